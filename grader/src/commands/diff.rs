@@ -1,0 +1,65 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+
+use super::options::{One, Running};
+use crate::cleanup::Staging;
+use crate::judge::batch::{self, Entry};
+use crate::report::{diff, summary};
+use crate::terminal::{BOLD, Page};
+use crate::text::shown;
+use crate::verdict::Exit;
+use crate::workspace::{Choice, Workspace};
+
+/// Run one case, and show the whole difference
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  grader diff poj1753           the first case that fails
+  grader diff poj1753 sample-1  that case")]
+pub struct Args {
+    #[command(flatten)]
+    problem: One,
+    /// The case [default: the first that fails]
+    case: Option<String>,
+    #[command(flatten)]
+    running: Running,
+}
+
+impl Args {
+    pub fn run(self, workspace: &Workspace) -> Result<Exit> {
+        let started = Instant::now();
+        let (builder, instead) = self.running.start(workspace)?;
+        let (id, case) = self.problem.with_case(workspace, self.case.as_ref())?;
+        let mut entry = Entry::load(workspace, Choice::named(id));
+        if let Some(case) = case {
+            entry.cases = Ok(vec![case]);
+        }
+        let graded = batch::grade(&builder, vec![entry], instead.as_ref(), true);
+        let (Ok(problem), Some(case)) =
+            (&graded[0].entry.problem, batch::first_failure(&graded[0].cases))
+        else {
+            summary::page(&graded, false, &[], started.elapsed()).print()?;
+            return Ok(batch::exit(&graded));
+        };
+        let mut page = Page::default();
+        diff::show(&mut page, problem, case);
+        if let Some(evidence) = &case.evidence {
+            let saved = save(workspace, &problem.id, &case.name, &evidence.output)?;
+            page.plain("  the full output is saved in ").put(BOLD, shown(&saved)).end();
+        }
+        page.print()?;
+        Ok(batch::exit(&graded))
+    }
+}
+
+fn save(workspace: &Workspace, id: &str, case: &str, output: &Path) -> Result<PathBuf> {
+    let path = workspace.cache().join("output").join(id).join(format!("{case}.out"));
+    let staging = Staging::inside(path.parent().unwrap_or(&path))?;
+    let copy = staging.path.join("output");
+    let saved = fs::copy(output, &copy).and_then(|_| fs::rename(&copy, &path));
+    saved.with_context(|| format!("cannot write {}", shown(&path)))?;
+    Ok(path)
+}

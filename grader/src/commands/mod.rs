@@ -1,0 +1,54 @@
+//! The command line. Each command has a file, with its arguments and its help.
+
+mod diff;
+mod grade;
+mod list;
+mod options;
+mod run;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::verdict::Exit;
+use crate::workspace::Workspace;
+
+/// A local grader for online-judge problems. `just X` is `grader X`.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "\
+Examples:
+  grader grade                  grade every problem
+  grader diff poj1753           show all of the first failure
+
+Exit codes: 0 all AC, 1 a solution failed, 2 could not judge or wrong usage"
+)]
+pub struct Cli {
+    /// The workspace [default: the nearest folder upward with problems/ or testdata/]
+    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
+    root: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Grade(grade::Args),
+    Diff(diff::Args),
+    Run(run::Args),
+    List(list::Args),
+}
+
+impl Cli {
+    pub fn run(self) -> Result<Exit> {
+        let workspace = || Workspace::find(self.root.as_deref());
+        match self.command {
+            Command::Grade(args) => args.run(&workspace()?),
+            Command::Diff(args) => args.run(&workspace()?),
+            Command::Run(args) => args.run(&workspace()?),
+            Command::List(args) => args.run(&workspace()?),
+        }
+    }
+}

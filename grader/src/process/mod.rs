@@ -1,0 +1,127 @@
+//! Runs a program under limits and measures it. This module knows no verdicts.
+//!
+//! The grader starts no program itself: a [`Runner`] hands a [`Job`] to a small worker process.
+//! `docs/verdicts.md` gives the reasons.
+
+mod monitor;
+mod runner;
+mod sys;
+mod wire;
+pub mod worker;
+
+use std::ffi::OsString;
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub use runner::{Runner, own_command};
+
+/// An amount of memory or of output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Bytes(pub u64);
+
+impl Bytes {
+    pub const fn mib(count: u64) -> Self {
+        Self(count << 20)
+    }
+}
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let whole = self.0.is_multiple_of(Self::mib(1).0);
+        write!(f, "{:.*} MiB", usize::from(!whole), self.0 as f64 / Self::mib(1).0 as f64)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub cpu: Duration,
+    pub memory: Bytes,
+    pub output: Bytes,
+}
+
+/// What a program is joined to, which decides how it is watched.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Mode {
+    Files,
+    /// Another program, for which it often has to wait.
+    Dialogue,
+    /// The user: stderr is passed through, and only memory is limited. The program joins the
+    /// grader's process group, which may read the terminal.
+    Live {
+        group: i32,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub argv: Vec<OsString>,
+    pub dir: OsString,
+    pub limits: Limits,
+    pub mode: Mode,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Status {
+    Code(i32),
+    Signal(i32),
+}
+
+/// Why a program was not left to end by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Stop {
+    Cpu,
+    Idle,
+    Memory,
+    Output,
+    Asked,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Usage {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: Bytes,
+}
+
+/// The two ends of a stream of any length. They overlap where it is short.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Captured {
+    head: Vec<u8>,
+    tail: Vec<u8>,
+}
+
+impl Captured {
+    const KEPT: usize = 4096;
+
+    fn push(&mut self, bytes: &[u8]) {
+        self.head.extend(bytes.iter().take(Self::KEPT - self.head.len()));
+        self.tail.extend_from_slice(&bytes[bytes.len().saturating_sub(Self::KEPT)..]);
+        self.tail.drain(..self.tail.len().saturating_sub(Self::KEPT));
+    }
+
+    pub fn head(&self) -> String {
+        crate::text::readable(&self.head)
+    }
+
+    pub fn tail(&self) -> String {
+        crate::text::readable(&self.tail)
+    }
+
+    pub fn contains(&self, words: &str) -> bool {
+        self.head().contains(words) || self.tail().contains(words)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Outcome {
+    pub status: Status,
+    pub stopped: Option<Stop>,
+    pub usage: Usage,
+    /// The size of the main thread's stack at the last look, if the program lived to be seen.
+    pub stack_seen: Option<Bytes>,
+    /// The stack it was allowed: the memory limit, unless the system has a lower cap.
+    pub stack_limit: Bytes,
+    pub stderr: Captured,
+}

@@ -1,0 +1,140 @@
+//! The grader's handle on a worker process and its scratch folder.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::net::Shutdown;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use anyhow::{Context, Result, anyhow};
+use tempfile::NamedTempFile;
+
+use super::wire::{self, Reply, Request};
+use super::{Job, Limits, Mode, Outcome, sys, worker};
+use crate::cleanup::{self, Cleanup};
+
+static IDLE: Mutex<Vec<Link>> = Mutex::new(Vec::new());
+
+const LOST: &str = "the process that watches the program was killed";
+
+struct Link {
+    socket: UnixStream,
+    folder: PathBuf,
+    work: PathBuf,
+    busy: AtomicBool,
+    _cleanup: Cleanup,
+}
+
+/// A worker on loan: it runs one job at a time, and is used again after this is dropped.
+pub struct Runner(Option<Link>);
+
+/// A command that starts this very grader, even if a newer one has been built over it.
+pub fn own_command() -> Result<Command> {
+    let mut command = Command::new(sys::own_executable()?);
+    command.arg0("grader");
+    Ok(command)
+}
+
+impl Link {
+    fn open() -> Result<Self> {
+        let folder = tempfile::Builder::new().prefix("grader-").tempdir();
+        let folder = folder.context("cannot make a temporary folder")?;
+        let path = std::path::absolute(folder.path())?;
+        let (socket, theirs) = UnixStream::pair()?;
+        let hang_up = socket.try_clone()?;
+        let mut child = own_command()?
+            .arg(worker::ARGUMENT)
+            .arg(&path)
+            .env_remove("RUST_BACKTRACE")
+            .env_remove("RUST_LIB_BACKTRACE")
+            .env("ONLINE_JUDGE", "1")
+            .env("PYTHONDONTWRITEBYTECODE", "1")
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            // A signal to the grader's group must leave the worker alive to clean up.
+            .process_group(0)
+            .spawn()
+            .context("cannot start a worker process")?;
+        let _cleanup = cleanup::register(move || {
+            let _ = hang_up.shutdown(Shutdown::Both);
+            let _ = child.wait();
+            drop(folder);
+        });
+        Ok(Self { socket, work: path.join("work"), folder: path, busy: false.into(), _cleanup })
+    }
+}
+
+impl Runner {
+    pub fn take() -> Result<Self> {
+        let idle = cleanup::lock(&IDLE).pop();
+        Ok(Self(Some(idle.map_or_else(Link::open, Ok)?)))
+    }
+
+    fn link(&self) -> &Link {
+        self.0.as_ref().expect("only drop takes the link")
+    }
+
+    /// Where temporary files go. It lasts until the grader exits.
+    pub fn scratch(&self) -> &Path {
+        &self.link().folder
+    }
+
+    pub fn scratch_file(&self) -> Result<NamedTempFile> {
+        NamedTempFile::new_in(self.scratch()).context("cannot make a temporary file")
+    }
+
+    /// A job in an empty working folder. The last one is used again if it is still empty.
+    pub fn job(&mut self, argv: Vec<OsString>, limits: Limits, mode: Mode) -> Result<Job> {
+        let link = self.0.as_mut().expect("only drop takes the link");
+        if !fs::read_dir(&link.work).is_ok_and(|mut entries| entries.next().is_none()) {
+            let _ = fs::remove_dir_all(&link.work);
+            link.work = tempfile::tempdir_in(&link.folder)?.keep();
+        }
+        Ok(Job { argv, dir: link.work.clone().into(), limits, mode })
+    }
+
+    /// Runs a job to its end. A stream that is `None` is joined to nothing.
+    pub fn run(&self, job: Job, stdin: Option<&File>, stdout: Option<&File>) -> Result<Outcome> {
+        let null;
+        let streams = match (stdin, stdout) {
+            (Some(stdin), Some(stdout)) => [stdin, stdout],
+            _ => {
+                null = File::options().read(true).write(true).open("/dev/null")?;
+                [stdin.unwrap_or(&null), stdout.unwrap_or(&null)]
+            }
+        };
+        self.start(job, &streams.map(File::as_fd))?;
+        self.finish()
+    }
+
+    /// `streams` are stdin, stdout and, if it is not to be captured, stderr.
+    pub fn start(&self, job: Job, streams: &[BorrowedFd]) -> Result<()> {
+        self.link().busy.store(true, Relaxed);
+        wire::send(&self.link().socket, &Request::Start(job), streams).context(LOST)
+    }
+
+    /// Asks for the job to be ended. If the worker is gone, `finish` says so.
+    pub fn stop(&self) {
+        let _ = wire::send(&self.link().socket, &Request::Stop, &[]);
+    }
+
+    pub fn finish(&self) -> Result<Outcome> {
+        let (reply, _) = wire::receive::<Reply>(&self.link().socket).context(LOST)?;
+        self.link().busy.store(false, Relaxed);
+        reply.map_err(|message| anyhow!(message))
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        if let Some(link) = self.0.take().filter(|link| !link.busy.load(Relaxed)) {
+            cleanup::lock(&IDLE).push(link);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Linux: processes are read from `/proc`. One that ends meanwhile just reads as empty.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io};
+
+use rustix::process::{Pid, getpid, set_child_subreaper};
+
+use super::Sample;
+
+pub const MAXRSS_UNIT: u64 = 1024;
+
+// Places in a `stat` file, counted from the first field after the command's name.
+const STATE: usize = 0;
+const PARENT: usize = 1;
+const CHILDREN_TIMES: [usize; 2] = [13, 14];
+
+pub fn own_executable() -> io::Result<PathBuf> {
+    Ok("/proc/self/exe".into())
+}
+
+/// Makes this process the parent of every orphan below it, so that none escapes.
+pub fn adopt_orphans() -> io::Result<()> {
+    Ok(set_child_subreaper(Some(getpid()))?)
+}
+
+/// Every process below this one, which is all that the program started.
+pub fn descendants(_program: Pid) -> Vec<Pid> {
+    let listed = Path::new("/proc/thread-self/children").exists();
+    let children = if listed { listed_children } else { searched_children };
+    let mut found = children(getpid());
+    let mut next = 0;
+    while let Some(&parent) = found.get(next) {
+        for child in children(parent) {
+            // A process that is adopted during the walk is listed under two parents.
+            if !found.contains(&child) {
+                found.push(child);
+            }
+        }
+        next += 1;
+    }
+    found
+}
+
+fn listed_children(parent: Pid) -> Vec<Pid> {
+    let lists: String = threads(parent).map(|thread| read(thread.join("children"))).collect();
+    lists.split_whitespace().filter_map(parse_pid).collect()
+}
+
+/// The slower way, for a kernel that keeps no lists of children.
+fn searched_children(parent: Pid) -> Vec<Pid> {
+    entries("/proc".into())
+        .filter(|path| stat(path, PARENT).and_then(|field| parse_pid(&field)) == Some(parent))
+        .filter_map(|path| parse_pid(path.file_name()?.to_str()?))
+        .collect()
+}
+
+pub fn sample(processes: &[Pid]) -> Sample {
+    let mut sample = Sample::default();
+    let tick = Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32;
+    for &pid in processes {
+        let folder = folder(pid);
+        let ticks = CHILDREN_TIMES.iter().filter_map(|&at| stat(&folder, at)?.parse::<u32>().ok());
+        sample.cpu += cpu_time(pid) + tick * ticks.sum();
+        sample.runnable |= threads(pid).any(|thread| stat(&thread, STATE).as_deref() == Some("R"));
+        let status = read(folder.join("status"));
+        sample.stack = sample.stack.max(size(&status, "VmStk:"));
+        // Pss counts a page that forked processes share once, but is slow to read.
+        sample.resident += match processes {
+            [_] => size(&status, "VmRSS:"),
+            _ => size(&read(folder.join("smaps_rollup")), "Pss:"),
+        };
+    }
+    sample
+}
+
+/// The time of all threads, to the nanosecond; `/proc` has it only in ticks of 10 ms.
+fn cpu_time(pid: Pid) -> Duration {
+    let mut clock = 0;
+    // SAFETY: `timespec` is integers only, and both calls write only to the locals they are given.
+    unsafe {
+        let mut time: libc::timespec = std::mem::zeroed();
+        if libc::clock_getcpuclockid(pid.as_raw_pid(), &mut clock) == 0 {
+            libc::clock_gettime(clock, &mut time);
+        }
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    }
+}
+
+fn folder(pid: Pid) -> PathBuf {
+    format!("/proc/{}", pid.as_raw_pid()).into()
+}
+
+fn threads(pid: Pid) -> impl Iterator<Item = PathBuf> {
+    entries(folder(pid).join("task"))
+}
+
+fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+fn read(path: PathBuf) -> String {
+    String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned()
+}
+
+fn parse_pid(text: &str) -> Option<Pid> {
+    Pid::from_raw(text.parse().ok()?)
+}
+
+fn stat(folder: &Path, field: usize) -> Option<String> {
+    Some(read(folder.join("stat")).rsplit_once(')')?.1.split_whitespace().nth(field)?.to_owned())
+}
+
+fn size(text: &str, key: &str) -> u64 {
+    let field = text.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next());
+    field.and_then(|kib| kib.parse().ok()).unwrap_or(0) * 1024
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_child_is_found_without_the_kernels_lists() {
+        let mut child = std::process::Command::new("sleep").arg("60").spawn().unwrap();
+        let found = searched_children(getpid());
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert!(found.contains(&Pid::from_child(&child)));
+    }
+}

@@ -1,0 +1,55 @@
+//! What differs between systems, and the grader's only `unsafe`.
+#![allow(unsafe_code)]
+
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod native;
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+pub use native::{adopt_orphans, descendants, own_executable, sample};
+
+use super::{Bytes, Status};
+
+/// The state of some living processes, taken together. Sizes are in bytes.
+#[derive(Default)]
+pub struct Sample {
+    pub cpu: Duration,
+    pub resident: u64,
+    /// The largest main-thread stack.
+    pub stack: u64,
+    /// Whether a thread runs or waits for a core.
+    pub runnable: bool,
+}
+
+pub enum Reaped {
+    Child { pid: i32, status: Status, cpu: Duration, memory: Bytes },
+    StillRunning,
+    NoChildren,
+}
+
+/// Collects one child that has ended, with what it used. It never blocks.
+pub fn reap() -> Reaped {
+    let mut status = 0;
+    // SAFETY: `rusage` is integers only, so zero is a value of it, and both pointers are to locals.
+    let (pid, usage) = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::wait4(-1, &mut status, libc::WNOHANG, &mut usage), usage)
+    };
+    let time = |t: libc::timeval| Duration::new(t.tv_sec as u64, t.tv_usec as u32 * 1000);
+    let status = ExitStatus::from_raw(status);
+    match pid {
+        ..0 => Reaped::NoChildren,
+        0 => Reaped::StillRunning,
+        _ => Reaped::Child {
+            pid,
+            status: status
+                .code()
+                .map_or(Status::Signal(status.signal().unwrap_or(0)), Status::Code),
+            cpu: time(usage.ru_utime) + time(usage.ru_stime),
+            memory: Bytes(usage.ru_maxrss as u64 * native::MAXRSS_UNIT),
+        },
+    }
+}
