@@ -1,0 +1,70 @@
+//! Replays the switches, in any order. It works out the fewest itself, and needs no answer.
+
+use std::process::exit;
+use std::{env, fs};
+
+fn cross(row: usize, column: usize) -> u16 {
+    0xF << (4 * row) | 0x1111 << column
+}
+
+/// The line's numbers, if it holds nothing else and they are written plainly.
+fn numbers(line: &str) -> Option<Vec<i64>> {
+    let number = |word: &str| word.parse().ok().filter(|number: &i64| number.to_string() == word);
+    line.split_ascii_whitespace().map(number).collect()
+}
+
+fn check(input: &str, output: &[&str]) -> Result<(), String> {
+    let handles: Vec<char> = input.chars().filter(|handle| "+-".contains(*handle)).collect();
+    assert_eq!(handles.len(), 16, "the input has 16 handles");
+    let given = (0..16).filter(|&at| handles[at] == '+').fold(0, |board, at| board | 1 << at);
+
+    let first = output.first().copied().unwrap_or_default();
+    let Some(&[count @ 0..=i64::MAX]) = numbers(first).as_deref() else {
+        return Err(format!("line 1: expected the number of switches, got {first:.20?}"));
+    };
+    let mut closed: u16 = given;
+    for (line, &text) in (2..).zip(&output[1..]) {
+        let fault = |reason: String| Err(format!("line {line}: {reason}"));
+        if line - 1 > count {
+            return fault(format!("extra output: the count on line 1 is {count}"));
+        }
+        match numbers(text).as_deref() {
+            Some(&[r @ 1..=4, c @ 1..=4]) => closed ^= cross(r as usize - 1, c as usize - 1),
+            Some(&[r, c]) => return fault(format!("handle {r} {c} is out of range 1 to 4")),
+            _ => return fault(format!("expected a row and a column, got {text:.20?}")),
+        }
+    }
+    let listed = output.len() as i64 - 1;
+    if listed < count {
+        return Err(format!("line 1: the count is {count}, but the lines give {listed}"));
+    }
+    if closed != 0 {
+        let at = closed.trailing_zeros();
+        return Err(format!("handle {} {} is left closed", at / 4 + 1, at % 4 + 1));
+    }
+    // The one shortest set is of the handles whose cross holds an odd number of `+`.
+    let fewest: u32 = (0..16).map(|at| (given & cross(at / 4, at % 4)).count_ones() % 2).sum();
+    if count != i64::from(fewest) {
+        return Err(format!("line 1: {count} switches are not the fewest: {fewest} are enough"));
+    }
+    Ok(())
+}
+
+fn main() {
+    // A checker's own failure must exit 3: an `Err` from `main` would exit 1, which means WA.
+    std::panic::set_hook(Box::new(|panic| {
+        eprintln!("{panic}");
+        exit(3)
+    }));
+    let read = |argument| {
+        let path = env::args_os().nth(argument).expect("usage: checker INPUT OUTPUT ANSWER");
+        String::from_utf8_lossy(&fs::read(path).expect("a readable file")).into_owned()
+    };
+    let output = read(2);
+    // Spaces at line ends, CR and blank lines at the end are forgiven.
+    let lines: Vec<&str> = output.trim_ascii_end().lines().map(str::trim_ascii_end).collect();
+    if let Err(reason) = check(&read(1), &lines) {
+        eprintln!("{reason}");
+        exit(1);
+    }
+}
