@@ -1,0 +1,35 @@
+# `just X ARGS` is `grader X ARGS`; `just X --help` has the options and examples.
+set positional-arguments
+
+grader := quote(justfile_directory() / "scripts/grader")
+
+_recipes:
+    @{{ quote(just_executable()) }} --justfile {{ quote(justfile()) }} --list --unsorted
+
+# Build the solutions and judge them: [ID...]
+[no-cd, no-exit-message]
+@grade *args:
+    exec {{ grader }} grade "$@"
+
+# Show the whole difference of a failing case: ID [CASE]
+[no-cd, no-exit-message]
+@diff *args:
+    exec {{ grader }} diff "$@"
+
+# Run a solution on stdin or a case, with no verdict: ID [CASE]
+[no-cd, no-exit-message]
+@run *args:
+    exec {{ grader }} run "$@"
+
+# Show the problems
+[no-cd, no-exit-message]
+@list *args:
+    exec {{ grader }} list "$@"
+
+# Run the grader's tests
+test *args:
+    cargo test -p grader "$@"
+
+# Check formatting and clippy on all code, the helper programs too
+lint:
+    scripts/lint
