@@ -26,6 +26,31 @@ _recipes:
 @list *args:
     exec {{ grader }} list "$@"
 
+# Make the folders of a new problem: ID
+[no-cd, no-exit-message]
+@new *args:
+    exec {{ grader }} new "$@"
+
+# Store a case from files, a pipe or pasted text: ID [NAME]
+[no-cd, no-exit-message]
+@add *args:
+    exec {{ grader }} add "$@"
+
+# Take cases from a judge's folder or zip file: ID PATH
+[no-cd, no-exit-message]
+@import *args:
+    exec {{ grader }} import "$@"
+
+# Make a new, empty workspace: [DIR]
+[no-cd, no-exit-message]
+@init *args:
+    exec {{ grader }} init "$@"
+
+# Print a shell's completion script: SHELL
+[no-cd, no-exit-message]
+@completions *args:
+    exec {{ grader }} completions "$@"
+
 # Run the grader's tests
 test *args:
     cargo test -p grader "$@"

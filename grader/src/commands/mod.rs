@@ -1,8 +1,13 @@
 //! The command line. Each command has a file, with its arguments and its help.
 
+mod add;
+mod completions;
 mod diff;
 mod grade;
+mod import;
+mod init;
 mod list;
+mod new;
 mod options;
 mod run;
 
@@ -39,6 +44,11 @@ enum Command {
     Diff(diff::Args),
     Run(run::Args),
     List(list::Args),
+    New(new::Args),
+    Add(add::Args),
+    Import(import::Args),
+    Init(init::Args),
+    Completions(completions::Args),
 }
 
 impl Cli {
@@ -49,6 +59,11 @@ impl Cli {
             Command::Diff(args) => args.run(&workspace()?),
             Command::Run(args) => args.run(&workspace()?),
             Command::List(args) => args.run(&workspace()?),
+            Command::New(args) => args.run(&workspace()?),
+            Command::Add(args) => args.run(&workspace()?),
+            Command::Import(args) => args.run(&workspace()?),
+            Command::Init(args) => args.run(self.root.as_deref()),
+            Command::Completions(args) => args.run(),
         }
     }
 }
