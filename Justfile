@@ -51,6 +51,21 @@ _recipes:
 @completions *args:
     exec {{ grader }} completions "$@"
 
+# Check a solution as a judge would, then copy it: ID
+[no-cd, no-exit-message]
+@copy *args:
+    exec {{ grader }} copy "$@"
+
+# Look for a failing input: ID
+[no-cd, no-exit-message]
+@stress *args:
+    exec {{ grader }} stress "$@"
+
+# Check the problem folders themselves: [ID...]
+[no-cd, no-exit-message]
+@verify *args:
+    exec {{ grader }} verify "$@"
+
 # Run the grader's tests
 test *args:
     cargo test -p grader "$@"

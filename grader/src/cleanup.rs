@@ -74,4 +74,12 @@ impl Staging {
         });
         Ok(Self { path, _cleanup })
     }
+
+    /// Puts a file of the grader's own in place whole, over the one that may be there.
+    pub fn place(path: &Path, write: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<()> {
+        let staging = Self::inside(path.parent().unwrap_or(path))?;
+        let draft = staging.path.join("draft");
+        let placed = write(&draft).and_then(|()| std::fs::rename(&draft, path));
+        placed.with_context(|| format!("cannot write {}", shown(path)))
+    }
 }

@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod cleanup;
+mod clipboard;
 mod commands;
 mod ending;
 mod import;
@@ -10,6 +11,7 @@ mod judge;
 mod parallel;
 mod problem;
 mod process;
+mod proof;
 mod report;
 mod store;
 mod suggest;

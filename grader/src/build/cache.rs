@@ -78,7 +78,8 @@ pub fn get(
     Err(anyhow!("{} keeps changing while it is compiled", shown(source)).into())
 }
 
-fn digest(value: &impl Hash) -> String {
+/// A short name for a value, which changes when it does.
+pub fn digest(value: &impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     format!("{:016x}", hasher.finish())

@@ -13,6 +13,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use cache::Output;
+pub use cache::digest;
 pub use language::Language;
 use language::Tool;
 pub use manifest::{Manifest, package_name};

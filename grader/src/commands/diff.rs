@@ -1,8 +1,7 @@
 use std::fs;
-use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::options::{One, Running};
 use crate::cleanup::Staging;
@@ -47,19 +46,12 @@ impl Args {
         let mut page = Page::default();
         diff::show(&mut page, problem, case);
         if let Some(evidence) = &case.evidence {
-            let saved = save(workspace, &problem.id, &case.name, &evidence.output)?;
+            let folder = workspace.cache().join("output").join(&problem.id);
+            let saved = folder.join(format!("{}.out", case.name));
+            Staging::place(&saved, |file| fs::copy(&evidence.output, file).map(drop))?;
             page.plain("  the full output is saved in ").put(BOLD, shown(&saved)).end();
         }
         page.print()?;
         Ok(batch::exit(&graded))
     }
-}
-
-fn save(workspace: &Workspace, id: &str, case: &str, output: &Path) -> Result<PathBuf> {
-    let path = workspace.cache().join("output").join(id).join(format!("{case}.out"));
-    let staging = Staging::inside(path.parent().unwrap_or(&path))?;
-    let copy = staging.path.join("output");
-    let saved = fs::copy(output, &copy).and_then(|_| fs::rename(&copy, &path));
-    saved.with_context(|| format!("cannot write {}", shown(&path)))?;
-    Ok(path)
 }

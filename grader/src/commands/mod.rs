@@ -2,6 +2,7 @@
 
 mod add;
 mod completions;
+mod copy;
 mod diff;
 mod grade;
 mod import;
@@ -10,6 +11,8 @@ mod list;
 mod new;
 mod options;
 mod run;
+mod stress;
+mod verify;
 
 use std::path::PathBuf;
 
@@ -49,6 +52,9 @@ enum Command {
     Import(import::Args),
     Init(init::Args),
     Completions(completions::Args),
+    Copy(copy::Args),
+    Stress(stress::Args),
+    Verify(verify::Args),
 }
 
 impl Cli {
@@ -64,6 +70,9 @@ impl Cli {
             Command::Import(args) => args.run(&workspace()?),
             Command::Init(args) => args.run(self.root.as_deref()),
             Command::Completions(args) => args.run(),
+            Command::Copy(args) => args.run(&workspace()?),
+            Command::Stress(args) => args.run(&workspace()?),
+            Command::Verify(args) => args.run(&workspace()?),
         }
     }
 }

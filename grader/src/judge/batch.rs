@@ -48,23 +48,31 @@ impl Entry {
     }
 
     /// Builds what it takes to judge the solution, or the file that stands in for it.
-    pub fn prepare(
+    fn prepare(
         &self,
         builder: &Builder,
         instead: Option<&PathBuf>,
     ) -> Result<(Judge<'_>, Entrant, &[Case]), Fault> {
-        let problem = self.problem.as_ref().map_err(Fault::clone)?;
-        let cases = self.cases.as_ref().map_err(Fault::clone)?;
+        let (problem, cases) = self.read()?;
         let source = super::source(problem, instead).map_err(|skip| self.skipped(skip.message))?;
         if cases.is_empty() {
-            let add = suggest::command("add", &[&self.id], &builder.workspace.flags);
-            return Err(self.skipped(format!("no cases yet: `{add}` adds one")));
+            return Err(self.no_cases(builder));
         }
         let (judge, entrant) = rayon::join(
             || Judge::new(problem, builder),
             || Entrant::build(problem, &source, builder),
         );
         Ok((judge?, entrant?, cases))
+    }
+
+    pub fn read(&self) -> Result<(&Problem, &[Case]), Fault> {
+        let problem = self.problem.as_ref().map_err(Fault::clone)?;
+        Ok((problem, self.cases.as_ref().map_err(Fault::clone)?))
+    }
+
+    pub fn no_cases(&self, builder: &Builder) -> Fault {
+        let add = suggest::command("add", &[&self.id], &builder.workspace.flags);
+        self.skipped(format!("no cases yet: `{add}` adds one"))
     }
 
     pub fn skipped(&self, why: String) -> Fault {

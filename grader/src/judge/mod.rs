@@ -2,6 +2,7 @@
 
 pub mod batch;
 mod dialogue;
+pub mod generated;
 mod helper;
 mod solve;
 
@@ -69,6 +70,18 @@ impl<'a> Judge<'a> {
     /// Whether an output can be judged with no answer.
     pub fn needs_no_answer(&self) -> bool {
         self.checker.is_some() || self.interactor.is_some()
+    }
+
+    /// The checker's verdict on a case's own answer, where there are both.
+    pub fn check_answer(&self, case: &Case) -> Option<Result<(), Fault>> {
+        // After a dialogue the checker reads the interactor's result, which is no answer.
+        let checker = self.checker.as_ref().filter(|_| self.interactor.is_none())?;
+        case.answer.as_ref().map(|answer| {
+            let mut runner = Runner::take()?;
+            let input = input_as_given(self.problem, &case.input, &runner)?;
+            let answer = Clean::new(answer, runner.scratch())?;
+            checker.check(&mut runner, &input.path, &answer.path, Some(&answer.path))
+        })
     }
 
     pub fn case(&self, entrant: &Entrant, case: &Case) -> Judged {

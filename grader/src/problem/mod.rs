@@ -26,9 +26,6 @@ pub enum Role {
 }
 
 impl Role {
-    pub const ALL: [Self; 5] =
-        [Self::Checker, Self::Interactor, Self::Reference, Self::Generator, Self::Validator];
-
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }

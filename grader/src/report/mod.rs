@@ -5,6 +5,7 @@ pub mod diff;
 mod excerpt;
 pub mod failure;
 pub mod json;
+pub mod proof;
 mod side_by_side;
 pub mod summary;
 
@@ -23,13 +24,18 @@ pub fn style(verdict: Verdict) -> Style {
     }
 }
 
-/// `SUBJECT: VERDICT, message`, with a message of any size cut to fit a screen.
-pub fn headline(page: &mut Page, subject: &str, verdict: Verdict, message: &str) {
+/// The lines of a message of any size, cut to fit a screen.
+fn bounded(message: &str) -> Vec<String> {
     const LINES: usize = 24;
     let mut lines: Vec<_> = message.lines().take(LINES + 1).map(|line| clip(line, 400)).collect();
     if let Some(last) = lines.get_mut(LINES) {
         *last = "…".into();
     }
+    lines
+}
+
+/// `SUBJECT: VERDICT, message`.
+pub fn headline(page: &mut Page, subject: &str, verdict: Verdict, message: &str) {
     page.put(Style::new().bold(), subject).plain(": ").put(style(verdict), verdict.to_string());
-    page.plain(if message.is_empty() { "" } else { ", " }).line(lines.join("\n"));
+    page.plain(", ").line(bounded(message).join("\n"));
 }

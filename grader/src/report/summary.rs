@@ -154,12 +154,13 @@ pub fn see_more(page: &mut Page, id: &str, case: &str, flags: &[String]) {
     page.plain("  see all of it: ").put(BOLD, suggest::command("diff", &[id, case], flags)).end();
 }
 
+pub fn skipped(problems: usize) -> String {
+    if problems == 0 { String::new() } else { format!(", {problems} skipped") }
+}
+
 fn totals(graded: &[Graded], took: Duration) -> String {
     let with = |verdict| graded.iter().filter(|problem| problem.verdict() == verdict).count();
-    let skipped = match with(Verdict::Skip) {
-        0 => String::new(),
-        skipped => format!(", {skipped} skipped"),
-    };
+    let skipped = skipped(with(Verdict::Skip));
     if graded.len() == with(Verdict::Skip) {
         let new = suggest::command("new", &["ID"], &[]);
         let advice = if graded.is_empty() { format!(": `{new}` adds a problem") } else { skipped };

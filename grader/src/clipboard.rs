@@ -1,0 +1,67 @@
+//! Puts bytes on the clipboard, and knows whether that worked.
+
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+/// A clipboard program that has not finished by then has lost its display.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub enum Delivery {
+    /// The program of this name took it.
+    Copied(&'static str),
+    /// The terminal was asked to, by OSC 52, which gives no answer.
+    Sent,
+}
+
+pub fn put(bytes: &[u8]) -> Result<Delivery> {
+    let set = |variable| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
+    // Over SSH the machine's own clipboard is not the user's, but a forwarded display is.
+    let local = !set("SSH_CONNECTION") && !set("SSH_TTY");
+    let programs: [(_, &[_], _); 5] = [
+        ("pbcopy", &[], local),
+        ("clip.exe", &[], local),
+        ("wl-copy", &["--type", "text/plain"], set("WAYLAND_DISPLAY")),
+        ("xclip", &["-selection", "clipboard"], set("DISPLAY")),
+        ("xsel", &["--clipboard", "--input"], set("DISPLAY")),
+    ];
+    for (program, arguments, usable) in programs {
+        if usable && feed(program, arguments, bytes).unwrap_or(false) {
+            return Ok(Delivery::Copied(program));
+        }
+    }
+    let request = format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(bytes));
+    let terminal = File::options().write(true).open("/dev/tty");
+    terminal.and_then(|mut terminal| terminal.write_all(request.as_bytes())).context(
+        "no clipboard program worked (pbcopy, clip.exe, wl-copy, xclip, xsel), and there is no \
+         terminal to ask; use --stdout",
+    )?;
+    Ok(Delivery::Sent)
+}
+
+/// Not through a worker: on X11 and Wayland the program leaves a child that must live on.
+fn feed(program: &str, arguments: &[&str], bytes: &[u8]) -> Result<bool> {
+    let mut input = tempfile::tempfile()?;
+    if program == "clip.exe" && !bytes.is_ascii() {
+        // It reads anything else in the console's code page.
+        let units = "\u{feff}".encode_utf16().chain(str::from_utf8(bytes)?.encode_utf16());
+        input.write_all(&units.flat_map(u16::to_le_bytes).collect::<Vec<_>>())?;
+    } else {
+        input.write_all(bytes)?;
+    }
+    input.rewind()?;
+    let mut command = Command::new(program);
+    command.args(arguments).stdin(input).stdout(Stdio::null()).stderr(Stdio::null());
+    let (mut child, started) = (command.spawn()?, Instant::now());
+    loop {
+        match child.try_wait()? {
+            Some(status) => return Ok(status.success()),
+            None if started.elapsed() > PATIENCE => child.kill()?,
+            None => std::thread::sleep(Duration::from_millis(5)),
+        }
+    }
+}
