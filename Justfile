@@ -66,6 +66,16 @@ _recipes:
 @verify *args:
     exec {{ grader }} verify "$@"
 
+# Take problems from the Competitive Companion extension
+[no-cd, no-exit-message]
+@listen *args:
+    exec {{ grader }} listen "$@"
+
+# Grade again on every save: [ID...]
+[no-cd, no-exit-message]
+@watch *args:
+    exec {{ grader }} watch "$@"
+
 # Run the grader's tests
 test *args:
     cargo test -p grader "$@"

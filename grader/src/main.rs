@@ -1,10 +1,12 @@
 //! A local grader for online-judge problems. `docs/architecture.md` is the map.
 
 mod build;
+mod changes;
 mod check;
 mod cleanup;
 mod clipboard;
 mod commands;
+mod companion;
 mod ending;
 mod import;
 mod judge;

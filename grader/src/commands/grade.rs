@@ -34,6 +34,9 @@ pub struct Args {
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
+    /// For `watch`: a problem with no solution or cases is skipped, even when it is named
+    #[arg(long, hide = true)]
+    skip_unready: bool,
     #[command(flatten)]
     running: Running,
 }
@@ -43,7 +46,9 @@ impl Args {
         let started = Instant::now();
         let (builder, instead) = self.running.start(workspace)?;
         warn_of_missing_manifests(workspace)?;
-        let chosen = workspace.select(&self.problems.ids)?.into_par_iter();
+        let mut chosen = workspace.select(&self.problems.ids)?;
+        chosen.iter_mut().for_each(|choice| choice.by_name &= !self.skip_unready);
+        let chosen = chosen.into_par_iter();
         let mut entries: Vec<_> = chosen.map(|choice| Entry::load(workspace, choice)).collect();
         if !self.case.is_empty() {
             keep_cases(&mut entries, &self.case)?;

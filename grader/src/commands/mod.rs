@@ -8,11 +8,13 @@ mod grade;
 mod import;
 mod init;
 mod list;
+mod listen;
 mod new;
 mod options;
 mod run;
 mod stress;
 mod verify;
+mod watch;
 
 use std::path::PathBuf;
 
@@ -55,6 +57,8 @@ enum Command {
     Copy(copy::Args),
     Stress(stress::Args),
     Verify(verify::Args),
+    Listen(listen::Args),
+    Watch(watch::Args),
 }
 
 impl Cli {
@@ -73,6 +77,8 @@ impl Cli {
             Command::Copy(args) => args.run(&workspace()?),
             Command::Stress(args) => args.run(&workspace()?),
             Command::Verify(args) => args.run(&workspace()?),
+            Command::Listen(args) => args.run(&workspace()?),
+            Command::Watch(args) => args.run(&workspace()?),
         }
     }
 }

@@ -28,12 +28,16 @@ impl Running {
     pub fn start<'a>(&self, workspace: &'a Workspace) -> Result<(Builder<'a>, Option<PathBuf>)> {
         let threads = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, usize::from));
         threads.build_global().context("cannot start threads")?;
+        Ok((Builder::new(workspace, self.debug), self.instead()?))
+    }
+
+    pub fn instead(&self) -> Result<Option<PathBuf>> {
         let file = self.solution.as_ref().map(|file| {
             ensure!(file.is_file(), "--solution {}: there is no such file", shown(file));
             Language::of(file)?;
             Ok(std::path::absolute(file)?)
         });
-        Ok((Builder::new(workspace, self.debug), file.transpose()?))
+        file.transpose()
     }
 
     /// The flags that another command needs to run the same program.
