@@ -1,0 +1,8 @@
+//! Numbers the stones from 0.
+
+fn main() {
+    let n: u32 = std::io::read_to_string(std::io::stdin()).unwrap().trim().parse().unwrap();
+    for step in 1..=1u32 << n {
+        println!("{}", step.trailing_zeros().min(n - 1));
+    }
+}
