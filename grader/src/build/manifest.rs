@@ -105,6 +105,11 @@ impl Manifest {
         }
         Ok(Self { tables, ..manifest })
     }
+
+    pub(super) fn is_in_a_dependency(&self, file: &Path) -> bool {
+        let mut folders = self.local_crates.iter().flat_map(|folder| folder.canonicalize());
+        file.canonicalize().is_ok_and(|file| folders.any(|folder| file.starts_with(folder)))
+    }
 }
 
 /// Adds what the workspace says of a dependency to what the package says. Features add up.

@@ -30,7 +30,7 @@ const COMPILER_LIMITS: Limits =
 pub struct Program {
     pub source: PathBuf,
     pub argv: Vec<OsString>,
-    /// The user's other files that went into it: modules, headers, included data.
+    /// The user's other files that went into it: modules, headers, included data. Not crates.
     pub includes: Vec<PathBuf>,
 }
 
@@ -80,7 +80,10 @@ impl<'a> Builder<'a> {
             let argv = vec![tool.program.clone(), source.into()];
             return Ok(Program { source: source.to_owned(), argv, includes: Vec::new() });
         } else if language == Language::Rust && !manifest.crates.is_empty() {
-            cargo::build(self.workspace, source, manifest, tool, debug)?
+            let (executable, mut read) =
+                cargo::build(self.workspace, source, manifest, tool, debug)?;
+            read.retain(|file| !manifest.is_in_a_dependency(file));
+            (executable, read)
         } else {
             cache::get(self.workspace, source, &(tool, &flags, short), |folder| {
                 let files = language.file_arguments(short, folder);

@@ -20,7 +20,7 @@ fn model(rule: Rule, expected: &[u8], actual: &[u8]) -> bool {
         match rule.compare {
             Compare::Exact => {
                 let text = text.replace("\r\n", "\n");
-                vec![if text.is_empty() || text.ends_with('\n') { text } else { text + "\n" }]
+                vec![if text.ends_with('\n') { text } else { text + "\n" }]
             }
             Compare::Lines => {
                 let lines = text.trim_end_matches(space).split('\n');

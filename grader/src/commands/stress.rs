@@ -163,7 +163,7 @@ fn smaller(
         let started = Instant::now();
         move || time.is_none_or(|time| started.elapsed() < time / 2)
     };
-    let limit = size(&known.input)?;
+    let limit = size(&known.case.input)?;
     let measure = |k| size(&source.input(k).ok()?).filter(|&bytes| bytes < limit);
     let (mut candidates, _) = parallel::in_order(numbers, in_time(), measure);
     candidates.sort_by_key(|&(k, bytes)| (bytes, k));
@@ -179,7 +179,7 @@ fn save(problem: &Problem, k: u64, found: &Counterexample) -> Result<(String, St
     let (shelf, mut additions) = (Shelf::open(&problem.testdata)?, Additions::default());
     let mut stored = Ok(Stored::Conflict);
     let name = unused(&format!("stress-{k}"), |name| {
-        stored = shelf.put(&mut additions, name, &found.input, found.answer.as_deref());
+        stored = shelf.put(&mut additions, name, &found.case.input, found.case.answer.as_deref());
         matches!(stored, Ok(Stored::Conflict))
     });
     let already = if stored? == Stored::Same { "already " } else { "" };

@@ -30,8 +30,8 @@ impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let started = Instant::now();
         let (builder, instead) = self.running.start(workspace)?;
-        let request =
-            Request { builder: &builder, instead: instead.as_ref(), exhaustive: self.exhaustive };
+        let (instead, flags) = (instead.as_ref(), &self.running.flags(workspace));
+        let request = Request { builder: &builder, instead, exhaustive: self.exhaustive, flags };
         let (mut exits, mut skipped) = (Vec::new(), 0);
         for choice in workspace.select(&self.problems.ids)? {
             let entry = Entry::load(workspace, choice);

@@ -23,8 +23,8 @@ pub struct Source<'a> {
 
 /// A generated case that the solution failed.
 pub struct Counterexample {
-    pub input: TempPath,
-    pub answer: Option<TempPath>,
+    /// Its files last as long as the evidence does.
+    pub case: Case,
     pub judged: Judged,
 }
 
@@ -83,7 +83,7 @@ impl<'a> Source<'a> {
             input: input.to_path_buf(),
             answer: answer.as_deref().map(Path::to_owned),
         };
-        let judged = self.judge.case(entrant, &case);
+        let mut judged = self.judge.case(entrant, &case);
         match judged.verdict.exit() {
             Exit::Success => return Ok(None),
             Exit::CannotJudge => bail!(judged.message.unwrap_or_default()),
@@ -95,6 +95,9 @@ impl<'a> Source<'a> {
         {
             bail!("the checker rejects the output of {}: {message}", reference.name());
         }
-        Ok(Some(Counterexample { input, answer, judged }))
+        if let Some(evidence) = &mut judged.evidence {
+            evidence.generated.extend(answer.into_iter().chain([input]));
+        }
+        Ok(Some(Counterexample { case, judged }))
     }
 }

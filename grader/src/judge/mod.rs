@@ -41,6 +41,8 @@ pub struct Evidence {
     pub output: TempPath,
     pub stderr: String,
     pub basis: Basis,
+    /// The case's own files, if it was generated.
+    generated: Vec<TempPath>,
 }
 
 /// What the verdict rests on.
@@ -147,7 +149,8 @@ impl<'a> Judge<'a> {
             has_room(&runner)
                 .context("the temporary folder is full; make room, or name another in $TMPDIR")?;
             let (output, stderr) = (output.into_temp_path(), attempt.outcome.stderr.tail());
-            judged.evidence = Some(Box::new(Evidence { input, answer, output, stderr, basis }));
+            let evidence = Evidence { input, answer, output, stderr, basis, generated: Vec::new() };
+            judged.evidence = Some(Box::new(evidence));
         }
         verdict
     }

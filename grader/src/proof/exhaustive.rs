@@ -11,7 +11,7 @@ use crate::judge::{Entrant, Judge};
 use crate::terminal::Progress;
 use crate::text::count;
 use crate::verdict::Exit;
-use crate::{build, parallel};
+use crate::{build, parallel, suggest};
 
 pub fn findings(judge: &Judge, solution: &Entrant, request: &Request) -> Vec<Finding> {
     let open = |why: &str| vec![Finding::Open(format!("every input: {why}"))];
@@ -38,8 +38,9 @@ fn prove(judge: &Judge, solution: &Entrant, request: &Request, total: u64) -> Re
     };
     if let (Some((k, found)), _) = parallel::find_first(0..total, || true, |k| test(k).transpose())
     {
-        let text =
-            format!("the solution is wrong on input {k}; `stress --from {k}` saves it as a case");
+        let flags = [&["--from".into(), k.to_string()], request.flags].concat();
+        let stress = suggest::command("stress", &[&judge.problem.id], &flags);
+        let text = format!("the solution is wrong on input {k}; `{stress}` saves a case");
         return Ok(vec![Finding::Failed(Exit::SolutionFailed, text, Some(found?.judged))]);
     }
     let mut digests = lock(&digests);

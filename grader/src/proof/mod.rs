@@ -43,6 +43,8 @@ pub struct Request<'a> {
     pub builder: &'a Builder<'a>,
     pub instead: Option<&'a PathBuf>,
     pub exhaustive: bool,
+    /// What a suggested command must repeat.
+    pub flags: &'a [String],
 }
 
 pub fn findings(entry: &Entry, request: &Request) -> Vec<Finding> {

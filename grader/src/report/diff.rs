@@ -91,7 +91,7 @@ fn lines(page: &mut Page, rule: Rule, answer: &[u8], output: &[u8]) {
     let sides = sides(split_lines(rule, answer), split_lines(rule, output));
     let [expected, actual] = &sides;
     let digits = expected.items.len().max(actual.items.len()).to_string().len();
-    let number = |index: usize| format!(" {:>digits$} ", index + 1);
+    let number = |index: usize| format!(" {:>digits$} │ ", index + 1);
     page.pad(2).put(GOOD, "- expected").pad(2).put(BAD, "+ actual").end();
     for (index, hunk) in hunks(&align(rule, &expected.items, &actual.items)).iter().enumerate() {
         if index > 0 {

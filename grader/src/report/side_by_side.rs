@@ -100,7 +100,8 @@ pub fn show(
         rows.iter().flat_map(|(_, cells)| cells).map(|cell| cell.0.len()).max().unwrap_or(1);
     let left = rows.iter().map(|(_, cells)| width(&cells[0].1.concat())).max().unwrap_or(0);
     let left = left.max("expected".len()) + 3;
-    page.pad(digits + 5).cell(DIM, "expected", left + digits + 1).put(DIM, "actual").end();
+    let gutter = digits + 3;
+    page.pad(4 + gutter).cell(DIM, "expected", left + gutter).put(DIM, "actual").end();
     for (index, (same, cells)) in rows.iter().enumerate() {
         page.put(
             BAD,
@@ -114,7 +115,10 @@ pub fn show(
         );
         page.pad(if *same { 4 } else { 1 });
         for ((number, [lead, marked, rest]), side) in cells.iter().zip(&sides) {
-            page.put(DIM, format!("{number:>digits$}")).pad(1).plain(lead).put(side.style, marked);
+            page.put(DIM, format!("{number:>digits$} │"))
+                .pad(1)
+                .plain(lead)
+                .put(side.style, marked);
             page.cell(PLAIN, rest, left.saturating_sub(width(lead) + width(marked)));
         }
         page.end();
@@ -122,14 +126,14 @@ pub fn show(
             page.pad(4);
             for ((number, [lead, marked, _]), side) in cells.iter().zip(&sides) {
                 let carets = "^".repeat(if number.is_empty() { 0 } else { width(marked).max(1) });
-                page.pad(digits + 1 + width(lead));
+                page.pad(gutter + width(lead));
                 page.cell(side.style, &carets, left.saturating_sub(width(lead)));
             }
             page.end();
         }
     }
     if goes_on {
-        page.pad(digits + 5).put(DIM, "…").end();
+        page.pad(4 + gutter).put(DIM, "…").end();
     }
     Ok(())
 }

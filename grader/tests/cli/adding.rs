@@ -1,0 +1,134 @@
+//! `init`, `new` and `add`.
+
+use predicates::prelude::*;
+use predicates::str::contains;
+
+use crate::fixture::*;
+
+fn initialised() -> Space {
+    let space = Space::empty();
+    space.run("init").success();
+    space
+}
+
+#[test]
+fn a_new_problem_goes_from_nothing_to_ac() {
+    let space = initialised();
+    let made = "made solutions/p/src/main.rs\nmade solutions/p/Cargo.toml\nmade problems/p/README.md\n\
+                made problems/p/problem.toml\nmade testdata/p/\n";
+    let new = r#"new p --title 'Say "hi"' --url http://x.test/1 --time-limit-ms 1500 --memory-limit-mib 32"#;
+    space.run(new).success().stdout(contains(made).and(contains("just add p")));
+    space.run("list").stdout(contains(r#"p   Say "hi"  1500 ms  32 MiB  0"#));
+    space.write("a", "7\n").run("add p --input a --answer a").success();
+    space.expect("AC", "");
+}
+
+#[test]
+fn cargo_accepts_the_workspace_after_every_outcome() {
+    let space = initialised();
+    let builds = || space.shell("cargo check --quiet --offline --workspace").success().stderr("");
+    space.shell("cargo metadata --format-version 1 --no-deps").success();
+    for id in ["1000", "1873A", "build", "a.b", "a-b", "a_b", "两数", "之和", "two words"] {
+        space.run(&format!("new '{id}' --title 'x\n\u{202e}*/ \"'")).success();
+    }
+    builds();
+    let before = space.files();
+    for id in
+        ["", ".", "..", "../x", "a/b", ".x", "x~", "a*", "a\nb", "template.rs", &"x".repeat(300)]
+    {
+        space.run(&format!("new '{id}'")).code(2).stderr(contains("cannot be a problem's ID"));
+    }
+    space.run("new 1000").code(2).stderr(contains("nothing to add"));
+    space
+        .write("testdata/blocked", "")
+        .run("new blocked")
+        .code(2)
+        .stderr(contains("testdata/blocked"));
+    assert!(space.remove("testdata/blocked").files() == before);
+}
+
+#[test]
+fn new_completes_a_folder_made_by_hand_and_overwrites_nothing() {
+    let space = initialised();
+    space.write(MAIN, program(SUM)).case("1", "1 2", "3").write(SETTINGS, "# mine");
+    space
+        .run("grade")
+        .success()
+        .stderr(contains("has no Cargo.toml").and(contains("just new sum")));
+    space
+        .run("new sum --title T")
+        .success()
+        .stderr(contains("problem.toml exists and is unchanged"));
+    assert_eq!((space.read(MAIN), space.read(SETTINGS)), (program(SUM), "# mine".into()));
+    space.run("grade").success().stderr("");
+}
+
+#[test]
+fn new_starts_from_the_users_template() {
+    let space = initialised();
+    space.write("solutions/template.rs", ECHO).run("new sum").success();
+    assert_eq!(space.read(MAIN).trim_end(), ECHO);
+}
+
+#[test]
+fn unedited_helpers_never_accept_a_wrong_output() {
+    let space = Space::with(SUM);
+    space.run("new sum --checker --stress").success();
+    space.expect("AC", "");
+    space.case("1", "1 2", "4").expect("WA", "line 1:");
+    space.remove("testdata/sum/1.out").expect("FAIL", "until it is edited");
+    space.write(MAIN, program("")).expect("FAIL", "until it is edited");
+    space.run("stress sum --runs 1").code(2).stdout(contains("not written yet"));
+    space.run("new sum --interactor").success();
+    space.expect("FAIL", "not written yet");
+}
+
+#[test]
+fn init_overwrites_nothing() {
+    let space = Space::empty();
+    let before = space.write("Justfile", "mine").files();
+    space.run("init").code(2).stderr(contains("Justfile already exists"));
+    assert!(space.files() == before);
+}
+
+#[test]
+fn add_takes_a_pipe_and_says_where_the_answer_is_from() {
+    let space = Space::with(SUM);
+    let add = |line: &str, input: &str| space.command(line).write_stdin(input).assert();
+    add("add sum", "2 2").success().stdout(contains("2.in with no answer"));
+    space.write("problems/sum/reference.rs", program(&format!("assert!(a > 0); {SUM}")));
+    add("add sum big/x.in", "20 22").success().stdout(contains("from the reference"));
+    assert_eq!(space.read("testdata/sum/big/x.out"), "42\n");
+
+    let before = space.files();
+    add("add sum big/x", "20 22").success().stdout(contains("already holds"));
+    for (line, input, words) in [
+        ("add sum 1", "5 5", "1.in exists with other content"),
+        ("add sum ../x", "5 5", "cannot be a case's name"),
+        ("add sum", "0 5", "the case was not stored"),
+        ("add sum", "", "no input was given"),
+        ("add sum --input nope", "", "cannot read nope"),
+        ("add sum --answer -", "1 1", "cannot both come from one pipe"),
+    ] {
+        add(line, input).code(2).stderr(contains(words));
+    }
+    assert!(space.files() == before);
+}
+
+#[test]
+fn add_takes_pasted_text_and_refuses_a_line_that_the_terminal_cut() {
+    if lacks("script") {
+        return;
+    }
+    let space = Space::with(SUM);
+    space
+        .terminal(r#""$G" add sum p"#, "4\n5\n\x049\n\x04")
+        .success()
+        .stdout(contains("Paste the answer"));
+    assert_eq!(
+        [space.read("testdata/sum/p.in"), space.read("testdata/sum/p.out")],
+        ["4\n5\n", "9\n"]
+    );
+    let long = format!("{}\n\x04", "1".repeat(5000));
+    space.terminal(r#""$G" add sum q"#, &long).code(2).stdout(contains("cuts a line"));
+}

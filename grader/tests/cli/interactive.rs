@@ -1,0 +1,85 @@
+//! Solutions against an interactor.
+
+use predicates::prelude::*;
+use predicates::str::contains;
+
+use crate::fixture::*;
+
+const INTERACTOR: &str = "problems/sum/interactor.rs";
+const HEAR: &str = "let hear = || stdin().lines().next().map(|line| line.unwrap());";
+/// Says each number from 1 to the input's, and wants it back.
+const ASK: &str = r#"for n in 1..=file(1).trim().parse::<u32>().unwrap() {
+    println!("{n}");
+    if hear() != Some(n.to_string()) { eprintln!("not {n}"); println!("-1"); exit(NO) }
+} exit(YES)"#;
+const PARROT: &str = r#"while let Some(line) = hear() { println!("{line}"); }"#;
+
+fn dialogue(interactor: &str, solution: &str) -> Space {
+    let space = Space::empty();
+    let interactor = interactor.replace("YES", "0").replace("NO", "1");
+    space.write(INTERACTOR, helper(&format!("{HEAR} {interactor}")));
+    space.write(MAIN, helper(&format!("{HEAR} {solution}"))).write("testdata/sum/1.in", "20");
+    space.write(SETTINGS, "time_limit_ms = 300\nmemory_limit_mib = 64\noutput_limit_mib = 1");
+    space
+}
+
+#[test]
+fn both_protocols_give_ac_and_wa() {
+    let kattis = ASK.replace("YES", "42").replace("NO", "43");
+    for (interactor, protocol) in [(ASK, "testlib"), (&kattis, "kattis")] {
+        let space = dialogue(interactor, PARROT);
+        space.write(SETTINGS, format!("protocol = '{protocol}'")).expect("AC", "");
+        let wrong = PARROT.replace("\"{line}\"", "\"{}\", line.replace(\"17\", \"x\")");
+        space.write(MAIN, helper(&format!("{HEAR} {wrong}"))).expect("WA", "not 17");
+        let last = contains("interactor: 17\n").and(contains("solution:   x\n"));
+        space.run("grade").stdout(last.and(contains("interactor: 2\n").not()));
+    }
+}
+
+#[test]
+fn the_interactors_word_stands_when_the_solution_then_dies_or_hangs() {
+    for after in
+        ["hear().unwrap(); hear().unwrap();", "assert!(hear().unwrap() != \"-1\");", "loop {}"]
+    {
+        dialogue(ASK, &format!("hear(); println!(\"x\"); {after}")).expect("WA", "not 1");
+    }
+    dialogue("panic!()", "hear().unwrap();").expect("FAIL", "the interactor");
+}
+
+#[test]
+fn the_solutions_failure_stands_whatever_the_interactor_makes_of_it() {
+    for interactor in [ASK, "println!(\"1\"); hear().unwrap();"] {
+        dialogue(interactor, "panic!()").expect("RE", "panicked");
+        dialogue(interactor, "loop {}").expect("TLE", "CPU time");
+        dialogue(interactor, "std::hint::black_box(vec![1u8; 200 << 20]);").expect("MLE", "");
+    }
+    dialogue(ASK, &format!("{PARROT} exit(3)")).expect("RE", "code 3");
+    dialogue("exit(YES)", "loop { println!(\"{:999}\", 1) }").expect("OLE", "");
+    dialogue(ASK, "").expect("WA", "not 1");
+}
+
+#[test]
+fn waiting_for_each_other_is_tle_but_a_busy_interactor_is_fail() {
+    let unflushed = "let mut out = BufWriter::new(stdout()); while let Some(l) = hear() { writeln!(out, \"{l}\"); }";
+    dialogue(ASK, unflushed).expect("TLE", "flush");
+    dialogue("loop {}", PARROT).expect("FAIL", "kept the solution waiting");
+}
+
+#[test]
+fn a_long_dialogue_is_not_idleness() {
+    let slow = ASK.replacen(
+        "println!",
+        "std::thread::sleep(std::time::Duration::from_millis(1)); println!",
+        1,
+    );
+    dialogue(&slow, PARROT).write("testdata/sum/1.in", "1000").expect("AC", "");
+}
+
+#[test]
+fn a_checker_gets_the_interactors_result() {
+    let space =
+        dialogue("std::fs::write(&args[2], hear().unwrap()).unwrap();", "println!(\"guess\");");
+    space.expect("AC", "");
+    space.write("problems/sum/checker.rs", helper("eprint!(\"saw {}\", file(2)); exit(1)"));
+    space.expect("WA", "saw guess");
+}

@@ -1,0 +1,130 @@
+//! `listen`, on a loopback port that each test's own grader chooses.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
+use predicates::str::contains;
+use serde_json::{Value, json};
+
+use crate::fixture::*;
+
+struct Server {
+    grader: Background,
+    port: u16,
+}
+
+impl Server {
+    fn start(space: &Space) -> Self {
+        let grader = space.start("listen --port 0");
+        let line = grader.until("listening on 127.0.0.1:");
+        Self { grader, port: line.split([':', ';']).nth(1).unwrap().parse().unwrap() }
+    }
+
+    fn connect(&self, request: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
+        stream.write_all(request.as_bytes()).unwrap();
+        stream
+    }
+
+    fn status(&self, request: &str) -> String {
+        let mut reply = String::new();
+        self.connect(request).read_to_string(&mut reply).unwrap();
+        reply[9..12].to_owned()
+    }
+
+    /// Returns the line that the grader prints for the problem.
+    fn send(&self, problem: &Value) -> String {
+        assert_eq!(self.status(&post("chrome-extension://abc", &problem.to_string())), "200");
+        self.grader.until("; edit ").lines().last().unwrap().to_owned()
+    }
+}
+
+fn post(origin: &str, body: &str) -> String {
+    format!("POST / HTTP/1.1\r\nOrigin: {origin}\r\nContent-Length: {}\r\n\r\n{body}", body.len())
+}
+
+fn problem(name: &str, url: &str) -> Value {
+    json!({
+        "name": name, "group": "Round 1", "url": url, "timeLimit": 1500, "memoryLimit": 128,
+        "tests": [{"input": "7\n", "output": "7\n"}],
+        "input": {"type": "stdin"}, "output": {"type": "stdout"}, "batch": {"id": "b", "size": 1},
+    })
+}
+
+#[test]
+fn a_problem_arrives_ready_to_grade_and_only_once() {
+    let space = Space::empty();
+    let server = Server::start(&space);
+    server.send(&problem("A. Sort", "https://codeforces.com/contest/1873/problem/A"));
+    space.run("list").stdout(contains("cf1873a  A. Sort  1500 ms  128 MiB  1"));
+    space.expect("AC", "");
+
+    space
+        .write("solutions/cf1873a/src/main.rs", "mine")
+        .write("testdata/cf1873a/sample-1.out", "8");
+    let before = space.files();
+    let again =
+        server.send(&problem("A. Sort", "https://codeforces.com/problemset/problem/1873/A"));
+    assert!(again.contains("already here") && space.files() == before, "{again}");
+}
+
+#[test]
+fn two_problems_of_one_name_get_two_folders() {
+    let space = Space::empty();
+    let server = Server::start(&space);
+    for (page, id) in [(1, "a-sum "), (2, "a-sum-2 "), (1, "a-sum "), (2, "a-sum-2 ")] {
+        let line = server.send(&problem("A. Sum", &format!("https://judge.test/{page}")));
+        assert!(line.starts_with(id), "{line}");
+    }
+}
+
+#[test]
+fn names_stay_text_and_gaps_get_defaults() {
+    let space = Space::empty();
+    let mut sent = problem("../../x\"\n[t]\r\u{202e}\u{1b} '''", "u\"\nfn");
+    (sent["timeLimit"], sent["memoryLimit"]) = (Value::Null, json!(-5));
+    sent["output"] = json!({"type": "file", "fileName": "../../out"});
+    assert!(Server::start(&space).send(&sent).starts_with("x-t "));
+    space.expect("AC", "");
+    assert!(
+        space
+            .read("problems/x-t/problem.toml")
+            .ends_with("time_limit_ms = 2000\nmemory_limit_mib = 256\n")
+    );
+}
+
+#[test]
+fn named_files_and_interactive_problems_are_set_up() {
+    let space = Space::empty();
+    let server = Server::start(&space);
+    let (mut files, mut guess) = (problem("files", "f"), problem("guess", "g"));
+    files["input"] = json!({"type": "file", "fileName": "a \"b.in"});
+    files["output"] = json!({"type": "file", "fileName": "a.out"});
+    guess["interactive"] = json!(true);
+    [files, guess].iter().for_each(|sent| _ = server.send(sent));
+    assert!(space.read("problems/files/problem.toml").contains("output_file = \"a.out\""));
+    space.expect_with("files", "AC", "");
+    space.expect_with("guess", "FAIL", "the interactor is not written yet");
+}
+
+#[test]
+fn bad_requests_are_refused_and_it_goes_on() {
+    let space = Space::empty();
+    let (server, before) = (Server::start(&space), space.files());
+    let _stalled = server.connect("POST / HTTP/1.1\r\nContent-Length: 99\r\n\r\n{");
+    let good = problem("p", "u").to_string();
+    for (request, status) in [
+        (post("https://page.test", &good), "403"),
+        (post("null", &good), "403"),
+        (post("moz-extension://x", "{\"name\": 5}"), "400"),
+        ("\0\0\0\r\n\r\n".into(), "400"),
+        (format!("POST / HTTP/1.1\r\nX: {}", "x".repeat(40_000)), "400"),
+        ("GET / HTTP/1.1\r\n\r\n".into(), "405"),
+        ("POST / HTTP/1.1\r\nContent-Length: 99999999999\r\n\r\n".into(), "413"),
+    ] {
+        assert_eq!(server.status(&request), status, "{request}");
+    }
+    assert!(space.files() == before);
+    server.send(&problem("p", "u"));
+    space.run(&format!("listen --port {}", server.port)).code(2).stderr(contains("is in use"));
+}

@@ -1,0 +1,19 @@
+//! The real binary, in small workspaces made for each test.
+
+mod adding;
+mod building;
+mod checkers;
+mod copy;
+mod files;
+mod fixture;
+mod importing;
+mod interactive;
+mod listen;
+mod outputs;
+mod programs;
+mod reports;
+mod selecting;
+mod shipped_checkers;
+mod stress;
+mod verify;
+mod watch;

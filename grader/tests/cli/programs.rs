@@ -1,0 +1,244 @@
+//! Verdicts for what programs do with time, memory, output, files and processes.
+
+use predicates::prelude::*;
+use predicates::str::contains;
+use rustix::process::Signal;
+
+use crate::fixture::*;
+
+const LOOP: &str = "loop { black_box(a); }";
+const RECURSE: &str = "fn down(n: i64) -> i64 { let frame = black_box([n; 128]); \
+                       if n == 0 { 0 } else { down(n - 1) + black_box(&frame)[0] - n } }";
+
+fn touch(mib: u32) -> String {
+    format!("let kept = black_box(vec![1u8; {mib} << 20]);")
+}
+
+/// Computes until the process has used this much CPU time.
+fn spin(ms: u32) -> String {
+    format!(
+        r#"extern "C" {{ fn clock() -> i64; }}
+        while unsafe {{ clock() }} < {ms}_000 {{ for i in 0..10_000 {{ black_box(i); }} }}"#
+    )
+}
+
+/// Starts the program again as a child, with this body and with these calls on its `Command`.
+fn child(body: &str, calls: &str) -> String {
+    format!(
+        "use std::os::unix::process::CommandExt;
+        let mut child = std::process::Command::new(std::env::current_exe().unwrap())
+            .arg(\"child\").stdin(std::process::Stdio::piped()){calls}.spawn().unwrap();
+        child.stdin.take().unwrap().write_all(b\"0 0\").unwrap();"
+    )
+    .replacen("let mut", &format!("if a + b == 0 {{ {body}; return; }} let mut"), 1)
+}
+
+#[test]
+fn the_memory_that_a_program_touches_is_reported() {
+    let case = Space::with(&(touch(45) + SUM)).expect("AC", "");
+    assert!((45 << 10..50 << 10).contains(&case["memory_kib"].as_u64().unwrap()), "{case}");
+}
+
+#[test]
+fn memory_that_is_only_reserved_is_free() {
+    let reserve = "let kept = black_box(Vec::<u8>::with_capacity(1 << 30));";
+    let thread = "std::thread::Builder::new().stack_size(256 << 20)";
+    let body = format!("{reserve} {thread}.spawn(move || {{ {SUM} }}).unwrap().join().unwrap();");
+    Space::with(&body).expect("AC", "");
+}
+
+#[test]
+fn the_stack_may_use_the_memory_limit() {
+    let case = Space::with(&format!("{RECURSE} let a = a + down(20_000); {SUM}")).expect("AC", "");
+    assert!(case["memory_kib"].as_u64().unwrap() > 19 << 10, "{case}");
+}
+
+#[test]
+fn endless_recursion_is_a_stack_overflow_even_beside_a_heap() {
+    Space::with(&format!("{RECURSE} black_box(down(-1));")).expect("RE", "stack overflow");
+    let body = format!("{} {RECURSE} black_box(down(-1));", touch(40));
+    Space::with(&body).expect("RE", "stack overflow");
+}
+
+#[test]
+fn endless_recursion_in_c_is_a_stack_overflow_and_a_null_pointer_is_not() {
+    if lacks("gcc") {
+        return;
+    }
+    let space = Space::with(SUM);
+    space.write("deep.c", "int f(int n) { volatile int x[64]; x[0] = n; return f(n + 1) + x[0]; }\nint main() { return f(0); }");
+    space.expect_with("--solution deep.c", "RE", "stack overflow");
+    space.write("null.c", "int main() { *(volatile int *volatile)8 = 1; }");
+    space.expect_with("--solution null.c", "RE", "SIGSEGV");
+}
+
+#[test]
+fn an_overflow_under_the_systems_own_cap_is_not_the_solutions_fault() {
+    let space = Space::with(&format!("{RECURSE} let a = a + down(20_000); {SUM}"));
+    space
+        .shell(r#"ulimit -s 8192; "$G" grade"#)
+        .code(2)
+        .stdout(contains("caps the stack at 8 MiB"));
+}
+
+#[test]
+fn a_program_need_not_read_its_input() {
+    let space = Space::with("");
+    space.write(MAIN, "fn main() { println!(\"3\") }").case("1", "1 2\n".repeat(5 << 20), "3\n");
+    space.expect("AC", "");
+}
+
+#[test]
+fn stderr_has_no_limit() {
+    let flood = "for _ in 0..100 { stderr().write_all(&vec![b'x'; 1 << 20]).unwrap(); }";
+    Space::with(&format!("{flood} {SUM}")).write(SETTINGS, "time_limit_ms = 5000").expect("AC", "");
+}
+
+#[test]
+fn children_are_ended_and_not_waited_for() {
+    let sleep = "std::thread::sleep(Duration::from_secs(600))";
+    Space::with(&(child(sleep, "") + SUM)).expect("AC", "");
+    if cfg!(target_os = "linux") {
+        Space::with(&(child(sleep, ".process_group(0)") + SUM)).expect("AC", "");
+    }
+}
+
+#[test]
+fn the_time_and_memory_of_children_count() {
+    let wait = "child.wait().unwrap();";
+    Space::with(&(child(LOOP, "") + wait)).expect("TLE", "CPU time");
+    let hold = touch(45) + "std::thread::sleep(Duration::from_secs(600))";
+    let space = Space::with(&(child(&hold, "") + &touch(45) + wait));
+    space.write(SETTINGS, "time_limit_ms = 20000\nmemory_limit_mib = 64").expect("MLE", "");
+}
+
+#[test]
+fn each_case_gets_an_empty_folder() {
+    let body = "assert_eq!(std::fs::read_dir(\".\").unwrap().count(), 0);
+                std::fs::create_dir(\"d\").unwrap(); std::fs::write(\"d/scratch\", \"x\").unwrap();";
+    Space::with(&format!("{body} {SUM}")).case("2", "2 2", "4").expect_with("--jobs 1", "AC", "");
+}
+
+#[test]
+fn looping_and_sleeping_are_tle() {
+    Space::with(LOOP).expect("TLE", "more than 1000 ms of CPU time");
+    for nap in ["Duration::from_secs(600)", "Duration::from_millis(1)"] {
+        let space = Space::with(&format!("{SUM} loop {{ std::thread::sleep({nap}); }}"));
+        space.write(SETTINGS, "time_limit_ms = 200").expect("TLE", "still waiting");
+    }
+}
+
+#[test]
+fn the_time_of_all_threads_counts() {
+    let threads =
+        format!("std::thread::scope(|s| for _ in 0..4 {{ s.spawn(|| {{ {} }}); }});", spin(400));
+    Space::with(&(threads + SUM)).write(SETTINGS, "time_limit_ms = 300").expect("TLE", "CPU time");
+}
+
+#[test]
+fn waiting_for_a_core_is_not_the_programs_time() {
+    let jobs = 6 * std::thread::available_parallelism().unwrap().get();
+    let space = Space::with(&(spin(200) + SUM));
+    space.write(SETTINGS, "time_limit_ms = 400");
+    (0..jobs).for_each(|case| _ = space.case(&case.to_string(), "1 2\n", "3\n"));
+    space.expect_with(&format!("--jobs {jobs}"), "AC", "");
+}
+
+#[test]
+fn too_much_memory_is_mle() {
+    let endless = "loop { std::mem::forget(black_box(vec![1u8; 1 << 20])); }";
+    let absurd = "black_box(vec![1u8; 1 << 50]);";
+    for body in
+        [&(touch(300) + SUM), &(touch(66) + SUM), &(touch(66) + "panic!()"), endless, absurd]
+    {
+        let case = Space::with(body).expect("MLE", "memory");
+        assert!(case["memory_kib"].as_u64().unwrap() < 1 << 20, "{case}");
+    }
+}
+
+#[test]
+fn printing_without_end_is_ole_even_if_the_signal_is_ignored() {
+    let flood = "loop { let _ = stdout().write_all(&[b'x'; 1 << 16]); }";
+    let ignore = r#"extern "C" { fn signal(n: i32, how: usize); } unsafe { signal(25, 1) };"#;
+    Space::with(flood).expect("OLE", "more than 64 MiB");
+    Space::with(&format!("{ignore} {flood}")).expect("OLE", "more than 64 MiB");
+}
+
+#[test]
+fn an_output_of_exactly_the_limit_passes() {
+    let space = Space::with("print!(\"3{}\", \" \".repeat((1 << 20) - 2 + a as usize));");
+    space.write(SETTINGS, "output_limit_mib = 1").expect("AC", "");
+    space.case("1", "2 1\n", "3\n").expect("OLE", "1 MiB");
+}
+
+#[test]
+fn a_crash_is_re_with_its_cause() {
+    let panic = "panicked at solutions/sum/src/main.rs:6:1: no way";
+    Space::with("panic!(\"no way\");").expect("RE", panic);
+    Space::with(&format!("{SUM} std::process::exit(3);")).expect("RE", "code 3");
+    Space::with("std::process::abort();").expect("RE", "SIGABRT");
+}
+
+#[test]
+fn a_tiny_case_after_a_huge_one_reports_its_own_memory() {
+    let space = Space::with(
+        "black_box(vec![1u8; (a as usize) << 20]); print!(\"{}\", \"7\\n\".repeat(b as usize));",
+    );
+    space
+        .write(SETTINGS, "")
+        .case("1", "100 10000000", "7\n".repeat(10_000_000))
+        .case("2", "0 1", "7");
+    let cases = &space.grade("--jobs 1", 0)["cases"];
+    assert!(cases[0]["memory_kib"].as_u64().unwrap() > 100 << 10, "{cases}");
+    assert!(cases[1]["memory_kib"].as_u64().unwrap() < 8 << 10, "{cases}");
+}
+
+#[test]
+fn a_pass_near_a_limit_is_pointed_out() {
+    let both = contains("near the time limit: 1 used").and(contains("near the memory limit: 1"));
+    Space::with(&(touch(55) + &spin(820) + SUM)).run("grade").success().stdout(both);
+    Space::with(SUM).run("grade").success().stdout(contains("near").not());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn nothing_outlives_a_grader_that_is_interrupted_or_killed() {
+    let space = Space::with(&(child(LOOP, ".process_group(0)") + LOOP));
+    let before = space.write(SETTINGS, "time_limit_ms = 600000").files();
+    for signal in [Signal::INT, Signal::KILL] {
+        let mut grader = space.start("grade");
+        wait_until("both processes run", || space.running() == 2);
+        let code = grader.signal(signal);
+        if signal == Signal::INT {
+            assert_eq!((code, space.running()), (Some(130), 0));
+        }
+        wait_until("all is cleaned up", || space.running() == 0 && space.files() == before);
+    }
+}
+
+#[test]
+fn graders_at_once_do_not_disturb_each_other() {
+    let space = Space::with(SUM);
+    space.write("wrong.rs", program("println!(\"0\");"));
+    std::thread::scope(|scope| {
+        for (line, code) in [("grade", 0), ("grade --solution wrong.rs", 1)].repeat(3) {
+            let space = &space;
+            scope.spawn(move || space.run(line).code(code));
+        }
+    });
+}
+
+#[test]
+fn named_files_stand_in_for_the_streams_in_parallel() {
+    let space = Space::with("");
+    space.write(SETTINGS, "input_file = 'sum.in'\noutput_file = 'sum.out'");
+    (0..20).for_each(|n| _ = space.case(&n.to_string(), format!("{n}\r\n"), format!("{n}\n")));
+    let copy =
+        "fn main() { std::fs::copy(\"sum.in\", \"sum.out\").unwrap(); println!(\"noise\"); }";
+    space.write(MAIN, copy).expect_with("--jobs 4", "AC", "");
+    space.run("run sum 7").success().stdout("noise\n7\n");
+    space.write(MAIN, "fn main() { println!(\"0\") }");
+    space.expect("WA", "the output file sum.out is missing; it printed to stdout");
+    let flood = "fn main() { std::fs::write(\"sum.out\", vec![0; 65 << 20]).unwrap() }";
+    space.write(MAIN, flood).expect_with("--case 1", "OLE", "");
+}

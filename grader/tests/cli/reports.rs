@@ -1,0 +1,111 @@
+//! What the reports look like. `cargo insta review` accepts a change.
+
+use insta::assert_snapshot;
+use predicates::prelude::*;
+use predicates::str::contains;
+
+use crate::fixture::*;
+use crate::outputs::echo;
+
+/// The report without its measurements, which end the lines that hold them.
+fn steady(space: &Space, line: &str) -> String {
+    let report = stdout(&space.run(line));
+    let lines = report.lines().map(|line| match (line.find(" ms "), line.rsplit_once(" in ")) {
+        (Some(at), _) if line.ends_with("MiB") => {
+            line[..at].trim_end_matches(char::is_numeric).trim_end()
+        }
+        (_, Some((start, _))) if line.ends_with(" s") => start,
+        _ => line,
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn a_compared_case_shows_both_sides() {
+    let space = echo("title = 'Echo'");
+    let answer = "1\n2\n3\n4 five 6\n7\n8\n9\n10\n11\n12\n13\n14\n15\n16\n17\n";
+    space.case("a 1", answer.replace("five", "5").replace("\n8", "").replace("17", "x"), answer);
+    space.case("b", "1", "2").case("c", "1", "1").write("problems/later/README.md", "");
+    assert_snapshot!("compared", steady(&space, "grade --debug"));
+    assert_snapshot!("compared_diff", steady(&space, "diff sum"));
+    assert_snapshot!("list", steady(&space, "list"));
+}
+
+#[test]
+fn a_space_at_the_end_is_made_visible() {
+    assert_snapshot!(
+        "space",
+        steady(echo("compare = 'exact'").case("1", "1 2 \n\n", "1 2\n"), "grade")
+    );
+}
+
+#[test]
+fn a_checked_case_shows_the_line_that_the_checker_names() {
+    let space = Space::with("for i in 1..=9 { println!(\"{}\", i * 11); } dbg!(a);");
+    space.write("problems/sum/checker.rs", helper("eprintln!(\"line 5: too round\"); exit(1);"));
+    assert_snapshot!("checked", steady(&space, "grade"));
+    assert_snapshot!("checked_diff", steady(&space, "diff sum 1"));
+}
+
+#[test]
+fn json_has_the_documented_fields() {
+    let space = Space::with("println!(\"4\");");
+    space.run("grade --json").stdout(contains(r#"{"format":1,"problems":[{"id":"sum","verdict":"WA","message":null,"cases":[{"name":"1","verdict":"WA","cpu_ms":"#));
+    let case = space.expect("WA", "line 1: expected 3, got 4");
+    assert!(
+        ["cpu_ms", "wall_ms", "memory_kib"].iter().all(|key| case[key].as_f64().unwrap() > 0.0)
+    );
+}
+
+#[test]
+fn a_suggested_command_works_as_printed() {
+    let space = Space::with(SUM);
+    space.write("my try.rs", program("println!(\"0\");")).case("-0 x", "1 1", "2");
+    let report = stdout(&space.run("grade --solution 'my try.rs' --root ."));
+    let suggested = report.lines().find_map(|line| line.strip_prefix("  see all of it: just "));
+    space.run(suggested.unwrap()).code(1).stdout(contains("sum -0 x: WA"));
+}
+
+#[test]
+fn colour_and_the_bar_are_for_terminals_only() {
+    let space = Space::with(&format!("std::thread::sleep(Duration::from_millis(300)); {SUM}"));
+    space.run("grade").stdout(contains("\x1b").not()).stderr("");
+    if !lacks("script") {
+        space
+            .terminal(r#""$G" grade"#, "")
+            .success()
+            .stdout(contains("\x1b[32mAC").and(contains("grading")));
+        space.terminal(r#"NO_COLOR=1 "$G" grade"#, "").success().stdout(contains("\x1b").not());
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_quiet_and_a_full_disk_is_not() {
+    let space = echo("");
+    space.case("1", "1\n".repeat(100_000), "2\n".repeat(100_000));
+    space
+        .shell(r#""$G" diff sum | head -1"#)
+        .stdout("sum 1: WA, line 1: expected 2, got 1\n")
+        .stderr("");
+    if cfg!(target_os = "linux") {
+        space.shell(r#""$G" grade >/dev/full"#).code(2).stderr(contains("cannot write"));
+    }
+}
+
+#[test]
+fn every_command_has_examples_and_a_completion() {
+    let space = Space::empty();
+    let help = stdout(&space.run("--help").success());
+    let listed = help
+        .split("Commands:\n")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .map_while(|l| l.split_whitespace().next());
+    let commands: Vec<_> = listed.filter(|name| *name != "help").collect();
+    assert_eq!(commands.len(), 14);
+    for name in commands {
+        space.run(&format!("{name} --help")).success().stdout(contains("Examples:"));
+        space.run("completions fish").success().stdout(contains(format!("-a \"{name}\"")));
+    }
+}

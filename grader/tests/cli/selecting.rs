@@ -1,0 +1,141 @@
+//! Which problems and cases a command means, and the exit code of the whole.
+
+use predicates::prelude::*;
+use predicates::str::contains;
+use serde_json::{Value, json};
+
+use crate::fixture::*;
+
+/// `sum` passes, `sub` fails, and `todo` has no solution.
+fn three() -> Space {
+    let space = Space::with(SUM);
+    space.write("solutions/sub/src/main.rs", program(SUM)).write("testdata/todo/1.in", "");
+    space.write("testdata/sub/x.in", "5 2").write("testdata/sub/x.out", "3");
+    space
+}
+
+fn verdicts(mut command: assert_cmd::Command, code: i32) -> String {
+    let report: Value =
+        serde_json::from_str(&stdout(&command.arg("--json").assert().code(code))).unwrap();
+    let problems = report["problems"].as_array().unwrap().iter();
+    problems
+        .map(|p| format!("{}={}", p["id"], p["verdict"]).replace('"', ""))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+#[test]
+fn problems_are_chosen_by_id_path_pattern_or_case() {
+    let space = three();
+    for (line, code, expected) in [
+        ("grade", 1, "sub=WA sum=AC todo=SKIP"),
+        ("grade sum sum", 0, "sum=AC"),
+        ("grade solutions/sum/ testdata/sum/1.in ./problems/sum", 0, "sum=AC"),
+        ("grade 'su*'", 1, "sub=WA sum=AC"),
+        ("grade sum 't*'", 0, "sum=AC todo=SKIP"),
+        ("grade 't*'", 2, "todo=SKIP"),
+        ("grade sub todo", 2, "sub=WA todo=FAIL"),
+        ("grade --case x", 1, "sub=WA"),
+        ("grade --case testdata/sum/1.in", 0, "sum=AC"),
+        ("grade sub --solution solutions/sum/src/main.rs", 1, "sub=WA"),
+    ] {
+        assert_eq!(verdicts(space.command(line), code), expected, "{line}");
+    }
+}
+
+#[test]
+fn where_the_user_stands_gives_the_root_the_problem_and_relative_paths() {
+    let space = three();
+    for (folder, line, code, expected) in [
+        ("solutions/sum/src", "grade", 0, "sum=AC"),
+        ("solutions/sum", "grade ../sub", 1, "sub=WA"),
+        ("solutions/sum", "grade . --solution src/main.rs", 0, "sum=AC"),
+        ("..", "grade sum --root 'my 题.s'", 0, "sum=AC"),
+    ] {
+        let mut command = space.command(line);
+        command.current_dir(space.path(folder));
+        assert_eq!(verdicts(command, code), expected, "{line}");
+    }
+    space.command("run 1").current_dir(space.path("testdata/sum")).assert().success().stdout("3\n");
+}
+
+#[test]
+fn a_broken_problem_holds_up_no_other_and_exit_2_wins() {
+    let space = three();
+    space.write("solutions/sub/src/main.rs", "fn main( {");
+    assert_eq!(verdicts(space.command("grade"), 1), "sub=CE sum=AC todo=SKIP");
+    space.write("problems/todo/problem.toml", "oops");
+    assert_eq!(verdicts(space.command("grade"), 2), "sub=CE sum=AC todo=FAIL");
+}
+
+#[test]
+fn an_unchecked_case_after_a_wrong_one_still_exits_2() {
+    let space = Space::with(SUM);
+    space.case("1", "1 2", "4").write("testdata/sum/2.in", "1 2");
+    space.run("grade").code(2).stdout(contains("sum 1: WA").and(contains("sum 2: UNCHECKED")));
+}
+
+#[test]
+fn wrong_usage_exits_2_and_says_what_was_meant() {
+    let space = three();
+    for (line, words) in [
+        ("grade smu", "no problem smu; did you mean sum?"),
+        ("grade 'z*'", "no problem matches z*"),
+        ("grade sum --case 11", "no case 11; did you mean 1?"),
+        ("diff 'su*'", "matches several problems (sub sum)"),
+        ("diff", "name a problem"),
+        ("grade --solution nope.rs", "nope.rs: there is no such file"),
+        ("grade --jobs 0", "--jobs"),
+        ("grade --root ..", "neither problems/ nor testdata/"),
+    ] {
+        space.run(line).code(2).stdout("").stderr(contains(words));
+    }
+    Space::empty().run("grade").code(2).stdout(contains("nothing was graded"));
+}
+
+#[test]
+fn results_do_not_depend_on_the_number_of_jobs() {
+    let space =
+        Space::with(&format!("std::thread::sleep(Duration::from_millis(a as u64 % 7)); {SUM}"));
+    for n in 1..=30 {
+        space.case(&n.to_string(), format!("{n} 0"), if n % 6 == 0 { -1 } else { n }.to_string());
+    }
+    for (flags, ran) in [("", 30), ("--fail-fast", 6)] {
+        let expected =
+            (1..=ran).map(|n| json!([n.to_string(), if n % 6 == 0 { "WA" } else { "AC" }]));
+        for jobs in [1, 8] {
+            let cases = space.grade(&format!("--jobs {jobs} {flags}"), 1)["cases"].take();
+            let found = cases.as_array().unwrap().iter().map(|c| json!([c["name"], c["verdict"]]));
+            assert!(found.eq(expected.clone()), "{cases}");
+        }
+    }
+}
+
+#[test]
+fn run_passes_the_streams_through_and_gives_no_verdict() {
+    let space = Space::with(&format!("eprintln!(\"thinking\"); {SUM} assert!(a > 0);"));
+    space
+        .command("run sum")
+        .write_stdin("20 22")
+        .assert()
+        .success()
+        .stdout("42\n")
+        .stderr("thinking\n");
+    space
+        .command("run sum")
+        .write_stdin("0 1")
+        .assert()
+        .success()
+        .stderr(contains("exited with code 101"));
+    space.write(MAIN, "oops").run("run sum 1").code(2).stderr(contains("does not compile"));
+}
+
+#[test]
+fn run_reads_a_terminal() {
+    if !lacks("script") {
+        Space::with(SUM)
+            .terminal(r#""$G" run sum"#, "20 22\n\x04")
+            .success()
+            .stdout(contains("42\r\n"));
+    }
+}

@@ -1,0 +1,93 @@
+//! Each fault that the checkers in `problems/` name, and the right outputs that they accept.
+
+use crate::fixture::*;
+
+/// Each row is an output, with `/` for a newline, and the start of its message; none for AC.
+fn check(id: &str, input: &str, rows: &[(&str, &str)]) {
+    let checker = format!("{}/../problems/{id}/checker.rs", env!("CARGO_MANIFEST_DIR"));
+    let space = Space::empty();
+    space.write("problems/sum/checker.rs", std::fs::read(checker).unwrap());
+    // The spaces after the input tell the solution which output to print.
+    let outputs: Vec<_> = rows.iter().map(|row| row.0.replace('/', "\n")).collect();
+    let pick = format!("let i = read_to_string(stdin()).unwrap().len() - {} - 1;", input.len());
+    space.write(MAIN, helper(&format!("{pick} print!(\"{{}}\", {outputs:?}[i]);")));
+    for index in 0..rows.len() {
+        space.write(&format!("testdata/sum/{index}.in"), format!("{input}{:index$}\n", ""));
+    }
+    let problem = space.grade("", 1);
+    for (index, (output, start)) in rows.iter().enumerate() {
+        let case = &problem["cases"][index];
+        assert_eq!(case["verdict"], if start.is_empty() { "AC" } else { "WA" }, "{output}: {case}");
+        assert!(
+            case["message"].as_str().unwrap_or_default().starts_with(start),
+            "{output}: {case}"
+        );
+    }
+}
+
+#[test]
+fn the_rock_game() {
+    check(
+        "usaco-rock",
+        "2",
+        &[
+            ("OO/OX/XX/XO/OO", ""),
+            ("OO \r/XO/XX/OX/OO//", ""),
+            ("OO/OX/XX/XO", "line 5: no return to the start"),
+            ("OO/OX/XX/XO/XX", "line 5: no return to the start"),
+            ("OO/OX/XX/OX/OO", "line 4: OX was already visited on line 2"),
+            ("OO/OX/OO/XO/OO", "line 3: OO was already visited on line 1"),
+            ("OO/OX/OX", "line 3: no change"),
+            ("OO/XX", "line 2: 2 holes change at once"),
+            ("OX/XX/XO/OO/OX", "line 1: the first state must be OO"),
+            ("OO/OXO", "line 2: wrong width"),
+            ("OO//OX/XX/XO/OO", "line 2: wrong width"),
+            ("OO/0X", "line 2: wrong letter '0'"),
+            ("OO/OX", "line 3: too few lines"),
+            ("", "line 1: too few lines"),
+            ("OO/OX/XX/XO/OO/OX", "line 6: too many lines"),
+        ],
+    );
+}
+
+#[test]
+fn the_rock_game_as_moves() {
+    check(
+        "usaco-rock-moves",
+        "3",
+        &[
+            ("1/2/1/3/1/2/1/3", ""),
+            ("2 \r/3/2/1/2/3/2/1//", ""),
+            ("1/2/1/3/1/2/1", "line 8: the last move, back to the start, is missing"),
+            ("1/2/1/3/1/2/1/2", "line 8: the last move does not return"),
+            ("1/2/2", "line 3: state repeated: line 1"),
+            ("1/1", "line 2: state repeated: this is the start"),
+            ("1 2", "line 1: 2 numbers on a line"),
+            ("4", "line 1: stone 4 is out of range"),
+            ("0", "line 1: stone 0 is out of range: stones count from 1"),
+            ("+1", "line 1: expected a stone's number"),
+            ("1/2", "line 3: too few moves"),
+            ("1/2/1/3/1/2/1/3/1", "line 9: too many moves"),
+        ],
+    );
+}
+
+#[test]
+fn the_refrigerator() {
+    check(
+        "poj2965",
+        "-+--\n----\n----\n-+--",
+        &[
+            ("6/1 1/1 3/1 4/4 1/4 3/4 4", ""),
+            ("6 \r/4 4/1 3/4 1/1 4/4 3/1 1//", ""),
+            ("8/1 1/1 3/1 4/4 1/4 3/4 4/2 2/2 2", "line 1: 8 switches are not the fewest: 6"),
+            ("7/1 1/1 3/1 4/4 1/4 3/4 4", "line 1: the count is 7, but the lines give 6"),
+            ("6/1 1/1 3/1 4/4 1/4 3/4 4/done", "line 8: extra output"),
+            ("6/0 0", "line 2: handle 0 0 is out of range"),
+            ("6/1 1 1", "line 2: expected a row and a column"),
+            ("0", "handle 1 2 is left closed"),
+            ("-1", "line 1: expected the number of switches"),
+            ("", "line 1: expected the number of switches"),
+        ],
+    );
+}
