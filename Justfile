@@ -80,6 +80,10 @@ _recipes:
 test *args:
     cargo test -p grader "$@"
 
+# Format all code, the helper programs too
+fmt:
+    scripts/lint --format
+
 # Check formatting and clippy on all code, the helper programs too
 lint:
     scripts/lint

@@ -28,7 +28,9 @@ fn check(input: &str, output: &[&str]) -> Result<(), String> {
         state ^= 1 << (stone - 1);
         match reached_on[state].replace(line) {
             Some(0) if line == total => {}
-            _ if line == total => return fault("the last move does not return to the start".into()),
+            _ if line == total => {
+                return fault("the last move does not return to the start".into())
+            }
             Some(0) => return fault("state repeated: this is the start, too early".into()),
             Some(first) => return fault(format!("state repeated: line {first} reached it too")),
             None => {}

@@ -26,7 +26,8 @@ const TERMINAL_LINE: usize = if cfg!(target_os = "linux") { 4095 } else { 1023 }
 Examples:
   grader add cf1873a sample                     paste the input, then the answer
   grader add cf1873a --input a.txt --answer b.txt
-  echo 15 | grader add usaco-rock largest       the reference gives the answer")]
+  echo 15 | grader add usaco-rock largest       the reference gives the answer
+  grader add poj1753 all-black --generate 65535 the generator gives the input")]
 pub struct Args {
     #[command(flatten)]
     problem: One,
@@ -35,6 +36,9 @@ pub struct Args {
     /// The input's file, or - for stdin [default: stdin]
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
+    /// Take the generator's input number K
+    #[arg(long, value_name = "K", conflicts_with = "input")]
+    generate: Option<u64>,
     /// The answer's file, or - for stdin [default: the reference's output]
     #[arg(long, value_name = "FILE")]
     answer: Option<PathBuf>,
@@ -44,7 +48,7 @@ impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let problem = self.problem.load(workspace)?;
         let shelf = Shelf::open(&problem.testdata)?;
-        let name = self.name.unwrap_or_else(|| shelf.free_number());
+        let name = self.name.clone().unwrap_or_else(|| shelf.free_number());
         let name = match name.rsplit_once('.') {
             Some((stem, end)) if Half::of_extension(end).is_some() => stem,
             _ => &name,
@@ -52,26 +56,7 @@ impl Args {
         shelf.check_name(name)?;
         let (builder, runner) = (Builder::new(workspace, false), Runner::take()?);
 
-        let stdin = Path::new("-");
-        let input_file = self.input.as_deref().unwrap_or(stdin);
-        let typed = input_file == stdin && io::stdin().is_terminal();
-        ensure!(
-            typed || input_file != stdin || self.answer.as_deref() != Some(stdin),
-            "the input and the answer cannot both come from one pipe"
-        );
-        let input =
-            take(input_file, "Paste the input, then press Ctrl-D on an empty line:", &runner)?;
-        ensure!(
-            input_file != stdin || input.metadata()?.len() > 0,
-            "no input was given; pipe it in, or name a file with --input"
-        );
-        let prompt = "Paste the answer, then press Ctrl-D (at once, to give none):";
-        let mut answer = match self.answer.as_deref() {
-            Some(file) => Some(take(file, prompt, &runner)?),
-            None if typed => Some(take(stdin, prompt, &runner)?)
-                .filter(|answer| answer.metadata().is_ok_and(|file| file.len() > 0)),
-            None => None,
-        };
+        let (input, mut answer) = self.gather(&problem, &builder, &runner)?;
 
         let given = judge::input_as_given(&problem, &input, &runner)?;
         let validator = Helper::build(&problem, Role::Validator, &builder);
@@ -95,6 +80,44 @@ impl Args {
             }
         }
         Ok(Exit::Success)
+    }
+
+    /// The input, and the answer if the user gives one.
+    fn gather(
+        &self,
+        problem: &Problem,
+        builder: &Builder,
+        runner: &Runner,
+    ) -> Result<(TempPath, Option<TempPath>)> {
+        let stdin = Path::new("-");
+        let file = self.input.as_deref().unwrap_or(stdin);
+        let from_stdin = file == stdin && self.generate.is_none();
+        let typed = from_stdin && io::stdin().is_terminal();
+        ensure!(
+            typed || !from_stdin || self.answer.as_deref() != Some(stdin),
+            "the input and the answer cannot both come from one pipe"
+        );
+        let input = match self.generate {
+            Some(k) => {
+                let generator = Helper::build(problem, Role::Generator, builder)?;
+                generator
+                    .with_context(|| format!("{} has no generator", problem.id))?
+                    .generate(k)?
+            }
+            None => take(file, "Paste the input, then press Ctrl-D on an empty line:", runner)?,
+        };
+        let has_text = |file: &TempPath| file.metadata().is_ok_and(|file| file.len() > 0);
+        ensure!(
+            !from_stdin || has_text(&input),
+            "no input was given; pipe it in, or name a file with --input"
+        );
+        let prompt = "Paste the answer, then press Ctrl-D (at once, to give none):";
+        let answer = match self.answer.as_deref() {
+            Some(file) => Some(take(file, prompt, runner)?),
+            None if typed => Some(take(stdin, prompt, runner)?).filter(has_text),
+            None => None,
+        };
+        Ok((input, answer))
     }
 }
 

@@ -40,6 +40,9 @@ pub struct Args {
     /// Add a generator and a reference to edit, for `stress`
     #[arg(long)]
     stress: bool,
+    /// Add a validator to edit, which checks inputs against the statement
+    #[arg(long)]
+    validator: bool,
     /// Add an interactor to edit, for an interactive problem
     #[arg(long)]
     interactor: bool,
@@ -53,6 +56,7 @@ impl Args {
             (Role::Checker, self.checker),
             (Role::Generator, self.stress),
             (Role::Reference, self.stress),
+            (Role::Validator, self.validator),
             (Role::Interactor, self.interactor),
         ];
         let has_settings = self.title.is_some()

@@ -63,7 +63,7 @@ fn template(role: Role) -> &'static str {
         Role::Interactor => include_str!("../../templates/interactor.rs"),
         Role::Reference => include_str!("../../templates/reference.rs"),
         Role::Generator => include_str!("../../templates/generator.rs"),
-        Role::Validator => unreachable!(),
+        Role::Validator => include_str!("../../templates/validator.rs"),
     }
 }
 

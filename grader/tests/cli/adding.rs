@@ -116,6 +116,18 @@ fn add_takes_a_pipe_and_says_where_the_answer_is_from() {
 }
 
 #[test]
+fn add_takes_a_generated_input_and_warns_if_it_is_invalid() {
+    let space = crate::stress::with_helpers(SUM);
+    space.run("add sum g --generate 32").success().stderr("");
+    assert_eq!(
+        [space.read("testdata/sum/g.in"), space.read("testdata/sum/g.out")],
+        ["16 32\n", "48\n"]
+    );
+    space.run("new sum --validator").success();
+    space.run("add sum --generate 0").success().stderr(contains("validator.rs rejects the input"));
+}
+
+#[test]
 fn add_takes_pasted_text_and_refuses_a_line_that_the_terminal_cut() {
     if lacks("script") {
         return;

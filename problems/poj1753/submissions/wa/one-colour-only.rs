@@ -5,11 +5,18 @@ fn main() {
     let pieces = input.split_whitespace().flat_map(str::chars);
     let start: u32 = pieces.zip(0..).map(|(piece, at)| u32::from(piece == 'b') << at).sum();
     let flips: Vec<u32> = (0..16).map(flip).collect();
-    let after = |set: u32| (0..16).filter(|at| set >> at & 1 == 1).fold(start, |b, at| b ^ flips[at]);
+    let after =
+        |set: u32| (0..16).filter(|at| set >> at & 1 == 1).fold(start, |b, at| b ^ flips[at]);
     let solving = (0..1 << 16).filter(|&set| after(set) == 0);
-    println!("{}", solving.map(u32::count_ones).min().map_or("Impossible".into(), |n| n.to_string()));
+    println!(
+        "{}",
+        solving.map(u32::count_ones).min().map_or("Impossible".into(), |n| n.to_string())
+    );
 }
 
 fn flip(a: u32) -> u32 {
-    (0..16u32).filter(|&b| (a / 4).abs_diff(b / 4) + (a % 4).abs_diff(b % 4) <= 1).map(|b| 1 << b).sum()
+    (0..16u32)
+        .filter(|&b| (a / 4).abs_diff(b / 4) + (a % 4).abs_diff(b % 4) <= 1)
+        .map(|b| 1 << b)
+        .sum()
 }

@@ -5,9 +5,13 @@ fn main() {
     let pieces = input.split_whitespace().flat_map(str::chars);
     let start: u32 = pieces.zip(0..).map(|(piece, at)| u32::from(piece == 'b') << at).sum();
     let flips: Vec<u32> = (0..16).map(flip).collect();
-    let after = |set: u32| (0..16).filter(|at| set >> at & 1 == 1).fold(start, |b, at| b ^ flips[at]);
+    let after =
+        |set: u32| (0..16).filter(|at| set >> at & 1 == 1).fold(start, |b, at| b ^ flips[at]);
     let solving = (0..1 << 16).filter(|&set| matches!(after(set), 0 | 0xFFFF));
-    println!("{}", solving.map(u32::count_ones).min().map_or("Impossible".into(), |n| n.to_string()));
+    println!(
+        "{}",
+        solving.map(u32::count_ones).min().map_or("Impossible".into(), |n| n.to_string())
+    );
 }
 
 fn flip(a: u32) -> u32 {
