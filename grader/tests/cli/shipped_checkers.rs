@@ -73,6 +73,30 @@ fn the_rock_game_as_moves() {
 }
 
 #[test]
+fn the_gray_path() {
+    check(
+        "agc031c",
+        "2 1 3",
+        &[
+            ("YES/1 0 2 3", ""),
+            ("NO", "line 1: expected YES"),
+            ("YES", "line 2: expected 4 numbers, got 0"),
+            ("YES/1 0 2 3/1", "line 3: extra output"),
+            ("YES/0 1 3 2", "line 2: number 1, 0, is not the start"),
+            ("YES/1 3 2 0", "line 2: number 4, 0, is not the end"),
+            ("YES/1 2 0 3", "line 2: number 2, 2, is more than one bit"),
+            ("YES/1 0 1 3", "line 2: number 3, 1, repeats number 1"),
+            ("YES/1 5 7 3", "line 2: number 2, 5, is not from 0 to 3"),
+        ],
+    );
+    check(
+        "agc031c",
+        "3 2 1",
+        &[("NO", ""), ("YES", "line 1: expected NO"), ("NO/1", "line 2: extra")],
+    );
+}
+
+#[test]
 fn the_refrigerator() {
     check(
         "poj2965",
