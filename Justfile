@@ -80,6 +80,10 @@ _recipes:
 test *args:
     cargo test -p grader "$@"
 
+# Measure speed and memory: [tiny] [large] [many] [clone]
+bench *args:
+    cargo bench --quiet -p grader --bench speed -- "$@"
+
 # Format all code, the helper programs too
 fmt:
     scripts/lint --format

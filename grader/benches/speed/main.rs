@@ -1,0 +1,32 @@
+//! `just bench [PART...]`: the figures of `docs/performance.md`, each a ratio within this run.
+
+mod measure;
+mod parts;
+
+use std::os::unix::process::CommandExt;
+
+fn main() {
+    // Cargo sets this, and it would slow the baselines: each dynamic program would search it.
+    if std::env::var_os("LD_LIBRARY_PATH").is_some() {
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        panic!("{}", again.args(std::env::args().skip(1)).env_remove("LD_LIBRARY_PATH").exec());
+    }
+    let all: [(&str, fn()); 4] = [
+        ("tiny", parts::tiny_cases),
+        ("large", parts::large_answer),
+        ("many", parts::many_problems),
+        ("clone", parts::fresh_clone),
+    ];
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    for word in &wanted {
+        let names = all.map(|(name, _)| name);
+        assert!(names.contains(&word.as_str()), "the parts are {}", names.join(", "));
+    }
+    println!("{} cores; medians of interleaved rounds", rayon::current_num_threads());
+    for (name, part) in all {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            println!("\n{name}");
+            part();
+        }
+    }
+}
