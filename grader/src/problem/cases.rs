@@ -1,6 +1,7 @@
 //! Finds the cases in `testdata/ID/`.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -78,8 +79,8 @@ pub fn walk(
 }
 
 /// The files of each case, by its path under the folder without the extension.
-pub fn index(folder: &Path) -> Result<BTreeMap<PathBuf, Files>> {
-    let mut index = BTreeMap::<_, Files>::new();
+pub fn index(folder: &Path) -> Result<BTreeMap<OsString, Files>> {
+    let mut index = BTreeMap::<OsString, Files>::new();
     if folder.symlink_metadata().is_err() {
         return Ok(index);
     }
@@ -89,7 +90,7 @@ pub fn index(folder: &Path) -> Result<BTreeMap<PathBuf, Files>> {
         let stem = path.with_extension("");
         if let Some(half) = Half::of(path) {
             ensure!(entry.file_type().is_file(), "{} is not an ordinary file", shown(path));
-            let name = stem.strip_prefix(folder)?.to_owned();
+            let name = stem.strip_prefix(folder)?.into();
             index.entry(name).or_default().push(half, entry.into_path());
         } else if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("txt")) {
             let (path, meant) = (shown(path), shown(&stem));

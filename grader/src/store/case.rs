@@ -1,6 +1,7 @@
 //! Stores cases in `testdata/ID/`.
 
 use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -23,7 +24,7 @@ pub enum Stored {
 pub struct Shelf {
     folder: PathBuf,
     /// What the folder held when it was opened, under any extension.
-    index: BTreeMap<PathBuf, Files>,
+    index: BTreeMap<OsString, Files>,
 }
 
 impl Shelf {
@@ -49,7 +50,7 @@ impl Shelf {
     /// The lowest number that no case has as its name.
     pub fn free_number(&self) -> String {
         let mut names = (1..).map(|number: u64| number.to_string());
-        names.find(|name| !self.index.contains_key(Path::new(name))).unwrap_or_default()
+        names.find(|name| !self.index.contains_key(OsStr::new(name))).unwrap_or_default()
     }
 
     pub fn path(&self, name: &str, extension: &str) -> PathBuf {
@@ -66,7 +67,7 @@ impl Shelf {
     ) -> Result<Stored> {
         self.check_name(name)?;
         let none = Files::default();
-        let there = self.index.get(Path::new(name)).unwrap_or(&none);
+        let there = self.index.get(OsStr::new(name)).unwrap_or(&none);
         if there.inputs.is_empty() && !there.answers.is_empty() && answer.is_none() {
             return Ok(Stored::Conflict);
         }

@@ -1,0 +1,46 @@
+# Drives the real Justfile and the Cargo aliases as a user does.
+. .ci/expect.sh
+
+copy="$scratch/a checkout"
+mkdir "$copy"
+git ls-files -z | tar --null -T - -c | tar -x -C "$copy"
+cd "$copy"
+
+# A folder made by hand, before there is any grader to fall back on.
+mkdir -p solutions/by-hand/src testdata/by-hand
+echo 'fn main() { println!("1") }' >solutions/by-hand/src/main.rs
+echo 1 | tee testdata/by-hand/1.in >testdata/by-hand/1.out
+expect 0 'just new by-hand' just grade by-hand
+expect 0 'grader that is already built' just grade by-hand
+expect 0 'made solutions/by-hand/Cargo.toml' just new by-hand
+expect 0 'problems passed' just grade
+
+echo "a second grade builds nothing"
+touch "$scratch/before"
+expect 0 'problems passed' just grade
+expect 0 '' test -z "$(find target -type f -newer "$scratch/before")"
+
+for recipe in $(scripts/grader --help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\) .*/\1/p') test lint; do
+    [ "$recipe" = help ] || expect 0 "    $recipe " just
+done
+
+(
+    cd solutions/poj1753/src
+    sed 's/moves + 1/moves + 2/' main.rs >'my try.rs'
+    expect 0 '1 of 1 problem passed' just grade
+    expect 1 "--solution 'my try.rs'" just grade --solution 'my try.rs'
+    expect 1 'expected 4, got 8' just diff sample-1 --solution 'my try.rs'
+    mv 'my try.rs' main.rs
+)
+expect 1 'see all of it: just diff poj1753' just grade
+expect 1 'see all of it: cargo grader diff poj1753' cargo grade
+echo 'oops' >>solutions/poj1753/src/main.rs
+expect 1 'poj1753: CE' just grade
+expect 0 '' grep -Eq '^poj2965 .* AC ' <<<"$printed"
+
+echo "a solution with a crate from the registry"
+expect 0 'made' just new with-crate
+printf '\n[dependencies]\nproconio = "0.4"\n' >>solutions/with-crate/Cargo.toml
+echo 'fn main() { proconio::input!(n: i64); println!("{}", 2 * n) }' >solutions/with-crate/src/main.rs
+expect 0 'stored' just add with-crate --input <(echo 21) --answer <(echo 42)
+expect 0 'the judge must have these crates: proconio' just copy with-crate
