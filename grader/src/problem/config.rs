@@ -121,12 +121,17 @@ impl Config {
 
 pub fn syntax_error(path: &Path, text: &str, error: &toml::de::Error) -> anyhow::Error {
     let start = error.span().map_or(0, |span| span.start);
-    anyhow!("{}: {}", place(path, text, start), error.message())
+    // Escaped, the line shows what an editor hides, such as a no-break space from a web page.
+    let line = text.lines().nth(line_of(text, start) - 1).unwrap_or_default();
+    anyhow!("{}: {}\n{}", place(path, text, start), error.message(), clip(&text::escape(line), 80))
+}
+
+fn line_of(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
 }
 
 fn place(path: &Path, text: &str, offset: usize) -> String {
-    let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-    format!("{} line {line}", shown(path))
+    format!("{} line {}", shown(path), line_of(text, offset))
 }
 
 fn string(value: &DeValue) -> Result<String> {

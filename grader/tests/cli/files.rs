@@ -114,6 +114,7 @@ fn a_bad_setting_is_named_with_its_line_and_what_is_allowed() {
         space.write(SETTINGS, format!("title = 'Sum'\n{line}\n"));
         space.expect("FAIL", &format!("problems/sum/problem.toml line 2: {words}"));
     }
+    space.write(SETTINGS, "title =\u{a0}'x'").expect("FAIL", r"title =\u{a0}'x'");
     space.write(SETTINGS, b"title = '\xe9'").expect("FAIL", "line 1: this is not UTF-8");
 }
 
