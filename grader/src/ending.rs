@@ -4,6 +4,11 @@ use crate::process::{Bytes, Limits, Outcome, Status, Stop};
 use crate::text::{clip, millis};
 use crate::verdict::{Fault, Verdict};
 
+/// What Rust, C++ and Python say when the system refuses an allocation.
+const REFUSED_MEMORY: [&str; 3] = ["memory allocation of ", "std::bad_alloc", "\nMemoryError"];
+/// Python ignores the signal for too large a file, and raises this.
+const REFUSED_FILE: [&str; 1] = ["OSError: [Errno 27]"];
+
 /// The fault, with a message that can follow the program's name.
 pub fn fault(outcome: &Outcome, limits: Limits) -> Option<Fault> {
     match exit_code(outcome, limits) {
@@ -23,6 +28,7 @@ pub fn exit_code(outcome: &Outcome, limits: Limits) -> Result<i32, Fault> {
         (outcome.usage.cpu > limits.cpu, Stop::Cpu),
         (outcome.usage.memory > limits.memory && !overflowed, Stop::Memory),
         (outcome.status == Status::Signal(libc::SIGXFSZ), Stop::Output),
+        (died_saying(outcome, &REFUSED_FILE), Stop::Output),
     ];
     let passed = passed.into_iter().find_map(|(passed, limit)| passed.then_some(limit));
     let (time, stack) = (millis(limits.cpu), outcome.stack_limit);
@@ -45,7 +51,7 @@ pub fn exit_code(outcome: &Outcome, limits: Limits) -> Result<i32, Fault> {
             ),
         ),
         (None, _) if overflowed => (Verdict::Re, "had a stack overflow".into()),
-        (None, Status::Signal(_)) if allocation_failed(outcome) => {
+        (None, _) if died_saying(outcome, &REFUSED_MEMORY) => {
             (Verdict::Mle, "asked for more memory than the system has".into())
         }
         (None, Status::Signal(signal)) => {
@@ -69,8 +75,8 @@ fn stack_overflowed(outcome: &Outcome) -> bool {
     }
 }
 
-fn allocation_failed(outcome: &Outcome) -> bool {
-    ["memory allocation of ", "std::bad_alloc"].iter().any(|sign| outcome.stderr.contains(sign))
+fn died_saying(outcome: &Outcome, signs: &[&str]) -> bool {
+    outcome.status != Status::Code(0) && signs.iter().any(|sign| outcome.stderr.contains(sign))
 }
 
 /// Rust's `panicked at FILE:LINE:COLUMN:` and the line after it. The first panic is the cause.

@@ -36,6 +36,12 @@ impl Output {
         let rules = fs::read(executable.with_extension("d"));
         Ok(Self { executable, rules: rules.context("the compiler wrote no list of its inputs")? })
     }
+
+    pub fn also_read(&mut self, file: &Path) {
+        let at = first_input(&self.rules);
+        let escaped = file.to_string_lossy().replace(' ', "\\ ") + " ";
+        self.rules.splice(at..at, escaped.into_bytes());
+    }
 }
 
 /// The executable for a source and the other files in it. If none is kept, `compile` makes one,
@@ -99,6 +105,11 @@ fn prune(slot: &Path) {
     }
 }
 
+/// The first rule names every input: `target: input input \⏎ input`.
+fn first_input(rules: &[u8]) -> usize {
+    memchr::memmem::find(rules, b": ").map_or(rules.len(), |at| at + 2)
+}
+
 #[derive(Default)]
 struct Inputs {
     files: BTreeSet<PathBuf>,
@@ -114,9 +125,7 @@ impl Inputs {
             let variable = line.strip_prefix("# env-dep:").and_then(|rest| rest.split('=').next());
             inputs.variables.extend(variable.map(str::to_owned));
         }
-        // The first rule names every input: `target: input input \⏎ input`.
-        let colon = memchr::memmem::find(rules, b": ").map_or(rules.len(), |at| at + 2);
-        let mut rest = &rules[colon..];
+        let mut rest = &rules[first_input(rules)..];
         let mut word = Vec::new();
         loop {
             rest = match rest {

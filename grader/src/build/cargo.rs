@@ -3,6 +3,8 @@
 //! Cargo is given a package of its own under the cache, so that any file can stand in for the
 //! solution, and a half-made folder elsewhere in the workspace does not matter.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,9 +13,9 @@ use anyhow::{Context, Result, anyhow};
 
 use super::cache::{self, Output, PROGRAM};
 use super::language::{Tool, rust_flags, words};
-use super::{COMPILER_LIMITS, Manifest, compiled, package_name, run_tool};
-use crate::process::{Bytes, Limits, Status};
-use crate::text::shown;
+use super::{COMPILER_LIMITS, Manifest, compiled, run_tool};
+use crate::process::{Bytes, Limits, Runner, Status};
+use crate::text::{self, shown};
 use crate::verdict::Fault;
 use crate::workspace::Workspace;
 
@@ -39,36 +41,58 @@ pub fn build(
     });
     let package = package.to_string();
     let versions = fs::read(workspace.root.join("Cargo.lock")).unwrap_or_default();
-    let local = manifest.local_crates.iter();
-    let local_manifests: Vec<_> = local.map(|dir| fs::read(dir.join("Cargo.toml")).ok()).collect();
     let flags = rust_flags(debug);
-    let recipe = (rustc, &flags, &package, &versions, local_manifests);
 
-    cache::get(workspace, source, &recipe, |staging| {
+    let built = cache::get(workspace, source, &(rustc, &flags, &package, &versions), |staging| {
         let folder = workspace.cache().join("cargo");
         let _turn = write_package(&folder, &package, &versions)
             .with_context(|| format!("cannot write to {}", shown(&folder)))?;
-        let cargo = |command, more: &[_]| {
-            let mut argv = words(["cargo", command, "--quiet", "--release", "--manifest-path"]);
-            argv.extend([folder.join("Cargo.toml").into(), "--target-dir".into()]);
-            argv.push(folder.join("target").into());
-            run_tool(workspace, [&argv, more].concat(), LIMITS)
+        let cargo = |command, more: Vec<OsString>, stdout| -> Result<(), Fault> {
+            let mut argv = words(["cargo", command, "--quiet", "--manifest-path"]);
+            argv.extend([folder.join("Cargo.toml").into()].into_iter().chain(more));
+            let outcome = run_tool(workspace, argv, LIMITS, stdout)?;
+            if outcome.status != Status::Code(0) && !outcome.stderr.contains("could not compile") {
+                let (source, said) = (shown(source), outcome.stderr.tail());
+                return Err(anyhow!("Cargo cannot get the dependencies of {source}\n{said}").into());
+            }
+            compiled(source, &outcome, LIMITS)
         };
+        let tree = Runner::take()?.scratch_file()?;
+        cargo(
+            "tree",
+            words(["--prefix=none", "--no-dedupe", "--color=never"]),
+            Some(tree.as_file()),
+        )?;
+        let tree = text::read_to_string(tree.path())?;
+        let local = local_crates(&tree);
+
         // Cargo trusts modification times, and would miss a file that was moved into place.
-        let own = manifest.local_crates.iter().filter_map(|folder| package_name(folder));
-        let own = own.chain([PACKAGE.into()]).map(|name| format!("--package={name}").into());
-        cargo("clean", &own.collect::<Vec<_>>())?;
-        let outcome = cargo("rustc", &[&words(["--"]), &flags[..]].concat())?;
-        if outcome.status != Status::Code(0) && !outcome.stderr.contains("could not compile") {
-            let (source, said) = (shown(source), outcome.stderr.tail());
-            return Err(anyhow!("Cargo cannot get the dependencies of {source}\n{said}").into());
-        }
-        compiled(source, &outcome, LIMITS)?;
-        let output = Output::in_folder(&folder.join("target/release"))?;
+        let target = vec!["--release".into(), "--target-dir".into(), folder.join("target").into()];
+        let stale = local.keys().chain([&PACKAGE]).map(|name| format!("--package={name}").into());
+        cargo("clean", target.iter().cloned().chain(stale).collect(), None)?;
+        cargo("rustc", [target, words(["--"]), flags.clone()].concat(), None)?;
+
+        let mut output = Output::in_folder(&folder.join("target/release"))?;
+        local.values().for_each(|folder| output.also_read(&Path::new(folder).join("Cargo.toml")));
         let executable = staging.join(PROGRAM);
         fs::rename(&output.executable, &executable).context("Cargo's program is missing")?;
         Ok(Output { executable, ..output })
-    })
+    });
+    let (executable, mut read) = built?;
+    let manifests = read.iter().filter(|file| file.ends_with("Cargo.toml"));
+    let crates: Vec<_> = manifests.filter_map(|file| file.parent()?.canonicalize().ok()).collect();
+    read.retain(|file| {
+        !file.canonicalize().is_ok_and(|file| crates.iter().any(|c| file.starts_with(c)))
+    });
+    Ok((executable, read))
+}
+
+/// The user's own crates, however indirect, from lines like `name v0.1.0 (/its/folder)`.
+fn local_crates(tree: &str) -> BTreeMap<&str, &str> {
+    let folders = tree.lines().skip(1).filter_map(|line| {
+        Some((line.split(' ').next()?, line[line.find(" (/")? + 2..].strip_suffix(')')?))
+    });
+    folders.collect()
 }
 
 /// Returns the lock that keeps other builds out of the folder.

@@ -5,20 +5,24 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::{COMPILER_LIMITS, cache};
-use crate::process::{Job, Mode, Runner, Status};
+use super::{COMPILER_LIMITS, cache, run_tool};
+use crate::process::{Runner, Status};
 use crate::text::{self, shown};
 use crate::verdict::{Fault, Verdict};
 use crate::workspace::Workspace;
 
-/// Starts a Python helper so that an uncaught exception does not exit 1, which reads as WA.
+/// Starts a Python helper so that an uncaught exception is no verdict: Python exits 1 for it,
+/// which reads as WA, or even 0 if it was in a thread.
 pub const PYTHON_GUARD: &str = "\
-import os, runpy, sys
+import os, runpy, sys, threading
 def crash(*error):
     sys.__excepthook__(*error)
     sys.stderr.flush()
     os._exit(70)
-sys.excepthook = crash
+def thread_ended(end):
+    if end.exc_type is not SystemExit or end.exc_value.code:
+        crash(end.exc_type, end.exc_value, end.exc_traceback)
+sys.excepthook, threading.excepthook = crash, thread_ended
 del sys.argv[0]
 sys.path[0] = os.path.dirname(sys.argv[0])
 runpy.run_path(sys.argv[0], run_name='__main__')";
@@ -75,14 +79,11 @@ impl Language {
         };
         let chosen = std::env::var(variable).ok().filter(|name| !name.is_empty());
         let names = chosen.as_deref().map_or_else(|| usual.to_vec(), |name| vec![name]);
-        let runner = Runner::take()?;
         let mut said = String::new();
         for name in &names {
-            let answer = runner.scratch_file()?;
+            let answer = Runner::take()?.scratch_file()?;
             let argv = words([*name].into_iter().chain(question.iter().copied()));
-            let dir = workspace.root.clone().into();
-            let job = Job { argv, dir, limits: COMPILER_LIMITS, mode: Mode::Files };
-            match runner.run(job, None, Some(answer.as_file())) {
+            match run_tool(workspace, argv, COMPILER_LIMITS, Some(answer.as_file())) {
                 Ok(outcome) if outcome.status == Status::Code(0) => {
                     let version = text::read_to_string(answer.path())?;
                     let program = if self == Self::Python { version.trim_end() } else { name };
@@ -118,13 +119,15 @@ impl Language {
 
     /// Names the source, and asks for the files of [`cache::Output::in_folder`].
     pub(super) fn file_arguments(self, source: &Path, folder: &Path) -> Vec<OsString> {
+        let beside = Path::new(".").join(source).with_file_name("").into();
         let (source, program) = (source.into(), folder.join(cache::PROGRAM).into());
         match self {
             Self::Rust => {
                 let flags = ["--emit=link,dep-info", "--crate-name", cache::PROGRAM, "--out-dir"];
                 [words(flags), vec![folder.into(), source]].concat()
             }
-            _ => vec![source, "-lm".into(), "-MMD".into(), "-o".into(), program],
+            _ => [vec![source, "-I".into(), beside], words(["-lm", "-MMD", "-o"]), vec![program]]
+                .concat(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a solution's `Cargo.toml` means for its build.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use toml::{Table, Value};
@@ -13,16 +13,13 @@ pub struct Manifest {
     pub edition: String,
     /// The crates that the solution depends on.
     pub crates: Vec<String>,
-    /// The folders of those that are the user's own.
-    pub(super) local_crates: Vec<PathBuf>,
     /// The tables that Cargo needs for them, with nothing left that refers to the workspace.
     pub(super) tables: Table,
 }
 
 impl Default for Manifest {
     fn default() -> Self {
-        let (crates, local_crates, tables) = Default::default();
-        Self { edition: "2021".into(), crates, local_crates, tables }
+        Self { edition: "2021".into(), crates: Vec::new(), tables: Table::new() }
     }
 }
 
@@ -44,12 +41,18 @@ fn children(table: Option<&mut Value>) -> impl Iterator<Item = (&String, &mut Va
     table.and_then(Value::as_table_mut).into_iter().flatten()
 }
 
-/// Makes a dependency's path absolute, and returns it.
-fn anchor(dependency: &mut Value, base: &Path) -> Option<PathBuf> {
-    let path = dependency.get_mut("path")?;
-    let absolute = base.join(path.as_str()?);
-    *path = absolute.to_string_lossy().as_ref().into();
-    Some(absolute)
+/// Makes a dependency's path absolute.
+fn anchor(dependency: &mut Value, base: &Path) {
+    if let Some(Value::String(path)) = dependency.get_mut("path") {
+        *path = base.join(&path).to_string_lossy().into_owned();
+    }
+}
+
+/// The crates under `[workspace.dependencies]`.
+pub fn shared_crates(root: &Path) -> Result<Vec<String>> {
+    let manifest = read(root)?;
+    let shared = lookup(&manifest, &["workspace", "dependencies"]).and_then(Value::as_table);
+    Ok(shared.into_iter().flat_map(Table::keys).cloned().collect())
 }
 
 pub fn package_name(folder: &Path) -> Option<String> {
@@ -92,7 +95,7 @@ impl Manifest {
                 anchor(&mut shared, root);
                 merge(own, shared);
             }
-            manifest.local_crates.extend(anchor(dependency, package));
+            anchor(dependency, package);
             manifest.crates.push(name.clone());
         }
         if !manifest.crates.is_empty()
@@ -104,11 +107,6 @@ impl Manifest {
             tables.insert("patch".into(), patch);
         }
         Ok(Self { tables, ..manifest })
-    }
-
-    pub(super) fn is_in_a_dependency(&self, file: &Path) -> bool {
-        let mut folders = self.local_crates.iter().flat_map(|folder| folder.canonicalize());
-        file.canonicalize().is_ok_and(|file| folders.any(|folder| file.starts_with(folder)))
     }
 }
 

@@ -6,6 +6,7 @@ mod language;
 mod manifest;
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -16,7 +17,7 @@ use cache::Output;
 pub use cache::digest;
 pub use language::Language;
 use language::Tool;
-pub use manifest::{Manifest, package_name};
+pub use manifest::{Manifest, package_name, shared_crates};
 
 use crate::ending;
 use crate::process::{Bytes, Job, Limits, Mode, Outcome, Runner};
@@ -72,7 +73,7 @@ impl<'a> Builder<'a> {
         let flags = language.flags(&manifest.edition, debug);
         let compile = |more: &[OsString]| {
             let fixed = [&tool.program].into_iter().chain(&flags).chain(more);
-            run_tool(self.workspace, fixed.cloned().collect(), COMPILER_LIMITS)
+            run_tool(self.workspace, fixed.cloned().collect(), COMPILER_LIMITS, None)
         };
 
         let (executable, includes) = if language == Language::Python {
@@ -80,10 +81,7 @@ impl<'a> Builder<'a> {
             let argv = vec![tool.program.clone(), source.into()];
             return Ok(Program { source: source.to_owned(), argv, includes: Vec::new() });
         } else if language == Language::Rust && !manifest.crates.is_empty() {
-            let (executable, mut read) =
-                cargo::build(self.workspace, source, manifest, tool, debug)?;
-            read.retain(|file| !manifest.is_in_a_dependency(file));
-            (executable, read)
+            cargo::build(self.workspace, source, manifest, tool, debug)?
         } else {
             cache::get(self.workspace, source, &(tool, &flags, short), |folder| {
                 let files = language.file_arguments(short, folder);
@@ -100,9 +98,14 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn run_tool(workspace: &Workspace, argv: Vec<OsString>, limits: Limits) -> Result<Outcome> {
+fn run_tool(
+    workspace: &Workspace,
+    argv: Vec<OsString>,
+    limits: Limits,
+    stdout: Option<&File>,
+) -> Result<Outcome> {
     let job = Job { argv, dir: workspace.root.clone().into(), limits, mode: Mode::Files };
-    Runner::take()?.run(job, None, None)
+    Runner::take()?.run(job, None, stdout)
 }
 
 fn compiled(source: &Path, outcome: &Outcome, limits: Limits) -> Result<(), Fault> {

@@ -5,6 +5,7 @@ use anyhow::Result;
 
 use super::options::{One, Running};
 use crate::cleanup::Staging;
+use crate::judge::Basis;
 use crate::judge::batch::{self, Entry};
 use crate::report::{diff, summary};
 use crate::terminal::{BOLD, Page};
@@ -37,19 +38,22 @@ impl Args {
             entry.cases = Ok(vec![case]);
         }
         let graded = batch::grade(&builder, vec![entry], instead.as_ref(), true);
-        let (Ok(problem), Some(case)) =
-            (&graded[0].entry.problem, batch::first_failure(&graded[0].cases))
-        else {
-            summary::page(&graded, false, &[], started.elapsed()).print()?;
-            return Ok(batch::exit(&graded));
-        };
-        let mut page = Page::default();
-        diff::show(&mut page, problem, case);
-        if let Some(evidence) = &case.evidence {
-            let folder = workspace.cache().join("output").join(&problem.id);
-            let saved = folder.join(format!("{}.out", case.name));
-            Staging::place(&saved, |file| fs::copy(&evidence.output, file).map(drop))?;
-            page.plain("  the full output is saved in ").put(BOLD, shown(&saved)).end();
+        let (cases, mut page) = (&graded[0].cases, Page::default());
+        let failed = cases.iter().find(|case| case.verdict.exit() == Exit::SolutionFailed);
+        match (&graded[0].entry.problem, failed.or(batch::first_failure(cases)), &graded[0].fault) {
+            (Ok(problem), Some(case), _) => {
+                diff::show(&mut page, problem, case);
+                let evidence = case.evidence.as_ref();
+                if let Some(evidence) = evidence.filter(|e| !matches!(e.basis, Basis::Dialogue(_)))
+                {
+                    let folder = workspace.cache().join("output").join(&problem.id);
+                    let saved = folder.join(format!("{}.out", case.name));
+                    Staging::place(&saved, |file| fs::copy(&evidence.output, file).map(drop))?;
+                    page.plain("  the full output is saved in ").put(BOLD, shown(&saved)).end();
+                }
+            }
+            (.., Some(fault)) => diff::show_fault(&mut page, &graded[0].entry.id, fault),
+            _ => page = summary::page(&graded, false, &[], started.elapsed()),
         }
         page.print()?;
         Ok(batch::exit(&graded))

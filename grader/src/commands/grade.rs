@@ -78,21 +78,26 @@ fn warn_of_missing_manifests(workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
-/// Keeps the named cases, and the problems that have one or whose cases could not be read.
+/// Keeps the named cases. A problem that has others only is left out, unless it was named too.
 fn keep_cases(entries: &mut Vec<Entry>, words: &[String]) -> Result<()> {
     let lists = || entries.iter().flat_map(|entry| &entry.cases);
-    for word in words.iter().filter(|_| lists().count() == entries.len()) {
+    for word in words.iter().filter(|_| lists().any(|cases| !cases.is_empty())) {
         if lists().all(|cases| cases::pick(cases, word).is_none()) {
             let advice = suggest::nearest(word, lists().flatten().map(|case| case.name.as_str()));
             bail!("there is no case {word}{}", advice.unwrap_or_default());
         }
     }
     entries.retain_mut(|entry| {
-        let Ok(cases) = &mut entry.cases else { return true };
+        let Some(cases) = entry.cases.as_mut().ok().filter(|cases| !cases.is_empty()) else {
+            return true;
+        };
         let picked = words.iter().filter_map(|word| cases::pick(cases, word));
         let names: Vec<_> = picked.map(|case| case.name.clone()).collect();
         cases.retain(|case| names.contains(&case.name));
-        !cases.is_empty()
+        if names.is_empty() {
+            entry.cases = Err(entry.skipped(format!("it has no case {}", words.join(" or "))));
+        }
+        entry.by_name || !names.is_empty()
     });
     Ok(())
 }

@@ -110,7 +110,7 @@ impl Args {
         page.pad(2).line(format!("input {first} of the generator is the first to fail{which}"));
         if let Ok((name, remark)) = &saved {
             page.pad(2).line(remark);
-            summary::see_more(&mut page, id, name, &self.running.flags(workspace));
+            summary::see_more(&mut page, &[id, name], &self.running.flags(workspace));
         }
         page.print()?;
         saved?;

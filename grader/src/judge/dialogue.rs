@@ -17,13 +17,12 @@ use super::solve::Attempt;
 use super::{Basis, Entrant, Helper};
 use crate::cleanup::lock;
 use crate::ending;
-use crate::process::{Bytes, Job, Mode, Outcome, Runner, Stop};
-use crate::text::millis;
-use crate::verdict::{Fault, Verdict};
+use crate::process::{Bytes, Job, Limits, Outcome, Runner, Stop};
+use crate::verdict::Fault;
 
 /// How long one side gets to end by itself after the other has failed or closed its output.
 const GRACE: Duration = Duration::from_millis(250);
-const LINES_KEPT: usize = 10;
+const LINES_KEPT: usize = 200;
 const LINE_LENGTH: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,8 +54,8 @@ pub(super) fn hold(
     let mut other = Runner::take()?;
     let output = runner.scratch_file()?;
     let (their_job, call) =
-        interactor.call(&mut other, Mode::Dialogue, input, output.path(), answer)?;
-    let job = runner.job(entrant.program.argv.clone(), entrant.limits, Mode::Dialogue)?;
+        interactor.call(&mut other, runner.as_partner(), input, output.path(), answer)?;
+    let job = runner.job(entrant.program.argv.clone(), entrant.limits, other.as_partner())?;
     let (to_interactor, from_interactor) = start(&other, their_job)?;
     let (to_solution, from_solution) = start(runner, job)?;
 
@@ -72,7 +71,7 @@ pub(super) fn hold(
             scope.spawn(move || relay(speaker, from, to, limit, transcript, send));
         }
         let verdict = |outcome: &Outcome| interactor.verdict(&call, outcome);
-        let decided = referee(&events, [runner, other], entrant, interactor, verdict);
+        let decided = referee(&events, [runner, other], entrant.limits, verdict);
         if decided.is_err() {
             runner.stop();
             other.stop();
@@ -99,22 +98,22 @@ fn start(runner: &Runner, job: Job) -> Result<(PipeWriter, PipeReader)> {
 fn referee(
     events: &Receiver<Event>,
     [solution_runner, interactor_runner]: [&Runner; 2],
-    entrant: &Entrant,
-    interactor: &Helper,
+    limits: Limits,
     verdict: impl Fn(&Outcome) -> Result<(), Fault>,
 ) -> Result<(Outcome, Option<Fault>)> {
     let (mut solution, mut judge) = (None::<Outcome>, None::<Outcome>);
     let (mut to_interactor, mut to_solution) = (None, None);
     let (mut failure, mut rejection) = (None, None);
     let (mut flooded, mut saw_end) = (false, false);
-    let (solution, judge) = loop {
+    let mut graces = 1;
+    let solution = loop {
         let event = events.recv_timeout(GRACE).ok();
         let quiet = event.is_none();
         match event {
             Some(Event::Ended(Speaker::Solution, outcome)) => {
                 let outcome = solution.insert((*outcome)?);
                 outcome.stopped = if flooded { Some(Stop::Output) } else { outcome.stopped };
-                failure = ending::fault(outcome, entrant.limits);
+                failure = ending::fault(outcome, limits);
             }
             Some(Event::Ended(Speaker::Interactor, outcome)) => {
                 let outcome = judge.insert((*outcome)?);
@@ -125,20 +124,23 @@ fn referee(
             Some(Event::Flooded) => flooded = true,
             None => {}
         }
-        match (solution, judge) {
-            (Some(solution), Some(judge)) => break (solution, judge),
-            unfinished => (solution, judge) = unfinished,
+        if let Some(solution) = solution.take_if(|_| judge.is_some()) {
+            break solution;
         }
         if flooded || rejection.is_some() && !saw_end {
             solution_runner.stop();
         }
         if failure.is_some() && quiet {
-            interactor_runner.stop();
+            graces -= 1;
+            if graces == 0 {
+                interactor_runner.stop();
+            }
         } else if failure.is_none() && (solution.is_some() || quiet) {
             saw_end |= to_interactor.take().is_some();
         }
-        if judge.is_some() || quiet {
-            to_solution.take();
+        if (judge.is_some() || quiet) && to_solution.take().is_some() && failure.is_none() {
+            // If the solution now dies, it may be of the closed pipe: the verdict is worth a wait.
+            graces = 12;
         }
     };
 
@@ -146,15 +148,7 @@ fn referee(
         return Ok((solution, rejection));
     }
     if let Some(fault) = failure.as_mut().filter(|_| solution.stopped == Some(Stop::Idle)) {
-        if judge.usage.cpu > entrant.limits.cpu {
-            let (name, time) = (interactor.name(), millis(judge.usage.cpu));
-            *fault = Fault::new(
-                Verdict::Fail,
-                format!("{name} kept the solution waiting: it computed for {time}"),
-            );
-        } else {
-            fault.message += "; if both sides wait, flush the output after each line";
-        }
+        fault.message += "; if both sides wait, flush the output after each line";
     }
     Ok((solution, failure))
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
-use crate::build::{Builder, Program};
+use crate::build::{Builder, Language, Program};
 use crate::ending;
 use crate::problem::{Config, Problem};
 use crate::process::{Bytes, Limits, Mode, Outcome, Runner, Status, Stop};
@@ -30,7 +30,9 @@ pub struct Attempt {
 
 impl Entrant {
     pub fn build(problem: &Problem, source: &Path, builder: &Builder) -> Result<Self, Fault> {
-        let program = builder.solution(source, &super::manifest(problem, builder)?)?;
+        let is_rust = Language::of(source)? == Language::Rust;
+        let manifest = is_rust.then(|| super::manifest(problem, builder)).transpose()?;
+        let program = builder.solution(source, &manifest.unwrap_or_default())?;
         Ok(Self { program, limits: problem.config.limits, streams_too: false })
     }
 

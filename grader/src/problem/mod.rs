@@ -72,19 +72,22 @@ impl Problem {
     /// The helper's file. One that cannot be used is an error: going on without it would judge
     /// by other rules than the user's.
     pub fn helper(&self, role: Role) -> Result<Option<PathBuf>> {
-        let prefix = format!("{}.", role.name());
         let named = self.files.iter().filter(|(name, _)| {
-            let end = name.to_lowercase().strip_prefix(&prefix).map(str::to_owned);
-            end.is_some_and(|end| !["md", "pdf", "html", "h", "hpp"].contains(&&*end))
+            let name = name.to_lowercase();
+            let (stem, end) = name.split_once('.').unwrap_or((&name, ""));
+            // Polygon calls its checker `check`.
+            let meant = stem == role.name() || role == Role::Checker && stem == "check";
+            meant && !["md", "pdf", "html", "h", "hpp", "sh"].contains(&end)
         });
         let (usable, others): (Vec<_>, Vec<_>) = named.map(|(_, path)| path).partition(|path| {
-            Language::of(path).is_ok() && path.file_stem().is_some_and(|s| s.len() < prefix.len())
+            Language::of(path).is_ok()
+                && path.file_stem().is_some_and(|s| s.eq_ignore_ascii_case(role.name()))
         });
         match (&usable[..], &others[..]) {
             ([path], _) => Ok(Some(path.to_path_buf())),
             ([a, b, ..], _) => bail!("both {} and {} exist; keep one", shown(a), shown(b)),
             ([], [path, ..]) => {
-                bail!("{} cannot be run: name it {prefix}rs, .cpp, .c or .py", shown(path))
+                bail!("{} cannot be run: name it {}.rs, .cpp, .c or .py", shown(path), role.name())
             }
             ([], []) => Ok(None),
         }

@@ -45,8 +45,10 @@ pub struct Limits {
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Mode {
     Files,
-    /// Another program, for which it often has to wait.
-    Dialogue,
+    /// Another program, under the worker with this process ID.
+    Dialogue {
+        partner: i32,
+    },
     /// The user: stderr is passed through, and only memory is limited. The program joins the
     /// grader's process group, which may read the terminal.
     Live {

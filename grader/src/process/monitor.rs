@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::time::{Duration, Instant};
 
-use rustix::process::Pid;
+use rustix::process::{Pid, getpid, getppid};
 
 use super::{Bytes, Job, Mode, Stop, sys};
 
@@ -15,10 +15,9 @@ const MEMORY_MARGIN: Bytes = Bytes::mib(16);
 
 pub struct Monitor<'a> {
     job: &'a Job,
-    pid: Pid,
     output: Option<File>,
     looked: Instant,
-    cpu: Duration,
+    partner_cpu: Duration,
     /// Time in which no thread ran or was ready to.
     waited: Duration,
     pub peak: Bytes,
@@ -26,9 +25,26 @@ pub struct Monitor<'a> {
 }
 
 impl<'a> Monitor<'a> {
-    pub fn new(job: &'a Job, pid: Pid, output: Option<File>) -> Self {
-        let (looked, cpu, waited) = (Instant::now(), Duration::ZERO, Duration::ZERO);
-        Self { job, pid, output, looked, cpu, waited, peak: Bytes(0), stack: None }
+    pub fn new(job: &'a Job, output: Option<File>) -> Self {
+        let (looked, partner_cpu, waited) = (Instant::now(), Duration::ZERO, Duration::ZERO);
+        Self { job, output, looked, partner_cpu, waited, peak: Bytes(0), stack: None }
+    }
+
+    /// How much of a time counts as waiting, if the program did not run in it.
+    fn waiting_in(&mut self, elapsed: Duration) -> Duration {
+        let Mode::Dialogue { partner } = self.job.mode else { return elapsed };
+        let partner =
+            sys::sample(&Pid::from_raw(partner).map(sys::descendants).unwrap_or_default());
+        let has_run = std::mem::replace(&mut self.partner_cpu, partner.cpu) < partner.cpu;
+        // The grader relays the words, so nothing moves while it is suspended.
+        if partner.runnable || getppid().is_some_and(sys::is_suspended) {
+            Duration::ZERO
+        } else if has_run {
+            // In a lively dialogue a look often falls between the two sides' turns.
+            elapsed / 10
+        } else {
+            elapsed
+        }
     }
 
     /// `ended_cpu` is the time used by those of the program's processes that are gone.
@@ -39,14 +55,12 @@ impl<'a> Monitor<'a> {
         }
         self.looked += elapsed;
         let limits = self.job.limits;
-        let sample = sys::sample(&sys::descendants(self.pid));
+        let sample = sys::sample(&sys::descendants(getpid()));
         let cpu = sample.cpu + ended_cpu;
+        let waited = self.waiting_in(elapsed);
         if !sample.runnable {
-            // A lively dialogue is mostly waiting for the other side, which is not idleness.
-            let talking = self.job.mode == Mode::Dialogue && cpu > self.cpu;
-            self.waited += if talking { elapsed / 10 } else { elapsed };
+            self.waited += waited;
         }
-        self.cpu = cpu;
         self.peak = self.peak.max(Bytes(sample.resident));
         if sample.stack > 0 {
             self.stack = Some(Bytes(sample.stack));

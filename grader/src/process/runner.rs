@@ -12,6 +12,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Context, Result, anyhow};
+use rustix::process::Pid;
 use tempfile::NamedTempFile;
 
 use super::wire::{self, Reply, Request};
@@ -24,6 +25,7 @@ const LOST: &str = "the process that watches the program was killed";
 
 struct Link {
     socket: UnixStream,
+    pid: Pid,
     folder: PathBuf,
     work: PathBuf,
     busy: AtomicBool,
@@ -61,12 +63,20 @@ impl Link {
             .process_group(0)
             .spawn()
             .context("cannot start a worker process")?;
+        let pid = Pid::from_child(&child);
         let _cleanup = cleanup::register(move || {
             let _ = hang_up.shutdown(Shutdown::Both);
             let _ = child.wait();
             drop(folder);
         });
-        Ok(Self { socket, work: path.join("work"), folder: path, busy: false.into(), _cleanup })
+        Ok(Self {
+            socket,
+            pid,
+            work: path.join("work"),
+            folder: path,
+            busy: false.into(),
+            _cleanup,
+        })
     }
 }
 
@@ -78,6 +88,11 @@ impl Runner {
 
     fn link(&self) -> &Link {
         self.0.as_ref().expect("only drop takes the link")
+    }
+
+    /// The mode for a program that talks to this runner's.
+    pub fn as_partner(&self) -> Mode {
+        Mode::Dialogue { partner: self.link().pid.as_raw_pid() }
     }
 
     /// Where temporary files go. It lasts until the grader exits.

@@ -81,7 +81,7 @@ impl Worker {
         let pid = Pid::from_child(&child);
 
         let mut run = Run { pid, status: None, usage: Usage::default() };
-        let mut monitor = Monitor::new(job, pid, output.map(File::from));
+        let mut monitor = Monitor::new(job, output.map(File::from));
         let mut stderr = Captured::default();
         let stopped = self.wait(&mut run, &mut monitor, &errors, &mut stderr);
         run.usage.wall = started.elapsed();
@@ -169,7 +169,7 @@ impl Run {
             if Instant::now() > deadline {
                 bail!("the program left a process that cannot be killed");
             }
-            for pid in sys::descendants(self.pid) {
+            for pid in sys::descendants(os::getpid()) {
                 let _ = os::kill_process(pid, Signal::KILL);
             }
             std::thread::sleep(Duration::from_millis(1));

@@ -13,7 +13,7 @@ use crate::judge::{Basis, Evidence, Judged};
 use crate::problem::Problem;
 use crate::terminal::{BAD, DIM, GOOD, PLAIN, Page};
 use crate::text::escape;
-use crate::verdict::Verdict;
+use crate::verdict::{Fault, Verdict};
 
 /// Equal lines or tokens shown on each side of a difference.
 const CONTEXT: usize = 3;
@@ -27,6 +27,13 @@ pub fn show(page: &mut Page, problem: &Problem, case: &Judged) {
     failure::explain(page, problem, case, &room, |page, evidence| {
         whole(page, problem.config.rule, case, evidence)
     });
+}
+
+/// Why nothing ran, with all of the compiler's message that was kept.
+pub fn show_fault(page: &mut Page, id: &str, fault: &Fault) {
+    let (first, rest) = fault.message.split_once('\n').unwrap_or((&fault.message, ""));
+    super::headline(page, id, fault.verdict, first);
+    rest.lines().for_each(|line| _ = page.pad(2).line(line));
 }
 
 fn whole(page: &mut Page, rule: Rule, case: &Judged, evidence: &Evidence) -> Result<()> {
@@ -93,6 +100,14 @@ fn lines(page: &mut Page, rule: Rule, answer: &[u8], output: &[u8]) {
     let digits = expected.items.len().max(actual.items.len()).to_string().len();
     let number = |index: usize| format!(" {:>digits$} │ ", index + 1);
     page.pad(2).put(GOOD, "- expected").pad(2).put(BAD, "+ actual").end();
+    let token_count = |text| words(rule, text).len();
+    if rule.compare == Compare::Tokens
+        && expected.items.len() != actual.items.len()
+        && token_count(answer) == token_count(output)
+    {
+        // The lines are broken in other places, which does not count.
+        return tokens(page, rule, [" ".into(), " ".into()], answer, output);
+    }
     for (index, hunk) in hunks(&align(rule, &expected.items, &actual.items)).iter().enumerate() {
         if index > 0 {
             page.pad(digits + 3).put(DIM, "⋮").end();
@@ -118,18 +133,19 @@ fn lines(page: &mut Page, rule: Rule, answer: &[u8], output: &[u8]) {
     }
 }
 
+fn words(rule: Rule, line: &[u8]) -> Vec<&[u8]> {
+    let by_tokens = rule.compare == Compare::Tokens;
+    let words = line.split(|&byte| byte == b' ' || by_tokens && is_space(byte));
+    let mut words: Vec<_> = words.filter(|word| !by_tokens || !word.is_empty()).collect();
+    while rule.compare == Compare::Lines && words.last().is_some_and(|word| word.is_empty()) {
+        words.pop();
+    }
+    words
+}
+
 /// The places where two long lines differ.
 fn tokens(page: &mut Page, rule: Rule, numbers: [String; 2], a: &[u8], b: &[u8]) {
-    fn split(rule: Rule, line: &[u8]) -> Vec<&[u8]> {
-        let by_tokens = rule.compare == Compare::Tokens;
-        let words = line.split(|&byte| byte == b' ' || by_tokens && is_space(byte));
-        let mut words: Vec<_> = words.filter(|word| !by_tokens || !word.is_empty()).collect();
-        while rule.compare == Compare::Lines && words.last().is_some_and(|word| word.is_empty()) {
-            words.pop();
-        }
-        words
-    }
-    let sides = sides(split(rule, a), split(rule, b));
+    let sides = sides(words(rule, a), words(rule, b));
     let rule = if rule.compare == Compare::Lines {
         Rule { compare: Compare::Exact, ..rule }
     } else {

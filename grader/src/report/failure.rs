@@ -54,7 +54,7 @@ fn outputs(page: &mut Page, problem: &Problem, case: &Judged, evidence: &Evidenc
             let (answer, output) = (text::open(&answer.path)?, text::open(&evidence.output)?);
             side_by_side::show(page, problem.config.rule, &answer, &output, *at)?;
         }
-        (Basis::Dialogue(lines), _) => dialogue(page, lines),
+        (Basis::Dialogue(lines), _) => dialogue(page, &lines[lines.len().saturating_sub(10)..]),
         (Basis::Checker, _) => {
             let named = named_line(case);
             let first = named.map_or(1, |line| line.saturating_sub(2).max(1));

@@ -15,6 +15,8 @@ use crate::terminal::{BAD, DIM, DOUBTFUL, GOOD, Page};
 use crate::text::clip;
 use crate::verdict::{Exit, Verdict};
 
+const MESSAGE_LINES: usize = 24;
+
 pub fn style(verdict: Verdict) -> Style {
     match verdict.exit() {
         _ if verdict == Verdict::Skip => DIM,
@@ -26,9 +28,9 @@ pub fn style(verdict: Verdict) -> Style {
 
 /// The lines of a message of any size, cut to fit a screen.
 fn bounded(message: &str) -> Vec<String> {
-    const LINES: usize = 24;
-    let mut lines: Vec<_> = message.lines().take(LINES + 1).map(|line| clip(line, 400)).collect();
-    if let Some(last) = lines.get_mut(LINES) {
+    let mut lines: Vec<_> =
+        message.lines().take(MESSAGE_LINES + 1).map(|line| clip(line, 400)).collect();
+    if let Some(last) = lines.get_mut(MESSAGE_LINES) {
         *last = "…".into();
     }
     lines

@@ -7,7 +7,7 @@ use anstyle::Style;
 
 use super::align::{Row, align};
 use super::excerpt::{self, Line, fit, visible, without_line_end};
-use crate::check::{Difference, Rule, Spot, seek, token_end};
+use crate::check::{Compare, Difference, Rule, Spot, seek, token_end};
 use crate::terminal::{BAD, DIM, GOOD, PLAIN, Page, width};
 use crate::text::escape;
 
@@ -20,7 +20,8 @@ const LOOKAHEAD: u64 = 20;
 struct Side {
     lines: Vec<Line>,
     goes_on: bool,
-    /// The index of the line with the difference, which is past the lines if the file ended.
+    /// The number of the line with the difference, and its index: past the lines if there is none.
+    line: u64,
     focus: usize,
     /// That line around the difference: what leads up to it, the token, and the rest.
     parts: [String; 3],
@@ -28,9 +29,18 @@ struct Side {
 }
 
 impl Side {
-    fn read(file: &File, spot: Spot, style: Style) -> Result<Self> {
-        let (lines, goes_on) = excerpt::around(file, spot, BEFORE, LOOKAHEAD)?;
-        let focus = lines.iter().take_while(|line| line.number < spot.line).count();
+    /// `line` is the spot's own, unless the file has ended and the other goes on to that line.
+    fn read(file: &File, spot: Spot, line: u64, style: Style) -> Result<Self> {
+        let (lines, goes_on) = match line == spot.line {
+            true => excerpt::around(file, spot, BEFORE, LOOKAHEAD)?,
+            false => {
+                (excerpt::numbered(file, line.saturating_sub(BEFORE).max(1), BEFORE + 1)?.0, false)
+            }
+        };
+        let focus = lines.iter().take_while(|shown| shown.number < line).count();
+        if line != spot.line {
+            return Ok(Self { lines, goes_on, line, focus, parts: Default::default(), style });
+        }
 
         let column = spot.offset - seek::line_start(file, spot.offset)?;
         let back = if column > COLUMNS as u64 * 5 / 8 { COLUMNS as u64 * 3 / 8 } else { column };
@@ -44,7 +54,11 @@ impl Side {
         let token = fit(&visible(token), COLUMNS - 1 - width(&lead));
         let room = COLUMNS - width(&lead) - width(&token);
         let rest = if token.ends_with('…') { String::new() } else { fit(&visible(rest), room) };
-        Ok(Self { lines, goes_on, focus, parts: [lead, token, rest], style })
+        Ok(Self { lines, goes_on, line, focus, parts: [lead, token, rest], style })
+    }
+
+    fn before_focus(&self, back: usize) -> Option<usize> {
+        self.lines.iter().position(|line| line.number + back as u64 == self.line)
     }
 
     fn after_focus(&self) -> Vec<&[u8]> {
@@ -73,12 +87,19 @@ pub fn show(
     output: &File,
     at: Difference,
 ) -> Result<()> {
-    let sides = [Side::read(answer, at.expected, GOOD)?, Side::read(output, at.actual, BAD)?];
+    let line = |file: &File, own: Spot, other: Spot| -> Result<u64> {
+        let ended = own.offset == file.metadata()?.len() && rule.compare != Compare::Tokens;
+        Ok(if ended { other.line } else { own.line })
+    };
+    let sides = [
+        Side::read(answer, at.expected, line(answer, at.expected, at.actual)?, GOOD)?,
+        Side::read(output, at.actual, line(output, at.actual, at.expected)?, BAD)?,
+    ];
     let [expected, actual] = &sides;
-    let before = expected.focus.max(actual.focus);
+    let before = (expected.line.max(actual.line) - 1).min(BEFORE) as usize;
     let context = (1..=before).rev().map(|back| Row {
-        expected: expected.focus.checked_sub(back),
-        actual: actual.focus.checked_sub(back),
+        expected: expected.before_focus(back),
+        actual: actual.before_focus(back),
         same: true,
     });
     let mut aligned = align(rule, &expected.after_focus(), &actual.after_focus());

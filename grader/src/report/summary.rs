@@ -133,6 +133,9 @@ fn failures(page: &mut Page, graded: &Graded, flags: &[String]) {
     let id = &graded.entry.id;
     if let Some(fault) = graded.fault.as_ref().filter(|fault| fault.verdict != Verdict::Skip) {
         headline(page.end(), id, fault.verdict, &fault.message);
+        if fault.message.lines().count() > super::MESSAGE_LINES {
+            see_more(page, &[id], flags);
+        }
     }
     let Ok(problem) = &graded.entry.problem else { return };
     let mut kinds = [(Exit::SolutionFailed, "failed"), (Exit::CannotJudge, "could not be judged")];
@@ -146,12 +149,12 @@ fn failures(page: &mut Page, graded: &Graded, flags: &[String]) {
             let names = some_of(more.iter().map(|case| case.name.as_str()));
             page.pad(2).line(format!("{} more {did}: {names}", more.len()));
         }
-        see_more(page, id, &first.name, flags);
+        see_more(page, &[id, &first.name], flags);
     }
 }
 
-pub fn see_more(page: &mut Page, id: &str, case: &str, flags: &[String]) {
-    page.plain("  see all of it: ").put(BOLD, suggest::command("diff", &[id, case], flags)).end();
+pub fn see_more(page: &mut Page, what: &[&str], flags: &[String]) {
+    page.plain("  see all of it: ").put(BOLD, suggest::command("diff", what, flags)).end();
 }
 
 pub fn skipped(problems: usize) -> String {

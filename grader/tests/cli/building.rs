@@ -150,3 +150,21 @@ fn a_solution_with_dependencies_builds_through_cargo() {
     space.expect_with("sum", "CE", "nonsense");
     space.remove("lib/Cargo.toml").expect_with("sum", "FAIL", "cannot get the dependencies");
 }
+
+#[test]
+fn a_change_to_an_indirect_crate_builds_again() {
+    let space = Space::with("println!(\"{}\", outer::N);");
+    space.write(MANIFEST, "dependencies.outer.path = '../../outer'");
+    space.write("outer/Cargo.toml", "package.name = 'outer'\ndependencies.inner.path = '../inner'");
+    space.write("outer/src/lib.rs", "extern crate inner; pub use inner::N;");
+    for (features, plain, verdict, words) in
+        [("", 3, "AC", ""), ("", 4, "WA", "got 4"), ("'x'", 4, "WA", "got 5")]
+    {
+        let source =
+            format!("pub const N: i32 = if cfg!(feature = \"x\") {{ 5 }} else {{ {plain} }};");
+        backdate(space.write("inner/src/lib.rs", source), "inner/src/lib.rs");
+        let manifest =
+            format!("package.name = 'inner'\nfeatures = {{ x = [], default = [{features}] }}");
+        space.write("inner/Cargo.toml", manifest).expect(verdict, words);
+    }
+}

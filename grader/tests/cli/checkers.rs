@@ -72,6 +72,11 @@ fn a_python_checkers_exception_is_fail_and_its_exit_1_is_wa() {
     space.write("problems/sum/checker.py", checker).expect("AC", "");
     space.case("1", "1 1", "").expect("WA", "not half");
     space.case("1", "0 0", "").expect("FAIL", "ZeroDivisionError");
+    for (body, verdict) in [("1 / 0", "FAIL"), ("sys.exit(1)", "FAIL"), ("sys.exit(0)", "AC")] {
+        let threaded =
+            format!("import sys, threading\nthreading.Thread(target=lambda: {body}).start()");
+        space.write("problems/sum/checker.py", threaded).expect(verdict, "");
+    }
 }
 
 #[test]
@@ -81,7 +86,7 @@ fn a_c_family_checker_follows_the_header_beside_it() {
             let space = Space::with(SUM);
             space.write(
                 &format!("problems/sum/{file}"),
-                "#include \"testlib.h\"\nint main() { return CODE; }",
+                "#include <testlib.h>\nint main() { return CODE; }",
             );
             space.write("problems/sum/testlib.h", "#define CODE 0").expect("AC", "");
             space.write("problems/sum/testlib.h", "#define CODE 1").expect("WA", "gives no reason");

@@ -51,7 +51,9 @@ pub fn lacks(program: &str) -> bool {
         assert!(std::env::var_os("GRADER_TESTS_NO_SKIP").is_none(), "{program} is missing");
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         // Not eprintln!, which the harness hides when a test passes.
-        writeln!(std::io::stderr(), "skipped {test}: it needs {program}").unwrap();
+        std::io::stderr()
+            .write_all(format!("skipped {test}: it needs {program}\n").as_bytes())
+            .unwrap();
     }
     missing
 }

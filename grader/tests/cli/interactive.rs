@@ -62,7 +62,7 @@ fn the_solutions_failure_stands_whatever_the_interactor_makes_of_it() {
 fn waiting_for_each_other_is_tle_but_a_busy_interactor_is_fail() {
     let unflushed = "let mut out = BufWriter::new(stdout()); while let Some(l) = hear() { writeln!(out, \"{l}\"); }";
     dialogue(ASK, unflushed).expect("TLE", "flush");
-    dialogue("loop {}", PARROT).expect("FAIL", "kept the solution waiting");
+    dialogue("loop {}", PARROT).expect("FAIL", "interactor.rs used more than 10000 ms");
 }
 
 #[test]
@@ -82,4 +82,23 @@ fn a_checker_gets_the_interactors_result() {
     space.expect("AC", "");
     space.write("problems/sum/checker.rs", helper("eprint!(\"saw {}\", file(2)); exit(1)"));
     space.expect("WA", "saw guess");
+}
+
+#[test]
+fn waiting_for_a_busy_interactor_is_free_but_napping_alone_is_not() {
+    let think =
+        "let start = std::time::Instant::now(); while start.elapsed().as_millis() < 1500 {}";
+    dialogue(&format!("{think} {ASK}"), PARROT).expect("AC", "");
+    let naps = "for _ in 0..1000 { std::thread::sleep(std::time::Duration::from_millis(2)); }";
+    dialogue(ASK, &format!("{naps} {PARROT}")).expect("TLE", "still waiting");
+}
+
+#[test]
+fn an_interactor_may_close_its_output_before_it_decides() {
+    let close = r#"extern "C" { fn close(fd: i32); } unsafe { close(1) };"#;
+    let late =
+        "std::thread::sleep(std::time::Duration::from_millis(700)); eprint!(\"no\"); exit(NO)";
+    dialogue(&format!("{close} {late}"), "hear().unwrap();").expect("WA", "no");
+    dialogue(&format!("{close} hear().unwrap();"), &format!("{PARROT} println!(\"done\");"))
+        .expect("AC", "");
 }

@@ -242,3 +242,14 @@ fn named_files_stand_in_for_the_streams_in_parallel() {
     let flood = "fn main() { std::fs::write(\"sum.out\", vec![0; 65 << 20]).unwrap() }";
     space.write(MAIN, flood).expect_with("--case 1", "OLE", "");
 }
+
+#[test]
+fn pythons_exceptions_for_a_limit_name_that_limit() {
+    if !lacks("python3") {
+        let space = Space::with(SUM);
+        space.write("solutions/sum/Cargo.toml", "[no concern of Python's");
+        space.write("a.py", "bytearray(10**15)").expect_with("--solution a.py", "MLE", "");
+        space.write("a.py", "f = open('x', 'w')\nwhile True: f.write('x' * 99999)");
+        space.expect_with("--solution a.py", "OLE", "");
+    }
+}

@@ -40,6 +40,25 @@ fn a_space_at_the_end_is_made_visible() {
 }
 
 #[test]
+fn an_output_that_ends_early_stays_beside_its_lines() {
+    assert_snapshot!("short", steady(echo("").case("1", "a\nb", "a\nb\nc\n"), "grade"));
+}
+
+#[test]
+fn diff_by_tokens_does_not_count_line_breaks() {
+    let space = echo("compare = 'tokens'");
+    space.case("1", "1 2 3 4 5 0 7", "1\n2\n3\n4\n5\n6\n7\n");
+    assert_snapshot!("tokens_diff", steady(&space, "diff sum"));
+}
+
+#[test]
+fn a_long_compile_error_is_cut_and_diff_goes_on() {
+    let space = Space::with("a1; a2; a3; a4; a5; a6; a7;".replace(' ', "\n").as_str());
+    space.run("grade").code(1).stdout(contains("just diff sum\n").and(contains("`a7`").not()));
+    space.run("diff sum").code(1).stdout(contains("`a7`"));
+}
+
+#[test]
 fn a_checked_case_shows_the_line_that_the_checker_names() {
     let space = Space::with("for i in 1..=9 { println!(\"{}\", i * 11); } dbg!(a);");
     space.write("problems/sum/checker.rs", helper("eprintln!(\"line 5: too round\"); exit(1);"));

@@ -36,6 +36,7 @@ fn problems_are_chosen_by_id_path_pattern_or_case() {
         ("grade 't*'", 2, "todo=SKIP"),
         ("grade sub todo", 2, "sub=WA todo=FAIL"),
         ("grade --case x", 1, "sub=WA"),
+        ("grade sub sum --case 1", 2, "sub=FAIL sum=AC"),
         ("grade --case testdata/sum/1.in", 0, "sum=AC"),
         ("grade sub --solution solutions/sum/src/main.rs", 1, "sub=WA"),
     ] {
@@ -73,6 +74,7 @@ fn an_unchecked_case_after_a_wrong_one_still_exits_2() {
     let space = Space::with(SUM);
     space.case("1", "1 2", "4").write("testdata/sum/2.in", "1 2");
     space.run("grade").code(2).stdout(contains("sum 1: WA").and(contains("sum 2: UNCHECKED")));
+    space.write("testdata/sum/0.in", "1 2").run("diff sum").code(2).stdout(contains("sum 1: WA"));
 }
 
 #[test]

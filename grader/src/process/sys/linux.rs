@@ -24,25 +24,14 @@ pub fn adopt_orphans() -> io::Result<()> {
     Ok(set_child_subreaper(Some(getpid()))?)
 }
 
-/// Every process below this one, which is all that the program started.
-pub fn descendants(_program: Pid) -> Vec<Pid> {
-    let listed = Path::new("/proc/thread-self/children").exists();
-    let children = if listed { listed_children } else { searched_children };
-    let mut found = children(getpid());
-    let mut next = 0;
-    while let Some(&parent) = found.get(next) {
-        for child in children(parent) {
-            // A process that is adopted during the walk is listed under two parents.
-            if !found.contains(&child) {
-                found.push(child);
-            }
-        }
-        next += 1;
-    }
-    found
+pub fn is_suspended(pid: Pid) -> bool {
+    stat(&folder(pid), STATE).as_deref() == Some("T")
 }
 
-fn listed_children(parent: Pid) -> Vec<Pid> {
+pub fn children(parent: Pid) -> Vec<Pid> {
+    if !Path::new("/proc/thread-self/children").exists() {
+        return searched_children(parent);
+    }
     let lists: String = threads(parent).map(|thread| read(thread.join("children"))).collect();
     lists.split_whitespace().filter_map(parse_pid).collect()
 }

@@ -19,14 +19,26 @@ pub fn adopt_orphans() -> io::Result<()> {
     Ok(())
 }
 
-/// The program and the other members of its process group.
-pub fn descendants(program: Pid) -> Vec<Pid> {
-    let mut pids = [0; 1024];
-    let size = size_of_val(&pids) as i32;
-    // SAFETY: the call writes at most `size` bytes to the array.
-    unsafe { libc::proc_listpgrppids(program.as_raw_pid(), pids.as_mut_ptr().cast(), size) };
-    let group = pids.into_iter().filter_map(Pid::from_raw).filter(|&pid| pid != program);
-    group.chain([program]).collect()
+pub fn is_suspended(pid: Pid) -> bool {
+    // SAFETY: the struct is integers only, and the call writes at most its size.
+    unsafe {
+        let mut info: libc::proc_bsdinfo = std::mem::zeroed();
+        let (place, size) = ((&raw mut info).cast(), size_of_val(&info) as i32);
+        libc::proc_pidinfo(pid.as_raw_pid(), libc::PROC_PIDTBSDINFO, 0, place, size);
+        info.pbi_status == libc::SSTOP
+    }
+}
+
+/// With the orphans in the group that the process leads.
+pub fn children(parent: Pid) -> Vec<Pid> {
+    let lists = [libc::proc_listchildpids, libc::proc_listpgrppids].map(|list| {
+        let mut pids = [0; 1024];
+        let size = size_of_val(&pids) as i32;
+        // SAFETY: the call writes at most `size` bytes to the array.
+        unsafe { list(parent.as_raw_pid(), pids.as_mut_ptr().cast(), size) };
+        pids
+    });
+    lists.into_iter().flatten().filter_map(Pid::from_raw).collect()
 }
 
 #[allow(deprecated)] // libc points to another crate for the one Mach call.

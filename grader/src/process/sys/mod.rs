@@ -9,7 +9,9 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-pub use native::{adopt_orphans, descendants, own_executable, sample};
+use rustix::process::Pid;
+
+pub use native::{adopt_orphans, is_suspended, own_executable, sample};
 
 use super::{Bytes, Status};
 
@@ -22,6 +24,22 @@ pub struct Sample {
     pub stack: u64,
     /// Whether a thread runs or waits for a core.
     pub runnable: bool,
+}
+
+/// Every process below a worker, which is its program and all that this started.
+pub fn descendants(worker: Pid) -> Vec<Pid> {
+    let mut found = vec![worker];
+    let mut next = 0;
+    while let Some(&parent) = found.get(next) {
+        for child in native::children(parent) {
+            // A process that is adopted during the walk is listed under two parents.
+            if !found.contains(&child) {
+                found.push(child);
+            }
+        }
+        next += 1;
+    }
+    found.split_off(1)
 }
 
 pub enum Reaped {
