@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
+use crate::terminal;
 use crate::text::shown;
 use crate::workspace::{Place, Workspace, is_clutter};
 
@@ -33,12 +34,14 @@ impl<'a> Changes<'a> {
     /// Folders are watched, not files: an editor that saves by rename replaces the file.
     pub fn watch(workspace: &'a Workspace, instead: Option<&Path>) -> Result<Self> {
         let (send, events) = mpsc::channel();
-        let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+        let handler = move |event: notify::Result<Event>| {
             if !event.as_ref().is_ok_and(|event| matches!(event.kind, EventKind::Access(_))) {
                 let _ = send.send(event);
             }
-        });
-        let watcher = watcher.context("cannot watch files")?;
+        };
+        // One link that loops would otherwise stop the watching of every problem.
+        let settings = notify::Config::default().with_follow_symlinks(false);
+        let watcher = RecommendedWatcher::new(handler, settings).context("cannot watch files")?;
         let instead = instead.map(Path::canonicalize).transpose()?;
         let mut changes = Self { workspace, instead, watcher, events };
         let places = Place::ALL.map(|place| workspace.place(place));
@@ -63,10 +66,14 @@ impl<'a> Changes<'a> {
         let mut event = self.events.recv_timeout(patience).ok();
         let started = Instant::now();
         while let Some(found) = event {
-            let found = found.context("cannot watch files")?;
-            changes.extend(found.need_rescan().then_some(Change::Everything));
-            for path in &found.paths {
-                changes.extend(self.meaning(path)?);
+            match found {
+                Err(error) => terminal::warn(format!("a change may have been missed: {error}")),
+                Ok(found) => {
+                    changes.extend(found.need_rescan().then_some(Change::Everything));
+                    for path in &found.paths {
+                        changes.extend(self.meaning(path)?);
+                    }
+                }
             }
             let in_time = started.elapsed() < LONGEST_BURST;
             event = in_time.then(|| self.events.recv_timeout(PAUSE).ok()).flatten();

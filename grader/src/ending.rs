@@ -4,11 +4,6 @@ use crate::process::{Bytes, Limits, Outcome, Status, Stop};
 use crate::text::{clip, millis};
 use crate::verdict::{Fault, Verdict};
 
-/// What Rust, C++ and Python say when the system refuses an allocation.
-const REFUSED_MEMORY: [&str; 3] = ["memory allocation of ", "std::bad_alloc", "\nMemoryError"];
-/// Python ignores the signal for too large a file, and raises this.
-const REFUSED_FILE: [&str; 1] = ["OSError: [Errno 27]"];
-
 /// The fault, with a message that can follow the program's name.
 pub fn fault(outcome: &Outcome, limits: Limits) -> Option<Fault> {
     match exit_code(outcome, limits) {
@@ -28,7 +23,8 @@ pub fn exit_code(outcome: &Outcome, limits: Limits) -> Result<i32, Fault> {
         (outcome.usage.cpu > limits.cpu, Stop::Cpu),
         (outcome.usage.memory > limits.memory && !overflowed, Stop::Memory),
         (outcome.status == Status::Signal(libc::SIGXFSZ), Stop::Output),
-        (died_saying(outcome, &REFUSED_FILE), Stop::Output),
+        // Python ignores that signal.
+        (raised(outcome, "OSError: [Errno 27]"), Stop::Output),
     ];
     let passed = passed.into_iter().find_map(|(passed, limit)| passed.then_some(limit));
     let (time, stack) = (millis(limits.cpu), outcome.stack_limit);
@@ -51,7 +47,7 @@ pub fn exit_code(outcome: &Outcome, limits: Limits) -> Result<i32, Fault> {
             ),
         ),
         (None, _) if overflowed => (Verdict::Re, "had a stack overflow".into()),
-        (None, _) if died_saying(outcome, &REFUSED_MEMORY) => {
+        (None, _) if allocation_failed(outcome) => {
             (Verdict::Mle, "asked for more memory than the system has".into())
         }
         (None, Status::Signal(signal)) => {
@@ -75,8 +71,17 @@ fn stack_overflowed(outcome: &Outcome) -> bool {
     }
 }
 
-fn died_saying(outcome: &Outcome, signs: &[&str]) -> bool {
-    outcome.status != Status::Code(0) && signs.iter().any(|sign| outcome.stderr.contains(sign))
+fn allocation_failed(outcome: &Outcome) -> bool {
+    let signs = ["memory allocation of ", "std::bad_alloc"];
+    outcome.status == Status::Signal(libc::SIGABRT)
+        && signs.iter().any(|sign| outcome.stderr.contains(sign))
+        || raised(outcome, "MemoryError")
+}
+
+/// Whether a Python program ended with this exception.
+fn raised(outcome: &Outcome, exception: &str) -> bool {
+    outcome.status == Status::Code(1)
+        && outcome.stderr.tail().lines().last().is_some_and(|line| line.starts_with(exception))
 }
 
 /// Rust's `panicked at FILE:LINE:COLUMN:` and the line after it. The first panic is the cause.

@@ -54,6 +54,14 @@ impl Args {
             _ => &name,
         };
         shelf.check_name(name)?;
+        if self.input.is_none() && self.generate.is_none() && io::stdin().is_terminal() {
+            // Said before the user has pasted anything.
+            ensure!(
+                !shelf.has_answer(name),
+                "{} has a case {name}; choose another name",
+                problem.id
+            );
+        }
         let (builder, runner) = (Builder::new(workspace, false), Runner::take()?);
 
         let (input, mut answer) = self.gather(&problem, &builder, &runner)?;

@@ -43,7 +43,7 @@ impl Args {
         let mut download = Download::read(&path, &staging.path)?;
 
         let mut additions = Additions::default();
-        let (mut taken, mut there, mut conflicts) = (Vec::new(), 0, false);
+        let (mut taken, mut there) = (Vec::new(), 0);
         for case in std::mem::take(&mut download.cases) {
             if let Err(error) = shelf.check_name(&case.name) {
                 download.leave(case.name, error.to_string());
@@ -54,7 +54,6 @@ impl Args {
                     Stored::New => taken.push(case.name),
                     Stored::Same => there += 1,
                     Stored::Conflict => {
-                        conflicts = true;
                         download.leave(case.name, "a case of that name exists with other content");
                     }
                 }
@@ -81,11 +80,7 @@ impl Args {
             page.line(format!("left {} ({why}): {}", names.len(), some_of(names)));
         }
         page.print()?;
-        ensure!(
-            !taken.is_empty() || there > 0 && !conflicts,
-            "nothing was taken from {}",
-            shown(&path)
-        );
+        ensure!(!taken.is_empty() || there > 0, "nothing was taken from {}", shown(&path));
         Ok(Exit::Success)
     }
 }

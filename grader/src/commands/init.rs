@@ -5,7 +5,7 @@ use clap::CommandFactory;
 
 use super::Cli;
 use crate::store::{Additions, is_taken};
-use crate::text::shown;
+use crate::text::{self, shown};
 use crate::verdict::Exit;
 use crate::workspace::Place;
 use crate::{suggest, terminal};
@@ -35,7 +35,7 @@ impl Args {
     pub fn run(self, root: Option<&Path>) -> Result<Exit> {
         let given = self.dir.as_deref().or(root).unwrap_or(Path::new("."));
         let dir = std::path::absolute(given)?;
-        for name in ["Cargo.toml", "Justfile", "justfile"] {
+        for name in ["Cargo.toml", "Justfile", "justfile", ".justfile"] {
             let path = dir.join(name);
             ensure!(
                 !is_taken(&path),
@@ -43,6 +43,11 @@ impl Args {
                 shown(&path)
             );
         }
+        let outer = dir.ancestors().skip(1).find(|folder| {
+            folder.ends_with(Place::Solutions.name())
+                && folder.with_file_name("Cargo.toml").exists()
+        });
+        ensure!(outer.is_none(), "{} is among another workspace's solutions", shown(&dir));
         let mut additions = Additions::default();
         additions.file(&dir.join("Cargo.toml"), MANIFEST.as_bytes())?;
         additions.file(&dir.join("Justfile"), justfile().as_bytes())?;
@@ -53,13 +58,17 @@ impl Args {
             additions.file_if_missing(&dir.join(place.name()).join(".gitkeep"), "")?;
         }
         additions.keep();
-        let folder = given.to_string_lossy();
-        terminal::say(format!(
-            "made a workspace in {}; next:\ncd {}\n{}",
-            shown(&dir),
-            shlex::try_quote(&folder)?,
-            suggest::command("new", &["ID"], &[])
-        ))?;
+        if !text::read_to_string(&dir.join(".gitignore")).is_ok_and(|text| text.contains("target"))
+        {
+            terminal::warn(".gitignore exists and is unchanged: add /target to it");
+        }
+        let (folder, new) = (given.to_string_lossy(), suggest::command("new", &["ID"], &[]));
+        let enter = if folder == "." {
+            String::new()
+        } else {
+            format!("cd {}\n", shlex::try_quote(&folder)?)
+        };
+        terminal::say(format!("made a workspace in {}; next:\n{enter}{new}", shown(&dir)))?;
         Ok(Exit::Success)
     }
 }

@@ -4,6 +4,7 @@ use clap::value_parser;
 use super::options::One;
 use crate::problem::Role;
 use crate::problem::config::{self, SIZE_LIMITS_MIB, TIME_LIMITS_MS};
+use crate::store::manifest;
 use crate::store::scaffold::{self, Plan};
 use crate::suggest;
 use crate::terminal::{self, BOLD, Page};
@@ -78,12 +79,15 @@ impl Args {
                 "{file} exists and is unchanged: set the title, link and limits there"
             ));
         }
-        ensure!(!made.is_empty(), "{id} already exists, and there is nothing to add");
-
         let mut page = Page::default();
         for path in &made {
             page.line(format!("made {}{}", shown(path), if path.is_dir() { "/" } else { "" }));
         }
+        page.print()?;
+        manifest::check(workspace, &id)?;
+        ensure!(!made.is_empty(), "{id} already exists, and there is nothing to add");
+
+        let mut page = Page::default();
         page.end().line("Next:");
         for path in made.iter().filter(|path| path.extension().is_some_and(|end| end == "rs")) {
             page.line(format!("  edit {}", shown(path)));

@@ -1,19 +1,20 @@
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::value_parser;
 
 use super::options::{One, Running};
+use crate::build::Builder;
 use crate::judge::generated::{Counterexample, Source};
 use crate::judge::{self, Entrant, Judge};
 use crate::problem::Problem;
 use crate::report::{self, failure, summary};
 use crate::store::Additions;
 use crate::store::case::{Shelf, Stored};
-use crate::store::scaffold::unused;
 use crate::terminal::{self, Page, Progress};
-use crate::text::{count, shown};
+use crate::text::{count, shown, unused};
 use crate::verdict::{Exit, Fault};
 use crate::workspace::Workspace;
 use crate::{parallel, suggest};
@@ -56,21 +57,27 @@ fn seconds(word: &str) -> Result<Duration> {
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let id = self.problem.select(workspace)?;
-        self.stress(workspace, &id).or_else(|fault| {
+        let (builder, instead) = self.running.start(workspace)?;
+        self.stress(&builder, &id, instead.as_ref()).or_else(|fault| {
             let mut page = Page::default();
             report::headline(&mut page, &id, fault.verdict, &fault.message);
             page.print().map(|()| fault.verdict.exit())
         })
     }
 
-    fn stress(&self, workspace: &Workspace, id: &str) -> Result<Exit, Fault> {
-        let (builder, instead) = self.running.start(workspace)?;
+    fn stress(
+        &self,
+        builder: &Builder,
+        id: &str,
+        instead: Option<&PathBuf>,
+    ) -> Result<Exit, Fault> {
+        let workspace = builder.workspace;
         let problem = Problem::load(workspace, id)?;
-        let file = judge::source(&problem, instead.as_ref()).map_err(anyhow::Error::from)?;
-        let judge = Judge::new(&problem, &builder)?;
+        let file = judge::source(&problem, instead).map_err(anyhow::Error::from)?;
+        let judge = Judge::new(&problem, builder)?;
         let (source, entrant) = rayon::join(
-            || Source::new(&judge, &builder),
-            || Entrant::build(&problem, &file, &builder),
+            || Source::new(&judge, builder),
+            || Entrant::build(&problem, &file, builder),
         );
         let (source, entrant) = (source?, entrant?);
 
@@ -133,6 +140,9 @@ impl Args {
         ensure!(!tried.is_empty(), "the time was too short for a single input");
         let mut flags = vec!["--from".to_owned(), tried.end.to_string()];
         flags.extend(self.runs.iter().flat_map(|runs| ["--runs".into(), runs.to_string()]));
+        flags.extend(
+            self.seconds.iter().flat_map(|s| ["--seconds".into(), s.as_secs_f64().to_string()]),
+        );
         flags.extend(self.running.flags(workspace));
         let next = match problem.config.input_count == Some(tried.end) {
             true if tried.start == 0 => "those are all the inputs there are".into(),
@@ -158,7 +168,7 @@ fn smaller(
     numbers: Range<u64>,
     time: Option<Duration>,
 ) -> Option<(u64, Counterexample)> {
-    let size = |file: &std::path::Path| file.metadata().ok().map(|file| file.len());
+    let size = |file: &Path| file.metadata().ok().map(|file| file.len());
     let in_time = || {
         let started = Instant::now();
         move || time.is_none_or(|time| started.elapsed() < time / 2)

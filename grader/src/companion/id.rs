@@ -1,6 +1,6 @@
 //! Short IDs for problems from the web.
 
-use crate::store::scaffold::slug;
+use crate::text::slug;
 
 const LONGEST: usize = 40;
 

@@ -14,7 +14,8 @@ use crate::problem::config::{SIZE_LIMITS_MIB, TIME_LIMITS_MS, is_file_name};
 use crate::problem::{Problem, Role};
 use crate::store::Additions;
 use crate::store::case::{Shelf, Stored};
-use crate::store::scaffold::{self, Plan, unused};
+use crate::store::scaffold::{self, Plan};
+use crate::text::{self, unused};
 use crate::workspace::{Place, Workspace};
 
 #[derive(Deserialize)]
@@ -55,14 +56,23 @@ impl Sent {
     pub fn store(&self, workspace: &Workspace) -> Result<Received> {
         let (id, was_known) = self.find_id(workspace)?;
         let mut remarks = Vec::new();
-        let made = scaffold::make(workspace, &id, &self.plan(&mut remarks))?;
+        let mut plan = self.plan(&mut remarks);
+        let shelf = Shelf::open(&workspace.folder(Place::Testdata, &id))?;
+        // An interactive problem's first files are there to be replaced, and do not come back.
+        let is_replaced = !plan.helpers.is_empty() && !shelf.is_empty();
+        plan.helpers.retain(|_| !is_replaced);
+        let made = scaffold::make(workspace, &id, &plan)?;
         if made.iter().any(|file| file.ends_with("interactor.rs")) {
             remarks
                 .push(format!("it is interactive: write problems/{id}/interactor.rs to grade it"));
         }
-        let shelf = Shelf::open(&workspace.folder(Place::Testdata, &id))?;
+        if let Ok(problem) = Problem::load(workspace, &id) {
+            let differing = plan.differences(&problem.config);
+            let remark = |line| format!("problem.toml was kept, but the page has {line}");
+            remarks.extend(differing.into_iter().map(remark));
+        }
         let (mut additions, mut new_samples) = (Additions::default(), 0);
-        for (number, sample) in (1..).zip(self.tests.iter().flatten()) {
+        for (number, sample) in (1..).zip(self.tests.iter().flatten()).filter(|_| !is_replaced) {
             let [mut input, mut answer] = [NamedTempFile::new()?, NamedTempFile::new()?];
             input.write_all(sample.input.as_bytes())?;
             answer.write_all(sample.output.as_bytes())?;
@@ -145,5 +155,5 @@ impl Sent {
 
 fn mentions(workspace: &Workspace, id: &str, url: &str) -> bool {
     let settings = workspace.folder(Place::Problems, id).join(crate::problem::config::FILE);
-    crate::text::read_to_string(&settings).is_ok_and(|text| text.contains(&format!("\"{url}\"")))
+    text::read_to_string(&settings).is_ok_and(|text| text.contains(&format!("\"{url}\"")))
 }

@@ -58,10 +58,11 @@ impl Download {
 
     fn pair(&mut self, files: &Listing) {
         let mut halves = BTreeMap::<String, (Files, Vec<&str>)>::new();
+        let all = names::Names::new(files.keys().map(String::as_str).collect());
         for (path, bytes) in files {
             if path.split('/').any(is_clutter) {
                 self.leave(path, "a system's or an editor's file");
-            } else if let Some((half, name)) = names::classify(path, |p| files.contains_key(p)) {
+            } else if let Some((half, name)) = all.classify(path) {
                 let (case, paths) = halves.entry(name).or_default();
                 case.push(half, bytes.clone());
                 paths.push(path);
@@ -75,10 +76,16 @@ impl Download {
         let wrapping = names::wrapping(answered.map(|(name, _)| name.as_str()))
             .or_else(|| names::wrapping(whole.map(|(name, _)| name.as_str())))
             .unwrap_or_default();
+        let is_kattis = |name: &str| names::KATTIS.iter().any(|folder| name.starts_with(folder));
+        let in_package =
+            halves.keys().any(|name| name.strip_prefix(&wrapping).is_some_and(is_kattis));
         let mut seen = BTreeSet::new();
         for (name, (files, paths)) in halves {
             let name = name.strip_prefix(&wrapping).unwrap_or(&name).to_owned();
             let why = match (cases::the_one(files.inputs), cases::the_one(files.answers)) {
+                (Ok(Some(_)), Ok(None)) if in_package && !is_kattis(&name) => {
+                    "an input without an answer, outside sample/ and secret/"
+                }
                 (Ok(Some(input)), Ok(answer)) if seen.insert(name.clone()) => {
                     self.cases.push(Case { name, input, answer });
                     continue;

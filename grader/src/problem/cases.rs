@@ -18,7 +18,7 @@ pub struct Case {
 }
 
 /// Which half of a case a file is.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Half {
     Input,
     Answer,

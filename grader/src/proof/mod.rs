@@ -69,22 +69,18 @@ fn examine(entry: &Entry, request: &Request) -> Result<Vec<Finding>, Fault> {
     let judge = judge?;
 
     let mut findings = Vec::new();
-    if let Err(error) = Helper::build(problem, Role::Generator, builder) {
-        findings.push(error.into());
-    }
+    let generator = Helper::build(problem, Role::Generator, builder);
+    let [_, validator, reference] = [generator, validator, reference]
+        .map(|built| built.map_err(|error| findings.push(error.into())));
     if cases.is_empty() {
         findings.push(entry.no_cases(builder).into());
     } else {
-        findings.push(validator.map_or_else(Finding::from, |helper| inputs(&judge, helper, cases)));
+        findings.extend(validator.map(|helper| inputs(&judge, helper, cases)));
         findings.extend(answers(&judge, cases));
         findings.extend(solution.iter().map(|entrant| passes(&judge, entrant, cases)));
-        match reference {
-            Ok(Some(reference)) => findings.extend(cross_check(&judge, &reference, cases)),
-            Ok(None) => {
-                findings.push(Finding::Open("a second opinion: there is no reference".into()))
-            }
-            Err(error) => findings.push(error.into()),
-        }
+        findings.extend(
+            reference.iter().flat_map(|helper| cross_check(&judge, helper.as_ref(), cases)),
+        );
         findings.extend(submissions::findings(&judge, builder, cases));
     }
     match solution {
@@ -148,13 +144,18 @@ fn passes(judge: &Judge, solution: &Entrant, cases: &[Case]) -> Finding {
     if exit == Exit::Success {
         return Finding::Proved(format!("the solution passes {all}"));
     }
-    let failed = judged.iter().filter(|case| case.verdict != Verdict::Ac).count();
+    let failed = judged.iter().filter(|case| case.verdict.exit() == exit).count();
+    let did = if exit == Exit::CannotJudge { "cannot be judged on" } else { "does not pass" };
     let witness = judged.into_iter().find(|case| case.verdict.exit() == exit);
-    Finding::Failed(exit, format!("the solution does not pass {failed} of {all}"), witness)
+    Finding::Failed(exit, format!("the solution {did} {failed} of {all}"), witness)
 }
 
-fn cross_check(judge: &Judge, reference: &Helper, cases: &[Case]) -> Vec<Finding> {
+fn cross_check(judge: &Judge, reference: Option<&Helper>, cases: &[Case]) -> Vec<Finding> {
+    let Some(reference) = reference else {
+        return vec![Finding::Open("a second opinion: there is no reference".into())];
+    };
     let judged = judge_all(judge, &reference.entrant, cases).into_iter();
+    let judged = judged.filter(|case| case.verdict != Verdict::Unchecked);
     let (slow, timely): (Vec<_>, Vec<_>) = judged.partition(|case| case.verdict == Verdict::Tle);
     let (mut findings, finished) = (Vec::new(), timely.len());
     if let Some(case) = timely.into_iter().find(|case| case.verdict != Verdict::Ac) {

@@ -53,6 +53,14 @@ impl Shelf {
         names.find(|name| !self.index.contains_key(OsStr::new(name))).unwrap_or_default()
     }
 
+    pub fn has_answer(&self, name: &str) -> bool {
+        self.index.get(OsStr::new(name)).is_some_and(|files| !files.answers.is_empty())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.index.is_empty()
+    }
+
     pub fn path(&self, name: &str, extension: &str) -> PathBuf {
         self.folder.join(format!("{name}.{extension}"))
     }

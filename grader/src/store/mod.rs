@@ -1,51 +1,74 @@
 //! Writes into the user's folders. Nothing here overwrites a file.
 
 pub mod case;
+pub mod manifest;
 pub mod scaffold;
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 
+use crate::cleanup::{self, Cleanup, lock};
 use crate::text::shown;
 
-/// New files and folders. Unless they are kept, all are removed again when this is dropped.
-#[derive(Default)]
-pub struct Additions(Vec<PathBuf>);
+/// New files and folders. Unless they are kept, all are removed again, on Ctrl-C too.
+pub struct Additions {
+    /// `None` once they are kept or removed.
+    made: Arc<Mutex<Option<Vec<PathBuf>>>>,
+    _cleanup: Cleanup,
+}
 
 pub fn is_taken(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
+impl Default for Additions {
+    fn default() -> Self {
+        let made = Arc::new(Mutex::new(Some(Vec::<PathBuf>::new())));
+        let shared = Arc::clone(&made);
+        let _cleanup = cleanup::register(move || {
+            for path in lock(&shared).take().into_iter().flatten().rev() {
+                let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir(&path));
+            }
+        });
+        Self { made, _cleanup }
+    }
+}
+
 impl Additions {
-    pub fn folder(&mut self, path: &Path) -> Result<()> {
-        if !path.is_dir() {
-            path.parent().map(|parent| self.folder(parent)).transpose()?;
-            fs::create_dir(path)
-                .with_context(|| format!("cannot make the folder {}", shown(path)))?;
-            self.0.push(path.to_owned());
-        }
+    /// The lock is held throughout, so that a removal never misses what is being made.
+    fn make(&mut self, path: &Path, make: impl FnOnce() -> io::Result<()>) -> Result<()> {
+        let mut made = lock(&self.made);
+        let made = made.as_mut().context("interrupted")?;
+        make().with_context(|| format!("cannot make {}", shown(path)))?;
+        made.push(path.to_owned());
         Ok(())
+    }
+
+    pub fn folder(&mut self, path: &Path) -> Result<()> {
+        if path.is_dir() {
+            return Ok(());
+        }
+        path.parent().map(|parent| self.folder(parent)).transpose()?;
+        self.make(path, || fs::create_dir(path))
     }
 
     /// The file appears whole or not at all. It is an error if the path is taken.
     pub fn file(&mut self, path: &Path, mut content: impl Read) -> Result<()> {
         let folder = path.parent().context("a file needs a folder")?;
         self.folder(folder)?;
-        let mut write = || -> io::Result<File> {
+        self.make(path, || {
             // The umask decides, as for any new file.
             let usual = fs::Permissions::from_mode(0o666);
             let mut file = tempfile::Builder::new().permissions(usual).tempfile_in(folder)?;
             io::copy(&mut content, file.as_file_mut())?;
-            Ok(file.persist_noclobber(path)?)
-        };
-        write().with_context(|| format!("cannot write {}", shown(path)))?;
-        self.0.push(path.to_owned());
-        Ok(())
+            Ok(file.persist_noclobber(path).map(drop)?)
+        })
     }
 
     pub fn file_if_missing(&mut self, path: &Path, content: &str) -> Result<()> {
@@ -53,17 +76,9 @@ impl Additions {
     }
 
     /// Returns the files that were made, and the folders that were made and hold none of them.
-    pub fn keep(mut self) -> Vec<PathBuf> {
-        let all = std::mem::take(&mut self.0);
+    pub fn keep(self) -> Vec<PathBuf> {
+        let all = lock(&self.made).take().unwrap_or_default();
         let parents: HashSet<_> = all.iter().filter_map(|path| path.parent()).collect();
         all.iter().filter(|path| !parents.contains(path.as_path())).cloned().collect()
-    }
-}
-
-impl Drop for Additions {
-    fn drop(&mut self) {
-        for path in self.0.iter().rev() {
-            let _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
-        }
     }
 }

@@ -4,11 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::{Additions, is_taken};
-use crate::build::package_name;
+use super::{Additions, is_taken, manifest};
 use crate::problem::config::{self, is_file_name};
-use crate::problem::{Problem, Role};
-use crate::process::Limits;
+use crate::problem::{Config, Problem, Role};
 use crate::text::{self, escape};
 use crate::workspace::{Place, Workspace, is_clutter};
 
@@ -43,10 +41,10 @@ pub fn make(workspace: &Workspace, id: &str, plan: &Plan) -> Result<Vec<PathBuf>
         additions.file(&main, solution(workspace, id, plan)?.as_bytes())?;
     }
     if !is_taken(&package.join("Cargo.toml")) {
-        additions.file(&package.join("Cargo.toml"), manifest(workspace, id)?.as_bytes())?;
+        additions.file(&package.join("Cargo.toml"), manifest::new(workspace, id)?.as_bytes())?;
     }
     additions.file_if_missing(&folder.join("README.md"), &readme(id, plan))?;
-    additions.file_if_missing(&folder.join(config::FILE), &settings(plan))?;
+    additions.file_if_missing(&folder.join(config::FILE), &plan.settings())?;
     for &role in &plan.helpers {
         if Problem::load(workspace, id)?.helper(role)?.is_none() {
             additions
@@ -94,47 +92,37 @@ fn solution(workspace: &Workspace, id: &str, plan: &Plan) -> Result<String> {
     Ok(source.replacen("{{title}}", escape(format!("{title}{link}")).trim(), 1))
 }
 
-/// The package's name has a prefix because Cargo refuses `1000` and `build`.
-fn manifest(workspace: &Workspace, id: &str) -> Result<String> {
-    let others = workspace.ids_in(Place::Solutions)?.into_iter();
-    let taken =
-        others.filter_map(|other| package_name(&workspace.folder(Place::Solutions, &other)));
-    let taken: Vec<_> = taken.map(|name| slug(&name)).collect();
-    let name = unused(&slug(&format!("solution {id}")), |name| taken.iter().any(|t| t == name));
-    Ok(format!(
-        "[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\npublish = false\n"
-    ))
-}
-
-/// The text's ASCII letters and digits, in lower case, with hyphens between the words.
-pub fn slug(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-").to_ascii_lowercase()
-}
-
-/// The first of `name`, `name-2`, `name-3` and so on that is not taken.
-pub fn unused(name: &str, mut is_taken: impl FnMut(&str) -> bool) -> String {
-    let numbered = (2..).map(|number: u64| format!("{name}-{number}"));
-    [name.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
-}
-
 fn readme(id: &str, plan: &Plan) -> String {
     let title = escape(plan.title.as_deref().unwrap_or(id));
     let link = plan.url.as_ref().map(|url| format!("{}\n\n", escape(url))).unwrap_or_default();
     format!("# {title}\n\n{link}## Statement\n\n## Idea\n\n## Cost\n")
 }
 
-fn settings(plan: &Plan) -> String {
-    let usual = Limits::default();
-    let text = |value: &Option<String>| value.clone().map(toml::Value::from);
-    let number = |value: Option<u64>, usual| Some((value.unwrap_or(usual) as i64).into());
-    let keys = [
-        ("title", text(&plan.title)),
-        ("url", text(&plan.url)),
-        ("time_limit_ms", number(plan.time_limit_ms, usual.cpu.as_millis() as u64)),
-        ("memory_limit_mib", number(plan.memory_limit_mib, usual.memory.0 >> 20)),
-        ("input_file", text(&plan.input_file)),
-        ("output_file", text(&plan.output_file)),
-    ];
-    keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))).collect()
+impl Plan {
+    /// The lines of `problem.toml`, with the limits that the plan leaves open taken from `usual`.
+    fn lines(&self, usual: &Config) -> Vec<String> {
+        let text = |value: &Option<String>| value.clone().map(toml::Value::from);
+        let number = |value: Option<u64>, usual| Some((value.unwrap_or(usual) as i64).into());
+        let keys = [
+            ("title", text(&self.title)),
+            ("url", text(&self.url)),
+            ("time_limit_ms", number(self.time_limit_ms, usual.limits.cpu.as_millis() as u64)),
+            ("memory_limit_mib", number(self.memory_limit_mib, usual.limits.memory.0 >> 20)),
+            ("input_file", text(&self.input_file)),
+            ("output_file", text(&self.output_file)),
+        ];
+        keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}", value?))).collect()
+    }
+
+    fn settings(&self) -> String {
+        self.lines(&Config::default()).join("\n") + "\n"
+    }
+
+    /// The lines about limits and files in which the plan differs from a problem that exists.
+    pub fn differences(&self, config: &Config) -> Vec<String> {
+        let (input_file, output_file) = (config.input_file.clone(), config.output_file.clone());
+        let (title, url) = (self.title.clone(), self.url.clone());
+        let there = Self { title, url, input_file, output_file, ..Self::default() }.lines(config);
+        self.lines(config).into_iter().filter(|line| !there.contains(line)).collect()
+    }
 }

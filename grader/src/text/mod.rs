@@ -74,6 +74,18 @@ pub fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     names.join(" ")
 }
 
+/// The text's ASCII letters and digits, in lower case, with hyphens between the words.
+pub fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_ascii_lowercase()
+}
+
+/// The first of `name`, `name-2`, `name-3` and so on that is not taken.
+pub fn unused(name: &str, mut is_taken: impl FnMut(&str) -> bool) -> String {
+    let numbered = (2..).map(|number: u64| format!("{name}-{number}"));
+    [name.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
 /// The order in which `2` comes before `10`.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
     fn parts(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {

@@ -71,6 +71,42 @@ fn new_starts_from_the_users_template() {
 }
 
 #[test]
+fn new_gives_a_solution_the_workspaces_crates_that_it_uses() {
+    let space = initialised();
+    space.write("Cargo.toml", "[workspace.dependencies]\nmy-io.path = 'io'\nunused = '1'");
+    space
+        .write("io/Cargo.toml", "package.name = 'my-io'")
+        .write("io/src/lib.rs", "pub const N: i32 = 3;");
+    space
+        .write("solutions/template.rs", "fn main() { println!(\"{}\", my_io::N) }")
+        .run("new sum")
+        .success();
+    assert!(
+        space
+            .read("solutions/sum/Cargo.toml")
+            .ends_with("[dependencies]\nmy-io.workspace = true\n")
+    );
+    space.case("1", "", "3").expect("AC", "");
+}
+
+#[test]
+fn new_names_a_manifest_that_cargo_would_refuse() {
+    let space = initialised();
+    space.run("new a").success();
+    for (manifest, words) in [
+        (space.read("solutions/a/Cargo.toml").as_str(), "also called solution-a"),
+        ("", "names no package"),
+        ("package.name = '1000'", "cannot be called 1000"),
+    ] {
+        space
+            .write("solutions/b/Cargo.toml", manifest)
+            .run("new b")
+            .code(2)
+            .stderr(contains(words));
+    }
+}
+
+#[test]
 fn unedited_helpers_never_accept_a_wrong_output() {
     let space = Space::with(SUM);
     space.run("new sum --checker --stress").success();
@@ -88,6 +124,7 @@ fn init_overwrites_nothing() {
     let space = Space::empty();
     let before = space.write("Justfile", "mine").files();
     space.run("init").code(2).stderr(contains("Justfile already exists"));
+    initialised().run("init solutions/inner").code(2).stderr(contains("another workspace"));
     assert!(space.files() == before);
 }
 

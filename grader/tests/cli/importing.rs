@@ -37,6 +37,9 @@ fn every_naming_scheme_is_taken_from_a_folder_and_a_zip_once() {
         ("rock/rock.1.in", "rock/rock.1.out", "rock.1"),
         ("tests/01", "tests/01.a", "01"),
         ("A/in/x.txt", "A/out/x.txt", "x"),
+        ("in/in01.txt", "out/in01.txt", "in01"),
+        ("in/t01.in", "out/t01.in", "t01"),
+        ("out/1.in", "out/1.out", "1"),
         ("input/input00.txt", "output/output00.txt", "00"),
         ("task.in.1a", "task.out.1a", "task.1a"),
         ("样例.IN", "样例.ANS", "样例"),
@@ -128,4 +131,15 @@ fn a_bad_archive_is_refused_and_leaves_nothing() {
         space.run("import sum d.zip").code(2).stderr(contains(words).and(contains("d.zip")));
         assert!(space.files() == before, "{words}");
     }
+}
+
+#[test]
+fn with_a_checker_an_input_alone_is_a_case_but_not_a_packages_other_files() {
+    let space = no_cases();
+    let files =
+        ["data/sample/1.in", "data/sample/1.ans", "data/secret/2.in", "data/invalid_input/3.in"];
+    space.write("d.zip", zip(&files.map(|file| (file, "")))).write("problems/sum/checker.rs", "");
+    let report =
+        contains(": sample/1 secret/2\n").and(contains("secret/): data/invalid_input/3.in"));
+    space.run("import sum d.zip").success().stdout(report);
 }

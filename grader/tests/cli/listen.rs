@@ -69,6 +69,16 @@ fn a_problem_arrives_ready_to_grade_and_only_once() {
 }
 
 #[test]
+fn a_problem_made_by_hand_is_told_where_the_page_differs() {
+    let space = Space::empty();
+    space.run("new poj1 --memory-limit-mib 128").success();
+    let server = Server::start(&space);
+    assert!(server.send(&problem("One", "http://poj.org/problem?id=1")).starts_with("poj1 "));
+    let remark = server.grader.until("problem.toml");
+    assert_eq!(remark, "  problem.toml was kept, but the page has time_limit_ms = 1500\n");
+}
+
+#[test]
 fn two_problems_of_one_name_get_two_folders() {
     let space = Space::empty();
     let server = Server::start(&space);
@@ -101,10 +111,14 @@ fn named_files_and_interactive_problems_are_set_up() {
     files["input"] = json!({"type": "file", "fileName": "a \"b.in"});
     files["output"] = json!({"type": "file", "fileName": "a.out"});
     guess["interactive"] = json!(true);
-    [files, guess].iter().for_each(|sent| _ = server.send(sent));
+    [&files, &guess].iter().for_each(|sent| _ = server.send(sent));
     assert!(space.read("problems/files/problem.toml").contains("output_file = \"a.out\""));
     space.expect_with("files", "AC", "");
     space.expect_with("guess", "FAIL", "the interactor is not written yet");
+    space.remove("testdata/guess/sample-1.in").remove("testdata/guess/sample-1.out");
+    let before = space.write("testdata/guess/mine.in", "").files();
+    server.send(&guess);
+    assert!(space.files() == before);
 }
 
 #[test]

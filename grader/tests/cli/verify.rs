@@ -99,3 +99,12 @@ fn exhaustive_finds_the_first_wrong_invalid_or_repeated_input() {
         space.run("verify --exhaustive").code(2).stdout(contains(words));
     }
 }
+
+#[test]
+fn missing_data_hides_no_broken_helper_and_blames_no_sound_one() {
+    let space = with_helpers(SUM);
+    let report = contains("cannot be judged on 1 of 1 case").and(contains("reference").not());
+    space.remove("testdata/sum/1.out").run("verify").code(2).stdout(report);
+    space.remove("testdata/sum/1.in").write("problems/sum/validator.rs", "oops");
+    space.run("verify").code(2).stdout(contains("validator.rs does not compile"));
+}

@@ -39,6 +39,7 @@ fn a_save_grades_that_problem_again() {
 fn a_save_cancels_the_run_in_progress() {
     let space = Space::with(SUM);
     space.write("try.rs", program("loop {}")).write(SETTINGS, "time_limit_ms = 600000");
+    std::os::unix::fs::symlink(".", space.path("testdata/looping")).unwrap();
     let watch = space.start("watch sum --solution try.rs");
     wait_until("the solution runs", || space.running() == 1);
     space.write("try.rs", program(SUM));
