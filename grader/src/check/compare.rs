@@ -14,6 +14,8 @@ pub struct Spot {
     pub offset: u64,
     /// From 1.
     pub line: u64,
+    /// The offset at which that line starts.
+    pub line_start: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,23 +44,27 @@ struct Cursor<R> {
 
 impl<R: BufRead> Cursor<R> {
     fn new(reader: R) -> Self {
-        Self { reader, spot: Spot { offset: 0, line: 1 } }
+        Self { reader, spot: Spot { offset: 0, line: 1, line_start: 0 } }
     }
 
     fn peek(&mut self) -> Result<Option<u8>> {
         Ok(self.reader.fill_buf()?.first().copied())
     }
 
-    fn advance(&mut self, bytes: usize, newlines: usize) {
+    /// Of the bytes, `newlines` end a line, and the last such comes `tail` bytes before their end.
+    fn advance(&mut self, bytes: usize, newlines: usize, tail: usize) {
         self.reader.consume(bytes);
         self.spot.offset += bytes as u64;
-        self.spot.line += newlines as u64;
+        if newlines > 0 {
+            self.spot.line += newlines as u64;
+            self.spot.line_start = self.spot.offset - tail as u64;
+        }
     }
 
     fn eat(&mut self, byte: u8) -> Result<bool> {
         let found = self.peek()? == Some(byte);
         if found {
-            self.advance(1, usize::from(byte == b'\n'));
+            self.advance(1, usize::from(byte == b'\n'), 0);
         }
         Ok(found)
     }
@@ -67,7 +73,7 @@ impl<R: BufRead> Cursor<R> {
     fn skip(&mut self, skipped: impl Fn(u8) -> bool) -> Result<Option<u8>> {
         loop {
             match self.peek()? {
-                Some(byte) if skipped(byte) => self.advance(1, usize::from(byte == b'\n')),
+                Some(byte) if skipped(byte) => self.advance(1, usize::from(byte == b'\n'), 0),
                 next => return Ok(next),
             }
         }
@@ -84,7 +90,7 @@ impl<R: BufRead> Cursor<R> {
                 return Ok(());
             }
             piece.extend_from_slice(&buffer[..length]);
-            self.advance(length, 0);
+            self.advance(length, 0, 0);
         }
     }
 }
@@ -106,9 +112,11 @@ impl<A: BufRead, B: BufRead> Pair<A, B> {
         let (a, b) = (self.expected.reader.fill_buf()?, self.actual.reader.fill_buf()?);
         let shared = &a[..keep(&a[..shared_length(self.rule, a, b)])];
         let (bytes, last) = (shared.len(), shared.last().copied());
-        let newlines = memchr::memchr_iter(b'\n', shared).count();
-        self.expected.advance(bytes, newlines);
-        self.actual.advance(bytes, newlines);
+        let lines = memchr::memrchr(b'\n', shared).map_or(0, |last| last + 1);
+        let (newlines, tail) =
+            (memchr::memchr_iter(b'\n', &shared[..lines]).count(), bytes - lines);
+        self.expected.advance(bytes, newlines, tail);
+        self.actual.advance(bytes, newlines, tail);
         Ok(last)
     }
 

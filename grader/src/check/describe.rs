@@ -59,12 +59,21 @@ pub fn token_end(bytes: &[u8]) -> usize {
     bytes.iter().position(|&byte| is_space(byte)).unwrap_or(bytes.len())
 }
 
+/// How many tokens end at a space inside the bytes.
+fn token_ends(bytes: &[u8]) -> usize {
+    let is_plain = memchr::memmem::find(bytes, b"  ").is_none()
+        && memchr::memchr2(b'\t', b'\r', bytes).or(memchr::memchr2(0x0b, 0x0c, bytes)).is_none();
+    match is_plain {
+        true => memchr::memchr_iter(b' ', &bytes[1..]).count(),
+        false => bytes.windows(2).filter(|pair| !is_space(pair[0]) && is_space(pair[1])).count(),
+    }
+}
+
 struct Side<'a> {
     file: &'a File,
     spot: Spot,
     /// Where the token that touches the spot from the left starts; the spot, if there is none.
     token_start: u64,
-    line_start: u64,
     /// What follows the spot.
     ahead: Vec<u8>,
     /// Whether the spot was moved back, but not as far as its token's start.
@@ -75,9 +84,8 @@ impl<'a> Side<'a> {
     fn at(file: &'a File, spot: Spot) -> Result<Self> {
         let last_space = |bytes: &[u8]| bytes.iter().rposition(|&byte| is_space(byte));
         let token_start = seek::back_to(file, spot.offset, last_space)?;
-        let line_start = seek::line_start(file, spot.offset)?;
         let ahead = seek::bytes(file, spot.offset, 16 * QUOTED)?;
-        Ok(Self { file, spot, token_start, line_start, ahead, cut: false })
+        Ok(Self { file, spot, token_start, ahead, cut: false })
     }
 
     fn next(&self) -> Option<u8> {
@@ -111,7 +119,9 @@ impl<'a> Side<'a> {
             }
             None if self.spot.offset == 0 => "no output".into(),
             None => "the end of the output".into(),
-            _ if self.ends_line() && self.spot.offset == self.line_start => "an empty line".into(),
+            _ if self.ends_line() && self.spot.offset == self.spot.line_start => {
+                "an empty line".into()
+            }
             _ if self.ends_line() => "the end of the line".into(),
             Some(b' ') => "a space".into(),
             Some(byte) => escape([byte]),
@@ -119,18 +129,16 @@ impl<'a> Side<'a> {
     }
 
     fn place(&self) -> Result<String> {
-        let (line, column) = (self.spot.line, self.spot.offset - self.line_start);
+        let (line, column) = (self.spot.line, self.spot.offset - self.spot.line_start);
         if column <= FAR {
             return Ok(format!("line {line}"));
         }
-        let before = self.token_start.saturating_sub(self.line_start);
-        let mut reader = seek::reader(self.file, self.line_start)?.take(before);
+        let before = self.token_start.saturating_sub(self.spot.line_start);
+        let mut reader = seek::reader(self.file, self.spot.line_start)?.take(before);
         let (mut token, mut inside) = (1, false);
         while let chunk @ [_, ..] = reader.fill_buf()? {
-            for &byte in chunk {
-                token += u64::from(inside & is_space(byte));
-                inside = !is_space(byte);
-            }
+            token += usize::from(inside && is_space(chunk[0])) + token_ends(chunk);
+            inside = !is_space(chunk[chunk.len() - 1]);
             let length = chunk.len();
             reader.consume(length);
         }

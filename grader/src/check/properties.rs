@@ -85,7 +85,8 @@ proptest! {
             prop_assert_eq!(found.is_none(), model(rule, a, b));
             for (text, spot) in found.iter().flat_map(|d| [(a, d.expected), (b, d.actual)]) {
                 let lines = text[..spot.offset as usize].split(|&byte| byte == b'\n').count();
-                prop_assert_eq!(spot.line, lines as u64);
+                let start = memchr::memrchr(b'\n', &text[..spot.offset as usize]).map_or(0, |at| at + 1);
+                prop_assert_eq!((spot.line, spot.line_start), (lines as u64, start as u64));
             }
         }
     }

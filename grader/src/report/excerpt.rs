@@ -51,14 +51,19 @@ pub fn numbered(file: &File, first: u64, count: u64) -> Result<(Vec<Line>, bool)
     read(reader, number, count)
 }
 
-/// The line of a spot, with up to `before` lines before it and `after` lines after it.
+/// The line of a spot, with up to `before` lines before it and `after` lines after it. If it is
+/// long, it is read from near the spot.
 pub fn around(file: &File, spot: Spot, before: u64, after: u64) -> Result<(Vec<Line>, bool)> {
     let before = before.min(spot.line - 1);
-    let mut start = seek::line_start(file, spot.offset)?;
+    let mut start = spot.line_start;
     for _ in 0..before {
         start = seek::line_start(file, start.saturating_sub(1))?;
     }
-    read(seek::reader(file, start)?, spot.line - before, before + 1 + after)
+    let (mut lines, _) = read(seek::reader(file, start)?, spot.line - before, before)?;
+    let start = spot.line_start.max(spot.offset.saturating_sub(KEPT / 2));
+    let (more, goes_on) = read(seek::reader(file, start)?, spot.line, 1 + after)?;
+    lines.extend(more);
+    Ok((lines, goes_on))
 }
 
 /// A line as it is shown: escaped, and with the spaces at its end made visible.

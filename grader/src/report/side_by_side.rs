@@ -42,7 +42,7 @@ impl Side {
             return Ok(Self { lines, goes_on, line, focus, parts: Default::default(), style });
         }
 
-        let column = spot.offset - seek::line_start(file, spot.offset)?;
+        let column = spot.offset - spot.line_start;
         let back = if column > COLUMNS as u64 * 5 / 8 { COLUMNS as u64 * 3 / 8 } else { column };
         let bytes = seek::bytes(file, spot.offset - back, back + 8 * COLUMNS as u64)?;
         let (lead, rest) = bytes.split_at(bytes.len().min(back as usize));

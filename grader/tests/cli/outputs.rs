@@ -138,6 +138,8 @@ fn a_token_near_the_end_of_a_long_line_is_shown_with_its_position() {
     let report = stdout(&space.run("grade").code(1));
     assert!(report.contains("line 1, token 2000001, column 10000001: expected fine, got oops"));
     assert!(report.contains("1234 oops 5 6") && report.len() < 2000, "{report}");
+    let spaced = |token| format!("{}{token}\n", " 12  34\t".repeat(20_000));
+    space.case("1", spaced("oops"), spaced("fine")).expect("WA", "token 40001, column 160001");
 }
 
 #[test]
