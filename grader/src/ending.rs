@@ -4,6 +4,9 @@ use crate::process::{Bytes, Limits, Outcome, Status, Stop};
 use crate::text::{clip, millis};
 use crate::verdict::{Fault, Verdict};
 
+/// A smaller peak may be the worker's own size, from which a program's count starts.
+const MEASURABLE: Bytes = Bytes::mib(8);
+
 /// The fault, with a message that can follow the program's name.
 pub fn fault(outcome: &Outcome, limits: Limits) -> Option<Fault> {
     match exit_code(outcome, limits) {
@@ -34,6 +37,9 @@ pub fn exit_code(outcome: &Outcome, limits: Limits) -> Result<i32, Fault> {
             Verdict::Tle,
             format!("was still waiting after {} (the limit is {time})", millis(outcome.usage.wall)),
         ),
+        (Some(Stop::Memory), _) if outcome.usage.memory < MEASURABLE => {
+            (Verdict::Fail, format!("cannot be held to a memory limit below {MEASURABLE}"))
+        }
         (Some(Stop::Memory), _) => {
             (Verdict::Mle, format!("used more than {} of memory", limits.memory))
         }

@@ -157,6 +157,12 @@ fn too_much_memory_is_mle() {
 }
 
 #[test]
+fn a_limit_too_small_to_measure_is_not_held_against_a_tiny_program() {
+    Space::with(SUM).write(SETTINGS, "memory_limit_mib = 1").expect("FAIL", "below 8 MiB");
+    Space::with(&(touch(20) + SUM)).write(SETTINGS, "memory_limit_mib = 1").expect("MLE", "");
+}
+
+#[test]
 fn printing_without_end_is_ole_even_if_the_signal_is_ignored() {
     let flood = "loop { let _ = stdout().write_all(&[b'x'; 1 << 16]); }";
     let ignore = r#"extern "C" { fn signal(n: i32, how: usize); } unsafe { signal(25, 1) };"#;
