@@ -10,6 +10,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use assert_cmd::assert::Assert;
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -238,9 +239,13 @@ impl Background {
         printed
     }
 
-    pub fn signal(&mut self, signal: rustix::process::Signal) -> Option<i32> {
-        rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal)
-            .unwrap();
+    pub fn send(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    /// Sends the signal, and returns the exit code.
+    pub fn signal(&mut self, signal: Signal) -> Option<i32> {
+        self.send(signal);
         self.child.wait().unwrap().code()
     }
 }

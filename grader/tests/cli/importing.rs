@@ -143,3 +143,16 @@ fn with_a_checker_an_input_alone_is_a_case_but_not_a_packages_other_files() {
         contains(": sample/1 secret/2\n").and(contains("secret/): data/invalid_input/3.in"));
     space.run("import sum d.zip").success().stdout(report);
 }
+
+#[test]
+fn an_interrupted_import_leaves_all_or_nothing() {
+    let space = no_cases();
+    for n in 1000..4000 {
+        space.write(&format!("d/{n}.in"), "").write(&format!("d/{n}.out"), "");
+    }
+    let mut import = space.start("import sum d");
+    wait_until("it has begun", || space.path("testdata/sum/1000.in").exists());
+    import.signal(rustix::process::Signal::INT);
+    let left = std::fs::read_dir(space.path("testdata/sum")).map_or(0, Iterator::count);
+    assert!(left == 0 || left == 6000, "{left} files are left");
+}

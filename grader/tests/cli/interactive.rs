@@ -102,3 +102,17 @@ fn an_interactor_may_close_its_output_before_it_decides() {
     dialogue(&format!("{close} hear().unwrap();"), &format!("{PARROT} println!(\"done\");"))
         .expect("AC", "");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_suspended_grader_costs_the_solution_no_time() {
+    use rustix::process::Signal;
+    let think = "let start = std::time::Instant::now(); while start.elapsed().as_millis() < 500 {}";
+    let space = dialogue(&format!("{think} {ASK}"), PARROT);
+    let grader = space.start("grade");
+    wait_until("both sides run", || space.running() == 2);
+    grader.send(Signal::STOP);
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    grader.send(Signal::CONT);
+    assert!(grader.until(" passed ").contains("1 of 1 problem passed"));
+}
