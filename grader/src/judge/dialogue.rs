@@ -22,6 +22,9 @@ use crate::verdict::Fault;
 
 /// How long one side gets to end by itself after the other has failed or closed its output.
 const GRACE: Duration = Duration::from_millis(250);
+/// How many of those an interactor gets if it closed its output first: a solution that then dies
+/// may have died of the closed pipe, so the verdict is worth a wait.
+const GRACES_AFTER_CLOSING: i32 = 12;
 const LINES_KEPT: usize = 200;
 const LINE_LENGTH: usize = 200;
 
@@ -139,8 +142,7 @@ fn referee(
             saw_end |= to_interactor.take().is_some();
         }
         if (judge.is_some() || quiet) && to_solution.take().is_some() && failure.is_none() {
-            // If the solution now dies, it may be of the closed pipe: the verdict is worth a wait.
-            graces = 12;
+            graces = GRACES_AFTER_CLOSING;
         }
     };
 

@@ -18,7 +18,7 @@ pub struct Source<'a> {
     judge: &'a Judge<'a>,
     generator: Helper<'a>,
     pub validator: Option<Helper<'a>>,
-    pub reference: Option<Helper<'a>>,
+    reference: Option<Helper<'a>>,
 }
 
 /// A generated case that the solution failed.
