@@ -1,26 +1,15 @@
 //! A local grader for online-judge problems. `docs/architecture.md` is the map.
 
-mod build;
-mod changes;
+mod base;
 mod check;
-mod cleanup;
-mod clipboard;
-mod commands;
-mod companion;
-mod ending;
-mod import;
+mod cli;
 mod judge;
-mod parallel;
-mod problem;
+mod lang;
+mod load;
+mod model;
 mod process;
-mod proof;
-mod report;
 mod store;
-mod suggest;
-mod terminal;
-mod text;
-mod verdict;
-mod workspace;
+mod workflow;
 
 use clap::Parser;
 
@@ -30,10 +19,10 @@ fn main() {
         let served = process::worker::serve(arguments.next().unwrap_or_default().as_ref());
         std::process::exit(i32::from(served.is_err()));
     }
-    let cli = commands::Cli::parse();
-    let exit = cleanup::exit_on_signals().and_then(|()| cli.run()).unwrap_or_else(|error| {
-        terminal::error(&error);
-        verdict::Exit::CannotJudge
+    let cli = cli::commands::Cli::parse();
+    let exit = base::cleanup::exit_on_signals().and_then(|()| cli.run()).unwrap_or_else(|error| {
+        cli::terminal::error(&error);
+        model::verdict::Exit::CannotJudge
     });
-    cleanup::exit(exit as i32)
+    base::cleanup::exit(exit as i32)
 }

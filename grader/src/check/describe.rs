@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, Read, Result};
 
 use super::{Compare, Difference, Rule, Spot, first_difference, is_space, seek};
-use crate::text::{clip, escape};
+use crate::base::text::{clip, escape};
 
 /// How much of a token is quoted on each side of the difference.
 const QUOTED: u64 = 24;

@@ -7,14 +7,15 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{Entrant, Judge, Judged};
-use crate::build::Builder;
-use crate::cleanup::lock;
-use crate::problem::{Case, Problem};
+use crate::base::cleanup::lock;
+use crate::base::parallel;
+use crate::cli::suggest;
+use crate::cli::terminal::Progress;
+use crate::lang::Builder;
+use crate::load::problem::{Case, Problem};
+use crate::load::workspace::{Choice, Workspace};
+use crate::model::verdict::{Exit, Fault, Verdict};
 use crate::process::Usage;
-use crate::terminal::Progress;
-use crate::verdict::{Exit, Fault, Verdict};
-use crate::workspace::{Choice, Workspace};
-use crate::{parallel, suggest};
 
 /// One problem to grade, as far as it could be read.
 pub struct Entry {

@@ -15,10 +15,10 @@ use anyhow::Result;
 
 use super::solve::Attempt;
 use super::{Basis, Entrant, Helper};
-use crate::cleanup::lock;
-use crate::ending;
+use crate::base::cleanup::lock;
+use crate::lang::ending;
+use crate::model::verdict::Fault;
 use crate::process::{Bytes, Job, Limits, Outcome, Runner, Stop};
-use crate::verdict::Fault;
 
 /// How long one side gets to end by itself after the other has failed or closed its output.
 const GRACE: Duration = Duration::from_millis(250);

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use tempfile::TempPath;
 
 use super::{Entrant, Helper, Judge, Judged};
-use crate::build::Builder;
-use crate::problem::{Case, Role};
+use crate::cli::suggest;
+use crate::lang::Builder;
+use crate::load::problem::{Case, Role};
+use crate::model::verdict::{Exit, Fault};
 use crate::process::Runner;
-use crate::suggest;
-use crate::verdict::{Exit, Fault};
 
 /// A problem's generator, with the helpers that turn its inputs into cases.
 pub struct Source<'a> {

@@ -7,12 +7,12 @@ use anyhow::{Context, Result, anyhow};
 use tempfile::{NamedTempFile, TempPath};
 
 use super::Entrant;
-use crate::build::{Builder, Manifest};
-use crate::ending;
-use crate::problem::{Config, Problem, Protocol, Role};
+use crate::base::text::{self, clip, shown};
+use crate::lang::ending;
+use crate::lang::{Builder, Manifest};
+use crate::load::problem::{Config, Problem, Protocol, Role};
+use crate::model::verdict::{Fault, Verdict};
 use crate::process::{Captured, Job, Mode, Outcome, Runner};
-use crate::text::{self, clip, shown};
-use crate::verdict::{Fault, Verdict};
 
 const KATTIS_YES: i32 = 42;
 const KATTIS_NO: i32 = 43;

@@ -16,12 +16,12 @@ pub use dialogue::{Line, Speaker};
 pub use helper::Helper;
 pub use solve::Entrant;
 
-use crate::build::{Builder, Manifest};
+use crate::base::text::{self, Clean};
 use crate::check::{self, Difference};
-use crate::problem::{Case, Problem, Role};
+use crate::lang::{Builder, Manifest};
+use crate::load::problem::{Case, Problem, Role};
+use crate::model::verdict::{Fault, Verdict};
 use crate::process::{Runner, Usage};
-use crate::text::{self, Clean};
-use crate::verdict::{Fault, Verdict};
 
 pub struct Judged {
     pub name: String,

@@ -6,12 +6,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
-use crate::build::{Builder, Language, Program};
-use crate::ending;
-use crate::problem::{Config, Problem};
+use crate::base::text;
+use crate::lang::ending;
+use crate::lang::{Builder, Language, Program};
+use crate::load::problem::{Config, Problem};
+use crate::model::verdict::{Fault, Verdict};
 use crate::process::{Bytes, Limits, Mode, Outcome, Runner, Status, Stop};
-use crate::text;
-use crate::verdict::{Fault, Verdict};
 
 /// A built program that tries to solve a problem: the solution, a submission or the reference.
 pub struct Entrant {

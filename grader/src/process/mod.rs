@@ -104,11 +104,11 @@ impl Captured {
     }
 
     pub fn head(&self) -> String {
-        crate::text::readable(&self.head)
+        crate::base::text::readable(&self.head)
     }
 
     pub fn tail(&self) -> String {
-        crate::text::readable(&self.tail)
+        crate::base::text::readable(&self.tail)
     }
 
     pub fn contains(&self, words: &str) -> bool {

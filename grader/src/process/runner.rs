@@ -17,7 +17,7 @@ use tempfile::NamedTempFile;
 
 use super::wire::{self, Reply, Request};
 use super::{Job, Limits, Mode, Outcome, sys, worker};
-use crate::cleanup::{self, Cleanup};
+use crate::base::cleanup::{self, Cleanup};
 
 static IDLE: Mutex<Vec<Link>> = Mutex::new(Vec::new());
 

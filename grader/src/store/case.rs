@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::{Additions, is_taken};
-use crate::problem::cases::{self, Files};
-use crate::problem::config::is_file_name;
-use crate::text::{self, shown};
-use crate::workspace::is_clutter;
+use crate::base::text::{self, shown};
+use crate::load::problem::cases::{self, Files};
+use crate::load::problem::config::is_file_name;
+use crate::load::workspace::is_clutter;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stored {

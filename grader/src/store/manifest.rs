@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail};
 
-use crate::build::{package_name, shared_crates};
-use crate::text::{self, shown, slug, unused};
-use crate::workspace::{Place, Workspace};
+use crate::base::text::{self, shown, slug, unused};
+use crate::lang::{package_name, shared_crates};
+use crate::load::workspace::{Place, Workspace};
 
 /// The names of the other solutions' packages.
 fn other_names(workspace: &Workspace, id: &str) -> Result<Vec<String>> {

@@ -13,8 +13,8 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 
-use crate::cleanup::{self, Cleanup, lock};
-use crate::text::shown;
+use crate::base::cleanup::{self, Cleanup, lock};
+use crate::base::text::shown;
 
 /// New files and folders. Unless they are kept, all are removed again, on Ctrl-C too.
 pub struct Additions {

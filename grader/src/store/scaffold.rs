@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::{Additions, is_taken, manifest};
-use crate::problem::config::{self, is_file_name};
-use crate::problem::{Config, Problem, Role};
-use crate::text::{self, escape};
-use crate::workspace::{Place, Workspace, is_clutter};
+use crate::base::text::{self, escape};
+use crate::load::problem::config::{self, is_file_name};
+use crate::load::problem::{Config, Problem, Role};
+use crate::load::workspace::{Place, Workspace, is_clutter};
 
 const USERS_TEMPLATE: &str = "template.rs";
 

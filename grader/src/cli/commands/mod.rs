@@ -1,0 +1,84 @@
+//! The command line. Each command has a file, with its arguments and its help.
+
+mod add;
+mod completions;
+mod copy;
+mod diff;
+mod grade;
+mod import;
+mod init;
+mod list;
+mod listen;
+mod new;
+mod options;
+mod run;
+mod stress;
+mod verify;
+mod watch;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::load::workspace::Workspace;
+use crate::model::verdict::Exit;
+
+/// A local grader for online-judge problems. `just X` is `grader X`.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "\
+Examples:
+  grader grade                  grade every problem
+  grader diff poj1753           show all of the first failure
+
+Exit codes: 0 all AC, 1 a solution failed, 2 could not judge or wrong usage"
+)]
+pub struct Cli {
+    /// The workspace [default: the nearest folder upward with problems/ or testdata/]
+    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
+    root: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Grade(grade::Args),
+    Diff(diff::Args),
+    Run(run::Args),
+    List(list::Args),
+    New(new::Args),
+    Add(add::Args),
+    Import(import::Args),
+    Init(init::Args),
+    Completions(completions::Args),
+    Copy(copy::Args),
+    Stress(stress::Args),
+    Verify(verify::Args),
+    Listen(listen::Args),
+    Watch(watch::Args),
+}
+
+impl Cli {
+    pub fn run(self) -> Result<Exit> {
+        let workspace = || Workspace::find(self.root.as_deref());
+        match self.command {
+            Command::Grade(args) => args.run(&workspace()?),
+            Command::Diff(args) => args.run(&workspace()?),
+            Command::Run(args) => args.run(&workspace()?),
+            Command::List(args) => args.run(&workspace()?),
+            Command::New(args) => args.run(&workspace()?),
+            Command::Add(args) => args.run(&workspace()?),
+            Command::Import(args) => args.run(&workspace()?),
+            Command::Init(args) => args.run(self.root.as_deref()),
+            Command::Completions(args) => args.run(),
+            Command::Copy(args) => args.run(&workspace()?),
+            Command::Stress(args) => args.run(&workspace()?),
+            Command::Verify(args) => args.run(&workspace()?),
+            Command::Listen(args) => args.run(&workspace()?),
+            Command::Watch(args) => args.run(&workspace()?),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Explains one case that is not AC, in a bounded number of lines.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::excerpt::{self, fit, visible};
+use super::{headline, side_by_side};
+use crate::base::text::{self, escape};
+use crate::cli::terminal::{BAD, DIM, PLAIN, Page};
+use crate::judge::{Basis, Evidence, Judged, Line, Speaker};
+use crate::load::problem::Problem;
+
+const LABEL: usize = 9;
+const COLUMNS: usize = 64;
+
+/// How many lines are shown of each part.
+pub struct Room {
+    pub input: u64,
+    pub stderr: usize,
+}
+
+pub fn show(page: &mut Page, problem: &Problem, case: &Judged) {
+    let room = Room { input: 6, stderr: 6 };
+    explain(page, problem, case, &room, |page, evidence| outputs(page, problem, case, evidence));
+}
+
+/// The verdict, the input, whatever `middle` says of the output, and the tail of stderr.
+pub fn explain(
+    page: &mut Page,
+    problem: &Problem,
+    case: &Judged,
+    room: &Room,
+    middle: impl FnOnce(&mut Page, &Evidence) -> Result<()>,
+) {
+    let subject = format!("{} {}", problem.id, case.name);
+    headline(page, &subject, case.verdict, case.message.as_deref().unwrap_or_default());
+    let Some(evidence) = &case.evidence else { return };
+    let shown = start_of(page, "input", &evidence.input.path, room.input);
+    if let Err(error) = shown.and_then(|()| middle(page, evidence)) {
+        page.pad(2).line(format!("{error:#}"));
+    }
+    let hint = "note: run with `RUST_BACKTRACE";
+    let lines = evidence.stderr.lines().filter(|line| !line.is_empty() && !line.starts_with(hint));
+    let lines: Vec<_> = lines.collect();
+    for (index, line) in lines[lines.len().saturating_sub(room.stderr)..].iter().enumerate() {
+        label(page, "stderr", index).pad(2).line(fit(line, 2 * COLUMNS));
+    }
+}
+
+fn outputs(page: &mut Page, problem: &Problem, case: &Judged, evidence: &Evidence) -> Result<()> {
+    match (&evidence.basis, &evidence.answer) {
+        (Basis::Difference(at), Some(answer)) => {
+            let (answer, output) = (text::open(&answer.path)?, text::open(&evidence.output)?);
+            side_by_side::show(page, problem.config.rule, &answer, &output, *at)?;
+        }
+        (Basis::Dialogue(lines), _) => dialogue(page, &lines[lines.len().saturating_sub(10)..]),
+        (Basis::Checker, _) => {
+            let named = named_line(case);
+            let first = named.map_or(1, |line| line.saturating_sub(2).max(1));
+            numbered(page, &evidence.output, first, named.map_or(6, |_| 4), named)?;
+        }
+        _ if evidence.output.metadata()?.len() > 0 => numbered(page, &evidence.output, 1, 4, None)?,
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The N of a checker's message that starts with `line N:`, perhaps after testlib's own words.
+pub fn named_line(case: &Judged) -> Option<u64> {
+    let message = case.message.as_deref()?;
+    let message = ["wrong answer ", "wrong output format "]
+        .iter()
+        .fold(message, |message, lead| message.strip_prefix(lead).unwrap_or(message));
+    message.strip_prefix("line ")?.split_once(':')?.0.parse().ok()
+}
+
+/// Starts a line of a block. Only the first one bears the label.
+fn label<'a>(page: &'a mut Page, name: &str, index: usize) -> &'a mut Page {
+    page.pad(2).cell(DIM, if index == 0 { name } else { "" }, LABEL)
+}
+
+pub fn start_of(page: &mut Page, name: &str, path: &Path, count: u64) -> Result<()> {
+    let (lines, goes_on) = excerpt::numbered(&text::open(path)?, 1, count)?;
+    for (index, line) in lines.iter().enumerate() {
+        label(page, name, index).pad(2).line(fit(&escape(&line.bytes), COLUMNS));
+    }
+    if lines.is_empty() || goes_on {
+        label(page, name, lines.len()).pad(2).put(DIM, if goes_on { "…" } else { "(empty)" }).end();
+    }
+    Ok(())
+}
+
+/// Numbered lines of the output, with one of them marked.
+pub fn numbered(
+    page: &mut Page,
+    path: &Path,
+    first: u64,
+    count: u64,
+    mark: Option<u64>,
+) -> Result<()> {
+    let (lines, goes_on) = excerpt::numbered(&text::open(path)?, first, count)?;
+    let last = lines.last().map_or(0, |line| line.number);
+    let missing = mark.filter(|&mark| mark > last && !goes_on);
+    let digits = missing.unwrap_or(last).to_string().len();
+    let rows = lines.iter().map(|line| (line.number, fit(&visible(&line.bytes), COLUMNS)));
+    let rows = rows.chain(missing.map(|number| (number, "(the output has ended)".into())));
+    let mut shown = 0;
+    for (number, text) in rows {
+        let marked = Some(number) == mark;
+        page.pad(2).cell(DIM, if shown == 0 { "output" } else { "" }, LABEL - 2);
+        page.put(BAD, if marked { ">" } else { "" }).pad(if marked { 1 } else { 2 });
+        page.put(DIM, format!("{number:>digits$}")).pad(1);
+        page.put(if marked { BAD } else { PLAIN }, text).end();
+        shown += 1;
+    }
+    if shown == 0 || goes_on && mark.is_none() {
+        label(page, "output", shown).pad(2).put(DIM, if goes_on { "…" } else { "(empty)" }).end();
+    }
+    Ok(())
+}
+
+pub fn dialogue(page: &mut Page, lines: &[Line]) {
+    if lines.is_empty() {
+        label(page, "dialogue", 0).pad(2).put(DIM, "(neither side said anything)").end();
+    }
+    for (index, line) in lines.iter().enumerate() {
+        let speaker = if line.speaker == Speaker::Solution { "solution" } else { "interactor" };
+        label(page, "dialogue", index).pad(2).cell(DIM, &format!("{speaker}:"), 12);
+        page.line(fit(&escape(&line.text), COLUMNS));
+    }
+}

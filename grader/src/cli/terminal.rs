@@ -1,0 +1,133 @@
+//! The only way to the user's screen. Whatever is put on a [`Page`] is escaped.
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::time::Duration;
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use unicode_width::UnicodeWidthStr;
+
+use crate::base::cleanup::{self, Cleanup};
+use crate::base::text::escape;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = PLAIN.bold();
+pub const DIM: Style = PLAIN.dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
+
+#[derive(Default)]
+pub struct Page(String);
+
+/// The columns that text takes on a page.
+pub fn width(text: &str) -> usize {
+    escape(text).width()
+}
+
+impl Page {
+    pub fn put(&mut self, style: Style, text: impl AsRef<str>) -> &mut Self {
+        if !text.as_ref().is_empty() {
+            self.0 += &format!("{style}{}{style:#}", escape(text.as_ref()));
+        }
+        self
+    }
+
+    pub fn plain(&mut self, text: impl AsRef<str>) -> &mut Self {
+        self.put(PLAIN, text)
+    }
+
+    /// Text, then spaces up to a width.
+    pub fn cell(&mut self, style: Style, text: &str, columns: usize) -> &mut Self {
+        self.put(style, text).pad(columns.saturating_sub(width(text)))
+    }
+
+    pub fn pad(&mut self, columns: usize) -> &mut Self {
+        self.plain(" ".repeat(columns))
+    }
+
+    pub fn end(&mut self) -> &mut Self {
+        self.0.truncate(self.0.trim_end_matches(' ').len());
+        self.0.push('\n');
+        self
+    }
+
+    /// Ends the line with a message, whose further lines are indented.
+    pub fn line(&mut self, message: impl AsRef<str>) -> &mut Self {
+        for (index, line) in message.as_ref().split('\n').enumerate() {
+            self.pad(if index == 0 { 0 } else { 2 }).plain(line).end();
+        }
+        self
+    }
+
+    pub fn print(&self) -> Result<()> {
+        written(anstream::stdout().lock().write_all(self.0.as_bytes()))
+    }
+
+    pub fn eprint(&self) {
+        let _ = anstream::stderr().lock().write_all(self.0.as_bytes());
+    }
+}
+
+/// A reader that has seen enough, as `head` does, is no error.
+fn written(result: io::Result<()>) -> Result<()> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to stdout"),
+    }
+}
+
+/// Writes bytes that are meant for a program to stdout.
+pub fn print_raw(bytes: &[u8]) -> Result<()> {
+    written(io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()))
+}
+
+pub fn say(message: impl AsRef<str>) -> Result<()> {
+    Page::default().line(message).print()
+}
+
+/// A line on stderr.
+pub fn note(message: impl AsRef<str>) {
+    Page::default().line(message).eprint();
+}
+
+pub fn warn(message: impl AsRef<str>) {
+    Page::default().put(DOUBTFUL.bold(), "warning: ").line(message).eprint();
+}
+
+pub fn error(error: &anyhow::Error) {
+    Page::default().put(BAD.bold(), "error: ").line(format!("{error:#}")).eprint();
+}
+
+/// Whether the screen may be redrawn: both streams are a terminal, and colour is welcome.
+pub fn is_lively() -> bool {
+    io::stdout().is_terminal()
+        && io::stderr().is_terminal()
+        && AutoStream::choice(&io::stderr()) != ColorChoice::Never
+}
+
+/// A progress bar on a terminal, and nothing elsewhere. It leaves no trace.
+pub struct Progress(Option<(ProgressBar, Cleanup)>);
+
+impl Progress {
+    pub fn new(doing: &str, total: u64) -> Self {
+        Self(is_lively().then(|| {
+            let style = ProgressStyle::with_template("{msg} {bar:30.cyan} {percent}% {elapsed}");
+            let bar = ProgressBar::new(total).with_message(escape(doing));
+            bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            bar.enable_steady_tick(Duration::from_millis(100));
+            let drawn = bar.clone();
+            (bar, cleanup::register(move || drawn.finish_and_clear()))
+        }))
+    }
+
+    pub fn step(&self) {
+        self.0.iter().for_each(|(bar, _)| bar.inc(1));
+    }
+
+    pub fn set(&self, done: u64) {
+        self.0.iter().for_each(|(bar, _)| bar.set_position(done));
+    }
+}

@@ -1,0 +1,4 @@
+//! The work of each command.
+
+pub mod changes;
+pub mod verify;
