@@ -1,7 +1,15 @@
 //! Parallel work whose result does not depend on the number of threads.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use anyhow::{Context, Result};
+
+/// Sets how many threads work at once.
+pub fn start_threads(count: usize) -> Result<()> {
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(count);
+    threads.build_global().context("cannot start threads")
+}
 
 /// Does the work for each number on all of rayon's threads, and returns what it found, in order.
 ///
@@ -13,12 +21,19 @@ pub fn in_order<T: Send>(
     work: impl Fn(u64) -> Option<T> + Sync,
 ) -> (Vec<(u64, T)>, u64) {
     let next = AtomicU64::new(numbers.start);
-    let take = || next.fetch_update(Relaxed, Relaxed, |k| (k < numbers.end).then(|| k + 1)).ok();
-    let found = rayon::broadcast(|_| {
-        let taken = std::iter::from_fn(|| go_on().then(take).flatten());
-        taken.filter_map(|k| Some((k, work(k)?))).collect::<Vec<_>>()
+    let take = || next.fetch_update(Relaxed, Relaxed, |k| (k < numbers.end).then(|| k + 1));
+    let by_thread = rayon::broadcast(|_| {
+        let mut found = Vec::new();
+        while go_on()
+            && let Ok(k) = take()
+        {
+            if let Some(result) = work(k) {
+                found.push((k, result));
+            }
+        }
+        found
     });
-    let mut found: Vec<_> = found.into_iter().flatten().collect();
+    let mut found: Vec<_> = by_thread.into_iter().flatten().collect();
     found.sort_by_key(|&(k, _)| k);
     (found, next.into_inner())
 }
@@ -29,8 +44,8 @@ pub fn find_first<T: Send>(
     go_on: impl Fn() -> bool + Sync,
     work: impl Fn(u64) -> Option<T> + Sync,
 ) -> (Option<(u64, T)>, u64) {
-    let finds = AtomicU64::new(0);
-    let counted = |k| work(k).inspect(|_| _ = finds.fetch_add(1, Relaxed));
-    let (found, next) = in_order(numbers, || finds.load(Relaxed) == 0 && go_on(), counted);
+    let is_found = AtomicBool::new(false);
+    let noted = |k| work(k).inspect(|_| is_found.store(true, Relaxed));
+    let (found, next) = in_order(numbers, || !is_found.load(Relaxed) && go_on(), noted);
     (found.into_iter().next(), next)
 }

@@ -1,27 +1,82 @@
-//! What a message proposes: the name that was meant, or the command to run next.
+//! Commands for the user to run next, worded so that they work when pasted.
 
-/// `; did you mean X?` if one of the names is close to `typed`, else nothing.
-pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let typed = typed.to_lowercase();
-    let distances = names.into_iter().map(|name| {
-        let lower = name.to_lowercase();
-        let close = typed.len() > 2 && lower.contains(&typed);
-        let distance = strsim::damerau_levenshtein(&typed, &lower);
-        (distance, name, close || distance <= lower.len().max(typed.len()).div_ceil(3))
-    });
-    let (_, name, _) = distances.filter(|&(_, _, close)| close).min()?;
-    Some(format!("; did you mean {name}?"))
+use std::path::Path;
+use std::sync::OnceLock;
+
+use crate::model::{Advice, Fault};
+
+/// The flags of this run that choose the workspace, and those that choose the program.
+static ROOT_FLAGS: OnceLock<Vec<String>> = OnceLock::new();
+static PROGRAM_FLAGS: OnceLock<Vec<String>> = OnceLock::new();
+
+pub fn remember_root(root: &Path) {
+    ROOT_FLAGS.get_or_init(|| vec!["--root".into(), root.to_string_lossy().into_owned()]);
 }
 
-/// A command line that can be pasted into a shell.
-pub fn command(name: &str, arguments: &[&str], flags: &[String]) -> String {
+pub fn remember_program(flags: Vec<String>) {
+    PROGRAM_FLAGS.get_or_init(|| flags);
+}
+
+/// The flags that another command needs to run the same program in the same workspace.
+pub fn same_program() -> Vec<String> {
+    [&ROOT_FLAGS, &PROGRAM_FLAGS].into_iter().filter_map(OnceLock::get).flatten().cloned().collect()
+}
+
+/// A command line for this workspace.
+pub fn command(name: &str, arguments: &[&str], flags: &[&str]) -> String {
+    line(name, arguments, flags, ROOT_FLAGS.get().map_or(&[], Vec::as_slice))
+}
+
+/// A command line that runs the same program as this one did.
+pub fn rerun(name: &str, arguments: &[&str], flags: &[&str]) -> String {
+    line(name, arguments, flags, &same_program())
+}
+
+/// How the user started the grader.
+pub fn launcher() -> String {
     // The Cargo aliases set this: their users may not have just.
-    let launcher = std::env::var("GRADER_LAUNCHER").unwrap_or_else(|_| "just".into());
-    let (arguments, flags) = (arguments.iter().copied(), flags.iter().map(String::as_str));
-    let words: Vec<&str> = match arguments.clone().any(|word| word.starts_with('-')) {
-        true => flags.chain(["--"]).chain(arguments).collect(),
-        false => arguments.chain(flags).collect(),
+    std::env::var("GRADER_LAUNCHER").unwrap_or_else(|_| "just".into())
+}
+
+/// A command line with no flag but those given.
+pub fn line(name: &str, arguments: &[&str], flags: &[&str], repeated: &[String]) -> String {
+    let mut flags = flags.to_vec();
+    flags.extend(repeated.iter().map(String::as_str));
+    let looks_like_a_flag = arguments.iter().any(|word| word.starts_with('-'));
+    let words = if looks_like_a_flag {
+        [&flags[..], &["--"], arguments].concat()
+    } else {
+        [arguments, &flags].concat()
     };
-    let quoted = words.into_iter().map(|word| shlex::try_quote(word).unwrap_or(word.into()));
-    quoted.fold(format!("{launcher} {name}"), |line, word| format!("{line} {word}"))
+    let mut line = format!("{} {name}", launcher());
+    for word in words {
+        line += &format!(" {}", shlex::try_quote(word).unwrap_or(word.into()));
+    }
+    line
+}
+
+pub fn message_of(fault: &Fault) -> String {
+    with_advice(&fault.message, fault.advice.as_ref())
+}
+
+pub fn with_advice(message: &str, advice: Option<&Advice>) -> String {
+    let Some(advice) = advice else { return message.to_owned() };
+    match advice {
+        Advice::NewProblem { id } => format!("{message}; `{}` adds it", command("new", &[id], &[])),
+        Advice::AddCase { id } => format!("{message}: `{}` adds one", command("add", &[id], &[])),
+        Advice::AddStressHelpers { id } => {
+            let new = command("new", &[id], &["--stress"]);
+            format!("{message}; `{new}` adds a generator and a reference to edit")
+        }
+        Advice::StressFrom { id, input } => {
+            let stress = rerun("stress", &[id], &["--from", &input.to_string()]);
+            format!("{message}; `{stress}` saves a case")
+        }
+        Advice::VerifyExhaustively { inputs } => {
+            format!("{message}: --exhaustive tries all {inputs}")
+        }
+        Advice::UseAnotherPort => {
+            format!("{message}; stop that, or give --port 10043, to which the extension also sends")
+        }
+    }
 }

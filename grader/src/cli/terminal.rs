@@ -1,15 +1,11 @@
 //! The only way to the user's screen. Whatever is put on a [`Page`] is escaped.
 
-use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::time::Duration;
+use std::io::{self, ErrorKind, Read, Write};
 
-use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressStyle};
 use unicode_width::UnicodeWidthStr;
 
-use crate::base::cleanup::{self, Cleanup};
 use crate::base::text::escape;
 
 pub const PLAIN: Style = Style::new();
@@ -80,8 +76,8 @@ fn written(result: io::Result<()>) -> Result<()> {
 }
 
 /// Writes bytes that are meant for a program to stdout.
-pub fn print_raw(bytes: &[u8]) -> Result<()> {
-    written(io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()))
+pub fn print_raw(mut bytes: impl Read) -> Result<()> {
+    written(io::copy(&mut bytes, &mut io::stdout()).and_then(|_| io::stdout().flush()))
 }
 
 pub fn say(message: impl AsRef<str>) -> Result<()> {
@@ -97,37 +93,6 @@ pub fn warn(message: impl AsRef<str>) {
     Page::default().put(DOUBTFUL.bold(), "warning: ").line(message).eprint();
 }
 
-pub fn error(error: &anyhow::Error) {
-    Page::default().put(BAD.bold(), "error: ").line(format!("{error:#}")).eprint();
-}
-
-/// Whether the screen may be redrawn: both streams are a terminal, and colour is welcome.
-pub fn is_lively() -> bool {
-    io::stdout().is_terminal()
-        && io::stderr().is_terminal()
-        && AutoStream::choice(&io::stderr()) != ColorChoice::Never
-}
-
-/// A progress bar on a terminal, and nothing elsewhere. It leaves no trace.
-pub struct Progress(Option<(ProgressBar, Cleanup)>);
-
-impl Progress {
-    pub fn new(doing: &str, total: u64) -> Self {
-        Self(is_lively().then(|| {
-            let style = ProgressStyle::with_template("{msg} {bar:30.cyan} {percent}% {elapsed}");
-            let bar = ProgressBar::new(total).with_message(escape(doing));
-            bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-            bar.enable_steady_tick(Duration::from_millis(100));
-            let drawn = bar.clone();
-            (bar, cleanup::register(move || drawn.finish_and_clear()))
-        }))
-    }
-
-    pub fn step(&self) {
-        self.0.iter().for_each(|(bar, _)| bar.inc(1));
-    }
-
-    pub fn set(&self, done: u64) {
-        self.0.iter().for_each(|(bar, _)| bar.set_position(done));
-    }
+pub fn error(message: impl AsRef<str>) {
+    Page::default().put(BAD.bold(), "error: ").line(message).eprint();
 }

@@ -3,22 +3,19 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use rayon::prelude::*;
 use tempfile::TempPath;
 
-use super::{Entrant, Helper, Judge, Judged};
-use crate::cli::suggest;
+use super::{Entrant, HelperProgram, Judge, Judged};
 use crate::lang::Builder;
-use crate::load::problem::{Case, Role};
-use crate::model::verdict::{Exit, Fault};
+use crate::model::{Advice, Advised, Case, Exit, Role};
 use crate::process::Runner;
 
 /// A problem's generator, with the helpers that turn its inputs into cases.
-pub struct Source<'a> {
+pub struct Generator<'a> {
     judge: &'a Judge<'a>,
-    generator: Helper<'a>,
-    pub validator: Option<Helper<'a>>,
-    reference: Option<Helper<'a>>,
+    generator: HelperProgram<'a>,
+    pub validator: Option<HelperProgram<'a>>,
+    reference: Option<HelperProgram<'a>>,
 }
 
 /// A generated case that the solution failed.
@@ -28,28 +25,29 @@ pub struct Counterexample {
     pub judged: Judged,
 }
 
-impl<'a> Source<'a> {
-    /// Fails, and says how to add them, without a generator or a means to judge its inputs.
+impl<'a> Generator<'a> {
+    /// Fails without a generator, or without a means to judge its inputs.
     pub fn new(judge: &'a Judge<'a>, builder: &Builder) -> Result<Self> {
         let problem = judge.problem;
-        let roles = [Role::Generator, Role::Validator, Role::Reference].par_iter();
-        let built: Vec<_> = roles.map(|&role| Helper::build(problem, role, builder)).collect();
-        let mut built = built.into_iter().collect::<Result<Vec<_>>>()?.into_iter();
-        let [generator, validator, reference] = std::array::from_fn(|_| built.next().flatten());
+        let build = |role| HelperProgram::build(problem, role, builder);
+        let (generator, (validator, reference)) = rayon::join(
+            || build(Role::Generator),
+            || rayon::join(|| build(Role::Validator), || build(Role::Reference)),
+        );
+        let (generator, validator) = (generator?, validator?);
         // An interactive problem's reference holds a dialogue, and prints no answer.
-        let reference = reference.filter(|_| judge.interactor.is_none());
-        let lacks_judge = reference.is_none() && !judge.needs_no_answer();
+        let reference = reference?.filter(|_| judge.interactor.is_none());
+        let can_judge = reference.is_some() || problem.needs_no_answer()?;
         let missing = match generator {
-            Some(generator) if !lacks_judge => {
+            Some(generator) if can_judge => {
                 return Ok(Self { judge, generator, validator, reference });
             }
             Some(_) => "no reference and no checker",
-            None if lacks_judge => "no generator and no reference",
-            None => "no generator",
+            None if can_judge => "no generator",
+            None => "no generator and no reference",
         };
-        let flags = [&["--stress".into()], &builder.workspace.flags[..]].concat();
-        let add = suggest::command("new", &[&problem.id], &flags);
-        bail!("{} has {missing}; `{add}` adds a generator and a reference to edit", problem.id)
+        let id = problem.id.clone();
+        bail!(Advised(format!("{id} has {missing}"), Advice::AddStressHelpers { id }))
     }
 
     pub fn input(&self, k: u64) -> Result<TempPath> {
@@ -76,27 +74,31 @@ impl<'a> Source<'a> {
         if let Some(validator) = &self.validator {
             validator.validate(&given.path)?;
         }
-        let answer =
-            self.reference.as_ref().map(|helper| helper.answer(&given.path)).transpose()?;
+        let answer = match &self.reference {
+            Some(reference) => Some(reference.answer(&given.path)?),
+            None => None,
+        };
         let case = Case {
             name: format!("input {k}"),
             input: input.to_path_buf(),
             answer: answer.as_deref().map(Path::to_owned),
         };
         let mut judged = self.judge.case(entrant, &case);
-        match judged.verdict.exit() {
+        match judged.verdict().exit() {
             Exit::Success => return Ok(None),
-            Exit::CannotJudge => bail!(judged.message.unwrap_or_default()),
+            Exit::CannotJudge => bail!("{}", judged.judgement.reason()),
             Exit::SolutionFailed => {}
         }
         // The solution is blamed only on the word of a reference that the checker accepts.
-        if let (Some(reference), Some(Err(Fault { message, .. }))) =
-            (&self.reference, self.judge.check_answer(&case))
+        if let Some(reference) = &self.reference
+            && let Some(judgement) = self.judge.check_answer(&case)
+            && !judgement.is_accepted()
         {
-            bail!("the checker rejects the output of {}: {message}", reference.name());
+            bail!("the checker rejects the output of {}: {}", reference.name(), judgement.reason());
         }
         if let Some(evidence) = &mut judged.evidence {
-            evidence.generated.extend(answer.into_iter().chain([input]));
+            evidence.generated.push(input);
+            evidence.generated.extend(answer);
         }
         Ok(Some(Counterexample { case, judged }))
     }

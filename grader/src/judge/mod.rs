@@ -1,158 +1,165 @@
 //! Gives a program its verdict on a case. Every command judges through [`Judge::case`].
 
 pub mod batch;
+mod checker;
 mod dialogue;
+mod entrant;
 pub mod generated;
 mod helper;
-mod solve;
+mod judged;
+pub mod live;
+mod named_files;
+mod protocol;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use tempfile::TempPath;
+use tempfile::NamedTempFile;
 
-pub use dialogue::{Line, Speaker};
-pub use helper::Helper;
-pub use solve::Entrant;
+pub use dialogue::{Line, Side};
+pub use entrant::Entrant;
+pub use helper::HelperProgram;
+pub use judged::{Basis, Evidence, Judged, first_failure};
 
 use crate::base::text::{self, Clean};
-use crate::check::{self, Difference};
-use crate::lang::{Builder, Manifest};
-use crate::load::problem::{Case, Problem, Role};
-use crate::model::verdict::{Fault, Verdict};
-use crate::process::{Runner, Usage};
-
-pub struct Judged {
-    pub name: String,
-    pub verdict: Verdict,
-    pub message: Option<String>,
-    pub usage: Usage,
-    /// How the stored input differed from what the solution got.
-    pub cleaned: Vec<&'static str>,
-    /// Only for a case that ran and is not AC.
-    pub evidence: Option<Box<Evidence>>,
-}
-
-/// What a report needs to explain a case. Its temporary files last as long as it does.
-pub struct Evidence {
-    pub input: Clean,
-    pub answer: Option<Clean>,
-    pub output: TempPath,
-    pub stderr: String,
-    pub basis: Basis,
-    /// The case's own files, if it was generated.
-    generated: Vec<TempPath>,
-}
-
-/// What the verdict rests on.
-pub enum Basis {
-    /// How the program ended, or that nothing could check it.
-    Run,
-    Difference(Difference),
-    Checker,
-    Dialogue(Vec<Line>),
-}
+use crate::check;
+use crate::lang::Builder;
+use crate::model::{Case, Judgement, Problem, Role, Verdict};
+use crate::process::{Outcome, Runner, Usage};
+use checker::Files;
+use dialogue::{Transcript, run_dialogue};
 
 /// A problem with its checker and interactor built.
 pub struct Judge<'a> {
     pub problem: &'a Problem,
-    pub checker: Option<Helper<'a>>,
-    pub interactor: Option<Helper<'a>>,
+    pub checker: Option<HelperProgram<'a>>,
+    pub interactor: Option<HelperProgram<'a>>,
+}
+
+/// A program's run on a case, judged.
+struct Run {
+    outcome: Outcome,
+    output: NamedTempFile,
+    judgement: Judgement,
+    basis: Basis,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(problem: &'a Problem, builder: &Builder) -> Result<Self> {
-        let helper = |role| Helper::build(problem, role, builder);
+        let helper = |role| HelperProgram::build(problem, role, builder);
         let (checker, interactor) =
             rayon::join(|| helper(Role::Checker), || helper(Role::Interactor));
         Ok(Self { problem, checker: checker?, interactor: interactor? })
     }
 
-    /// Whether an output can be judged with no answer.
-    pub fn needs_no_answer(&self) -> bool {
-        self.checker.is_some() || self.interactor.is_some()
-    }
-
-    /// The checker's verdict on a case's own answer, where there are both.
-    pub fn check_answer(&self, case: &Case) -> Option<Result<(), Fault>> {
-        // After a dialogue the checker reads the interactor's result, which is no answer.
-        let checker = self.checker.as_ref().filter(|_| self.interactor.is_none())?;
-        case.answer.as_ref().map(|answer| {
-            let mut runner = Runner::take()?;
-            let input = input_as_given(self.problem, &case.input, &runner)?;
-            let answer = Clean::new(answer, runner.scratch())?;
-            checker.check(&mut runner, &input.path, &answer.path, Some(&answer.path))
-        })
-    }
-
     pub fn case(&self, entrant: &Entrant, case: &Case) -> Judged {
-        let mut judged = Judged {
+        self.try_case(entrant, case).unwrap_or_else(|error| Judged {
             name: case.name.clone(),
-            verdict: Verdict::Ac,
-            message: None,
+            judgement: Judgement::cannot_judge(&error),
             usage: Usage::default(),
             cleaned: Vec::new(),
             evidence: None,
-        };
-        if let Err(fault) = self.run_and_check(entrant, case, &mut judged) {
-            (judged.verdict, judged.message) = (fault.verdict, Some(fault.message));
-        }
-        judged
+        })
     }
 
-    fn run_and_check(
-        &self,
-        entrant: &Entrant,
-        case: &Case,
-        judged: &mut Judged,
-    ) -> Result<(), Fault> {
+    fn try_case(&self, entrant: &Entrant, case: &Case) -> Result<Judged> {
         let mut runner = Runner::take()?;
         let input = input_as_given(self.problem, &case.input, &runner)?;
-        let answer = case.answer.as_ref().map(|path| Clean::new(path, runner.scratch()));
-        let answer = answer.transpose()?;
+        let answer = match &case.answer {
+            Some(path) => Some(Clean::new(path, runner.scratch())?),
+            None => None,
+        };
         let answer_path = answer.as_ref().map(|answer| answer.path.as_path());
-        judged.cleaned.clone_from(&input.changes);
 
-        let (attempt, mut basis) = match &self.interactor {
+        let Run { outcome, output, judgement, basis } = match &self.interactor {
             Some(interactor) => {
-                dialogue::hold(&mut runner, entrant, interactor, &input.path, answer_path)?
+                self.with_dialogue(&mut runner, entrant, interactor, &input.path, answer_path)?
             }
-            None => (entrant.solve(&mut runner, &self.problem.config, &input.path)?, Basis::Run),
+            None => self.with_files(&mut runner, entrant, &input.path, answer_path)?,
         };
-        judged.usage = attempt.outcome.usage;
-        let output = attempt.output;
-        let verdict = match (attempt.fault, &self.checker, answer_path) {
-            (Some(fault), ..) => Err(fault),
-            (None, Some(checker), _) => {
-                if let Basis::Run = basis {
-                    basis = Basis::Checker;
-                }
-                checker.check(&mut runner, &input.path, output.path(), answer_path)
-            }
-            (None, None, _) if self.interactor.is_some() => Ok(()),
-            (None, None, None) => Err(Fault::new(
-                Verdict::Unchecked,
-                "the case has no answer, and the problem has no checker",
-            )),
-            (None, None, Some(answer)) => {
-                let rule = self.problem.config.rule;
-                let found = check::compare_files(rule, &text::open(answer)?, output.as_file());
-                found.context("cannot compare the output")?.map_or(Ok(()), |(found, message)| {
-                    basis = Basis::Difference(found);
-                    Err(Fault::new(Verdict::Wa, message))
-                })
-            }
-        };
-        if verdict.is_err() {
+
+        let cleaned = input.changes.clone();
+        let mut evidence = None;
+        if !judgement.is_accepted() {
             // A program that could not write its output is not to blame.
             has_room(&runner)
                 .context("the temporary folder is full; make room, or name another in $TMPDIR")?;
-            let (output, stderr) = (output.into_temp_path(), attempt.outcome.stderr.tail());
-            let evidence = Evidence { input, answer, output, stderr, basis, generated: Vec::new() };
-            judged.evidence = Some(Box::new(evidence));
+            let (output, stderr) = (output.into_temp_path(), outcome.stderr.tail());
+            let generated = Vec::new();
+            evidence = Some(Box::new(Evidence { input, answer, output, stderr, basis, generated }));
         }
-        verdict
+        Ok(Judged { name: case.name.clone(), judgement, usage: outcome.usage, cleaned, evidence })
+    }
+
+    fn with_files(
+        &self,
+        runner: &mut Runner,
+        entrant: &Entrant,
+        input: &Path,
+        answer: Option<&Path>,
+    ) -> Result<Run> {
+        let attempt = entrant.solve(runner, &self.problem.settings, input)?;
+        let (judgement, basis) = match (attempt.failure, &self.checker, answer) {
+            (Some(failure), ..) => (failure, Basis::Run),
+            (None, Some(checker), _) => {
+                let files = Files { input, output: attempt.output.path(), answer };
+                (checker.check(runner, files)?, Basis::Checker)
+            }
+            (None, None, Some(answer)) => self.compare(answer, &attempt.output)?,
+            (None, None, None) => {
+                let reason = "the case has no answer, and the problem has no checker";
+                (Judgement::failed(Verdict::Unchecked, reason), Basis::Run)
+            }
+        };
+        Ok(Run { outcome: attempt.outcome, output: attempt.output, judgement, basis })
+    }
+
+    fn compare(&self, answer: &Path, output: &NamedTempFile) -> Result<(Judgement, Basis)> {
+        let found = check::compare_files(self.problem.rule, &text::open(answer)?, output.as_file());
+        Ok(match found.context("cannot compare the output")? {
+            Some((at, reason)) => (Judgement::failed(Verdict::Wa, reason), Basis::Difference(at)),
+            None => (Judgement::ACCEPTED, Basis::Run),
+        })
+    }
+
+    fn with_dialogue(
+        &self,
+        runner: &mut Runner,
+        entrant: &Entrant,
+        interactor: &HelperProgram,
+        input: &Path,
+        answer: Option<&Path>,
+    ) -> Result<Run> {
+        let result = runner.scratch_file()?;
+        let files = Files { input, output: result.path(), answer };
+        let mut transcript = Transcript::default();
+        let mut record = |speaker, words: &[u8]| transcript.record(speaker, words);
+        let (outcome, mut judgement) =
+            run_dialogue(runner, entrant, interactor, files, &mut record)?;
+        if let Some(checker) = &self.checker
+            && judgement.is_accepted()
+        {
+            judgement = checker.check(runner, files)?;
+        }
+        let basis = Basis::Dialogue(transcript.into_lines());
+        Ok(Run { outcome, output: result, judgement, basis })
+    }
+
+    /// The checker's judgement of a case's own answer, where there are both.
+    pub fn check_answer(&self, case: &Case) -> Option<Judgement> {
+        // After a dialogue the checker reads the interactor's result, which is no answer.
+        let checker = self.checker.as_ref().filter(|_| self.interactor.is_none())?;
+        let stored_answer = case.answer.as_ref()?;
+        let check = || {
+            let mut runner = Runner::take()?;
+            let input = input_as_given(self.problem, &case.input, &runner)?;
+            let answer = Clean::new(stored_answer, runner.scratch())?;
+            let files =
+                Files { input: &input.path, output: &answer.path, answer: Some(&answer.path) };
+            checker.check(&mut runner, files)
+        };
+        Some(check().unwrap_or_else(|error| Judgement::cannot_judge(&error)))
     }
 }
 
@@ -162,21 +169,9 @@ fn has_room(runner: &Runner) -> std::io::Result<()> {
 
 /// The input as programs get it: clean, unless the problem asks for it raw.
 pub fn input_as_given(problem: &Problem, stored: &Path, runner: &Runner) -> Result<Clean> {
-    match problem.config.raw_input {
-        true => Ok(Clean::as_stored(stored)),
-        false => Clean::new(stored, runner.scratch()),
+    if problem.settings.raw_input == Some(true) {
+        Ok(Clean::as_stored(stored))
+    } else {
+        Clean::new(stored, runner.scratch())
     }
-}
-
-/// The file to judge: the one given in place of the solution, else the solution.
-pub fn source(problem: &Problem, instead: Option<&PathBuf>) -> Result<PathBuf, Fault> {
-    instead.cloned().or_else(|| problem.solution()).ok_or_else(|| {
-        let file = text::shown(&problem.package.join("src/main.rs"));
-        Fault::new(Verdict::Skip, format!("no solution yet: {file} is missing"))
-    })
-}
-
-/// The manifest by which a problem's Rust solutions are built.
-pub fn manifest(problem: &Problem, builder: &Builder) -> Result<Manifest> {
-    Manifest::of(&problem.package, &builder.workspace.root)
 }

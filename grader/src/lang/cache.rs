@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File, FileTimes};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -14,10 +14,11 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow};
 
-use crate::base::cleanup::Staging;
+use super::{Builder, Built};
+use crate::base::staging::Staging;
 use crate::base::text::shown;
-use crate::load::workspace::{self, Workspace};
-use crate::model::verdict::Fault;
+use crate::base::{digest, files};
+use crate::model::Fault;
 
 /// What a compiler is told to call its output.
 pub const PROGRAM: &str = "main";
@@ -44,22 +45,22 @@ impl Output {
     }
 }
 
-/// The executable for a source and the other files in it. If none is kept, `compile` makes one,
+/// The program for a source. If none is kept, `compile` makes one,
 /// and may use the folder that it is given.
 pub fn get(
-    workspace: &Workspace,
+    builder: &Builder,
     source: &Path,
     recipe: &impl Hash,
     compile: impl Fn(&Path) -> Result<Output, Fault>,
-) -> Result<(PathBuf, Vec<PathBuf>), Fault> {
-    let slot = workspace.cache().join("build").join(digest(recipe));
-    let read = |rules: &[u8]| Inputs::parse(&workspace.root, source, rules);
+) -> Result<Built, Fault> {
+    let slot = builder.cache.join("build").join(digest(recipe));
+    let read = |rules: &[u8]| Inputs::parse(builder.root, source, rules);
     if let Ok(inputs) = fs::read(slot.join(LIST)).map(|rules| read(&rules))
         && let Ok(executable) = inputs.digest().map(|name| slot.join(name))
         && let Ok(file) = File::open(&executable)
     {
         let _ = file.set_times(FileTimes::new().set_accessed(SystemTime::now()));
-        return Ok((executable, inputs.besides(source)));
+        return Ok(Built { argv: vec![executable.into()], includes: inputs.besides(source) });
     }
     // A file saved during the build may or may not be in the program, so that build is dropped.
     for _ in 0..5 {
@@ -78,17 +79,10 @@ pub fn get(
             fs::rename(&output.executable, &executable)
                 .and_then(|()| fs::rename(list, slot.join(LIST)))
                 .with_context(unwritable)?;
-            return Ok((executable, inputs.besides(source)));
+            return Ok(Built { argv: vec![executable.into()], includes: inputs.besides(source) });
         }
     }
     Err(anyhow!("{} keeps changing while it is compiled", shown(source)).into())
-}
-
-/// A short name for a value, which changes when it does.
-pub fn digest(value: &impl Hash) -> String {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    format!("{:016x}", hasher.finish())
 }
 
 /// Unlike the time of modification, this cannot be set back.
@@ -98,7 +92,7 @@ fn change_time(path: &Path) -> Option<(i64, i64)> {
 
 /// Removes all but the programs last used. Another grader may still be running those.
 fn prune(slot: &Path) {
-    let mut programs = workspace::entries(slot).unwrap_or_default();
+    let mut programs = files::entries(slot).unwrap_or_default();
     programs.sort_by_cached_key(|(_, path)| fs::metadata(path).and_then(|m| m.accessed()).ok());
     for (_, path) in programs.iter().rev().skip(KEPT) {
         let _ = fs::remove_file(path);

@@ -1,99 +1,121 @@
 //! What the way a program ended means: TLE, MLE, OLE, RE, or nothing against it.
 
-use crate::base::text::{clip, millis};
-use crate::model::verdict::{Fault, Verdict};
-use crate::process::{Bytes, Limits, Outcome, Status, Stop};
+use super::Program;
+use crate::base::text::millis;
+use crate::model::{Bytes, Judgement, Limits, Verdict};
+use crate::process::{Outcome, Status, Stop};
 
 /// A smaller peak may be the worker's own size, from which a program's count starts.
 const MEASURABLE: Bytes = Bytes::mib(8);
 
-/// The fault, with a message that can follow the program's name.
-pub fn fault(outcome: &Outcome, limits: Limits) -> Option<Fault> {
-    match exit_code(outcome, limits) {
-        Ok(0) => None,
-        Ok(code) => {
-            let message = panic(outcome).unwrap_or_else(|| format!("exited with code {code}"));
-            Some(Fault::new(Verdict::Re, message))
+/// What a language's runtime says of a program's end.
+#[derive(PartialEq)]
+pub enum Crash {
+    StackOverflow,
+    AllocationRefused,
+    FileTooLarge,
+    /// A panic or an exception, in words that can follow the program's name.
+    Error(String),
+}
+
+impl Program {
+    /// Why its output is not worth checking, in words that can follow the program's name.
+    pub fn failure(&self, outcome: &Outcome, limits: Limits) -> Option<Judgement> {
+        match self.exit_code(outcome, limits) {
+            Ok(0) => None,
+            Ok(code) => {
+                let reason = self.error(outcome).unwrap_or(format!("exited with code {code}"));
+                Some(Judgement::failed(Verdict::Re, reason))
+            }
+            Err(failure) => Some(failure),
         }
-        Err(fault) => Some(fault),
+    }
+
+    /// Its exit code, if it exited by itself and within its limits.
+    pub fn exit_code(&self, outcome: &Outcome, limits: Limits) -> Result<i32, Judgement> {
+        // Most runs end so, and their stderr need not be read.
+        let crash = match outcome.status {
+            Status::Code(0) => None,
+            _ => self.language.crash(outcome),
+        };
+        exit_code(outcome, limits, crash)
+    }
+
+    /// The panic or exception that it reported.
+    pub fn error(&self, outcome: &Outcome) -> Option<String> {
+        match self.language.crash(outcome)? {
+            Crash::Error(words) => Some(words),
+            _ => None,
+        }
     }
 }
 
-/// The code of a program that exited by itself, within its limits.
-pub fn exit_code(outcome: &Outcome, limits: Limits) -> Result<i32, Fault> {
-    let overflowed = stack_overflowed(outcome);
-    let passed = [
-        (outcome.usage.cpu > limits.cpu, Stop::Cpu),
-        (outcome.usage.memory > limits.memory && !overflowed, Stop::Memory),
-        (outcome.status == Status::Signal(libc::SIGXFSZ), Stop::Output),
-        // Python ignores that signal.
-        (raised(outcome, "OSError: [Errno 27]"), Stop::Output),
-    ];
-    let passed = passed.into_iter().find_map(|(passed, limit)| passed.then_some(limit));
-    let (time, stack) = (millis(limits.cpu), outcome.stack_limit);
-    let (verdict, message) = match (outcome.stopped.or(passed), outcome.status) {
-        (Some(Stop::Cpu), _) => (Verdict::Tle, format!("used more than {time} of CPU time")),
-        (Some(Stop::Idle), _) => (
-            Verdict::Tle,
-            format!("was still waiting after {} (the limit is {time})", millis(outcome.usage.wall)),
-        ),
-        (Some(Stop::Memory), _) if outcome.usage.memory < MEASURABLE => {
-            (Verdict::Fail, format!("cannot be held to a memory limit below {MEASURABLE}"))
+pub(super) fn exit_code(
+    outcome: &Outcome,
+    limits: Limits,
+    crash: Option<Crash>,
+) -> Result<i32, Judgement> {
+    let crash = if filled_its_stack(outcome) { Some(Crash::StackOverflow) } else { crash };
+    if let Some(limit) = outcome.stopped.or(limit_passed(outcome, limits, crash.as_ref())) {
+        return Err(over_the_limit(limit, outcome, limits));
+    }
+    let (verdict, reason) = match (crash, outcome.status) {
+        (Some(Crash::StackOverflow), _) if outcome.stack_limit < limits.stack => {
+            let reason = format!(
+                "had a stack overflow, but this system caps the stack at {}, below the memory \
+                 limit; raise `ulimit -Hs`",
+                outcome.stack_limit
+            );
+            (Verdict::Fail, reason)
         }
-        (Some(Stop::Memory), _) => {
-            (Verdict::Mle, format!("used more than {} of memory", limits.memory))
-        }
-        (Some(Stop::Output), _) => (Verdict::Ole, format!("wrote more than {}", limits.output)),
-        (Some(Stop::Asked), _) => (Verdict::Fail, "was stopped".into()),
-        (None, _) if overflowed && stack < limits.memory => (
-            Verdict::Fail,
-            format!(
-                "had a stack overflow, but this system caps the stack at {stack}, below the \
-                 memory limit; raise `ulimit -Hs`"
-            ),
-        ),
-        (None, _) if overflowed => (Verdict::Re, "had a stack overflow".into()),
-        (None, _) if allocation_failed(outcome) => {
+        (Some(Crash::StackOverflow), _) => (Verdict::Re, "had a stack overflow".into()),
+        (Some(Crash::AllocationRefused), _) => {
             (Verdict::Mle, "asked for more memory than the system has".into())
         }
-        (None, Status::Signal(signal)) => {
+        (_, Status::Signal(signal)) => {
             let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
             (Verdict::Re, format!("was killed by {name} (signal {signal})"))
         }
-        (None, Status::Code(code)) => return Ok(code),
+        (_, Status::Code(code)) => return Ok(code),
     };
-    Err(Fault::new(verdict, message))
+    Err(Judgement::failed(verdict, reason))
 }
 
-fn stack_overflowed(outcome: &Outcome) -> bool {
-    match outcome.status {
-        Status::Signal(libc::SIGABRT) => outcome.stderr.contains("has overflowed its stack"),
-        // C and C++ say nothing, so it is told from a stack that was growing and memory that is full.
-        Status::Signal(libc::SIGSEGV) => {
-            outcome.usage.memory.0 >= outcome.stack_limit.0 / 10 * 9
-                && outcome.stack_seen.is_none_or(|stack| stack >= Bytes::mib(1))
-        }
-        _ => false,
+/// The limit that a program passed without being stopped for it.
+fn limit_passed(outcome: &Outcome, limits: Limits, crash: Option<&Crash>) -> Option<Stop> {
+    if outcome.usage.cpu > limits.cpu {
+        Some(Stop::Cpu)
+    } else if outcome.usage.memory > limits.memory && crash != Some(&Crash::StackOverflow) {
+        Some(Stop::Memory)
+    } else if outcome.status == Status::Signal(libc::SIGXFSZ) || crash == Some(&Crash::FileTooLarge)
+    {
+        Some(Stop::Output)
+    } else {
+        None
     }
 }
 
-fn allocation_failed(outcome: &Outcome) -> bool {
-    let signs = ["memory allocation of ", "std::bad_alloc"];
-    outcome.status == Status::Signal(libc::SIGABRT)
-        && signs.iter().any(|sign| outcome.stderr.contains(sign))
-        || raised(outcome, "MemoryError")
+fn over_the_limit(limit: Stop, outcome: &Outcome, limits: Limits) -> Judgement {
+    let time = millis(limits.cpu);
+    let (verdict, reason) = match limit {
+        Stop::Cpu => (Verdict::Tle, format!("used more than {time} of CPU time")),
+        Stop::Idle => {
+            let waited = millis(outcome.usage.wall);
+            (Verdict::Tle, format!("was still waiting after {waited} (the limit is {time})"))
+        }
+        Stop::Memory if outcome.usage.memory < MEASURABLE => {
+            (Verdict::Fail, format!("cannot be held to a memory limit below {MEASURABLE}"))
+        }
+        Stop::Memory => (Verdict::Mle, format!("used more than {} of memory", limits.memory)),
+        Stop::Output => (Verdict::Ole, format!("wrote more than {}", limits.output)),
+        Stop::Asked => (Verdict::Fail, "was stopped".into()),
+    };
+    Judgement::failed(verdict, reason)
 }
 
-/// Whether a Python program ended with this exception.
-fn raised(outcome: &Outcome, exception: &str) -> bool {
-    outcome.status == Status::Code(1)
-        && outcome.stderr.tail().lines().last().is_some_and(|line| line.starts_with(exception))
-}
-
-/// Rust's `panicked at FILE:LINE:COLUMN:` and the line after it. The first panic is the cause.
-fn panic(outcome: &Outcome) -> Option<String> {
-    [outcome.stderr.tail(), outcome.stderr.head()].iter().find_map(|stderr| {
-        let lines = stderr[stderr.find(" panicked at ")? + 1..].lines();
-        Some(clip(&lines.take(2).collect::<Vec<_>>().join(" "), 300))
-    })
+/// C and C++ say nothing of an overflow. It is told from a stack that grew, and memory that is full.
+fn filled_its_stack(outcome: &Outcome) -> bool {
+    outcome.status == Status::Signal(libc::SIGSEGV)
+        && outcome.usage.memory.0 >= outcome.stack_limit.0 / 10 * 9
+        && outcome.stack_seen.is_none_or(|stack| stack >= Bytes::mib(1))
 }

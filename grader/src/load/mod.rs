@@ -1,6 +1,14 @@
-//! Reads folders, downloads and requests.
+//! Reads the user's folders, judges' downloads and the browser's requests into the model.
 
+pub mod cases;
 pub mod companion;
 pub mod download;
-pub mod problem;
-pub mod workspace;
+mod helpers;
+mod problem;
+mod select;
+mod settings;
+mod toml_table;
+mod workspace;
+
+pub use select::Choice;
+pub use workspace::{Place, Workspace};

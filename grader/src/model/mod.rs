@@ -1,3 +1,17 @@
-//! Plain data.
+//! Plain data: what a problem is, and what judging it gives. Nothing here touches a file.
 
-pub mod verdict;
+mod fault;
+mod limits;
+mod problem;
+mod rule;
+mod settings;
+mod source;
+mod verdict;
+
+pub use fault::{Advice, Advised, Doubt, Fault, Found};
+pub use limits::{Bytes, Limits, SIZE_LIMITS_MIB, TIME_LIMITS_MS};
+pub use problem::{Case, Folders, Helper, Problem, Role};
+pub use rule::{Compare, Rule, Tolerance};
+pub use settings::{Protocol, Settings};
+pub use source::{Manifest, Options, Source};
+pub use verdict::{Exit, Judgement, Verdict};

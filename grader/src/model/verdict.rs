@@ -43,28 +43,34 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// A verdict other than AC, and the reason for it.
-#[derive(Clone, Debug)]
-pub struct Fault {
+/// What one output earns.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Judgement {
     pub verdict: Verdict,
-    pub message: String,
+    /// The share of full marks, from 0 to 1.
+    pub credit: f64,
+    /// Why it is not AC.
+    pub reason: Option<String>,
 }
 
-impl Fault {
-    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self { verdict, message: message.into() }
+impl Judgement {
+    pub const ACCEPTED: Self = Self { verdict: Verdict::Ac, credit: 1.0, reason: None };
+
+    /// A verdict that earns nothing.
+    pub fn failed(verdict: Verdict, reason: impl Into<String>) -> Self {
+        Self { verdict, credit: 0.0, reason: Some(reason.into()) }
     }
-}
 
-/// The grader's own failure is never held against a solution.
-impl From<anyhow::Error> for Fault {
-    fn from(error: anyhow::Error) -> Self {
-        Self::new(Verdict::Fail, format!("{error:#}"))
+    /// The grader's own failure is never held against a solution.
+    pub fn cannot_judge(error: &anyhow::Error) -> Self {
+        Self::failed(Verdict::Fail, format!("{error:#}"))
     }
-}
 
-impl From<Fault> for anyhow::Error {
-    fn from(fault: Fault) -> Self {
-        anyhow::anyhow!(fault.message)
+    pub fn is_accepted(&self) -> bool {
+        self.verdict == Verdict::Ac
+    }
+
+    pub fn reason(&self) -> &str {
+        self.reason.as_deref().unwrap_or_default()
     }
 }

@@ -10,45 +10,21 @@ mod wire;
 pub mod worker;
 
 use std::ffi::OsString;
-use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use monitor::{TICK, patience};
 pub use runner::{Runner, own_command};
 
-/// An amount of memory or of output.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Bytes(pub u64);
-
-impl Bytes {
-    pub const fn mib(count: u64) -> Self {
-        Self(count << 20)
-    }
-}
-
-impl fmt::Display for Bytes {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let whole = self.0.is_multiple_of(Self::mib(1).0);
-        write!(f, "{:.*} MiB", usize::from(!whole), self.0 as f64 / Self::mib(1).0 as f64)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Limits {
-    pub cpu: Duration,
-    pub memory: Bytes,
-    pub output: Bytes,
-}
+use crate::model::{Bytes, Limits};
 
 /// What a program is joined to, which decides how it is watched.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Mode {
     Files,
-    /// Another program, under the worker with this process ID.
-    Dialogue {
-        partner: i32,
-    },
+    /// Another program. Waiting for that one is free here, and is timed by whoever joins the two.
+    Dialogue,
     /// The user: stderr is passed through, and only memory is limited. The program joins the
     /// grader's process group, which may read the terminal.
     Live {
@@ -78,6 +54,17 @@ pub enum Stop {
     Memory,
     Output,
     Asked,
+}
+
+/// What a program is doing at one look. Of its threads, the busiest counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Activity {
+    /// It sleeps, or waits for itself.
+    Napping,
+    /// It waits to read or to write. So does any waiting on a system that does not tell why.
+    Blocked,
+    /// It runs, or waits for a core.
+    Running,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

@@ -16,7 +16,7 @@ use rustix::process::Pid;
 use tempfile::NamedTempFile;
 
 use super::wire::{self, Reply, Request};
-use super::{Job, Limits, Mode, Outcome, sys, worker};
+use super::{Activity, Job, Limits, Mode, Outcome, sys, worker};
 use crate::base::cleanup::{self, Cleanup};
 
 static IDLE: Mutex<Vec<Link>> = Mutex::new(Vec::new());
@@ -90,9 +90,14 @@ impl Runner {
         self.0.as_ref().expect("only drop takes the link")
     }
 
-    /// The mode for a program that talks to this runner's.
-    pub fn as_partner(&self) -> Mode {
-        Mode::Dialogue { partner: self.link().pid.as_raw_pid() }
+    /// What the job in progress is doing.
+    pub fn activity(&self) -> Activity {
+        sys::activity(&sys::descendants(self.link().pid))
+    }
+
+    /// Becomes readable when the job has ended, so that `finish` need not wait.
+    pub fn end_signal(&self) -> BorrowedFd<'_> {
+        self.link().socket.as_fd()
     }
 
     /// Where temporary files go. It lasts until the grader exits.

@@ -56,7 +56,7 @@ fn set_limit(resource: Resource, wanted: Bytes) -> io::Result<Bytes> {
 
 impl Worker {
     fn run(&mut self, job: &Job, streams: Vec<OwnedFd>) -> Result<Outcome> {
-        let stack_limit = set_limit(Resource::Stack, job.limits.memory)?;
+        let stack_limit = set_limit(Resource::Stack, job.limits.stack)?;
         // One byte more, so that an output of exactly the limit differs from one that was cut.
         set_limit(Resource::Fsize, Bytes(job.limits.output.0 + 1))?;
         let mut streams = streams.into_iter();

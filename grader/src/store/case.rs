@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::{Additions, is_taken};
+use super::Additions;
+use crate::base::files::{is_clutter, is_file_name, is_taken};
 use crate::base::text::{self, shown};
-use crate::load::problem::cases::{self, Files};
-use crate::load::problem::config::is_file_name;
-use crate::load::workspace::is_clutter;
+use crate::load::cases::{self, Files};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stored {
@@ -21,13 +20,13 @@ pub enum Stored {
     Conflict,
 }
 
-pub struct Shelf {
+pub struct CaseStore {
     folder: PathBuf,
     /// What the folder held when it was opened, under any extension.
     index: BTreeMap<OsString, Files>,
 }
 
-impl Shelf {
+impl CaseStore {
     pub fn open(folder: &Path) -> Result<Self> {
         Ok(Self { folder: folder.to_owned(), index: cases::index(folder)? })
     }

@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 
 use crate::base::text::{self, shown, slug, unused};
-use crate::lang::{package_name, shared_crates};
-use crate::load::workspace::{Place, Workspace};
+use crate::lang::rust::{package_name, shared_crates};
+use crate::load::{Place, Workspace};
 
 /// The names of the other solutions' packages.
 fn other_names(workspace: &Workspace, id: &str) -> Result<Vec<String>> {
@@ -19,7 +19,7 @@ fn other_names(workspace: &Workspace, id: &str) -> Result<Vec<String>> {
 pub fn new(workspace: &Workspace, id: &str) -> Result<String> {
     let taken: Vec<_> = other_names(workspace, id)?.iter().map(|name| slug(name)).collect();
     let name = unused(&slug(&format!("solution {id}")), |name| taken.iter().any(|t| t == name));
-    let source = text::read_to_string(&workspace.folder(Place::Solutions, id).join("src/main.rs"));
+    let source = text::read_to_string(&workspace.folders(id).rust_solution());
     let source = source.unwrap_or_default();
     let is_used = |name: &String| source.contains(&format!("{}::", name.replace('-', "_")));
     let crates = shared_crates(&workspace.root)?.into_iter().filter(is_used);

@@ -3,6 +3,8 @@
 pub mod case;
 pub mod manifest;
 pub mod scaffold;
+pub mod settings;
+pub mod workspace;
 
 use std::collections::HashSet;
 use std::fs;
@@ -14,6 +16,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result};
 
 use crate::base::cleanup::{self, Cleanup, lock};
+use crate::base::files::is_taken;
 use crate::base::text::shown;
 
 /// New files and folders. Unless they are kept, all are removed again, on Ctrl-C too.
@@ -21,10 +24,6 @@ pub struct Additions {
     /// `None` once they are kept or removed.
     made: Arc<Mutex<Option<Vec<PathBuf>>>>,
     _cleanup: Cleanup,
-}
-
-pub fn is_taken(path: &Path) -> bool {
-    path.symlink_metadata().is_ok()
 }
 
 impl Default for Additions {
@@ -54,7 +53,9 @@ impl Additions {
         if path.is_dir() {
             return Ok(());
         }
-        path.parent().map(|parent| self.folder(parent)).transpose()?;
+        if let Some(parent) = path.parent() {
+            self.folder(parent)?;
+        }
         self.make(path, || fs::create_dir(path))
     }
 

@@ -1,4 +1,61 @@
-//! The work of each command.
+//! The work of each command, a file or folder each. It returns values, and prints nothing.
 
-pub mod changes;
+pub mod add;
+pub mod copy;
+pub mod diff;
+pub mod grade;
+pub mod import;
+pub mod list;
+pub mod listen;
+pub mod new;
+pub mod run;
+pub mod stress;
 pub mod verify;
+pub mod watch;
+
+use anyhow::Result;
+
+use crate::base::observer::Observer;
+use crate::base::text::shown;
+use crate::judge::Judged;
+use crate::judge::batch::{self, Trial};
+use crate::lang::Builder;
+use crate::load::Workspace;
+use crate::model::{Advice, Fault, Options, Problem, Source, Verdict};
+
+/// What every workflow works with.
+pub struct Grader<'a> {
+    pub workspace: &'a Workspace,
+    pub options: Options,
+    pub builder: Builder<'a>,
+    pub observer: &'a dyn Observer,
+}
+
+impl<'a> Grader<'a> {
+    pub fn new(workspace: &'a Workspace, options: Options, observer: &'a dyn Observer) -> Self {
+        Self { workspace, options, builder: workspace.builder(), observer }
+    }
+
+    pub fn problem(&self, id: &str) -> Result<Problem> {
+        self.workspace.problem(id, &self.options)
+    }
+
+    /// [`batch::run`], with its progress shown.
+    fn run_trials(&self, trials: &[Trial]) -> Vec<Vec<Judged>> {
+        let total = trials.iter().map(|trial| trial.cases.len() as u64).sum();
+        let progress = self.observer.progress("grading", total);
+        batch::run(trials, || progress.step())
+    }
+}
+
+/// The problem's solution. The fault is SKIP if there is none yet.
+fn solution_of(problem: &Problem) -> Result<Source, Fault> {
+    problem.solution.clone()?.ok_or_else(|| {
+        let file = shown(&problem.folders.rust_solution());
+        Fault::new(Verdict::Skip, format!("no solution yet: {file} is missing"))
+    })
+}
+
+fn no_cases(problem: &Problem) -> Fault {
+    Fault::new(Verdict::Skip, "no cases yet").with(Advice::AddCase { id: problem.id.clone() })
+}

@@ -1,6 +1,7 @@
 //! Text from outside: reading it however it was saved, and showing it without harm.
 
 mod clean;
+mod place;
 
 use std::cmp::Ordering;
 use std::fmt::Write;
@@ -8,6 +9,7 @@ use std::path::Path;
 use std::time::Duration;
 
 pub use clean::{Clean, open, read_to_string, same_text};
+pub use place::{place, syntax_error};
 
 /// The bytes as one line that a terminal only prints: controls and invalid UTF-8 are escaped.
 /// Escaping twice changes nothing.
@@ -84,6 +86,22 @@ pub fn slug(text: &str) -> String {
 pub fn unused(name: &str, mut is_taken: impl FnMut(&str) -> bool) -> String {
     let numbered = (2..).map(|number: u64| format!("{name}-{number}"));
     [name.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+/// `; did you mean X?` if one of the names is close to `typed`, else nothing.
+pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let typed = typed.to_lowercase();
+    let mut close = Vec::new();
+    for name in names {
+        let lower = name.to_lowercase();
+        let distance = strsim::damerau_levenshtein(&typed, &lower);
+        let is_part_of_it = typed.len() > 2 && lower.contains(&typed);
+        if is_part_of_it || distance <= lower.len().max(typed.len()).div_ceil(3) {
+            close.push((distance, name));
+        }
+    }
+    let (_, name) = close.into_iter().min()?;
+    Some(format!("; did you mean {name}?"))
 }
 
 /// The order in which `2` comes before `10`.

@@ -1,22 +1,18 @@
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use tempfile::{NamedTempFile, TempPath};
+use anyhow::{Context, Result, ensure};
+use tempfile::TempPath;
 
-use super::options::One;
+use super::options::{One, plain_grader};
 use crate::base::text::{self, shown};
 use crate::cli::terminal;
-use crate::judge::{self, Helper};
-use crate::lang::Builder;
-use crate::load::problem::cases::Half;
-use crate::load::problem::{Problem, Role};
-use crate::load::workspace::Workspace;
-use crate::model::verdict::Exit;
+use crate::load::Workspace;
+use crate::model::{Exit, Role};
 use crate::process::Runner;
-use crate::store::Additions;
-use crate::store::case::{Shelf, Stored};
+use crate::workflow::add::{Added, Answer, NewCase};
 
+const STDIN: &str = "-";
 /// A terminal drops what is typed or pasted beyond this on one line.
 const TERMINAL_LINE: usize = if cfg!(target_os = "linux") { 4095 } else { 1023 };
 
@@ -46,94 +42,67 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
-        let problem = self.problem.load(workspace)?;
-        let shelf = Shelf::open(&problem.testdata)?;
-        let name = self.name.clone().unwrap_or_else(|| shelf.free_number());
-        let name = match name.rsplit_once('.') {
-            Some((stem, end)) if Half::of_extension(end).is_some() => stem,
-            _ => &name,
-        };
-        shelf.check_name(name)?;
-        if self.input.is_none() && self.generate.is_none() && io::stdin().is_terminal() {
-            // Said before the user has pasted anything.
-            ensure!(
-                !shelf.has_answer(name),
-                "{} has a case {name}; choose another name",
-                problem.id
-            );
-        }
-        let (builder, runner) = (Builder::new(workspace, false), Runner::take()?);
-
-        let (input, mut answer) = self.gather(&problem, &builder, &runner)?;
-
-        let given = judge::input_as_given(&problem, &input, &runner)?;
-        let validator = Helper::build(&problem, Role::Validator, &builder);
-        if let Err(error) = validator.and_then(|v| v.map_or(Ok(()), |v| v.validate(&given.path))) {
-            terminal::warn(format!("{error:#}"));
-        }
-        let mut remark = String::new();
-        if answer.is_none() {
-            (answer, remark) = find_answer(&problem, &builder, &given.path)
-                .context("the case was not stored, for want of an answer")?;
-        }
-
-        let mut additions = Additions::default();
-        let place = shown(&shelf.path(name, "in"));
-        match shelf.put(&mut additions, name, &input, answer.as_deref())? {
-            Stored::Conflict => bail!("{place} exists with other content; choose another name"),
-            Stored::Same => terminal::say(format!("{place} already holds this case"))?,
-            Stored::New => {
-                let files = additions.keep().iter().map(|path| shown(path)).collect::<Vec<_>>();
-                terminal::say(format!("stored {}{remark}", files.join(" and ")))?;
-            }
-        }
+        let grader = plain_grader(workspace);
+        let problem = self.problem.load(&grader)?;
+        let case = NewCase::named(&grader, &problem, self.name.as_deref())?;
+        // This is said before the user has pasted anything.
+        ensure!(
+            !(self.is_pasted() && case.is_taken()),
+            "{} has a case {}; choose another name",
+            problem.id,
+            case.name
+        );
+        let input = self.take_input(&case)?;
+        let answer = self.take_answer()?;
+        terminal::say(in_words(case.store(&input, answer.as_deref())?))?;
         Ok(Exit::Success)
     }
 
-    /// The input, and the answer if the user gives one.
-    fn gather(
-        &self,
-        problem: &Problem,
-        builder: &Builder,
-        runner: &Runner,
-    ) -> Result<(TempPath, Option<TempPath>)> {
-        let stdin = Path::new("-");
-        let file = self.input.as_deref().unwrap_or(stdin);
-        let from_stdin = file == stdin && self.generate.is_none();
-        let typed = from_stdin && io::stdin().is_terminal();
+    fn reads_stdin(&self) -> bool {
+        self.generate.is_none() && self.input.as_ref().is_none_or(|file| file == STDIN)
+    }
+
+    fn is_pasted(&self) -> bool {
+        self.reads_stdin() && io::stdin().is_terminal()
+    }
+
+    fn take_input(&self, case: &NewCase) -> Result<TempPath> {
+        if let Some(k) = self.generate {
+            return case.generate(k);
+        }
+        let is_piped = self.reads_stdin() && !self.is_pasted();
         ensure!(
-            typed || !from_stdin || self.answer.as_deref() != Some(stdin),
+            !(is_piped && self.answer.as_ref().is_some_and(|file| file == STDIN)),
             "the input and the answer cannot both come from one pipe"
         );
-        let input = match self.generate {
-            Some(k) => {
-                let generator = Helper::build(problem, Role::Generator, builder)?;
-                generator
-                    .with_context(|| format!("{} has no generator", problem.id))?
-                    .generate(k)?
-            }
-            None => take(file, "Paste the input, then press Ctrl-D on an empty line:", runner)?,
-        };
-        let has_text = |file: &TempPath| file.metadata().is_ok_and(|file| file.len() > 0);
+        let file = self.input.as_deref().unwrap_or(STDIN.as_ref());
+        let input = take(file, "Paste the input, then press Ctrl-D on an empty line:")?;
         ensure!(
-            !from_stdin || has_text(&input),
+            !self.reads_stdin() || has_text(&input),
             "no input was given; pipe it in, or name a file with --input"
         );
+        Ok(input)
+    }
+
+    fn take_answer(&self) -> Result<Option<TempPath>> {
         let prompt = "Paste the answer, then press Ctrl-D (at once, to give none):";
-        let answer = match self.answer.as_deref() {
-            Some(file) => Some(take(file, prompt, runner)?),
-            None if typed => Some(take(stdin, prompt, runner)?).filter(has_text),
+        Ok(match &self.answer {
+            Some(file) => Some(take(file, prompt)?),
+            None if self.is_pasted() => Some(take(STDIN.as_ref(), prompt)?).filter(has_text),
             None => None,
-        };
-        Ok((input, answer))
+        })
     }
 }
 
-/// A copy of a file, which may be a pipe, or of stdin for `-`.
-fn take(file: &Path, prompt: &str, runner: &Runner) -> Result<TempPath> {
-    let mut copy: NamedTempFile = runner.scratch_file()?;
-    if file != "-" {
-        let copied = io::copy(&mut text::open(file)?, copy.as_file_mut());
+fn has_text(file: &TempPath) -> bool {
+    file.metadata().is_ok_and(|file| file.len() > 0)
+}
+
+/// A copy of a file, which may be a pipe, or of stdin.
+fn take(file: &Path, prompt: &str) -> Result<TempPath> {
+    let mut copy = Runner::take()?.scratch_file()?;
+    if file != STDIN {
+        let copied = io::copy(&mut text::open(file)?, &mut copy);
         copied.with_context(|| format!("cannot read {}", shown(file)))?;
     } else if io::stdin().is_terminal() {
         terminal::note(prompt);
@@ -145,27 +114,23 @@ fn take(file: &Path, prompt: &str, runner: &Runner) -> Result<TempPath> {
         );
         copy.write_all(&text)?;
     } else {
-        io::copy(&mut io::stdin(), copy.as_file_mut())?;
+        io::copy(&mut io::stdin(), &mut copy)?;
     }
     Ok(copy.into_temp_path())
 }
 
-/// The reference's answer, if it can give one, and what to tell the user.
-fn find_answer(
-    problem: &Problem,
-    builder: &Builder,
-    input: &Path,
-) -> Result<(Option<TempPath>, String)> {
-    if problem.helper(Role::Interactor)?.is_some() {
-        return Ok((None, "; the interactor judges it".into()));
-    }
-    Ok(match Helper::build(problem, Role::Reference, builder)? {
-        Some(reference) => {
-            (Some(reference.answer(input)?), format!("; the answer is from {}", reference.name()))
-        }
-        None if problem.helper(Role::Checker)?.is_some() => {
-            (None, " with no answer; the checker judges it".into())
-        }
-        None => (None, " with no answer, so it is UNCHECKED until it has one".into()),
-    })
+fn in_words(added: Added) -> String {
+    let (files, answer) = match added {
+        Added::Already(file) => return format!("{} already holds this case", shown(&file)),
+        Added::Stored(files, answer) => (files, answer),
+    };
+    let files: Vec<_> = files.iter().map(|file| shown(file)).collect();
+    let remark = match answer {
+        Answer::Given => String::new(),
+        Answer::From(reference) => format!("; the answer is from {reference}"),
+        Answer::NoneFor(Role::Interactor) => "; the interactor judges it".into(),
+        Answer::NoneFor(role) => format!(" with no answer; the {} judges it", role.name()),
+        Answer::Missing => " with no answer, so it is UNCHECKED until it has one".into(),
+    };
+    format!("stored {}{remark}", files.join(" and "))
 }

@@ -3,7 +3,7 @@ use clap::CommandFactory;
 
 use super::Cli;
 use crate::cli::terminal;
-use crate::model::verdict::Exit;
+use crate::model::Exit;
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ impl Args {
     pub fn run(self) -> Result<Exit> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "grader", &mut script);
-        terminal::print_raw(&script)?;
+        terminal::print_raw(&script[..])?;
         Ok(Exit::Success)
     }
 }

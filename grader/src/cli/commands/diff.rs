@@ -1,17 +1,14 @@
-use std::fs;
 use std::time::Instant;
 
 use anyhow::Result;
 
 use super::options::{One, Running};
-use crate::base::cleanup::Staging;
 use crate::base::text::shown;
 use crate::cli::report::{diff, summary};
 use crate::cli::terminal::{BOLD, Page};
-use crate::judge::Basis;
-use crate::judge::batch::{self, Entry};
-use crate::load::workspace::{Choice, Workspace};
-use crate::model::verdict::Exit;
+use crate::load::Workspace;
+use crate::model::Exit;
+use crate::workflow;
 
 /// Run one case, and show the whole difference
 #[derive(clap::Args)]
@@ -31,31 +28,26 @@ pub struct Args {
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let started = Instant::now();
-        let (builder, instead) = self.running.start(workspace)?;
-        let (id, case) = self.problem.with_case(workspace, self.case.as_ref())?;
-        let mut entry = Entry::load(workspace, Choice::named(id));
-        if let Some(case) = case {
-            entry.cases = Ok(vec![case]);
+        let grader = self.running.start(workspace)?;
+        let (mut entry, case) = self.problem.with_case(&grader, self.case.as_deref())?;
+        if let (Ok(problem), Some(case)) = (&mut entry.problem, case) {
+            problem.cases = Ok(vec![case]);
         }
-        let graded = batch::grade(&builder, vec![entry], instead.as_ref(), true);
-        let (cases, mut page) = (&graded[0].cases, Page::default());
-        let failed = cases.iter().find(|case| case.verdict.exit() == Exit::SolutionFailed);
-        match (&graded[0].entry.problem, failed.or(batch::first_failure(cases)), &graded[0].fault) {
-            (Ok(problem), Some(case), _) => {
-                diff::show(&mut page, problem, case);
-                let evidence = case.evidence.as_ref();
-                if let Some(evidence) = evidence.filter(|e| !matches!(e.basis, Basis::Dialogue(_)))
-                {
-                    let folder = workspace.cache().join("output").join(&problem.id);
-                    let saved = folder.join(format!("{}.out", case.name));
-                    Staging::place(&saved, |file| fs::copy(&evidence.output, file).map(drop))?;
-                    page.plain("  the full output is saved in ").put(BOLD, shown(&saved)).end();
-                }
-            }
-            (.., Some(fault)) => diff::show_fault(&mut page, &graded[0].entry.id, fault),
-            _ => page = summary::page(&graded, false, &[], started.elapsed()),
+        let diffed = workflow::diff::diff(&grader, entry)?;
+        let graded = &diffed.graded;
+
+        let mut page = Page::default();
+        if let Some(fault) = &graded.fault {
+            diff::show_fault(&mut page, &graded.entry.id, fault);
+        } else if let Some(case) = diffed.failure() {
+            diff::show(&mut page, graded.entry.problem()?, case);
+        } else {
+            page = summary::page(std::slice::from_ref(graded), false, started.elapsed());
+        }
+        if let Some(saved) = &diffed.saved_output {
+            page.plain("  the full output is saved in ").put(BOLD, shown(saved)).end();
         }
         page.print()?;
-        Ok(batch::exit(&graded))
+        Ok(graded.exit())
     }
 }

@@ -1,16 +1,13 @@
 use std::time::Instant;
 
-use anyhow::{Result, bail};
-use rayon::prelude::*;
+use anyhow::Result;
 
 use super::options::{Running, Several};
 use crate::cli::report::{json, summary};
-use crate::cli::suggest;
-use crate::cli::terminal;
-use crate::judge::batch::{self, Entry};
-use crate::load::problem::cases;
-use crate::load::workspace::{Place, Workspace};
-use crate::model::verdict::Exit;
+use crate::cli::{suggest, terminal};
+use crate::load::Workspace;
+use crate::model::Exit;
+use crate::workflow::{grade, new};
 
 /// Build the solutions and judge them on their cases
 #[derive(clap::Args)]
@@ -45,60 +42,24 @@ pub struct Args {
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let started = Instant::now();
-        let (builder, instead) = self.running.start(workspace)?;
-        warn_of_missing_manifests(workspace)?;
-        let mut chosen = workspace.select(&self.problems.ids)?;
-        chosen.iter_mut().for_each(|choice| choice.by_name &= !self.skip_unready);
-        let chosen = chosen.into_par_iter();
-        let mut entries: Vec<_> = chosen.map(|choice| Entry::load(workspace, choice)).collect();
-        if !self.case.is_empty() {
-            keep_cases(&mut entries, &self.case)?;
+        let grader = self.running.start(workspace)?;
+        for id in new::without_manifest(workspace)? {
+            let new = suggest::command("new", &[&id], &[]);
+            terminal::warn(format!(
+                "solutions/{id} has no Cargo.toml, so Cargo refuses the workspace; `{new}` adds it"
+            ));
         }
-        let graded = batch::grade(&builder, entries, instead.as_ref(), self.fail_fast);
+        let mut chosen = workspace.select(&self.problems.ids)?;
+        if self.skip_unready {
+            chosen.iter_mut().for_each(|choice| choice.by_name = false);
+        }
+        let entries = grade::entries(&grader, chosen, &self.case)?;
+        let graded = grade::grade(&grader, entries, self.fail_fast);
         if self.json {
             json::print(&graded)?;
         } else {
-            let flags = self.running.flags(workspace);
-            summary::page(&graded, self.verbose, &flags, started.elapsed()).print()?;
+            summary::page(&graded, self.verbose, started.elapsed()).print()?;
         }
-        Ok(batch::exit(&graded))
+        Ok(grade::exit(&graded))
     }
-}
-
-fn warn_of_missing_manifests(workspace: &Workspace) -> Result<()> {
-    if workspace.root.join("Cargo.toml").exists() {
-        for id in workspace.ids_in(Place::Solutions)? {
-            if !workspace.folder(Place::Solutions, &id).join("Cargo.toml").exists() {
-                terminal::warn(format!(
-                    "solutions/{id} has no Cargo.toml, so Cargo refuses the workspace; `{}` adds it",
-                    suggest::command("new", &[&id], &workspace.flags)
-                ));
-            }
-        }
-    }
-    Ok(())
-}
-
-/// Keeps the named cases. A problem that has others only is left out, unless it was named too.
-fn keep_cases(entries: &mut Vec<Entry>, words: &[String]) -> Result<()> {
-    let lists = || entries.iter().flat_map(|entry| &entry.cases);
-    for word in words.iter().filter(|_| lists().any(|cases| !cases.is_empty())) {
-        if lists().all(|cases| cases::pick(cases, word).is_none()) {
-            let advice = suggest::nearest(word, lists().flatten().map(|case| case.name.as_str()));
-            bail!("there is no case {word}{}", advice.unwrap_or_default());
-        }
-    }
-    entries.retain_mut(|entry| {
-        let Some(cases) = entry.cases.as_mut().ok().filter(|cases| !cases.is_empty()) else {
-            return true;
-        };
-        let picked = words.iter().filter_map(|word| cases::pick(cases, word));
-        let names: Vec<_> = picked.map(|case| case.name.clone()).collect();
-        cases.retain(|case| names.contains(&case.name));
-        if names.is_empty() {
-            entry.cases = Err(entry.skipped(format!("it has no case {}", words.join(" or "))));
-        }
-        entry.by_name || !names.is_empty()
-    });
-    Ok(())
 }

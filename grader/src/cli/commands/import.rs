@@ -3,15 +3,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::base::cleanup::Staging;
+use super::options::plain_grader;
 use crate::base::text::{count, shown, some_of};
 use crate::cli::terminal::Page;
-use crate::load::download::Download;
-use crate::load::problem::{Problem, Role};
-use crate::load::workspace::Workspace;
-use crate::model::verdict::Exit;
-use crate::store::Additions;
-use crate::store::case::{Shelf, Stored};
+use crate::load::Workspace;
+use crate::model::{Exit, Problem};
+use crate::workflow::import::{self, Imported};
 
 /// Take cases from a judge's folder or zip file
 #[derive(clap::Args)]
@@ -31,56 +28,34 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
-        let problem = Problem::load(workspace, &workspace.select_one(self.id.as_ref())?)?;
-        let path = self
-            .path
-            .canonicalize()
-            .with_context(|| format!("cannot read {}", shown(&self.path)))?;
-        let needs_answers =
-            problem.helper(Role::Checker)?.or(problem.helper(Role::Interactor)?).is_none();
-        let shelf = Shelf::open(&problem.testdata)?;
-        let staging = Staging::inside(&problem.testdata)?;
-        let mut download = Download::read(&path, &staging.path)?;
-
-        let mut additions = Additions::default();
-        let (mut taken, mut there) = (Vec::new(), 0);
-        for case in std::mem::take(&mut download.cases) {
-            if let Err(error) = shelf.check_name(&case.name) {
-                download.leave(case.name, error.to_string());
-            } else if case.answer.is_none() && needs_answers {
-                download.leave(case.name, "an input without an answer, and there is no checker");
-            } else {
-                match shelf.put(&mut additions, &case.name, &case.input, case.answer.as_deref())? {
-                    Stored::New => taken.push(case.name),
-                    Stored::Same => there += 1,
-                    Stored::Conflict => {
-                        download.leave(case.name, "a case of that name exists with other content");
-                    }
-                }
-            }
-        }
-        additions.keep();
-
-        let mut page = Page::default();
-        page.plain(format!(
-            "took {} into {}",
-            count(taken.len(), "case"),
-            shown(&problem.testdata)
-        ));
-        page.plain(if taken.is_empty() { "" } else { ": " })
-            .line(some_of(taken.iter().map(|n| &**n)));
-        if there > 0 {
-            page.line(format!("{} already there, unchanged", count(there, "case")));
-        }
-        let mut reasons = BTreeMap::<_, Vec<_>>::new();
-        for (what, why) in &download.left {
-            reasons.entry(why).or_default().push(what.as_str());
-        }
-        for (why, names) in reasons {
-            page.line(format!("left {} ({why}): {}", names.len(), some_of(names)));
-        }
-        page.print()?;
-        ensure!(!taken.is_empty() || there > 0, "nothing was taken from {}", shown(&path));
+        let problem = plain_grader(workspace).problem(&workspace.select_one(self.id.as_ref())?)?;
+        let path = self.path.canonicalize();
+        let path = path.with_context(|| format!("cannot read {}", shown(&self.path)))?;
+        let imported = import::cases(&problem, &path)?;
+        page(&problem, &imported).print()?;
+        let has_any = !imported.taken.is_empty() || imported.already_there > 0;
+        ensure!(has_any, "nothing was taken from {}", shown(&path));
         Ok(Exit::Success)
     }
+}
+
+fn page(problem: &Problem, Imported { taken, already_there, left }: &Imported) -> Page {
+    let mut page = Page::default();
+    let folder = shown(&problem.folders.testdata);
+    page.plain(format!("took {} into {folder}", count(taken.len(), "case")));
+    if !taken.is_empty() {
+        page.plain(": ").plain(some_of(taken.iter().map(String::as_str)));
+    }
+    page.end();
+    if *already_there > 0 {
+        page.line(format!("{} already there, unchanged", count(*already_there, "case")));
+    }
+    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+    for (what, why) in left {
+        by_reason.entry(why).or_default().push(what.as_str());
+    }
+    for (why, names) in by_reason {
+        page.line(format!("left {} ({why}): {}", names.len(), some_of(names)));
+    }
+    page
 }

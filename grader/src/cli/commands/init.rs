@@ -1,17 +1,14 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::CommandFactory;
 
 use super::Cli;
-use crate::base::text::{self, shown};
-use crate::cli::suggest;
-use crate::cli::terminal;
-use crate::load::workspace::Place;
-use crate::model::verdict::Exit;
-use crate::store::{Additions, is_taken};
-
-const MANIFEST: &str = "[workspace]\nmembers = [\"solutions/*\"]\nresolver = \"2\"\n";
+use crate::base::text::shown;
+use crate::cli::progress::OnTerminal;
+use crate::cli::{suggest, terminal};
+use crate::model::Exit;
+use crate::store;
 
 const JUSTFILE_START: &str = "\
 # `just X ARGS` is `grader X ARGS`; `just X --help` has the options and examples.
@@ -36,40 +33,13 @@ impl Args {
     pub fn run(self, root: Option<&Path>) -> Result<Exit> {
         let given = self.dir.as_deref().or(root).unwrap_or(Path::new("."));
         let dir = std::path::absolute(given)?;
-        for name in ["Cargo.toml", "Justfile", "justfile", ".justfile"] {
-            let path = dir.join(name);
-            ensure!(
-                !is_taken(&path),
-                "{} already exists; init needs a folder without one",
-                shown(&path)
-            );
+        store::workspace::make(&dir, &justfile(), &OnTerminal)?;
+
+        let mut message = format!("made a workspace in {}; next:\n", shown(&dir));
+        if given != "." {
+            message += &format!("cd {}\n", shlex::try_quote(&given.to_string_lossy())?);
         }
-        let outer = dir.ancestors().skip(1).find(|folder| {
-            folder.ends_with(Place::Solutions.name())
-                && folder.with_file_name("Cargo.toml").exists()
-        });
-        ensure!(outer.is_none(), "{} is among another workspace's solutions", shown(&dir));
-        let mut additions = Additions::default();
-        additions.file(&dir.join("Cargo.toml"), MANIFEST.as_bytes())?;
-        additions.file(&dir.join("Justfile"), justfile().as_bytes())?;
-        additions.file_if_missing(&dir.join(".gitignore"), "/target\n")?;
-        additions.file_if_missing(&dir.join(".gitattributes"), "/testdata/** -text\n")?;
-        // Git keeps no empty folder, and Cargo refuses a pattern that matches nothing.
-        for place in Place::ALL {
-            additions.file_if_missing(&dir.join(place.name()).join(".gitkeep"), "")?;
-        }
-        additions.keep();
-        if !text::read_to_string(&dir.join(".gitignore")).is_ok_and(|text| text.contains("target"))
-        {
-            terminal::warn(".gitignore exists and is unchanged: add /target to it");
-        }
-        let (folder, new) = (given.to_string_lossy(), suggest::command("new", &["ID"], &[]));
-        let enter = if folder == "." {
-            String::new()
-        } else {
-            format!("cd {}\n", shlex::try_quote(&folder)?)
-        };
-        terminal::say(format!("made a workspace in {}; next:\n{enter}{new}", shown(&dir)))?;
+        terminal::say(message + &suggest::command("new", &["ID"], &[]))?;
         Ok(Exit::Success)
     }
 }

@@ -2,9 +2,10 @@ use anyhow::Result;
 
 use crate::base::text::{clip, count, escape, shown};
 use crate::cli::terminal::{self, BOLD, Page};
+use crate::load::Workspace;
 use crate::load::companion::http;
-use crate::load::workspace::{Place, Workspace};
-use crate::model::verdict::Exit;
+use crate::model::Exit;
+use crate::workflow::listen::{self, Received};
 
 /// Take problems from the Competitive Companion browser extension
 #[derive(clap::Args)]
@@ -33,25 +34,26 @@ impl Args {
                 }
             };
             let title = clip(&escape(&sent.name), 60);
-            match sent.store(workspace) {
-                Err(error) => terminal::error(&error.context(format!("cannot store {title}"))),
-                Ok(got) => {
-                    let (state, noun) = if got.was_known {
-                        ("already here, ", "new sample")
-                    } else {
-                        ("", "sample")
-                    };
-                    let main = workspace.folder(Place::Solutions, &got.id).join("src/main.rs");
-                    let mut page = Page::default();
-                    page.put(BOLD, &got.id).plain(format!("  {title}: {state}"));
-                    page.line(format!("{}; edit {}", count(got.new_samples, noun), shown(&main)));
-                    for remark in got.remarks {
-                        page.pad(2).line(remark);
-                    }
-                    page.print()?;
-                }
+            match listen::receive(workspace, &sent) {
+                Ok(received) => page(&title, &received).print()?,
+                Err(error) => terminal::error(format!("cannot store {title}: {error:#}")),
             }
         }
         Ok(Exit::Success)
     }
+}
+
+fn page(title: &str, received: &Received) -> Page {
+    let samples = if received.was_known {
+        format!("already here, {}", count(received.new_samples, "new sample"))
+    } else {
+        count(received.new_samples, "sample")
+    };
+    let mut page = Page::default();
+    page.put(BOLD, &received.id);
+    page.line(format!("  {title}: {samples}; edit {}", shown(&received.solution)));
+    for remark in &received.remarks {
+        page.pad(2).line(remark);
+    }
+    page
 }

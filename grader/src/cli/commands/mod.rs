@@ -16,13 +16,15 @@ mod stress;
 mod verify;
 mod watch;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
 
-use crate::load::workspace::Workspace;
-use crate::model::verdict::Exit;
+use super::suggest;
+use crate::base::text::shown;
+use crate::load::{Place, Workspace};
+use crate::model::Exit;
 
 /// A local grader for online-judge problems. `just X` is `grader X`.
 #[derive(Parser)]
@@ -63,7 +65,7 @@ enum Command {
 
 impl Cli {
     pub fn run(self) -> Result<Exit> {
-        let workspace = || Workspace::find(self.root.as_deref());
+        let workspace = || Workspace::open(find_root(self.root.as_deref())?);
         match self.command {
             Command::Grade(args) => args.run(&workspace()?),
             Command::Diff(args) => args.run(&workspace()?),
@@ -81,4 +83,23 @@ impl Cli {
             Command::Watch(args) => args.run(&workspace()?),
         }
     }
+}
+
+fn find_root(given: Option<&Path>) -> Result<PathBuf> {
+    let Some(given) = given else {
+        let here = std::env::current_dir().context("cannot read the current folder")?;
+        let root = Workspace::root_above(&here).context(
+            "no folder from here upward holds problems/ or testdata/; \
+             give --root DIR, or make a workspace with `grader init DIR`",
+        )?;
+        return Ok(root.to_owned());
+    };
+    let root = given.canonicalize().with_context(|| format!("--root {}", shown(given)))?;
+    ensure!(
+        Place::ALL.iter().any(|place| place.exists_in(&root)),
+        "{} holds neither problems/ nor testdata/; `grader init DIR` makes a workspace",
+        shown(given)
+    );
+    suggest::remember_root(given);
+    Ok(root)
 }

@@ -1,16 +1,13 @@
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 
-use super::options::One;
+use super::options::{One, plain_grader};
 use crate::base::text::shown;
 use crate::cli::suggest;
 use crate::cli::terminal::{self, BOLD, Page};
-use crate::load::problem::Role;
-use crate::load::problem::config::{self, SIZE_LIMITS_MIB, TIME_LIMITS_MS};
-use crate::load::workspace::{Place, Workspace};
-use crate::model::verdict::Exit;
-use crate::store::manifest;
-use crate::store::scaffold::{self, Plan};
+use crate::load::Workspace;
+use crate::model::{Exit, Role, SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
+use crate::workflow::new;
 
 /// Make the folders of a new problem, or add what one lacks
 #[derive(clap::Args)]
@@ -51,55 +48,56 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
-        let id = self.problem.id.map(|word| workspace.id_from(&word)).or(workspace.id_here());
-        let id = id.context("give the new problem an ID, such as cf1873a")?;
-        let wanted = [
-            (Role::Checker, self.checker),
-            (Role::Generator, self.stress),
-            (Role::Reference, self.stress),
-            (Role::Validator, self.validator),
-            (Role::Interactor, self.interactor),
-        ];
-        let has_settings = self.title.is_some()
-            || self.url.is_some()
-            || self.time_limit_ms.or(self.memory_limit_mib).is_some();
-        let plan = Plan {
-            title: self.title,
-            url: self.url,
-            time_limit_ms: self.time_limit_ms,
-            memory_limit_mib: self.memory_limit_mib,
-            helpers: wanted.into_iter().filter_map(|(role, on)| on.then_some(role)).collect(),
-            ..Plan::default()
+        let id = match &self.problem.id {
+            Some(word) => workspace.id_from(word),
+            None => workspace.id_here().context("give the new problem an ID, such as cf1873a")?,
         };
-        let made = scaffold::make(workspace, &id, &plan)?;
-        let settings = workspace.folder(Place::Problems, &id).join(config::FILE);
-        if has_settings && !made.contains(&settings) {
-            let file = shown(&settings);
-            terminal::warn(format!(
-                "{file} exists and is unchanged: set the title, link and limits there"
-            ));
+        let made = new::make(&plain_grader(workspace), &id, &self.settings(), &self.helpers())?;
+        for path in &made.paths {
+            terminal::say(format!("made {}{}", shown(path), if path.is_dir() { "/" } else { "" }))?;
         }
-        let mut page = Page::default();
-        for path in &made {
-            page.line(format!("made {}{}", shown(path), if path.is_dir() { "/" } else { "" }));
-        }
-        page.print()?;
-        manifest::check(workspace, &id)?;
-        ensure!(!made.is_empty(), "{id} already exists, and there is nothing to add");
+        made.manifest?;
+        ensure!(!made.paths.is_empty(), "{id} already exists, and there is nothing to add");
 
         let mut page = Page::default();
         page.end().line("Next:");
-        for path in made.iter().filter(|path| path.extension().is_some_and(|end| end == "rs")) {
-            page.line(format!("  edit {}", shown(path)));
+        for source in made.paths.iter().filter(|path| workspace.languages.of_file(path).is_ok()) {
+            page.line(format!("  edit {}", shown(source)));
         }
-        let has_cases = crate::load::problem::cases::find(&workspace.folder(Place::Testdata, &id));
-        let no_cases = has_cases.is_ok_and(|cases| cases.is_empty());
-        for (name, wanted) in [("add", no_cases), ("grade", true), ("stress", self.stress)] {
-            if wanted {
-                page.pad(2).put(BOLD, suggest::command(name, &[&id], &workspace.flags)).end();
+        for (name, is_next) in [("add", made.needs_cases), ("grade", true), ("stress", self.stress)]
+        {
+            if is_next {
+                page.pad(2).put(BOLD, suggest::command(name, &[&id], &[])).end();
             }
         }
         page.print()?;
         Ok(Exit::Success)
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            title: self.title.clone(),
+            url: self.url.clone(),
+            time_limit_ms: self.time_limit_ms,
+            memory_limit_mib: self.memory_limit_mib,
+            ..Settings::default()
+        }
+    }
+
+    fn helpers(&self) -> Vec<Role> {
+        let mut helpers = Vec::new();
+        if self.checker {
+            helpers.push(Role::Checker);
+        }
+        if self.stress {
+            helpers.extend([Role::Generator, Role::Reference]);
+        }
+        if self.validator {
+            helpers.push(Role::Validator);
+        }
+        if self.interactor {
+            helpers.push(Role::Interactor);
+        }
+        helpers
     }
 }

@@ -1,13 +1,23 @@
 //! The arguments that several commands share.
 
+use std::num::NonZero;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
+use crate::base::parallel;
 use crate::base::text::shown;
-use crate::lang::{Builder, Language};
-use crate::load::problem::{Case, Problem};
-use crate::load::workspace::Workspace;
+use crate::cli::progress::OnTerminal;
+use crate::cli::suggest;
+use crate::load::{Choice, Workspace, cases};
+use crate::model::{Case, Options, Problem};
+use crate::workflow::Grader;
+use crate::workflow::grade::Entry;
+
+/// For a command that runs no solution.
+pub fn plain_grader(workspace: &Workspace) -> Grader<'_> {
+    Grader::new(workspace, Options::default(), &OnTerminal)
+}
 
 /// For every command that runs a solution.
 #[derive(clap::Args)]
@@ -20,38 +30,28 @@ pub struct Running {
     debug: bool,
     /// How many programs run at once [default: the number of cores]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    jobs: Option<u16>,
+    pub jobs: Option<u16>,
 }
 
 impl Running {
-    /// Starts the threads. Returns the builder, and the file that stands in for the solution.
-    pub fn start<'a>(&self, workspace: &'a Workspace) -> Result<(Builder<'a>, Option<PathBuf>)> {
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, usize::from));
-        threads.build_global().context("cannot start threads")?;
-        Ok((Builder::new(workspace, self.debug), self.instead()?))
-    }
+    /// Starts the threads, and turns the flags into options.
+    pub fn start<'a>(&self, workspace: &'a Workspace) -> Result<Grader<'a>> {
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        parallel::start_threads(self.jobs.map_or(cores, usize::from))?;
 
-    pub fn instead(&self) -> Result<Option<PathBuf>> {
-        let file = self.solution.as_ref().map(|file| {
-            ensure!(file.is_file(), "--solution {}: there is no such file", shown(file));
-            Language::of(file)?;
-            Ok(std::path::absolute(file)?)
-        });
-        file.transpose()
-    }
-
-    /// The flags that another command needs to run the same program.
-    pub fn flags(&self, workspace: &Workspace) -> Vec<String> {
-        let mut flags = workspace.flags.clone();
+        let mut options = Options { solution_override: None, debug: self.debug };
+        let mut flags = Vec::new();
         if let Some(file) = &self.solution {
+            ensure!(file.is_file(), "--solution {}: there is no such file", shown(file));
+            workspace.languages.of_file(file)?;
+            options.solution_override = Some(std::path::absolute(file)?);
             flags.extend(["--solution".into(), file.to_string_lossy().into_owned()]);
         }
-        flags.extend(self.debug.then(|| "--debug".into()));
-        flags
-    }
-
-    pub fn jobs_flag(&self) -> Option<String> {
-        self.jobs.map(|jobs| format!("--jobs={jobs}"))
+        if self.debug {
+            flags.push("--debug".into());
+        }
+        suggest::remember_program(flags);
+        Ok(Grader::new(workspace, options, &OnTerminal))
     }
 }
 
@@ -74,25 +74,25 @@ impl One {
         workspace.select_one(self.id.as_ref())
     }
 
-    pub fn load(&self, workspace: &Workspace) -> Result<Problem> {
-        Problem::load(workspace, &self.select(workspace)?)
+    pub fn load(&self, grader: &Grader) -> Result<Problem> {
+        grader.problem(&self.select(grader.workspace)?)
     }
 
     /// `ID [CASE]`. In a problem's folder, a case's name alone is enough.
-    pub fn with_case(
-        &self,
-        workspace: &Workspace,
-        case: Option<&String>,
-    ) -> Result<(String, Option<Case>)> {
-        let case_of = |id: &str, word| Problem::load(workspace, id)?.case(word);
-        match (self.select(workspace), case) {
-            (Ok(id), Some(word)) => case_of(&id, word).map(|case| (id, Some(case))),
-            (Ok(id), None) => Ok((id, None)),
-            (Err(error), _) => {
-                let alone = workspace.id_here().zip(self.id.as_ref()).filter(|_| case.is_none());
-                let found = alone.and_then(|(id, word)| Some((case_of(&id, word).ok()?, id)));
-                found.map(|(case, id)| (id, Some(case))).ok_or(error)
-            }
+    pub fn with_case(&self, grader: &Grader, case: Option<&str>) -> Result<(Entry, Option<Case>)> {
+        let with_case = |id: &str, word| -> Result<_> {
+            let problem = grader.problem(id)?;
+            let case = cases::named(&problem, word)?;
+            Ok((Entry::named(problem), Some(case)))
+        };
+        match (self.select(grader.workspace), case) {
+            (Ok(id), Some(word)) => with_case(&id, word),
+            (Ok(id), None) => Ok((Entry::load(grader, Choice::named(id)), None)),
+            (Err(no_problem), Some(_)) => Err(no_problem),
+            (Err(no_problem), None) => match (grader.workspace.id_here(), &self.id) {
+                (Some(id), Some(word)) => with_case(&id, word).or(Err(no_problem)),
+                _ => Err(no_problem),
+            },
         }
     }
 }

@@ -4,12 +4,11 @@ use anyhow::Result;
 
 use super::options::{Running, Several};
 use crate::base::text::count;
-use crate::cli::report;
-use crate::cli::terminal;
-use crate::judge::batch::Entry;
-use crate::load::workspace::Workspace;
-use crate::model::verdict::Exit;
-use crate::workflow::verify::{self as proof, Finding, Request};
+use crate::cli::{report, terminal};
+use crate::load::Workspace;
+use crate::model::Exit;
+use crate::workflow::grade::Entry;
+use crate::workflow::verify;
 
 /// Check the problem folders themselves: data, helpers, solution and submissions
 #[derive(clap::Args)]
@@ -30,20 +29,13 @@ pub struct Args {
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let started = Instant::now();
-        let (builder, instead) = self.running.start(workspace)?;
-        let (instead, flags) = (instead.as_ref(), &self.running.flags(workspace));
-        let request = Request { builder: &builder, instead, exhaustive: self.exhaustive, flags };
+        let grader = self.running.start(workspace)?;
         let (mut exits, mut skipped) = (Vec::new(), 0);
         for choice in workspace.select(&self.problems.ids)? {
-            let entry = Entry::load(workspace, choice);
-            let findings = proof::findings(&entry, &request);
-            report::proof::page(&entry, &findings).print()?;
-            let exit = findings.iter().filter_map(|finding| match finding {
-                Finding::Proved(_) => Some(Exit::Success),
-                Finding::Open(_) => None,
-                Finding::Failed(exit, ..) => Some(*exit),
-            });
-            match exit.max() {
+            let entry = Entry::load(&grader, choice);
+            let findings = verify::findings(&grader, &entry, self.exhaustive);
+            report::verify::page(&entry, &findings).print()?;
+            match verify::exit(&findings) {
                 Some(exit) => exits.push(exit),
                 None => skipped += 1,
             }

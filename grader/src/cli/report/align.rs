@@ -1,11 +1,10 @@
 //! Lines up two lists of lines or tokens, with `similar`, as the problem's comparison sees them.
 
-use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
 
-use crate::check::{Compare, Rule, first_difference, is_space};
+use crate::model::Rule;
 
 /// After this long `similar` settles for an alignment that is right but not the shortest.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -19,12 +18,12 @@ pub struct Row {
 }
 
 pub fn align(rule: Rule, expected: &[&[u8]], actual: &[&[u8]]) -> Vec<Row> {
-    let (old, new) = (keys(rule, expected), keys(rule, actual));
+    let old: Vec<_> = expected.iter().map(|item| rule.key(item)).collect();
+    let new: Vec<_> = actual.iter().map(|item| rule.key(item)).collect();
     let pair = |a: Option<usize>, b: Option<usize>| {
-        let same = a.zip(b).is_some_and(|(a, b)| {
-            let close = || matches!(first_difference(rule, expected[a], actual[b]), Ok(None));
-            old[a] == new[b] || rule.tolerance.is_some() && close()
-        });
+        let is_same =
+            |(a, b): (usize, usize)| old[a] == new[b] || rule.is_close(expected[a], actual[b]);
+        let same = a.zip(b).is_some_and(is_same);
         Row { expected: a, actual: b, same }
     };
     let in_step = (0..old.len().max(new.len()))
@@ -41,21 +40,4 @@ pub fn align(rule: Rule, expected: &[&[u8]], actual: &[&[u8]]) -> Vec<Row> {
     // Answers repeat themselves, and a wrong line among equal ones is no shift.
     let differing = |rows: &[Row]| rows.iter().filter(|row| !row.same).count();
     if differing(&shifted) < differing(&in_step) { shifted } else { in_step }
-}
-
-/// Each item without what the comparison ignores.
-fn keys<'a>(rule: Rule, items: &[&'a [u8]]) -> Vec<Cow<'a, [u8]>> {
-    let key = |&item: &&'a [u8]| {
-        let end = item.iter().rposition(|&byte| !is_space(byte)).map_or(0, |last| last + 1);
-        let key = match rule.compare {
-            Compare::Exact => Cow::Borrowed(item),
-            Compare::Lines => Cow::Borrowed(&item[..end]),
-            Compare::Tokens => {
-                let tokens = item.split(|&byte| is_space(byte)).filter(|token| !token.is_empty());
-                Cow::Owned(tokens.collect::<Vec<_>>().join(&b' '))
-            }
-        };
-        if rule.ignore_case { Cow::Owned(key.to_ascii_lowercase()) } else { key }
-    };
-    items.iter().map(key).collect()
 }

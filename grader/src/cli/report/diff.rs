@@ -8,12 +8,11 @@ use anyhow::Result;
 use super::align::{Row, align};
 use super::excerpt::{visible, without_line_end};
 use super::failure::{self, Room};
-use crate::base::text::escape;
-use crate::check::{Compare, Rule, is_space};
+use crate::base::text::{clip, escape};
+use crate::cli::suggest;
 use crate::cli::terminal::{BAD, DIM, GOOD, PLAIN, Page};
 use crate::judge::{Basis, Evidence, Judged};
-use crate::load::problem::Problem;
-use crate::model::verdict::{Fault, Verdict};
+use crate::model::{Fault, Problem, Rule, Verdict};
 
 /// Equal lines or tokens shown on each side of a difference.
 const CONTEXT: usize = 3;
@@ -25,13 +24,14 @@ const GLIMPSE: u64 = 40;
 pub fn show(page: &mut Page, problem: &Problem, case: &Judged) {
     let room = Room { input: GLIMPSE, stderr: GLIMPSE as usize };
     failure::explain(page, problem, case, &room, |page, evidence| {
-        whole(page, problem.config.rule, case, evidence)
+        whole(page, problem.rule, case, evidence)
     });
 }
 
 /// Why nothing ran, with all of the compiler's message that was kept.
 pub fn show_fault(page: &mut Page, id: &str, fault: &Fault) {
-    let (first, rest) = fault.message.split_once('\n').unwrap_or((&fault.message, ""));
+    let message = suggest::message_of(fault);
+    let (first, rest) = message.split_once('\n').unwrap_or((&message, ""));
     super::headline(page, id, fault.verdict, first);
     rest.lines().for_each(|line| _ = page.pad(2).line(line));
 }
@@ -46,7 +46,7 @@ fn whole(page: &mut Page, rule: Rule, case: &Judged, evidence: &Evidence) -> Res
             let named = failure::named_line(case);
             let first = named.map_or(1, |line| line.saturating_sub(GLIMPSE).max(1));
             failure::numbered(page, &evidence.output, first, 2 * GLIMPSE + 1, named)?;
-            if let Some(answer) = answer.as_ref().filter(|_| case.verdict == Verdict::Wa) {
+            if let Some(answer) = answer.as_ref().filter(|_| case.verdict() == Verdict::Wa) {
                 page.pad(2).put(DIM, "one accepted answer:").end();
                 failure::start_of(page, "", &answer.path, GLIMPSE)?;
             }
@@ -59,8 +59,7 @@ fn whole(page: &mut Page, rule: Rule, case: &Judged, evidence: &Evidence) -> Res
 fn split_lines(rule: Rule, text: &[u8]) -> Vec<&[u8]> {
     let lines = text.split_inclusive(|&byte| byte == b'\n');
     let mut lines: Vec<_> = lines.map(without_line_end).collect();
-    let is_blank = |line: &&[u8]| line.iter().all(|&byte| is_space(byte));
-    while rule.compare != Compare::Exact && lines.last().is_some_and(is_blank) {
+    while lines.last().is_some_and(|line| rule.ignores_trailing_line(line)) {
         lines.pop();
     }
     lines
@@ -100,8 +99,8 @@ fn lines(page: &mut Page, rule: Rule, answer: &[u8], output: &[u8]) {
     let digits = expected.items.len().max(actual.items.len()).to_string().len();
     let number = |index: usize| format!(" {:>digits$} │ ", index + 1);
     page.pad(2).put(GOOD, "- expected").pad(2).put(BAD, "+ actual").end();
-    let token_count = |text| words(rule, text).len();
-    if rule.compare == Compare::Tokens
+    let token_count = |text| rule.words(text).len();
+    if rule.ignores_line_breaks()
         && expected.items.len() != actual.items.len()
         && token_count(answer) == token_count(output)
     {
@@ -116,8 +115,7 @@ fn lines(page: &mut Page, rule: Rule, answer: &[u8], output: &[u8]) {
             let pair = row.expected.zip(row.actual);
             match pair.map(|(a, b)| ([a, b], [expected.items[a], actual.items[b]])) {
                 Some(([_, at], [_, line])) if row.same => {
-                    let line =
-                        crate::base::text::clip(&escape(&line[..line.len().min(1024)]), LONG_LINE);
+                    let line = clip(&escape(&line[..line.len().min(1024)]), LONG_LINE);
                     page.pad(3).put(DIM, number(at)).line(line);
                 }
                 Some((at, [a, b])) if a.len().max(b.len()) > LONG_LINE => {
@@ -134,25 +132,10 @@ fn lines(page: &mut Page, rule: Rule, answer: &[u8], output: &[u8]) {
     }
 }
 
-fn words(rule: Rule, line: &[u8]) -> Vec<&[u8]> {
-    let by_tokens = rule.compare == Compare::Tokens;
-    let words = line.split(|&byte| byte == b' ' || by_tokens && is_space(byte));
-    let mut words: Vec<_> = words.filter(|word| !by_tokens || !word.is_empty()).collect();
-    while rule.compare == Compare::Lines && words.last().is_some_and(|word| word.is_empty()) {
-        words.pop();
-    }
-    words
-}
-
 /// The places where two long lines differ.
 fn tokens(page: &mut Page, rule: Rule, numbers: [String; 2], a: &[u8], b: &[u8]) {
-    let sides = sides(words(rule, a), words(rule, b));
-    let rule = if rule.compare == Compare::Lines {
-        Rule { compare: Compare::Exact, ..rule }
-    } else {
-        rule
-    };
-    for hunk in hunks(&align(rule, &sides[0].items, &sides[1].items)) {
+    let sides = sides(rule.words(a), rule.words(b));
+    for hunk in hunks(&align(rule.for_words(), &sides[0].items, &sides[1].items)) {
         for piece in hunk.chunks(4 * CONTEXT) {
             for (side, number) in sides.iter().zip(&numbers) {
                 let Some(first) = piece.iter().find_map(side.index) else { continue };

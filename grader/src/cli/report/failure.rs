@@ -8,8 +8,8 @@ use super::excerpt::{self, fit, visible};
 use super::{headline, side_by_side};
 use crate::base::text::{self, escape};
 use crate::cli::terminal::{BAD, DIM, PLAIN, Page};
-use crate::judge::{Basis, Evidence, Judged, Line, Speaker};
-use crate::load::problem::Problem;
+use crate::judge::{Basis, Evidence, Judged, Line, Side};
+use crate::model::Problem;
 
 const LABEL: usize = 9;
 const COLUMNS: usize = 64;
@@ -34,7 +34,7 @@ pub fn explain(
     middle: impl FnOnce(&mut Page, &Evidence) -> Result<()>,
 ) {
     let subject = format!("{} {}", problem.id, case.name);
-    headline(page, &subject, case.verdict, case.message.as_deref().unwrap_or_default());
+    headline(page, &subject, case.verdict(), case.judgement.reason());
     let Some(evidence) = &case.evidence else { return };
     let shown = start_of(page, "input", &evidence.input.path, room.input);
     if let Err(error) = shown.and_then(|()| middle(page, evidence)) {
@@ -52,7 +52,7 @@ fn outputs(page: &mut Page, problem: &Problem, case: &Judged, evidence: &Evidenc
     match (&evidence.basis, &evidence.answer) {
         (Basis::Difference(at), Some(answer)) => {
             let (answer, output) = (text::open(&answer.path)?, text::open(&evidence.output)?);
-            side_by_side::show(page, problem.config.rule, &answer, &output, *at)?;
+            side_by_side::show(page, problem.rule, &answer, &output, *at)?;
         }
         (Basis::Dialogue(lines), _) => dialogue(page, &lines[lines.len().saturating_sub(10)..]),
         (Basis::Checker, _) => {
@@ -68,7 +68,7 @@ fn outputs(page: &mut Page, problem: &Problem, case: &Judged, evidence: &Evidenc
 
 /// The N of a checker's message that starts with `line N:`, perhaps after testlib's own words.
 pub fn named_line(case: &Judged) -> Option<u64> {
-    let message = case.message.as_deref()?;
+    let message = case.judgement.reason();
     let message = ["wrong answer ", "wrong output format "]
         .iter()
         .fold(message, |message, lead| message.strip_prefix(lead).unwrap_or(message));
@@ -125,7 +125,7 @@ pub fn dialogue(page: &mut Page, lines: &[Line]) {
         label(page, "dialogue", 0).pad(2).put(DIM, "(neither side said anything)").end();
     }
     for (index, line) in lines.iter().enumerate() {
-        let speaker = if line.speaker == Speaker::Solution { "solution" } else { "interactor" };
+        let speaker = if line.speaker == Side::Solution { "solution" } else { "interactor" };
         label(page, "dialogue", index).pad(2).cell(DIM, &format!("{speaker}:"), 12);
         page.line(fit(&escape(&line.text), COLUMNS));
     }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::cli::terminal;
-use crate::judge::batch::Graded;
+use crate::cli::{suggest, terminal};
+use crate::workflow::grade::Graded;
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -18,7 +18,7 @@ struct Report<'a> {
 struct Problem<'a> {
     id: &'a str,
     verdict: String,
-    message: Option<&'a str>,
+    message: Option<String>,
     cases: Vec<Case<'a>>,
 }
 
@@ -37,16 +37,16 @@ pub fn print(graded: &[Graded]) -> Result<()> {
     let problems = graded.iter().map(|problem| {
         let cases = problem.cases.iter().map(|case| Case {
             name: &case.name,
-            verdict: case.verdict.to_string(),
+            verdict: case.verdict().to_string(),
             cpu_ms: ms(case.usage.cpu),
             wall_ms: ms(case.usage.wall),
             memory_kib: case.usage.memory.0 / 1024,
-            message: case.message.as_deref(),
+            message: case.judgement.reason.as_deref(),
         });
         Problem {
             id: &problem.entry.id,
             verdict: problem.verdict().to_string(),
-            message: problem.fault.as_ref().map(|fault| fault.message.as_str()),
+            message: problem.fault.as_ref().map(suggest::message_of),
             cases: cases.collect(),
         }
     });

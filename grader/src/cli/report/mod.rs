@@ -5,15 +5,17 @@ pub mod diff;
 mod excerpt;
 pub mod failure;
 pub mod json;
-pub mod proof;
+pub mod list;
 mod side_by_side;
 pub mod summary;
+pub mod verify;
 
 use anstyle::Style;
 
+use super::suggest;
+use super::terminal::{BAD, DIM, DOUBTFUL, GOOD, Page, width};
 use crate::base::text::clip;
-use crate::cli::terminal::{BAD, DIM, DOUBTFUL, GOOD, Page};
-use crate::model::verdict::{Exit, Verdict};
+use crate::model::{Exit, Fault, Verdict};
 
 const MESSAGE_LINES: usize = 24;
 
@@ -40,4 +42,19 @@ fn bounded(message: &str) -> Vec<String> {
 pub fn headline(page: &mut Page, subject: &str, verdict: Verdict, message: &str) {
     page.put(Style::new().bold(), subject).plain(": ").put(style(verdict), verdict.to_string());
     page.plain(", ").line(bounded(message).join("\n"));
+}
+
+/// Why nothing of a problem ran.
+pub fn fault_page(id: &str, fault: &Fault) -> Page {
+    let mut page = Page::default();
+    headline(&mut page, id, fault.verdict, &suggest::message_of(fault));
+    page
+}
+
+/// The width of each column, with the gap after it. An empty column takes no room.
+fn column_widths<const N: usize>(rows: &[[String; N]]) -> [usize; N] {
+    std::array::from_fn(|column| match rows.iter().map(|row| width(&row[column])).max() {
+        None | Some(0) => 0,
+        Some(widest) => widest + 2,
+    })
 }

@@ -8,8 +8,9 @@ use anstyle::Style;
 use super::align::{Row, align};
 use super::excerpt::{self, Line, fit, visible, without_line_end};
 use crate::base::text::escape;
-use crate::check::{Compare, Difference, Rule, Spot, seek, token_end};
+use crate::check::{Difference, Spot, seek, token_end};
 use crate::cli::terminal::{BAD, DIM, GOOD, PLAIN, Page, width};
+use crate::model::Rule;
 
 const COLUMNS: usize = 32;
 const BEFORE: u64 = 2;
@@ -88,7 +89,7 @@ pub fn show(
     at: Difference,
 ) -> Result<()> {
     let line = |file: &File, own: Spot, other: Spot| -> Result<u64> {
-        let ended = own.offset == file.metadata()?.len() && rule.compare != Compare::Tokens;
+        let ended = own.offset == file.metadata()?.len() && !rule.ignores_line_breaks();
         Ok(if ended { other.line } else { own.line })
     };
     let sides = [

@@ -2,20 +2,18 @@
 
 use std::time::Duration;
 
-use super::{failure, headline, style};
+use super::{column_widths, failure, headline, style};
 use crate::base::text::{clip, count, escape, millis, some_of};
 use crate::cli::suggest;
 use crate::cli::terminal::{BOLD, DIM, DOUBTFUL, PLAIN, Page, width};
 use crate::judge::Judged;
-use crate::judge::batch::Graded;
-use crate::model::verdict::{Exit, Verdict};
-use crate::process::Limits;
+use crate::model::{Exit, Limits, Verdict};
+use crate::workflow::grade::Graded;
 
 /// A passing case that used this share of a limit may fail on a slower judge.
 const NEAR_LIMIT: f64 = 0.8;
 
-/// `flags` are those that a suggested command must repeat.
-pub fn page(graded: &[Graded], verbose: bool, flags: &[String], took: Duration) -> Page {
+pub fn page(graded: &[Graded], verbose: bool, took: Duration) -> Page {
     let mut page = Page::default();
     let rows: Vec<_> = graded.iter().map(row).collect();
     let widths = column_widths(&rows);
@@ -23,7 +21,9 @@ pub fn page(graded: &[Graded], verbose: bool, flags: &[String], took: Duration) 
         page.cell(BOLD, id, widths[0]).cell(PLAIN, title, widths[1]);
         page.cell(style(problem.verdict()), verdict, widths[2]);
         match &problem.fault {
-            Some(fault) if fault.verdict == Verdict::Skip => _ = page.put(DIM, &fault.message),
+            Some(fault) if fault.verdict == Verdict::Skip => {
+                _ = page.put(DIM, suggest::message_of(fault))
+            }
             Some(_) => {}
             None => right_aligned(&mut page, figures, &widths[3..]),
         }
@@ -34,21 +34,13 @@ pub fn page(graded: &[Graded], verbose: bool, flags: &[String], took: Duration) 
         near_limits(&mut page, problem);
     }
     for problem in graded {
-        failures(&mut page, problem, flags);
+        failures(&mut page, problem);
     }
     if !graded.is_empty() {
         page.end();
     }
     page.line(totals(graded, took));
     page
-}
-
-/// The width of each column, with the gap after it. An empty column takes no room.
-pub fn column_widths<const N: usize>(rows: &[[String; N]]) -> [usize; N] {
-    std::array::from_fn(|column| {
-        let filled = rows.iter().map(|row| width(&row[column])).filter(|&width| width > 0);
-        filled.max().map_or(0, |widest| widest + 2)
-    })
 }
 
 fn right_aligned(page: &mut Page, cells: &[String], widths: &[usize]) {
@@ -58,17 +50,17 @@ fn right_aligned(page: &mut Page, cells: &[String], widths: &[usize]) {
 }
 
 fn passed(cases: &[Judged]) -> usize {
-    cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
+    cases.iter().filter(|case| case.verdict() == Verdict::Ac).count()
 }
 
 /// With `--fail-fast` this is more than the cases that ran.
 fn case_count(problem: &Graded) -> usize {
-    problem.entry.cases.as_ref().ok().filter(|_| problem.fault.is_none()).map_or(0, Vec::len)
+    if problem.fault.is_some() { 0 } else { problem.entry.cases().len() }
 }
 
 fn row(graded: &Graded) -> [String; 6] {
     let title =
-        graded.entry.problem.as_ref().ok().and_then(|problem| problem.config.title.as_ref());
+        graded.entry.problem.as_ref().ok().and_then(|problem| problem.settings.title.as_ref());
     [
         graded.entry.id.clone(),
         title.map(|title| clip(&escape(title), 40)).unwrap_or_default(),
@@ -80,14 +72,14 @@ fn row(graded: &Graded) -> [String; 6] {
 }
 
 fn every_case(page: &mut Page, problem: &Graded) {
-    if let Some(url) = problem.entry.problem.as_ref().ok().and_then(|p| p.config.url.as_ref()) {
+    if let Some(url) = problem.entry.problem.as_ref().ok().and_then(|p| p.settings.url.as_ref()) {
         page.pad(2).put(DIM, url).end();
     }
     let row = |case: &Judged| {
         let (usage, wall) = (case.usage, format!("{} wall", millis(case.usage.wall)));
         [
             case.name.clone(),
-            case.verdict.to_string(),
+            case.verdict().to_string(),
             millis(usage.cpu),
             wall,
             usage.memory.to_string(),
@@ -96,9 +88,9 @@ fn every_case(page: &mut Page, problem: &Graded) {
     let rows: Vec<_> = problem.cases.iter().map(row).collect();
     let widths = column_widths(&rows);
     for (case, [name, verdict, figures @ ..]) in problem.cases.iter().zip(&rows) {
-        page.pad(2).cell(PLAIN, name, widths[0]).cell(style(case.verdict), verdict, widths[1]);
+        page.pad(2).cell(PLAIN, name, widths[0]).cell(style(case.verdict()), verdict, widths[1]);
         right_aligned(page, figures, &widths[2..]);
-        if let Some(reason) = case.message.as_ref().and_then(|message| message.lines().next()) {
+        if let Some(reason) = case.judgement.reason().lines().next() {
             page.plain(clip(reason, 100)).pad(2);
         }
         if !case.cleaned.is_empty() {
@@ -110,8 +102,8 @@ fn every_case(page: &mut Page, problem: &Graded) {
 
 fn near_limits(page: &mut Page, graded: &Graded) {
     let Ok(problem) = &graded.entry.problem else { return };
-    let Limits { cpu, memory, .. } = problem.config.limits;
-    let passing = || graded.cases.iter().filter(|case| case.verdict == Verdict::Ac);
+    let Limits { cpu, memory, .. } = problem.limits;
+    let passing = || graded.cases.iter().filter(|case| case.verdict() == Verdict::Ac);
     let mut point_out = |limit: &str, case: &Judged, used: String, allowed: String| {
         let line = format!("near the {limit} limit: {} used {used} of {allowed}", case.name);
         page.pad(2).put(DOUBTFUL, line).end();
@@ -129,12 +121,12 @@ fn near_limits(page: &mut Page, graded: &Graded) {
 }
 
 /// The first case that failed and the first that could not be judged, each with those like it.
-fn failures(page: &mut Page, graded: &Graded, flags: &[String]) {
+fn failures(page: &mut Page, graded: &Graded) {
     let id = &graded.entry.id;
     if let Some(fault) = graded.fault.as_ref().filter(|fault| fault.verdict != Verdict::Skip) {
-        headline(page.end(), id, fault.verdict, &fault.message);
+        headline(page.end(), id, fault.verdict, &suggest::message_of(fault));
         if fault.message.lines().count() > super::MESSAGE_LINES {
-            see_more(page, &[id], flags);
+            see_more(page, &[id]);
         }
     }
     let Ok(problem) = &graded.entry.problem else { return };
@@ -142,19 +134,19 @@ fn failures(page: &mut Page, graded: &Graded, flags: &[String]) {
     kinds.sort_by_key(|(kind, _)| *kind != graded.verdict().exit());
     for (kind, did) in kinds {
         let alike: Vec<_> =
-            graded.cases.iter().filter(|case| case.verdict.exit() == kind).collect();
+            graded.cases.iter().filter(|case| case.verdict().exit() == kind).collect();
         let Some((first, more)) = alike.split_first() else { continue };
         failure::show(page.end(), problem, first);
         if !more.is_empty() {
             let names = some_of(more.iter().map(|case| case.name.as_str()));
             page.pad(2).line(format!("{} more {did}: {names}", more.len()));
         }
-        see_more(page, &[id, &first.name], flags);
+        see_more(page, &[id, &first.name]);
     }
 }
 
-pub fn see_more(page: &mut Page, what: &[&str], flags: &[String]) {
-    page.plain("  see all of it: ").put(BOLD, suggest::command("diff", what, flags)).end();
+pub fn see_more(page: &mut Page, what: &[&str]) {
+    page.plain("  see all of it: ").put(BOLD, suggest::rerun("diff", what, &[])).end();
 }
 
 pub fn skipped(problems: usize) -> String {

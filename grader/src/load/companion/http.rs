@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Sent;
 use crate::base::text::clip;
+use crate::model::{Advice, Advised};
 
 const MOST_HEAD: usize = 16 << 10;
 const MOST_BODY: usize = 32 << 20;
@@ -49,10 +50,9 @@ pub fn serve(port: u16) -> Result<(u16, Receiver<Result<Sent, Refusal>>)> {
 /// Sets a port that is in use apart from the other reasons for failing.
 fn bind(bound: io::Result<TcpListener>, port: u16) -> Result<io::Result<TcpListener>> {
     if bound.as_ref().is_err_and(|error| error.kind() == ErrorKind::AddrInUse) {
-        bail!(
-            "port {port} is in use, perhaps by another `listen` or an editor's plugin; stop that, \
-             or give --port 10043, to which the extension also sends"
-        );
+        let in_use =
+            format!("port {port} is in use, perhaps by another `listen` or an editor's plugin");
+        bail!(Advised(in_use, Advice::UseAnotherPort));
     }
     Ok(bound)
 }

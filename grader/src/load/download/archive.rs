@@ -9,7 +9,7 @@ use zip::ZipArchive;
 
 use super::{Download, Listing};
 use crate::base::text::{self, shown};
-use crate::process::Bytes;
+use crate::model::Bytes;
 
 const MOST_ENTRIES: usize = 100_000;
 const MOST_UNPACKED: Bytes = Bytes::mib(4096);

@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::cases::{self, Files};
+use crate::base::files::{is_clutter, walk};
 use crate::base::text::natural_order;
-use crate::load::problem::cases::{self, Case, Files};
-use crate::load::workspace::is_clutter;
+use crate::model::Case;
 
 #[derive(Default)]
 pub struct Download {
@@ -40,7 +41,7 @@ impl Download {
 
     fn list_folder(&mut self, folder: &Path, staging: &Path) -> Result<Listing> {
         let mut files = Listing::new();
-        for entry in cases::walk(folder, |name| name != ".git") {
+        for entry in walk(folder, |name| name != ".git") {
             match entry {
                 Ok(entry) if entry.path().starts_with(staging) => {}
                 Ok(entry) => {

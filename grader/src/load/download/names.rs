@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::load::problem::cases::Half;
+use crate::load::cases::Half;
 
 fn half_called(word: &str) -> Option<Half> {
     match &*word.to_ascii_lowercase() {

@@ -7,6 +7,7 @@ use std::{fs, io};
 use rustix::process::{Pid, getpid, set_child_subreaper};
 
 use super::Sample;
+use crate::process::Activity;
 
 pub const MAXRSS_UNIT: u64 = 1024;
 
@@ -15,6 +16,24 @@ const STATE: usize = 0;
 const PARENT: usize = 1;
 const CHILDREN_TIMES: [usize; 2] = [13, 14];
 
+/// The system calls in which a thread waits to read or to write.
+const STREAM_CALLS: &[libc::c_long] = &[
+    libc::SYS_read,
+    libc::SYS_readv,
+    libc::SYS_write,
+    libc::SYS_writev,
+    libc::SYS_splice,
+    libc::SYS_ppoll,
+    libc::SYS_pselect6,
+    libc::SYS_epoll_pwait,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_poll,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_select,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_epoll_wait,
+];
+
 pub fn own_executable() -> io::Result<PathBuf> {
     Ok("/proc/self/exe".into())
 }
@@ -22,10 +41,6 @@ pub fn own_executable() -> io::Result<PathBuf> {
 /// Makes this process the parent of every orphan below it, so that none escapes.
 pub fn adopt_orphans() -> io::Result<()> {
     Ok(set_child_subreaper(Some(getpid()))?)
-}
-
-pub fn is_suspended(pid: Pid) -> bool {
-    stat(&folder(pid), STATE).as_deref() == Some("T")
 }
 
 pub fn children(parent: Pid) -> Vec<Pid> {
@@ -44,6 +59,37 @@ fn searched_children(parent: Pid) -> Vec<Pid> {
         .collect()
 }
 
+/// With no living thread a program is about to start or has just ended, which counts as running.
+pub fn activity(processes: &[Pid]) -> Activity {
+    let threads = processes.iter().flat_map(|&pid| threads(pid));
+    threads.filter_map(|thread| thread_activity(&thread)).max().unwrap_or(Activity::Running)
+}
+
+fn thread_activity(thread: &Path) -> Option<Activity> {
+    match stat(thread, STATE)?.as_str() {
+        "Z" | "X" => None,
+        "R" => Some(Activity::Running),
+        _ => Some(waiting_in(&read(thread.join("syscall")))),
+    }
+}
+
+/// From a thread's `syscall` file: the number of the call that it is in, and its arguments.
+fn waiting_in(call: &str) -> Activity {
+    let mut words = call.split_whitespace();
+    let (number, first_argument) = (words.next(), words.next());
+    if number == Some("running") {
+        return Activity::Running;
+    }
+    match number.and_then(|number| number.parse().ok()) {
+        // In no call at all, it waits for a page from the disk.
+        Some(-1) => Activity::Running,
+        // Older Pythons sleep by selecting among no files.
+        Some(libc::SYS_pselect6) if first_argument == Some("0x0") => Activity::Napping,
+        Some(number) if !STREAM_CALLS.contains(&number) => Activity::Napping,
+        _ => Activity::Blocked,
+    }
+}
+
 pub fn sample(processes: &[Pid]) -> Sample {
     let mut sample = Sample::default();
     let tick = Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32;
@@ -51,7 +97,6 @@ pub fn sample(processes: &[Pid]) -> Sample {
         let folder = folder(pid);
         let ticks = CHILDREN_TIMES.iter().filter_map(|&at| stat(&folder, at)?.parse::<u32>().ok());
         sample.cpu += cpu_time(pid) + tick * ticks.sum();
-        sample.runnable |= threads(pid).any(|thread| stat(&thread, STATE).as_deref() == Some("R"));
         let status = read(folder.join("status"));
         sample.stack = sample.stack.max(size(&status, "VmStk:"));
         // Pss counts a page that forked processes share once, but is slow to read.

@@ -8,6 +8,7 @@ use std::time::Duration;
 use rustix::process::Pid;
 
 use super::Sample;
+use crate::process::Activity;
 
 pub const MAXRSS_UNIT: u64 = 1;
 
@@ -17,16 +18,6 @@ pub fn own_executable() -> io::Result<PathBuf> {
 
 pub fn adopt_orphans() -> io::Result<()> {
     Ok(())
-}
-
-pub fn is_suspended(pid: Pid) -> bool {
-    // SAFETY: the struct is integers only, and the call writes at most its size.
-    unsafe {
-        let mut info: libc::proc_bsdinfo = std::mem::zeroed();
-        let (place, size) = ((&raw mut info).cast(), size_of_val(&info) as i32);
-        libc::proc_pidinfo(pid.as_raw_pid(), libc::PROC_PIDTBSDINFO, 0, place, size);
-        info.pbi_status == libc::SSTOP
-    }
 }
 
 /// With the orphans in the group that the process leads.
@@ -41,23 +32,37 @@ pub fn children(parent: Pid) -> Vec<Pid> {
     lists.into_iter().flatten().filter_map(Pid::from_raw).collect()
 }
 
+/// macOS does not tell what a thread waits for.
+pub fn activity(processes: &[Pid]) -> Activity {
+    let is_running = |&pid: &Pid| task(pid).pti_numrunning > 0;
+    if processes.is_empty() || processes.iter().any(is_running) {
+        Activity::Running
+    } else {
+        Activity::Blocked
+    }
+}
+
 #[allow(deprecated)] // libc points to another crate for the one Mach call.
 pub fn sample(processes: &[Pid]) -> Sample {
+    let mut unit = libc::mach_timebase_info { numer: 1, denom: 1 };
+    // SAFETY: the call writes only to the struct that it is given.
+    unsafe { libc::mach_timebase_info(&mut unit) };
     let mut sample = Sample::default();
-    for pid in processes {
-        // SAFETY: both structs are integers only, and each call writes at most its struct's size.
-        let (task, unit) = unsafe {
-            let mut task: libc::proc_taskinfo = std::mem::zeroed();
-            let mut unit = libc::mach_timebase_info { numer: 1, denom: 1 };
-            let (place, size) = ((&raw mut task).cast(), size_of_val(&task) as i32);
-            libc::proc_pidinfo(pid.as_raw_pid(), libc::PROC_PIDTASKINFO, 0, place, size);
-            libc::mach_timebase_info(&mut unit);
-            (task, unit)
-        };
+    for &pid in processes {
+        let task = task(pid);
         let ticks = task.pti_total_user + task.pti_total_system;
         sample.cpu += Duration::from_nanos(ticks) * unit.numer / unit.denom;
         sample.resident += task.pti_resident_size;
-        sample.runnable |= task.pti_numrunning > 0;
     }
     sample
+}
+
+fn task(pid: Pid) -> libc::proc_taskinfo {
+    // SAFETY: the struct is integers only, and the call writes at most its size.
+    unsafe {
+        let mut task: libc::proc_taskinfo = std::mem::zeroed();
+        let (place, size) = ((&raw mut task).cast(), size_of_val(&task) as i32);
+        libc::proc_pidinfo(pid.as_raw_pid(), libc::PROC_PIDTASKINFO, 0, place, size);
+        task
+    }
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
-pub use native::{adopt_orphans, is_suspended, own_executable, sample};
+pub use native::{activity, adopt_orphans, own_executable, sample};
 
 use super::{Bytes, Status};
 
@@ -22,8 +22,6 @@ pub struct Sample {
     pub resident: u64,
     /// The largest main-thread stack.
     pub stack: u64,
-    /// Whether a thread runs or waits for a core.
-    pub runnable: bool,
 }
 
 /// Every process below a worker, which is its program and all that this started.

@@ -4,61 +4,63 @@ use std::sync::Mutex;
 
 use anyhow::{Result, bail};
 
-use super::{Finding, Request};
+use super::Finding;
 use crate::base::cleanup::lock;
-use crate::base::parallel;
 use crate::base::text::count;
-use crate::cli::suggest;
-use crate::cli::terminal::Progress;
-use crate::judge::generated::Source;
+use crate::base::{digest, parallel};
+use crate::judge::generated::Generator;
 use crate::judge::{Entrant, Judge};
-use crate::lang;
-use crate::model::verdict::Exit;
+use crate::model::{Advice, Exit};
+use crate::workflow::Grader;
 
-pub fn findings(judge: &Judge, solution: &Entrant, request: &Request) -> Vec<Finding> {
-    let open = |why: &str| vec![Finding::Open(format!("every input: {why}"))];
-    match judge.problem.config.input_count {
-        None if request.exhaustive => open("input_count is not set"),
+pub fn findings(grader: &Grader, judge: &Judge, solution: &Entrant, wanted: bool) -> Vec<Finding> {
+    match judge.problem.settings.input_count {
+        None if wanted => vec![Finding::not_checked("every input: input_count is not set")],
         None => Vec::new(),
-        Some(total) if request.exhaustive => {
-            prove(judge, solution, request, total).unwrap_or_else(|error| vec![error.into()])
+        Some(total) if wanted => {
+            prove(grader, judge, solution, total).unwrap_or_else(|error| vec![error.into()])
         }
-        Some(total) => open(&format!("--exhaustive tries all {total}")),
+        Some(inputs) => {
+            let advice = Some(Advice::VerifyExhaustively { inputs });
+            vec![Finding { advice, ..Finding::not_checked("every input") }]
+        }
     }
 }
 
-fn prove(judge: &Judge, solution: &Entrant, request: &Request, total: u64) -> Result<Vec<Finding>> {
-    let source = Source::new(judge, request.builder)?;
-    let progress = Progress::new(&format!("{}: every input", judge.problem.id), total);
+fn prove(grader: &Grader, judge: &Judge, solution: &Entrant, total: u64) -> Result<Vec<Finding>> {
+    let id = judge.problem.id.clone();
+    let generator = Generator::new(judge, &grader.builder)?;
+    let progress = grader.observer.progress(&format!("{id}: every input"), total);
     let digests = Mutex::new(Vec::new());
     let test = |k| {
-        let input = source.input(k)?;
-        let digest = lang::digest(&std::fs::read(&input)?);
+        let input = generator.input(k)?;
+        let digest = digest(&std::fs::read(&input)?);
         lock(&digests).push((digest, k));
         progress.step();
-        source.test(solution, k, input)
+        generator.test(solution, k, input)
     };
-    if let (Some((k, found)), _) = parallel::find_first(0..total, || true, |k| test(k).transpose())
-    {
-        let flags = [&["--from".into(), k.to_string()], request.flags].concat();
-        let stress = suggest::command("stress", &[&judge.problem.id], &flags);
-        let text = format!("the solution is wrong on input {k}; `{stress}` saves a case");
-        return Ok(vec![Finding::Failed(Exit::SolutionFailed, text, Some(found?.judged))]);
+    let (failure, _) = parallel::find_first(0..total, || true, |k| test(k).transpose());
+    if let Some((input, failure)) = failure {
+        let text = format!("the solution is wrong on input {input}");
+        let finding = Finding::failed(Exit::SolutionFailed, text, Some(failure?.judged));
+        return Ok(vec![Finding { advice: Some(Advice::StressFrom { id, input }), ..finding }]);
     }
-    let mut digests = lock(&digests);
-    digests.sort();
-    if let Some(twins) =
-        digests.windows(2).filter(|two| two[0].0 == two[1].0).min_by_key(|two| two[1].1)
-    {
-        let (a, b) = (twins[0].1, twins[1].1);
+    if let Some((a, b)) = first_twins(&mut lock(&digests)) {
         bail!(
             "the generator's inputs {a} and {b} are the same, so they are not {total} distinct ones"
         );
     }
     let all = count(total as usize, "input");
-    let valid = if source.validator.is_some() { "valid and " } else { "" };
+    let valid = if generator.validator.is_some() { "valid and " } else { "" };
     Ok(vec![
-        Finding::Proved(format!("the generator makes {all}, {valid}distinct")),
-        Finding::Proved(format!("the solution is right on every one of the {all}")),
+        Finding::proved(format!("the generator makes {all}, {valid}distinct")),
+        Finding::proved(format!("the solution is right on every one of the {all}")),
     ])
+}
+
+/// The first input that repeats an earlier one, after that earlier one.
+fn first_twins(digests: &mut [(String, u64)]) -> Option<(u64, u64)> {
+    digests.sort();
+    let twins = digests.windows(2).filter(|two| two[0].0 == two[1].0);
+    twins.map(|two| (two[0].1, two[1].1)).min_by_key(|&(_, later)| later)
 }

@@ -1,29 +1,31 @@
 //! The report of `verify` on one problem.
 
 use super::failure;
+use crate::cli::suggest::with_advice;
 use crate::cli::terminal::{BAD, BOLD, DOUBTFUL, GOOD, Page};
-use crate::judge::batch::Entry;
-use crate::workflow::verify::Finding;
+use crate::workflow::grade::Entry;
+use crate::workflow::verify::{Finding, Status};
 
 const LABEL: usize = 13;
 
 pub fn page(entry: &Entry, findings: &[Finding]) -> Page {
     let mut page = Page::default();
     let problem = entry.problem.as_ref().ok();
-    let title = problem.and_then(|problem| problem.config.title.as_deref());
+    let title = problem.and_then(|problem| problem.settings.title.as_deref());
     page.put(BOLD, &entry.id).pad(2).plain(title.unwrap_or_default()).end();
     for finding in findings {
-        let (style, label, text) = match finding {
-            Finding::Proved(text) => (GOOD, "proved", text),
-            Finding::Open(text) => (DOUBTFUL, "not checked", text),
-            Finding::Failed(_, text, _) => (BAD.bold(), "failed", text),
+        let (style, label) = match finding.status {
+            Status::Proved => (GOOD, "proved"),
+            Status::NotChecked => (DOUBTFUL, "not checked"),
+            Status::Failed(_) => (BAD.bold(), "failed"),
         };
-        for (index, line) in super::bounded(text).iter().enumerate() {
+        let text = with_advice(&finding.text, finding.advice.as_ref());
+        for (index, line) in super::bounded(&text).iter().enumerate() {
             page.pad(2).cell(style, if index == 0 { label } else { "" }, LABEL).line(line);
         }
     }
     for finding in findings {
-        if let (Finding::Failed(_, _, Some(case)), Some(problem)) = (finding, problem) {
+        if let (Some(case), Some(problem)) = (&finding.witness, problem) {
             failure::show(page.end(), problem, case);
         }
     }

@@ -5,11 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use toml::{Table, Value};
 
-use crate::base::text::{self, shown};
-use crate::load::problem::config::syntax_error;
+use crate::base::text::{self, shown, syntax_error};
+use crate::model::{Manifest, Source};
 
 #[derive(Clone)]
-pub struct Manifest {
+pub struct Package {
     pub edition: String,
     /// The crates that the solution depends on.
     pub crates: Vec<String>,
@@ -17,7 +17,7 @@ pub struct Manifest {
     pub(super) tables: Table,
 }
 
-impl Default for Manifest {
+impl Default for Package {
     fn default() -> Self {
         Self { edition: "2021".into(), crates: Vec::new(), tables: Table::new() }
     }
@@ -30,7 +30,7 @@ fn read(folder: &Path) -> Result<Table> {
         return Ok(Table::new());
     }
     let text = text::read_to_string(&path)?;
-    text.parse().map_err(|error| syntax_error(&path, &text, &error))
+    text.parse::<Table>().map_err(|error| syntax_error(&path, &text, error.span(), error.message()))
 }
 
 fn lookup<'a>(table: &'a Table, keys: &[&str]) -> Option<&'a Value> {
@@ -59,8 +59,24 @@ pub fn package_name(folder: &Path) -> Option<String> {
     Some(lookup(&read(folder).ok()?, &["package", "name"])?.as_str()?.to_owned())
 }
 
-impl Manifest {
-    pub fn of(package: &Path, root: &Path) -> Result<Self> {
+impl Package {
+    pub fn of(source: &Source, root: &Path) -> Result<Self> {
+        let mut package = match &source.manifest {
+            Manifest::None => Self::default(),
+            Manifest::In(folder) => Self::read(folder, root)?,
+            // A manifest that cannot be read is reported for the solution, whose it is.
+            Manifest::IfItHasCrates(folder) => {
+                let package = Self::read(folder, root).ok();
+                package.filter(|package| !package.crates.is_empty()).unwrap_or_default()
+            }
+        };
+        if let Some(edition) = &source.edition {
+            package.edition.clone_from(edition);
+        }
+        Ok(package)
+    }
+
+    fn read(package: &Path, root: &Path) -> Result<Self> {
         let file = || shown(&package.join("Cargo.toml"));
         let inherit = |section, key: &str| {
             let value = lookup(&read(root)?, &["workspace", section, key]).cloned();

@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
+use crate::base::files::is_clutter;
 use crate::base::text::shown;
-use crate::cli::terminal;
-use crate::load::workspace::{Place, Workspace, is_clutter};
+use crate::load::Place;
+use crate::workflow::Grader;
 
 /// One save is several events. They count as one until there is a pause this long.
 const PAUSE: Duration = Duration::from_millis(60);
@@ -24,15 +25,16 @@ pub enum Change {
 }
 
 pub struct Changes<'a> {
-    workspace: &'a Workspace,
-    instead: Option<PathBuf>,
+    grader: &'a Grader<'a>,
+    solution_override: Option<PathBuf>,
     watcher: RecommendedWatcher,
     events: Receiver<notify::Result<Event>>,
 }
 
 impl<'a> Changes<'a> {
     /// Folders are watched, not files: an editor that saves by rename replaces the file.
-    pub fn watch(workspace: &'a Workspace, instead: Option<&Path>) -> Result<Self> {
+    pub fn watch(grader: &'a Grader) -> Result<Self> {
+        let workspace = grader.workspace;
         let (send, events) = mpsc::channel();
         let handler = move |event: notify::Result<Event>| {
             if !event.as_ref().is_ok_and(|event| matches!(event.kind, EventKind::Access(_))) {
@@ -42,10 +44,12 @@ impl<'a> Changes<'a> {
         // One link that loops would otherwise stop the watching of every problem.
         let settings = notify::Config::default().with_follow_symlinks(false);
         let watcher = RecommendedWatcher::new(handler, settings).context("cannot watch files")?;
-        let instead = instead.map(Path::canonicalize).transpose()?;
-        let mut changes = Self { workspace, instead, watcher, events };
+        let solution_override = grader.options.solution_override.as_deref();
+        let solution_override = solution_override.map(Path::canonicalize).transpose()?;
+        let mut changes = Self { grader, solution_override, watcher, events };
         let places = Place::ALL.map(|place| workspace.place(place));
-        let elsewhere = changes.instead.as_deref().and_then(Path::parent).map(Path::to_owned);
+        let elsewhere =
+            changes.solution_override.as_deref().and_then(Path::parent).map(Path::to_owned);
         let elsewhere = elsewhere.filter(|dir| !places.iter().any(|place| dir.starts_with(place)));
         for folder in elsewhere.iter().chain([&workspace.root]) {
             changes.add(folder, RecursiveMode::NonRecursive)?;
@@ -67,7 +71,9 @@ impl<'a> Changes<'a> {
         let started = Instant::now();
         while let Some(found) = event {
             match found {
-                Err(error) => terminal::warn(format!("a change may have been missed: {error}")),
+                Err(error) => {
+                    self.grader.observer.warn(&format!("a change may have been missed: {error}"))
+                }
                 Ok(found) => {
                     changes.extend(found.need_rescan().then_some(Change::Everything));
                     for path in &found.paths {
@@ -82,11 +88,11 @@ impl<'a> Changes<'a> {
     }
 
     fn meaning(&mut self, path: &Path) -> Result<Option<Change>> {
-        if self.instead.as_deref() == Some(path) {
+        if self.solution_override.as_deref() == Some(path) {
             return Ok(Some(Change::Everything));
         }
         let inside =
-            Place::ALL.iter().find_map(|&p| path.strip_prefix(self.workspace.place(p)).ok());
+            Place::ALL.iter().find_map(|&p| path.strip_prefix(self.grader.workspace.place(p)).ok());
         let Some(inside) = inside else { return Ok(None) };
         let parts: Vec<_> = inside.iter().map(|part| part.to_string_lossy()).collect();
         if parts.is_empty() && path.is_dir() {

@@ -6,18 +6,19 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::cache::{self, Output, PROGRAM};
-use super::language::{Tool, rust_flags, words};
-use super::{COMPILER_LIMITS, Manifest, compiled, run_tool};
+use super::Package;
 use crate::base::text::{self, shown};
-use crate::load::workspace::Workspace;
-use crate::model::verdict::Fault;
-use crate::process::{Bytes, Limits, Runner, Status};
+use crate::lang::builder::{COMPILER_LIMITS, compiled};
+use crate::lang::cache::{self, Output, PROGRAM};
+use crate::lang::tool::{Tool, words};
+use crate::lang::{Builder, Built};
+use crate::model::{Bytes, Fault, Limits};
+use crate::process::{Runner, Status};
 
 const PACKAGE: &str = "graded-solution";
 
@@ -26,12 +27,12 @@ const LIMITS: Limits =
     Limits { cpu: Duration::from_secs(900), memory: Bytes::mib(8192), ..COMPILER_LIMITS };
 
 pub fn build(
-    workspace: &Workspace,
+    builder: &Builder,
     source: &Path,
-    manifest: &Manifest,
+    manifest: &Package,
     rustc: &Tool,
-    debug: bool,
-) -> Result<(PathBuf, Vec<PathBuf>), Fault> {
+    flags: &[OsString],
+) -> Result<Built, Fault> {
     let (edition, path) = (manifest.edition.as_str(), source.to_string_lossy().into_owned());
     let mut package = manifest.tables.clone();
     package.extend(toml::toml! {
@@ -40,17 +41,16 @@ pub fn build(
         bin = [{ name = PROGRAM, path = path }]
     });
     let package = package.to_string();
-    let versions = fs::read(workspace.root.join("Cargo.lock")).unwrap_or_default();
-    let flags = rust_flags(debug);
+    let versions = fs::read(builder.root.join("Cargo.lock")).unwrap_or_default();
 
-    let built = cache::get(workspace, source, &(rustc, &flags, &package, &versions), |staging| {
-        let folder = workspace.cache().join("cargo");
+    let built = cache::get(builder, source, &(rustc, &flags, &package, &versions), |staging| {
+        let folder = builder.cache.join("cargo");
         let _turn = write_package(&folder, &package, &versions)
             .with_context(|| format!("cannot write to {}", shown(&folder)))?;
         let cargo = |command, more: Vec<OsString>, stdout| -> Result<(), Fault> {
             let mut argv = words(["cargo", command, "--quiet", "--manifest-path"]);
             argv.extend([folder.join("Cargo.toml").into()].into_iter().chain(more));
-            let outcome = run_tool(workspace, argv, LIMITS, stdout)?;
+            let outcome = builder.run_tool(argv, LIMITS, stdout)?;
             if outcome.status != Status::Code(0) && !outcome.stderr.contains("could not compile") {
                 let (source, said) = (shown(source), outcome.stderr.tail());
                 return Err(anyhow!("Cargo cannot get the dependencies of {source}\n{said}").into());
@@ -70,7 +70,7 @@ pub fn build(
         let target = vec!["--release".into(), "--target-dir".into(), folder.join("target").into()];
         let stale = local.keys().chain([&PACKAGE]).map(|name| format!("--package={name}").into());
         cargo("clean", target.iter().cloned().chain(stale).collect(), None)?;
-        cargo("rustc", [target, words(["--"]), flags.clone()].concat(), None)?;
+        cargo("rustc", [target, words(["--"]), flags.to_vec()].concat(), None)?;
 
         let mut output = Output::in_folder(&folder.join("target/release"))?;
         local.values().for_each(|folder| output.also_read(&Path::new(folder).join("Cargo.toml")));
@@ -78,13 +78,13 @@ pub fn build(
         fs::rename(&output.executable, &executable).context("Cargo's program is missing")?;
         Ok(Output { executable, ..output })
     });
-    let (executable, mut read) = built?;
+    let Built { argv, includes: mut read } = built?;
     let manifests = read.iter().filter(|file| file.ends_with("Cargo.toml"));
     let crates: Vec<_> = manifests.filter_map(|file| file.parent()?.canonicalize().ok()).collect();
     read.retain(|file| {
         !file.canonicalize().is_ok_and(|file| crates.iter().any(|c| file.starts_with(c)))
     });
-    Ok((executable, read))
+    Ok(Built { argv, includes: read })
 }
 
 /// The user's own crates, however indirect, from lines like `name v0.1.0 (/its/folder)`.

@@ -4,18 +4,11 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
-use walkdir::WalkDir;
+use anyhow::{Context, Result, bail, ensure};
 
-use crate::base::text::{self, natural_order, shown};
-use crate::load::workspace::is_clutter;
-
-#[derive(Clone)]
-pub struct Case {
-    pub name: String,
-    pub input: PathBuf,
-    pub answer: Option<PathBuf>,
-}
+use crate::base::files::{is_clutter, is_taken, walk};
+use crate::base::text::{self, natural_order, nearest, shown};
+use crate::model::{Case, Problem};
 
 /// Which half of a case a file is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,34 +47,10 @@ impl Files {
     }
 }
 
-/// Every file below a folder, through links. `keep` says by its name whether one is wanted.
-pub fn walk(
-    folder: &Path,
-    keep: fn(&str) -> bool,
-) -> impl Iterator<Item = Result<walkdir::DirEntry>> {
-    let kept = move |path: &Path| keep(&path.file_name().unwrap_or_default().to_string_lossy());
-    let entries = WalkDir::new(folder).follow_links(true).into_iter();
-    let entries = entries.filter_entry(move |entry| entry.depth() == 0 || kept(entry.path()));
-    entries.filter_map(move |entry| match entry {
-        Ok(entry) => (!entry.file_type().is_dir()).then_some(Ok(entry)),
-        Err(error) => {
-            let path = error.path().unwrap_or(folder);
-            let cause = match error.io_error() {
-                Some(cause) if !path.is_symlink() => format!("cannot be read: {cause}"),
-                Some(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
-                    "is a dangling link: it leads nowhere".into()
-                }
-                _ => "is a link that loops".into(),
-            };
-            (error.depth() == 0 || kept(path)).then(|| Err(anyhow!("{} {cause}", shown(path))))
-        }
-    })
-}
-
 /// The files of each case, by its path under the folder without the extension.
 pub fn index(folder: &Path) -> Result<BTreeMap<OsString, Files>> {
     let mut index = BTreeMap::<OsString, Files>::new();
-    if folder.symlink_metadata().is_err() {
+    if !is_taken(folder) {
         return Ok(index);
     }
     for entry in walk(folder, |name| !is_clutter(name)) {
@@ -132,9 +101,24 @@ pub fn the_one(mut paths: Vec<PathBuf>) -> Result<Option<PathBuf>> {
 pub fn pick<'a>(cases: &'a [Case], word: &str) -> Option<&'a Case> {
     let named = |name: &Path| cases.iter().find(|case| Path::new(&case.name) == name);
     let path = Path::new(word);
-    named(path).or_else(|| named(&Half::of(path).map(|_| path.with_extension(""))?)).or_else(|| {
-        let file = path.canonicalize().ok();
-        let is_it = |path: &PathBuf| file.is_some() && path.canonicalize().ok() == file;
-        cases.iter().find(|case| is_it(&case.input) || case.answer.iter().any(is_it))
+    if let Some(case) = named(path) {
+        return Some(case);
+    }
+    if Half::of(path).is_some()
+        && let Some(case) = named(&path.with_extension(""))
+    {
+        return Some(case);
+    }
+    let file = path.canonicalize().ok()?;
+    let is_it = |path: &PathBuf| path.canonicalize().is_ok_and(|path| path == file);
+    cases.iter().find(|case| is_it(&case.input) || case.answer.iter().any(is_it))
+}
+
+/// Like [`pick`], for a word that must mean one of the problem's cases.
+pub fn named(problem: &Problem, word: &str) -> Result<Case> {
+    let cases = problem.cases()?;
+    pick(cases, word).cloned().with_context(|| {
+        let advice = nearest(word, cases.iter().map(|case| case.name.as_str()));
+        format!("{} has no case {word}{}", problem.id, advice.unwrap_or_default())
     })
 }

@@ -5,8 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Place, Workspace};
-use crate::base::text::{natural_order, some_of};
-use crate::cli::suggest;
+use crate::base::text::{natural_order, nearest, some_of};
+use crate::model::{Advice, Advised};
 
 pub struct Choice {
     pub id: String,
@@ -41,9 +41,11 @@ impl Workspace {
                 ensure!(ids.iter().any(|id| pattern.matches(id)), "no problem matches {word}");
                 chosen.extend(ids.iter().filter(|id| pattern.matches(id)).map(of_many));
             } else {
-                let advice = suggest::nearest(&id, ids.iter().map(String::as_str));
-                let new = suggest::command("new", &[&id], &self.flags);
-                bail!("there is no problem {id}{}", advice.unwrap_or(format!("; `{new}` adds it")));
+                let missing = format!("there is no problem {id}");
+                match nearest(&id, ids.iter().map(String::as_str)) {
+                    Some(meant) => bail!("{missing}{meant}"),
+                    None => bail!(Advised(missing, Advice::NewProblem { id })),
+                }
             }
         }
         chosen.sort_by(|a, b| natural_order(&a.id, &b.id).then(b.by_name.cmp(&a.by_name)));

@@ -1,0 +1,83 @@
+//! Names of files, and what folders hold.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use walkdir::{DirEntry, WalkDir};
+
+use super::text::{natural_order, shown};
+
+/// Whether a file or folder is one that systems and editors leave lying about.
+pub fn is_clutter(name: &str) -> bool {
+    const NAMES: [&str; 4] = ["__macosx", "__pycache__", "thumbs.db", "desktop.ini"];
+    const ENDINGS: [&str; 6] = ["~", ".bak", ".orig", ".swp", ".tmp", ":zone.identifier"];
+
+    let name = name.to_ascii_lowercase();
+    let is_emacs_draft = name.starts_with('#') && name.ends_with('#');
+    name.starts_with('.')
+        || is_emacs_draft
+        || NAMES.contains(&name.as_str())
+        || ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Whether a name stands for a file in a folder, and for nothing outside it.
+pub fn is_file_name(name: &str) -> bool {
+    let steers = |c: char| c == '/' || c == '\\' || c.is_control();
+    !matches!(name, "" | "." | "..") && name.len() <= 200 && !name.contains(steers)
+}
+
+/// Whether anything is at the path, even a broken link.
+pub fn is_taken(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+/// The names and paths in a folder, in natural order and without clutter; none if it is missing.
+pub fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let unreadable = || format!("cannot read the folder {}", shown(folder));
+    let listing = match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound && !folder.is_symlink() => {
+            return Ok(Vec::new());
+        }
+        listing => listing.with_context(unreadable)?,
+    };
+    let mut found = Vec::new();
+    for entry in listing {
+        let entry = entry.with_context(unreadable)?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if !is_clutter(&name) {
+            found.push((name, entry.path()));
+        }
+    }
+    found.sort_by(|a, b| natural_order(&a.0, &b.0));
+    Ok(found)
+}
+
+/// Every file below a folder, through links. `keep` says by its name whether one is wanted.
+pub fn walk(folder: &Path, keep: fn(&str) -> bool) -> impl Iterator<Item = Result<DirEntry>> {
+    let is_wanted = move |depth: usize, path: &Path| {
+        depth == 0 || keep(&path.file_name().unwrap_or_default().to_string_lossy())
+    };
+    let entries = WalkDir::new(folder).follow_links(true).into_iter();
+    let entries = entries.filter_entry(move |entry| is_wanted(entry.depth(), entry.path()));
+    entries.filter_map(move |entry| match entry {
+        Ok(entry) if entry.file_type().is_dir() => None,
+        Ok(entry) => Some(Ok(entry)),
+        Err(error) => {
+            let path = error.path().unwrap_or(folder);
+            is_wanted(error.depth(), path).then(|| Err(unwalkable(path, &error)))
+        }
+    })
+}
+
+fn unwalkable(path: &Path, error: &walkdir::Error) -> anyhow::Error {
+    let name = shown(path);
+    match error.io_error() {
+        Some(cause) if !path.is_symlink() => anyhow!("{name} cannot be read: {cause}"),
+        Some(cause) if cause.kind() == ErrorKind::NotFound => {
+            anyhow!("{name} is a dangling link: it leads nowhere")
+        }
+        _ => anyhow!("{name} is a link that loops"),
+    }
+}

@@ -1,0 +1,71 @@
+//! Shows work in progress: a bar on a terminal, and nothing elsewhere.
+
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+
+use anstream::{AutoStream, ColorChoice};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::terminal;
+use crate::base::cleanup::{self, Cleanup};
+use crate::base::observer::{Observer, Progress};
+use crate::base::text::escape;
+
+pub struct OnTerminal;
+
+impl Observer for OnTerminal {
+    fn progress(&self, doing: &str, total: u64) -> Box<dyn Progress> {
+        if is_lively() { Box::new(Bar::new(doing, total)) } else { Box::new(Unseen) }
+    }
+
+    fn warn(&self, message: &str) {
+        terminal::warn(message);
+    }
+}
+
+/// Whether the screen may be redrawn: both streams are a terminal, and colour is welcome.
+fn is_lively() -> bool {
+    io::stdout().is_terminal()
+        && io::stderr().is_terminal()
+        && AutoStream::choice(&io::stderr()) != ColorChoice::Never
+}
+
+/// It leaves no trace.
+struct Bar {
+    bar: ProgressBar,
+    _cleanup: Cleanup,
+}
+
+impl Bar {
+    fn new(doing: &str, total: u64) -> Self {
+        let style = ProgressStyle::with_template("{msg} {bar:30.cyan} {percent}% {elapsed}");
+        let bar = ProgressBar::new(total).with_message(escape(doing));
+        bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        bar.tick();
+        bar.enable_steady_tick(Duration::from_millis(100));
+        let drawn = bar.clone();
+        let _cleanup = cleanup::register(move || {
+            drawn.finish_and_clear();
+            drawn.set_draw_target(ProgressDrawTarget::hidden());
+        });
+        Self { bar, _cleanup }
+    }
+}
+
+impl Progress for Bar {
+    fn step(&self) {
+        self.bar.inc(1);
+    }
+
+    fn set(&self, done: u64) {
+        self.bar.set_position(done);
+    }
+}
+
+struct Unseen;
+
+impl Progress for Unseen {
+    fn step(&self) {}
+
+    fn set(&self, _done: u64) {}
+}

@@ -1,0 +1,46 @@
+//! How helpers are called, and what their endings mean. Each protocol has a file.
+
+mod kattis;
+mod testlib;
+
+use std::path::Path;
+
+use crate::model::Protocol;
+use crate::process::Captured;
+
+pub struct Conventions {
+    /// The exit code with which a validator accepts an input.
+    pub valid_input: i32,
+    pub output_on_stdin: bool,
+    pub arguments: for<'a> fn(Arguments<'a>) -> [&'a Path; 3],
+    pub read: fn(&Reply) -> Said,
+}
+
+/// What a checker or an interactor may be given.
+pub struct Arguments<'a> {
+    pub input: &'a Path,
+    pub output: &'a Path,
+    pub answer: &'a Path,
+    pub feedback: &'a Path,
+}
+
+/// All that a checker or an interactor left behind.
+pub struct Reply<'a> {
+    pub code: i32,
+    pub stderr: &'a Captured,
+    pub feedback: &'a Path,
+}
+
+pub enum Said {
+    Accepted,
+    Rejected(String),
+    /// The exit code is no verdict. The words follow those for how the program ended.
+    Unexpected(String),
+}
+
+pub fn of(protocol: Protocol) -> Conventions {
+    match protocol {
+        Protocol::Testlib => testlib::CONVENTIONS,
+        Protocol::Kattis => kattis::CONVENTIONS,
+    }
+}

@@ -1,0 +1,82 @@
+//! C and C++.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use super::builder::{COMPILER_LIMITS, compiled};
+use super::cache::{self, Output};
+use super::tool::{Search, words};
+use super::{Builder, Built, Crash, Language};
+use crate::model::{Fault, Source};
+use crate::process::{Outcome, Status};
+
+const FLAGS: [&str; 3] = ["-O2", "-w", "-DONLINE_JUDGE"];
+const CHECKS: [&str; 2] = ["-ftrapv", "-D_GLIBCXX_ASSERTIONS"];
+
+pub struct CFamily {
+    name: &'static str,
+    extensions: &'static [&'static str],
+    standard: &'static str,
+    compiler: Search,
+}
+
+impl CFamily {
+    pub fn cpp() -> Self {
+        let compiler = Search {
+            what: "a C++ compiler",
+            variable: "CXX",
+            usual_names: &["g++", "clang++"],
+            question: &["--version"],
+            found: OnceLock::new(),
+        };
+        Self { name: "cpp", extensions: &["cpp", "cc", "cxx"], standard: "-std=gnu++20", compiler }
+    }
+
+    pub fn c() -> Self {
+        let compiler = Search {
+            what: "a C compiler",
+            variable: "CC",
+            usual_names: &["gcc", "clang"],
+            question: &["--version"],
+            found: OnceLock::new(),
+        };
+        Self { name: "c", extensions: &["c"], standard: "-std=gnu17", compiler }
+    }
+}
+
+impl Language for CFamily {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn extensions(&self) -> Vec<&str> {
+        self.extensions.to_vec()
+    }
+
+    fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
+        let compiler = self.compiler.tool_for(builder, &source.file)?;
+        let file = builder.short(&source.file);
+        let beside = Path::new(".").join(file).with_file_name("");
+
+        let mut command = vec![compiler.program.clone(), self.standard.into()];
+        command.extend(words(FLAGS));
+        if source.debug {
+            command.extend(words(CHECKS));
+        }
+        command.extend([file.into(), "-I".into(), beside.into()]);
+        command.extend(words(["-lm", "-MMD", "-o"]));
+
+        cache::get(builder, &source.file, &(compiler, &command), |folder| {
+            let mut argv = command.clone();
+            argv.push(folder.join(cache::PROGRAM).into());
+            let outcome = builder.run_tool(argv, COMPILER_LIMITS, None)?;
+            compiled(&source.file, &outcome, COMPILER_LIMITS)?;
+            Ok(Output::in_folder(folder)?)
+        })
+    }
+
+    fn crash(&self, outcome: &Outcome) -> Option<Crash> {
+        let aborted = outcome.status == Status::Signal(libc::SIGABRT);
+        (aborted && outcome.stderr.contains("std::bad_alloc")).then_some(Crash::AllocationRefused)
+    }
+}

@@ -1,0 +1,67 @@
+//! Resolves a problem's three folders, and the user's options, into one value.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::{Place, Workspace, cases, helpers, settings};
+use crate::base::files::entries;
+use crate::model::{Doubt, Folders, Manifest, Options, Problem, Role, Settings, Source};
+
+impl Workspace {
+    pub fn problem(&self, id: &str, options: &Options) -> Result<Problem> {
+        ensure!(!id.contains('\u{fffd}'), "the name of the folder {id} is not UTF-8; rename it");
+        let folders = self.folders(id);
+        let settings = self.settings(id)?;
+        let files = entries(&folders.problem)?;
+        let site = helpers::Site { workspace: self, folders: &folders, settings: &settings, files };
+        Ok(Problem {
+            id: id.to_owned(),
+            limits: settings.limits(),
+            rule: settings.rule(),
+            solution: self.solution(&folders, options).map_err(Doubt::from),
+            helpers: Role::ALL.map(|role| site.helper(role).map_err(Doubt::from)),
+            cases: cases::find(&folders.testdata).map_err(Doubt::from),
+            settings,
+            folders,
+        })
+    }
+
+    /// A problem's `problem.toml` alone.
+    pub fn settings(&self, id: &str) -> Result<Settings> {
+        settings::in_folder(&self.folder(Place::Problems, id))
+    }
+
+    /// A file that tries to solve the problem, to be built as its solution is.
+    pub fn entrant(&self, folders: &Folders, file: &Path, options: &Options) -> Result<Source> {
+        Ok(Source {
+            manifest: Manifest::In(folders.solution.clone()),
+            debug: options.debug,
+            ..self.source(file)?
+        })
+    }
+
+    /// A file to be built by itself.
+    pub fn source(&self, file: &Path) -> Result<Source> {
+        Ok(Source {
+            language: self.languages.of_file(file)?.name().to_owned(),
+            file: file.to_owned(),
+            manifest: Manifest::None,
+            edition: None,
+            debug: false,
+            is_helper: false,
+        })
+    }
+
+    fn solution(&self, folders: &Folders, options: &Options) -> Result<Option<Source>> {
+        let own = folders.rust_solution();
+        // A broken link is a solution that cannot be read, not one to skip.
+        let is_broken = |path: &Path| path.is_symlink() && !path.exists();
+        let file = match &options.solution_override {
+            Some(file) => file,
+            None if own.exists() || own.ancestors().take(3).any(is_broken) => &own,
+            None => return Ok(None),
+        };
+        self.entrant(folders, file, options).map(Some)
+    }
+}

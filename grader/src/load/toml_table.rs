@@ -1,0 +1,108 @@
+//! Reads a TOML file key by key. An error names the line, and says what is allowed there.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+use toml::de::{DeTable, DeValue};
+
+use crate::base::files::is_file_name;
+use crate::base::text::{self, clip, escape, nearest, syntax_error};
+
+pub struct Table<'a> {
+    path: &'a Path,
+    text: &'a str,
+    entries: &'a DeTable<'a>,
+    /// The keys that have been asked for. Any other is unknown.
+    known: Vec<&'static str>,
+}
+
+/// Parses the file, and lets `read` take its keys.
+pub fn read<T>(path: &Path, read: impl FnOnce(&mut Table) -> Result<T>) -> Result<T> {
+    let text = text::read_to_string(path)?;
+    let entries = DeTable::parse(&text)
+        .map_err(|error| syntax_error(path, &text, error.span(), error.message()))?;
+    Table { path, text: &text, entries: entries.get_ref(), known: Vec::new() }.read_all(read)
+}
+
+impl Table<'_> {
+    fn read_all<T>(mut self, read: impl FnOnce(&mut Table) -> Result<T>) -> Result<T> {
+        let value = read(&mut self)?;
+        let unknown = self.entries.keys().filter(|key| !self.known.contains(&&**key.get_ref()));
+        if let Some(key) = unknown.min_by_key(|key| key.span().start) {
+            let key = &**key.get_ref();
+            let advice = nearest(key, self.known.iter().copied())
+                .unwrap_or_else(|| format!("; the keys are {}", self.known.join(", ")));
+            bail!("{}: unknown key {}{advice}", self.place(key), escape(key));
+        }
+        Ok(value)
+    }
+
+    /// `FILE line N`, of a key that is there.
+    pub fn place(&self, key: &str) -> String {
+        let start = self.entries.get_key_value(key).map_or(0, |(key, _)| key.span().start);
+        text::place(self.path, self.text, start)
+    }
+
+    /// The key's value, if it is there. `parse` fails with the words for what is allowed.
+    pub fn get<T>(
+        &mut self,
+        key: &'static str,
+        parse: impl FnOnce(&DeValue) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.known.push(key);
+        let Some(value) = self.entries.get(key) else { return Ok(None) };
+        parse(value.get_ref()).map(Some).map_err(|allowed| {
+            let found = clip(&escape(&self.text[value.span()]), 40);
+            anyhow!("{}: {key} must be {allowed}, not {found}", self.place(key))
+        })
+    }
+}
+
+pub fn string(value: &DeValue) -> Result<String> {
+    value.as_str().map(str::to_owned).context("text in quotes")
+}
+
+pub fn file_name(value: &DeValue) -> Result<String> {
+    let name = value.as_str().filter(|name| is_file_name(name));
+    name.map(str::to_owned).context("a file's name, with no folder")
+}
+
+pub fn boolean(value: &DeValue) -> Result<bool> {
+    value.as_bool().context("true or false")
+}
+
+pub fn whole(allowed: RangeInclusive<u64>) -> impl FnOnce(&DeValue) -> Result<u64> {
+    move |value| {
+        let number = unsigned(value).filter(|number| allowed.contains(number));
+        let (least, most) = allowed.into_inner();
+        number.with_context(|| format!("a whole number from {least} to {most}"))
+    }
+}
+
+/// A finite number of 0 or more. The message gives the example.
+pub fn number(example: &str) -> impl FnOnce(&DeValue) -> Result<f64> {
+    move |value| {
+        let number = match value.as_float() {
+            Some(float) => float.as_str().parse::<f64>().ok(),
+            None => unsigned(value).map(|whole| whole as f64),
+        };
+        let number = number.filter(|number| number.is_finite() && *number >= 0.0);
+        number.with_context(|| format!("a number of 0 or more, such as {example}"))
+    }
+}
+
+pub fn one_of<T: Copy>(choices: &[(&str, T)]) -> impl FnOnce(&DeValue) -> Result<T> {
+    move |value| match choices.iter().find(|(name, _)| value.as_str() == Some(name)) {
+        Some(&(_, choice)) => Ok(choice),
+        None => {
+            let names: Vec<_> = choices.iter().map(|(name, _)| format!("{name:?}")).collect();
+            bail!(names.join(" or "))
+        }
+    }
+}
+
+fn unsigned(value: &DeValue) -> Option<u64> {
+    let integer = value.as_integer()?;
+    u64::from_str_radix(integer.as_str(), integer.radix()).ok()
+}

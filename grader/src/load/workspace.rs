@@ -1,0 +1,91 @@
+//! The workspace: its root, and the problem IDs that its folders hold.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::base::files::entries;
+use crate::base::text::natural_order;
+use crate::lang::{Builder, Languages};
+use crate::model::Folders;
+
+/// The three folders in which a problem may have one of its own.
+#[derive(Clone, Copy)]
+pub enum Place {
+    Solutions,
+    Problems,
+    Testdata,
+}
+
+impl Place {
+    pub const ALL: [Self; 3] = [Self::Solutions, Self::Problems, Self::Testdata];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Solutions => "solutions",
+            Self::Problems => "problems",
+            Self::Testdata => "testdata",
+        }
+    }
+
+    pub fn exists_in(self, root: &Path) -> bool {
+        root.join(self.name()).is_dir()
+    }
+}
+
+pub struct Workspace {
+    pub root: PathBuf,
+    pub languages: Languages,
+}
+
+impl Workspace {
+    /// The nearest folder, from this one upward, that is a workspace's root.
+    pub fn root_above(folder: &Path) -> Option<&Path> {
+        let is_root =
+            |dir: &&Path| Place::Problems.exists_in(dir) || Place::Testdata.exists_in(dir);
+        folder.ancestors().find(is_root)
+    }
+
+    pub fn open(root: PathBuf) -> Result<Self> {
+        Ok(Self { root, languages: Languages::default() })
+    }
+
+    pub fn place(&self, place: Place) -> PathBuf {
+        self.root.join(place.name())
+    }
+
+    pub fn folder(&self, place: Place, id: &str) -> PathBuf {
+        self.place(place).join(id)
+    }
+
+    pub fn folders(&self, id: &str) -> Folders {
+        let [solution, problem, testdata] = Place::ALL.map(|place| self.folder(place, id));
+        Folders { solution, problem, testdata }
+    }
+
+    /// Where the grader keeps builds and saved outputs. It can be deleted at any time.
+    pub fn cache(&self) -> PathBuf {
+        let target = std::env::var_os("CARGO_TARGET_DIR").filter(|dir| !dir.is_empty());
+        self.root.join(target.unwrap_or_else(|| "target".into())).join("grader")
+    }
+
+    pub fn builder(&self) -> Builder<'_> {
+        Builder { root: &self.root, cache: self.cache(), languages: &self.languages }
+    }
+
+    /// The IDs with a folder in one place. A broken link counts, so that it gets reported.
+    pub fn ids_in(&self, place: Place) -> Result<Vec<String>> {
+        let entries = entries(&self.place(place))?.into_iter();
+        Ok(entries.filter(|(_, path)| !path.is_file()).map(|(id, _)| id).collect())
+    }
+
+    pub fn ids(&self) -> Result<Vec<String>> {
+        let mut ids = Vec::new();
+        for place in Place::ALL {
+            ids.extend(self.ids_in(place)?);
+        }
+        ids.sort_by(|a, b| natural_order(a, b));
+        ids.dedup();
+        Ok(ids)
+    }
+}

@@ -1,0 +1,35 @@
+//! What a program is built from.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The language's name, such as `rust` or `cpp`.
+    pub language: String,
+    /// The file that holds `main`. Messages name it.
+    pub file: PathBuf,
+    pub manifest: Manifest,
+    /// The Rust edition to use in place of the manifest's.
+    pub edition: Option<String>,
+    /// Whether it is built with checks, to find a fault.
+    pub debug: bool,
+    /// Whether it is one of the problem's helpers, whose exit code is read as a verdict.
+    pub is_helper: bool,
+}
+
+/// The folder of the `Cargo.toml` that gives a Rust source its edition and crates.
+#[derive(Clone, Debug)]
+pub enum Manifest {
+    None,
+    In(PathBuf),
+    /// For a reference, which often starts as a copy of the solution, crates and all.
+    IfItHasCrates(PathBuf),
+}
+
+/// What the user asks of one run, whichever problems it takes.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// A file to judge in place of the solution.
+    pub solution_override: Option<PathBuf>,
+    pub debug: bool,
+}

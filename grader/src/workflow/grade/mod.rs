@@ -1,0 +1,106 @@
+//! Builds every problem, then judges all their cases. A broken problem holds up no other.
+
+mod entry;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+pub use entry::Entry;
+
+use super::{Grader, no_cases, solution_of};
+use crate::judge::batch::Trial;
+use crate::judge::{Entrant, Judge, Judged, first_failure};
+use crate::load::Choice;
+use crate::model::{Exit, Fault, Verdict};
+use crate::process::Usage;
+
+pub struct Graded {
+    pub entry: Entry,
+    /// Why nothing ran.
+    pub fault: Option<Fault>,
+    pub cases: Vec<Judged>,
+}
+
+/// Reads the problems. If there are `case_words`, each keeps only the cases that those name.
+pub fn entries(grader: &Grader, chosen: Vec<Choice>, case_words: &[String]) -> Result<Vec<Entry>> {
+    let mut entries = chosen.into_par_iter().map(|choice| Entry::load(grader, choice)).collect();
+    if !case_words.is_empty() {
+        entry::keep_cases(&mut entries, case_words)?;
+    }
+    Ok(entries)
+}
+
+pub fn grade(grader: &Grader, entries: Vec<Entry>, fail_fast: bool) -> Vec<Graded> {
+    let progress = grader.observer.progress("building", entries.len() as u64);
+    let build_one = |entry| {
+        let built = build(grader, entry).map_err(|fault| entry.weigh(fault));
+        progress.step();
+        built
+    };
+    let built: Vec<_> = entries.par_iter().with_max_len(1).map(build_one).collect();
+    drop(progress);
+
+    let mut trials = Vec::new();
+    for (entry, built) in entries.iter().zip(&built) {
+        if let Ok((judge, entrant)) = built {
+            trials.push(Trial { judge, entrant, cases: entry.cases(), fail_fast });
+        }
+    }
+    let mut results = grader.run_trials(&trials).into_iter();
+
+    let faults: Vec<_> = built.into_iter().map(Result::err).collect();
+    let mut graded = Vec::new();
+    for (entry, fault) in entries.into_iter().zip(faults) {
+        let cases = if fault.is_none() { results.next().unwrap_or_default() } else { Vec::new() };
+        graded.push(Graded { entry, fault, cases });
+    }
+    graded
+}
+
+/// Grades one problem.
+pub fn grade_one(grader: &Grader, entry: Entry, fail_fast: bool) -> Graded {
+    grade(grader, vec![entry], fail_fast).remove(0)
+}
+
+fn build<'a>(grader: &Grader, entry: &'a Entry) -> Result<(Judge<'a>, Entrant), Fault> {
+    let problem = entry.problem()?;
+    let cases = problem.cases()?;
+    let solution = solution_of(problem)?;
+    if cases.is_empty() {
+        return Err(no_cases(problem));
+    }
+    let (judge, entrant) = rayon::join(
+        || Judge::new(problem, &grader.builder),
+        || Entrant::build(problem, &solution, &grader.builder),
+    );
+    Ok((judge?, entrant?))
+}
+
+impl Graded {
+    pub fn verdict(&self) -> Verdict {
+        match &self.fault {
+            Some(fault) => fault.verdict,
+            None => first_failure(&self.cases).map_or(Verdict::Ac, Judged::verdict),
+        }
+    }
+
+    /// The worst of its cases, and not only of the first that failed.
+    pub fn exit(&self) -> Exit {
+        self.cases.iter().map(|case| case.verdict().exit()).fold(self.verdict().exit(), Exit::max)
+    }
+
+    /// The most that any case used of each.
+    pub fn peak(&self) -> Usage {
+        self.cases.iter().fold(Usage::default(), |peak, case| Usage {
+            cpu: peak.cpu.max(case.usage.cpu),
+            wall: peak.wall.max(case.usage.wall),
+            memory: peak.memory.max(case.usage.memory),
+        })
+    }
+}
+
+/// A run that graded nothing has not succeeded.
+pub fn exit(graded: &[Graded]) -> Exit {
+    let judged = graded.iter().filter(|problem| problem.verdict() != Verdict::Skip);
+    judged.map(Graded::exit).max().unwrap_or(Exit::CannotJudge)
+}

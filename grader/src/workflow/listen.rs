@@ -1,0 +1,78 @@
+//! Stores a problem from the browser: makes it as `new` would, or adds what it lacks.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use tempfile::NamedTempFile;
+
+use crate::load::Workspace;
+use crate::load::companion::{Sample, Sent};
+use crate::model::Role;
+use crate::store::case::{CaseStore, Stored};
+use crate::store::{self, Additions, scaffold};
+
+pub struct Received {
+    pub id: String,
+    pub was_known: bool,
+    pub solution: PathBuf,
+    pub new_samples: usize,
+    pub remarks: Vec<String>,
+}
+
+pub fn receive(workspace: &Workspace, sent: &Sent) -> Result<Received> {
+    let (id, was_known) = match sent.known_id(workspace)? {
+        Some(id) => (id, true),
+        None => (sent.free_id(workspace)?, false),
+    };
+    let folders = workspace.folders(&id);
+    let cases = CaseStore::open(&folders.testdata)?;
+    let mut remarks = Vec::new();
+    let settings = sent.settings(&mut remarks);
+
+    // An interactive problem's first files are there to be replaced, and do not come back.
+    let is_replaced = sent.is_interactive() && !cases.is_empty();
+    let needs_interactor = sent.is_interactive() && !is_replaced;
+    let helpers: &[Role] = if needs_interactor { &[Role::Interactor] } else { &[] };
+    let made = scaffold::make(workspace, &id, &settings, helpers)?;
+    if made.iter().any(|file| file.ends_with("interactor.rs")) {
+        remarks.push(format!("it is interactive: write problems/{id}/interactor.rs to grade it"));
+    }
+    if let Ok(stored) = workspace.settings(&id) {
+        for line in store::settings::differences(&settings, &stored)? {
+            remarks.push(format!("problem.toml was kept, but the page has {line}"));
+        }
+    }
+
+    let samples = if is_replaced { &[] } else { sent.samples() };
+    let new_samples = store_samples(&cases, samples, &mut remarks)?;
+    Ok(Received { id, was_known, solution: folders.rust_solution(), new_samples, remarks })
+}
+
+/// Returns how many were new.
+fn store_samples(
+    cases: &CaseStore,
+    samples: &[Sample],
+    remarks: &mut Vec<String>,
+) -> Result<usize> {
+    let in_a_file = |text: &str| -> Result<NamedTempFile> {
+        let mut file = NamedTempFile::new()?;
+        file.write_all(text.as_bytes())?;
+        Ok(file)
+    };
+    let mut additions = Additions::default();
+    let mut new_samples = 0;
+    for (number, sample) in (1..).zip(samples) {
+        let name = format!("sample-{number}");
+        let (input, answer) = (in_a_file(&sample.input)?, in_a_file(&sample.output)?);
+        match cases.put(&mut additions, &name, input.path(), Some(answer.path()))? {
+            Stored::New => new_samples += 1,
+            Stored::Same => {}
+            Stored::Conflict => {
+                remarks.push(format!("your {name} differs from the page's, and was kept"));
+            }
+        }
+    }
+    additions.keep();
+    Ok(new_samples)
+}

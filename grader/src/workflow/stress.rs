@@ -1,0 +1,139 @@
+//! Looks for a failing input among the generator's, and saves it as a case.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::{Grader, solution_of};
+use crate::base::parallel;
+use crate::base::text::unused;
+use crate::judge::generated::{Counterexample, Generator};
+use crate::judge::{Entrant, Judge, Judged};
+use crate::model::{Fault, Problem, Verdict};
+use crate::store::Additions;
+use crate::store::case::{CaseStore, Stored};
+
+/// How many inputs after a failing one are searched for a smaller failure, and, unless the result
+/// must be repeatable, for how long.
+const FURTHER_INPUTS: u64 = 500;
+const FURTHER_TIME: Duration = Duration::from_secs(3);
+const PROGRESS_STEPS: u64 = 1000;
+
+/// Which inputs are tried. With no time, all are, and the result is always the same.
+pub struct Search {
+    pub numbers: Range<u64>,
+    pub time: Option<Duration>,
+}
+
+pub enum Stressed {
+    Passed { tried: Range<u64>, took: Duration },
+    Failed(Box<Failure>),
+}
+
+pub struct Failure {
+    /// The number of the first input that fails.
+    pub first: u64,
+    /// The number of the one that is shown, which may be a smaller one.
+    pub number: u64,
+    pub judged: Judged,
+    pub saved: Result<Saved>,
+}
+
+pub struct Saved {
+    pub file: PathBuf,
+    pub was_there: bool,
+}
+
+pub fn stress(grader: &Grader, problem: &Problem, search: &Search) -> Result<Stressed, Fault> {
+    let solution =
+        solution_of(problem).map_err(|fault| Fault { verdict: Verdict::Fail, ..fault })?;
+    let judge = Judge::new(problem, &grader.builder)?;
+    let (generator, entrant) = rayon::join(
+        || Generator::new(&judge, &grader.builder),
+        || Entrant::build(problem, &solution, &grader.builder),
+    );
+    let (generator, entrant) = (generator?, entrant?);
+
+    let started = Instant::now();
+    let progress = grader.observer.progress("stressing", PROGRESS_STEPS);
+    let go_on = || search.time.is_none_or(|time| started.elapsed() < time);
+    let (found, next) = parallel::find_first(search.numbers.clone(), go_on, |k| {
+        progress.set((search.share_done(k, started.elapsed()) * PROGRESS_STEPS as f64) as u64);
+        generator.input(k).and_then(|input| generator.test(&entrant, k, input)).transpose()
+    });
+    let Some((first, found)) = found else {
+        return Ok(Stressed::Passed { tried: search.numbers.start..next, took: started.elapsed() });
+    };
+    let found = found?;
+
+    let further = Search {
+        numbers: first + 1..search.numbers.end.min(first.saturating_add(1 + FURTHER_INPUTS)),
+        time: search.time.map(|_| FURTHER_TIME),
+    };
+    let (number, mut found) =
+        smaller(&generator, &entrant, &found, &further).unwrap_or((first, found));
+    let saved = save(problem, number, &mut found);
+    Ok(Stressed::Failed(Box::new(Failure { first, number, judged: found.judged, saved })))
+}
+
+impl Search {
+    fn share_done(&self, k: u64, elapsed: Duration) -> f64 {
+        let Range { start, end } = self.numbers;
+        let by_count = (k - start) as f64 / (end - start) as f64;
+        let by_time = self.time.map_or(0.0, |time| elapsed.div_duration_f64(time));
+        by_count.max(by_time)
+    }
+
+    /// Says whether less than half of the time has passed since this call.
+    fn half_the_time(&self) -> impl Fn() -> bool + Sync {
+        let started = Instant::now();
+        move || self.time.is_none_or(|time| started.elapsed() < time / 2)
+    }
+}
+
+/// The failing input of fewest bytes, if it has fewer than the one known.
+///
+/// Candidates are judged from the smallest up, so a slow failure is met once and not each time.
+/// A helper's error only rules a candidate out, since there is a failure to report already.
+fn smaller(
+    generator: &Generator,
+    entrant: &Entrant,
+    known: &Counterexample,
+    search: &Search,
+) -> Option<(u64, Counterexample)> {
+    let size_of = |file: &Path| file.metadata().ok().map(|file| file.len());
+    let known_size = size_of(&known.case.input)?;
+    let measure = |k| {
+        let input = generator.input(k).ok()?;
+        size_of(&input).filter(|&size| size < known_size)
+    };
+    let (mut candidates, _) =
+        parallel::in_order(search.numbers.clone(), search.half_the_time(), measure);
+    candidates.sort_by_key(|&(k, size)| (size, k));
+
+    let test = |index| {
+        let (k, _) = candidates[index as usize];
+        let input = generator.input(k).ok()?;
+        let failure = generator.test(entrant, k, input).ok().flatten()?;
+        Some((k, failure))
+    };
+    let (found, _) = parallel::find_first(0..candidates.len() as u64, search.half_the_time(), test);
+    found.map(|(_, found)| found)
+}
+
+/// Gives the result the name under which its case is saved.
+fn save(problem: &Problem, k: u64, found: &mut Counterexample) -> Result<Saved> {
+    let store = CaseStore::open(&problem.folders.testdata)?;
+    let mut additions = Additions::default();
+    let mut stored = Ok(Stored::Conflict);
+    let name = unused(&format!("stress-{k}"), |name| {
+        stored = store.put(&mut additions, name, &found.case.input, found.case.answer.as_deref());
+        matches!(stored, Ok(Stored::Conflict))
+    });
+    let saved = Saved { file: store.path(&name, "in"), was_there: stored? == Stored::Same };
+    additions.keep();
+    found.judged.name = name;
+    Ok(saved)
+}
