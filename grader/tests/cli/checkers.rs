@@ -57,7 +57,9 @@ fn a_checker_that_breaks_is_fail() {
 
 #[test]
 fn a_checker_that_hangs_is_fail() {
-    Space::with(SUM).write(CHECKER, helper("loop {}")).expect("FAIL", "more than 10000 ms");
+    let space = Space::with(SUM);
+    space.write(SETTINGS, "helper_time_limit_ms = 200").write(CHECKER, helper("loop {}"));
+    space.expect("FAIL", "checker.rs used more than 200 ms");
 }
 
 #[test]

@@ -49,14 +49,18 @@ pub const ECHO: &str =
 pub fn lacks(program: &str) -> bool {
     let missing = Command::new(program).arg("--version").output().is_err();
     if missing {
-        assert!(std::env::var_os("GRADER_TESTS_NO_SKIP").is_none(), "{program} is missing");
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        // Not eprintln!, which the harness hides when a test passes.
-        std::io::stderr()
-            .write_all(format!("skipped {test}: it needs {program}\n").as_bytes())
-            .unwrap();
+        say_skipped(program);
     }
     missing
+}
+
+/// Says that the test is skipped for want of something, or fails it where none may be.
+pub fn say_skipped(missing: &str) {
+    assert!(std::env::var_os("GRADER_TESTS_NO_SKIP").is_none(), "{missing} is missing");
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    // Not eprintln!, which the harness hides when a test passes.
+    let line = format!("skipped {test}: it needs {missing}\n");
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
 pub fn wait_until(what: &str, done: impl Fn() -> bool) {
@@ -202,33 +206,50 @@ impl Space {
         problem["cases"][0].clone()
     }
 
-    /// How many processes run a program that was built here.
+    /// How many programs run that a grader started here, in any language. They are known by the
+    /// folder that they run in.
     pub fn running(&self) -> usize {
         let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
-        let programs = processes.filter_map(|process| process.path().join("exe").read_link().ok());
-        programs.filter(|program| program.starts_with(&self.root)).count()
+        let folders = processes.filter_map(|process| process.path().join("cwd").read_link().ok());
+        folders.filter(|folder| folder.starts_with(self.root.with_file_name("tmp"))).count()
+    }
+
+    /// Makes whoever opens the file wait, by taking a lease on it. It needs Linux and Python.
+    pub fn hold(&self, path: &str) -> Background {
+        let script = "import fcntl, signal, sys\n\
+                      signal.signal(signal.SIGIO, signal.SIG_IGN)\n\
+                      file = open(sys.argv[1])\n\
+                      fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)\n\
+                      print('held', flush=True)\n\
+                      signal.pause()";
+        let holder = Background::of(self.spawnable("python3").args(["-c", script, path]));
+        holder.until("held");
+        holder
     }
 
     pub fn start(&self, line: &str) -> Background {
-        let mut command = self.spawnable(GRADER);
-        command.args(shlex::split(line).unwrap()).stdin(Stdio::null()).stdout(Stdio::piped());
-        let mut child = command.stderr(Stdio::null()).spawn().unwrap();
-        let (output, (send, lines)) =
-            (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
-        std::thread::spawn(move || {
-            output.lines().map_while(Result::ok).try_for_each(|l| send.send(l))
-        });
-        Background { child, lines }
+        Background::of(self.spawnable(GRADER).args(shlex::split(line).unwrap()))
     }
 }
 
-/// A grader that goes on running.
+/// A program that goes on running.
 pub struct Background {
     child: Child,
     lines: Receiver<String>,
 }
 
 impl Background {
+    fn of(command: &mut Command) -> Self {
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn().unwrap();
+        let output = BufReader::new(child.stdout.take().unwrap());
+        let (send, lines) = mpsc::channel();
+        std::thread::spawn(move || {
+            output.lines().map_while(Result::ok).try_for_each(|line| send.send(line))
+        });
+        Self { child, lines }
+    }
+
     /// What it prints, up to the next line that holds the words.
     pub fn until(&self, words: &str) -> String {
         let mut printed = String::new();

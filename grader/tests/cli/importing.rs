@@ -144,15 +144,23 @@ fn with_a_checker_an_input_alone_is_a_case_but_not_a_packages_other_files() {
     space.run("import sum d.zip").success().stdout(report);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn an_interrupted_import_leaves_all_or_nothing() {
-    let space = no_cases();
-    for n in 1000..4000 {
-        space.write(&format!("d/{n}.in"), "").write(&format!("d/{n}.out"), "");
+fn an_interrupted_import_leaves_nothing() {
+    if lacks("python3") {
+        return;
     }
+    let space = no_cases();
+    for name in ["1", "2", "3"] {
+        space.write(&format!("d/{name}.in"), "").write(&format!("d/{name}.out"), "");
+    }
+    // The import cannot end by itself: to compare case 3 with the stored one, it must wait for a
+    // file that the test holds.
+    let held = space.write("testdata/sum/3.in", "").hold("testdata/sum/3.in");
     let mut import = space.start("import sum d");
-    wait_until("it has begun", || space.path("testdata/sum/1000.in").exists());
-    import.signal(rustix::process::Signal::INT);
-    let left = std::fs::read_dir(space.path("testdata/sum")).map_or(0, Iterator::count);
-    assert!(left == 0 || left == 6000, "{left} files are left");
+    wait_until("it has stored two cases", || space.path("testdata/sum/2.out").exists());
+    assert_eq!(import.signal(rustix::process::Signal::INT), Some(130));
+    drop(held);
+    let left = std::fs::read_dir(space.path("testdata/sum")).unwrap();
+    assert_eq!(left.map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>(), ["3.in"]);
 }

@@ -62,7 +62,9 @@ fn the_solutions_failure_stands_whatever_the_interactor_makes_of_it() {
 fn waiting_for_each_other_is_tle_but_a_busy_interactor_is_fail() {
     let unflushed = "let mut out = BufWriter::new(stdout()); while let Some(l) = hear() { writeln!(out, \"{l}\"); }";
     dialogue(ASK, unflushed).expect("TLE", "flush");
-    dialogue("loop {}", PARROT).expect("FAIL", "interactor.rs used more than 10000 ms");
+    let space = dialogue("loop {}", PARROT);
+    space.write(SETTINGS, "time_limit_ms = 100\nhelper_time_limit_ms = 500");
+    space.expect("FAIL", "interactor.rs used more than 500 ms");
 }
 
 #[test]
@@ -106,13 +108,10 @@ fn an_interactor_may_close_its_output_before_it_decides() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_suspended_grader_costs_the_solution_no_time() {
-    use rustix::process::Signal;
-    let think = "let start = std::time::Instant::now(); while start.elapsed().as_millis() < 500 {}";
-    let space = dialogue(&format!("{think} {ASK}"), PARROT);
-    let grader = space.start("grade");
-    wait_until("both sides run", || space.running() == 2);
-    grader.send(Signal::STOP);
-    std::thread::sleep(std::time::Duration::from_secs(2));
-    grader.send(Signal::CONT);
-    assert!(grader.until(" passed ").contains("1 of 1 problem passed"));
+    // The interactor suspends the grader, which is its worker's parent, for longer than a program
+    // may wait. Only then does it speak, so both sides wait for the grader all that time.
+    let suspend = r#"let worker = std::os::unix::process::parent_id();
+        let line = format!("g=$(cut -d' ' -f4 /proc/{worker}/stat); kill -STOP $g; (sleep 1; kill -CONT $g) &");
+        assert!(std::process::Command::new("sh").args(["-c", &line]).status().unwrap().success());"#;
+    dialogue(&format!("{suspend} {ASK}"), PARROT).expect("AC", "");
 }

@@ -222,6 +222,19 @@ fn nothing_outlives_a_grader_that_is_interrupted_or_killed() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn nothing_of_a_python_program_outlives_the_grader() {
+    if !lacks("python3") {
+        let space = Space::with(SUM);
+        space.write("a.py", "import os\nos.fork()\nwhile True: pass");
+        let mut grader =
+            space.write(SETTINGS, "time_limit_ms = 600000").start("grade --solution a.py");
+        wait_until("both processes run", || space.running() == 2);
+        assert_eq!((grader.signal(Signal::INT), space.running()), (Some(130), 0));
+    }
+}
+
 #[test]
 fn graders_at_once_do_not_disturb_each_other() {
     let space = Space::with(SUM);

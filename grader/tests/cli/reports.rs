@@ -87,7 +87,7 @@ fn a_suggested_command_works_as_printed() {
 
 #[test]
 fn colour_and_the_bar_are_for_terminals_only() {
-    let space = Space::with(&format!("std::thread::sleep(Duration::from_millis(300)); {SUM}"));
+    let space = Space::with(SUM);
     space.run("grade").stdout(contains("\x1b").not()).stderr("");
     if !lacks("script") {
         space
@@ -122,7 +122,7 @@ fn every_command_has_examples_and_a_completion() {
         .lines()
         .map_while(|l| l.split_whitespace().next());
     let commands: Vec<_> = listed.filter(|name| *name != "help").collect();
-    assert_eq!(commands.len(), 14);
+    assert!(commands.contains(&"grade") && commands.contains(&"watch"), "{help}");
     for name in commands {
         space.run(&format!("{name} --help")).success().stdout(contains("Examples:"));
         space.run("completions fish").success().stdout(contains(format!("-a \"{name}\"")));

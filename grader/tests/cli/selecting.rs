@@ -97,8 +97,8 @@ fn wrong_usage_exits_2_and_says_what_was_meant() {
 
 #[test]
 fn results_do_not_depend_on_the_number_of_jobs() {
-    let space =
-        Space::with(&format!("std::thread::sleep(Duration::from_millis(a as u64 % 7)); {SUM}"));
+    // Cases of unequal work end out of order.
+    let space = Space::with(&format!("for i in 0..a % 7 * 1_000_000 {{ black_box(i); }} {SUM}"));
     for n in 1..=30 {
         space.case(&n.to_string(), format!("{n} 0"), if n % 6 == 0 { -1 } else { n }.to_string());
     }

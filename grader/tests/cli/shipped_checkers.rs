@@ -5,8 +5,11 @@ use crate::fixture::*;
 /// Each row is an output, with `/` for a newline, and the start of its message; none for AC.
 fn check(id: &str, input: &str, rows: &[(&str, &str)]) {
     let checker = format!("{}/../problems/{id}/checker.rs", env!("CARGO_MANIFEST_DIR"));
+    let Ok(checker) = std::fs::read(checker) else {
+        return say_skipped(&format!("the sample problem {id}"));
+    };
     let space = Space::empty();
-    space.write("problems/sum/checker.rs", std::fs::read(checker).unwrap());
+    space.write("problems/sum/checker.rs", checker);
     // The spaces after the input tell the solution which output to print.
     let outputs: Vec<_> = rows.iter().map(|row| row.0.replace('/', "\n")).collect();
     let pick = format!("let i = read_to_string(stdin()).unwrap().len() - {} - 1;", input.len());

@@ -74,6 +74,7 @@ fn a_kattis_validator_accepts_with_42() {
 #[test]
 fn a_reference_that_times_out_is_listed_and_no_fault() {
     let space = Space::with(SUM);
+    space.write(SETTINGS, "helper_time_limit_ms = 200");
     space.write("problems/sum/reference.rs", program("loop {}"));
     space
         .run("verify")
