@@ -9,7 +9,7 @@ mod source;
 mod verdict;
 
 pub use fault::{Advice, Advised, Doubt, Fault, Found};
-pub use limits::{Bytes, Limits, SIZE_LIMITS_MIB, TIME_LIMITS_MS};
+pub use limits::{Bytes, Limits, MEASURABLE_MIB, SIZE_LIMITS_MIB, TIME_LIMITS_MS};
 pub use problem::{Case, Folders, Helper, Problem, Role};
 pub use rule::{Compare, Rule, Tolerance};
 pub use settings::{Protocol, Settings};

@@ -1,5 +1,6 @@
 //! Stores a problem from the browser: makes it as `new` would, or adds what it lacks.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -20,8 +21,24 @@ pub struct Received {
     pub remarks: Vec<String>,
 }
 
-pub fn receive(workspace: &Workspace, sent: &Sent) -> Result<Received> {
-    let (id, was_known) = match sent.known_id(workspace)? {
+/// Remembers enough of earlier requests to tell apart the problems of one batch.
+#[derive(Default)]
+pub struct Inbox {
+    links_by_batch: HashSet<(String, String)>,
+}
+
+impl Inbox {
+    pub fn receive(&mut self, workspace: &Workspace, sent: &Sent) -> Result<Received> {
+        let mut shares_link = false;
+        if let Some(batch_and_link) = sent.batch_and_link() {
+            shares_link = !self.links_by_batch.insert(batch_and_link);
+        }
+        store_problem(workspace, sent, sent.known_id(workspace, shares_link)?)
+    }
+}
+
+fn store_problem(workspace: &Workspace, sent: &Sent, known_id: Option<String>) -> Result<Received> {
+    let (id, was_known) = match known_id {
         Some(id) => (id, true),
         None => (sent.free_id(workspace)?, false),
     };

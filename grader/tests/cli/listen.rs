@@ -88,6 +88,46 @@ fn two_problems_of_one_name_get_two_folders() {
     }
 }
 
+/// Sends tasks A, B and C with one link and one batch, each with a sample that holds its letter.
+fn send_contest(server: &Server, url: &str, batch: &str) -> Vec<String> {
+    let send = |letter: &str| {
+        let mut sent = problem(&format!("{letter}. Task"), url);
+        sent["batch"] = json!({"id": batch, "size": 3});
+        sent["tests"] = json!([{"input": letter, "output": letter}]);
+        server.send(&sent).split(' ').next().unwrap().to_owned()
+    };
+    ["A", "B", "C"].map(send).into()
+}
+
+#[test]
+fn the_tasks_of_one_page_are_a_problem_each_however_often_they_come() {
+    let space = Space::empty();
+    let server = Server::start(&space);
+    for (url, ids) in [
+        ("https://codeforces.com/contest/1/problems?locale=en", ["cf1a", "cf1b", "cf1c"]),
+        ("https://judge.test/round", ["a-task", "b-task", "c-task"]),
+        ("http://poj.org/problem?id=1", ["poj1", "poj1-2", "poj1-3"]),
+    ] {
+        for batch in ["first", "second"] {
+            assert_eq!(send_contest(&server, url, batch), ids);
+        }
+        assert_eq!(space.read(&format!("testdata/{}/sample-1.in", ids[1])).trim(), "B");
+    }
+    let alone = server.send(&problem("B. Задача", "https://codeforces.com/contest/1/problem/B"));
+    assert!(alone.starts_with("cf1b  B. Задача: already here"), "{alone}");
+}
+
+#[test]
+fn a_memory_limit_too_small_to_judge_is_raised_and_it_says_so() {
+    let space = Space::empty();
+    let server = Server::start(&space);
+    let mut sent = problem("tiny", "t");
+    sent["memoryLimit"] = json!(4);
+    server.send(&sent);
+    assert!(server.grader.until("least that can be judged").contains("the page allows 4 MiB"));
+    assert!(space.read("problems/tiny/problem.toml").contains("memory_limit_mib = 8\n"));
+}
+
 #[test]
 fn names_stay_text_and_gaps_get_defaults() {
     let space = Space::empty();

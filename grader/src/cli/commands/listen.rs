@@ -5,7 +5,7 @@ use crate::cli::terminal::{self, BOLD, Page};
 use crate::load::Workspace;
 use crate::load::companion::http;
 use crate::model::Exit;
-use crate::workflow::listen::{self, Received};
+use crate::workflow::listen::{Inbox, Received};
 
 /// Take problems from the Competitive Companion browser extension
 #[derive(clap::Args)]
@@ -25,6 +25,7 @@ impl Args {
         terminal::say(format!(
             "listening on 127.0.0.1:{port}; click Competitive Companion's + on a problem (Ctrl-C stops)"
         ))?;
+        let mut inbox = Inbox::default();
         for request in requests {
             let sent = match request {
                 Ok(sent) => sent,
@@ -34,7 +35,7 @@ impl Args {
                 }
             };
             let title = clip(&escape(&sent.name), 60);
-            match listen::receive(workspace, &sent) {
+            match inbox.receive(workspace, &sent) {
                 Ok(received) => page(&title, &received).print()?,
                 Err(error) => terminal::error(format!("cannot store {title}: {error:#}")),
             }

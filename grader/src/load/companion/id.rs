@@ -3,6 +3,8 @@
 use crate::base::text::slug;
 
 const LONGEST: usize = 40;
+const CODEFORCES: [&str; 4] = ["codeforces.com", "codeforces.net", "codeforces.ml", "codeforc.es"];
+const TIMUS: [&str; 3] = ["acm.timus.ru", "timus.online", "acm-judge.urfu.ru"];
 
 /// The address with no scheme, `www.`, fragment or last slash.
 fn bare(url: &str) -> &str {
@@ -17,6 +19,16 @@ pub fn identity(url: &str) -> String {
     from_url(url).unwrap_or_else(|| bare(url).to_owned())
 }
 
+/// Codeforces' "complete problemset" page sends every problem under its own address. The name,
+/// such as `B2. Two Sum`, tells the problem's address.
+pub fn page_in_problemset(url: &str, name: &str) -> Option<String> {
+    let contest = url.split(['?', '#']).next()?.trim_end_matches('/').strip_suffix("/problems")?;
+    let (letter, _) = name.split_once(". ")?;
+    let page = format!("{contest}/problem/{letter}");
+    let is_letter = !letter.is_empty() && letter.chars().all(|c| c.is_ascii_alphanumeric());
+    (is_letter && from_url(&page).is_some()).then_some(page)
+}
+
 /// The ID of a problem on a known judge.
 pub fn from_url(url: &str) -> Option<String> {
     let (address, query) = bare(url).split_once('?').unwrap_or((bare(url), ""));
@@ -28,11 +40,14 @@ pub fn from_url(url: &str) -> Option<String> {
     let id = match path[..] {
         [.., "contest" | "gym", round, "problem", letter]
         | ["problemset", "problem" | "gymProblem", round, letter]
-            if on("codeforces.com") =>
+            if CODEFORCES.into_iter().any(on) =>
         {
             // `1921` with `01` must not read as `192` with `101`.
             let gap = if letter.starts_with(|c: char| c.is_ascii_digit()) { "-" } else { "" };
             format!("cf{round}{gap}{letter}")
+        }
+        ["problemsets", "acmsguru", "problem", _, number] if CODEFORCES.into_iter().any(on) => {
+            format!("sgu{number}")
         }
         ["contests", _, "tasks", task] if on("atcoder.jp") => match task.rsplit_once('_') {
             Some((contest, letter)) if letter.starts_with(char::is_alphabetic) => {
@@ -41,10 +56,14 @@ pub fn from_url(url: &str) -> Option<String> {
             _ => task.into(),
         },
         ["problem"] if on("poj.org") => format!("poj{}", key("id")?),
-        ["problem.aspx"] if on("acm.timus.ru") && key("space").is_none_or(|space| space == "1") => {
+        ["problem.aspx"]
+            if TIMUS.into_iter().any(on) && key("space").is_none_or(|space| space == "1") =>
+        {
             format!("timus{}", key("num")?)
         }
-        ["index.php"] if on("usaco.org") => format!("usaco{}", key("cpid")?),
+        ["index.php"] | ["current", "index.php"] if on("usaco.org") => {
+            format!("usaco{}", key("cpid")?)
+        }
         ["problem", name] if on("luogu.com.cn") => format!("luogu-{name}"),
         ["problem", number] if on("acmicpc.net") => format!("boj{number}"),
         ["problemset", "task", number] if on("cses.fi") => format!("cses{number}"),
@@ -77,6 +96,10 @@ mod tests {
             ("https://atcoder.jp/contests/abc001/tasks/abc001_1", "abc001-1"),
             ("https://acm.timus.ru/problem.aspx?space=1&num=1060", "timus1060"),
             ("http://www.usaco.org/index.php?page=viewproblem2&cpid=567", "usaco567"),
+            ("https://timus.online/problem.aspx?space=1&num=1060", "timus1060"),
+            ("https://usaco.org/current/index.php?page=viewproblem2&cpid=567", "usaco567"),
+            ("https://codeforc.es/contest/1873/problem/A", "cf1873a"),
+            ("https://codeforces.com/problemsets/acmsguru/problem/99999/123", "sgu123"),
             ("https://www.luogu.com.cn/problem/P6183#submit", "luogu-p6183"),
             ("https://www.acmicpc.net/problem/6036", "boj6036"),
             ("https://cses.fi/problemset/task/1068/", "cses1068"),

@@ -2,16 +2,17 @@
 
 pub mod http;
 mod id;
+mod known;
 
 use std::ops::RangeInclusive;
 
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::{Place, Workspace};
+use super::Workspace;
 use crate::base::files::is_file_name;
-use crate::base::text::{self, unused};
-use crate::model::{SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
+use crate::base::text::unused;
+use crate::model::{MEASURABLE_MIB, SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,6 +25,14 @@ pub struct Sent {
     tests: Option<Vec<Sample>>,
     input: Option<Stream>,
     output: Option<Stream>,
+    batch: Option<Batch>,
+}
+
+/// The problems of one click, which come in a request each.
+#[derive(Deserialize)]
+struct Batch {
+    id: Option<String>,
+    size: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -48,48 +57,39 @@ impl Sent {
         self.interactive == Some(true)
     }
 
-    fn url(&self) -> Option<&str> {
-        self.url.as_deref().map(str::trim).filter(|url| !url.is_empty())
+    /// The problem's own page, where that can be told from a contest's.
+    fn url(&self) -> Option<String> {
+        let url = self.url.as_deref().map(str::trim).filter(|url| !url.is_empty())?;
+        Some(id::page_in_problemset(url, &self.name).unwrap_or_else(|| url.to_owned()))
+    }
+
+    fn short_name(&self) -> Option<String> {
+        id::from_url(&self.url()?)
+    }
+
+    /// For a problem that came with others: the name of their batch, and its own link.
+    pub fn batch_and_link(&self) -> Option<(String, String)> {
+        let batch = self.batch.as_ref().filter(|batch| batch.size != Some(1))?;
+        Some((batch.id.clone()?, id::identity(&self.url()?)))
     }
 
     /// What the page says. What it lacks, or has wrong, goes into `remarks`.
     pub fn settings(&self, remarks: &mut Vec<String>) -> Settings {
         Settings {
             title: Some(self.name.clone()),
-            url: self.url().map(str::to_owned),
+            url: self.url(),
             time_limit_ms: limit("time", self.time_limit, TIME_LIMITS_MS, remarks),
-            memory_limit_mib: limit("memory", self.memory_limit, SIZE_LIMITS_MIB, remarks),
+            memory_limit_mib: memory_limit(self.memory_limit, remarks),
             input_file: file_name(self.input.as_ref(), remarks),
             output_file: file_name(self.output.as_ref(), remarks),
             ..Settings::default()
         }
     }
 
-    /// The ID of the same problem, if the workspace has it.
-    pub fn known_id(&self, workspace: &Workspace) -> Result<Option<String>> {
-        Ok(workspace.ids()?.into_iter().find(|id| self.is_stored_as(workspace, id)))
-    }
-
     pub fn free_id(&self, workspace: &Workspace) -> Result<String> {
-        let wanted = self.url().and_then(id::from_url).unwrap_or_else(|| id::from_name(&self.name));
+        let wanted = self.short_name().unwrap_or_else(|| id::from_name(&self.name));
         let ids = workspace.ids()?;
         Ok(unused(&wanted, |name| ids.iter().any(|id| id.eq_ignore_ascii_case(name))))
-    }
-
-    fn is_stored_as(&self, workspace: &Workspace, id: &str) -> bool {
-        // A folder with no link of its own, made by hand, is known by the judge's short name.
-        let short_name = self.url().and_then(id::from_url);
-        let has_short_name = short_name.is_some_and(|name| name.eq_ignore_ascii_case(id));
-        match workspace.settings(id) {
-            Ok(Settings { url: Some(url), .. }) => {
-                Some(id::identity(&url)) == self.url().map(id::identity)
-            }
-            Ok(Settings { title, .. }) => {
-                has_short_name || self.url().is_none() && title.as_ref() == Some(&self.name)
-            }
-            // A problem.toml that is broken for now still holds the link.
-            Err(_) => has_short_name || self.url().is_some_and(|url| mentions(workspace, id, url)),
-        }
     }
 }
 
@@ -106,6 +106,16 @@ fn limit(
     value
 }
 
+fn memory_limit(value: Option<f64>, remarks: &mut Vec<String>) -> Option<u64> {
+    let mib = limit("memory", value, SIZE_LIMITS_MIB, remarks)?;
+    if mib < MEASURABLE_MIB {
+        remarks.push(format!(
+            "the page allows {mib} MiB; the limit here is {MEASURABLE_MIB} MiB, the least that can be judged"
+        ));
+    }
+    Some(mib.max(MEASURABLE_MIB))
+}
+
 fn file_name(stream: Option<&Stream>, remarks: &mut Vec<String>) -> Option<String> {
     let stream = stream.filter(|stream| stream.r#type == "file")?;
     let name = stream.file_name.clone()?;
@@ -114,9 +124,4 @@ fn file_name(stream: Option<&Stream>, remarks: &mut Vec<String>) -> Option<Strin
         return None;
     }
     Some(name)
-}
-
-fn mentions(workspace: &Workspace, id: &str, url: &str) -> bool {
-    let settings = workspace.folder(Place::Problems, id).join(Settings::FILE);
-    text::read_to_string(&settings).is_ok_and(|text| text.contains(&format!("\"{url}\"")))
 }
