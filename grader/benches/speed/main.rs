@@ -1,5 +1,6 @@
 //! `just bench [PART...]`: the figures of `docs/performance.md`, each a ratio within this run.
 
+mod diffs;
 mod measure;
 mod parts;
 
@@ -11,9 +12,10 @@ fn main() {
         let mut again = std::process::Command::new(std::env::current_exe().unwrap());
         panic!("{}", again.args(std::env::args().skip(1)).env_remove("LD_LIBRARY_PATH").exec());
     }
-    let all: [(&str, fn()); 4] = [
+    let all: [(&str, fn()); _] = [
         ("tiny", parts::tiny_cases),
         ("large", parts::large_answer),
+        ("diff", diffs::huge_outputs),
         ("many", parts::many_problems),
         ("clone", parts::fresh_clone),
     ];

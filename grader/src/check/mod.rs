@@ -2,6 +2,7 @@
 
 mod compare;
 mod describe;
+mod items;
 mod number;
 #[cfg(test)]
 mod properties;
@@ -10,6 +11,7 @@ pub mod seek;
 
 pub use compare::{Difference, Spot, first_difference};
 pub use describe::{compare_files, token_end};
+pub use items::{Item, Items, without_line_end};
 
 use crate::model::{Compare, Rule, Tolerance};
 

@@ -4,6 +4,7 @@ mod adding;
 mod building;
 mod checkers;
 mod copy;
+mod diffs;
 mod files;
 mod fixture;
 mod format_1;

@@ -6,7 +6,7 @@ use std::io::{BufRead, Read, Result};
 use unicode_width::UnicodeWidthChar;
 
 use crate::base::text::escape;
-use crate::check::{Spot, seek};
+use crate::check::{Spot, seek, without_line_end};
 use crate::cli::terminal::width;
 
 /// How much of each line is read.
@@ -32,10 +32,6 @@ fn read(mut reader: impl BufRead, number: u64, count: u64) -> Result<(Vec<Line>,
         lines.push(Line { number, bytes: without_line_end(&bytes).to_vec() });
     }
     Ok((lines, !reader.fill_buf()?.is_empty()))
-}
-
-pub fn without_line_end(line: &[u8]) -> &[u8] {
-    line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line)
 }
 
 /// Up to `count` lines from line `first`, or the last lines if the file ends before it.

@@ -6,22 +6,32 @@ use anyhow::Result;
 
 use super::excerpt::{self, fit, visible};
 use super::{headline, side_by_side};
-use crate::base::text::{self, escape};
-use crate::cli::terminal::{BAD, DIM, PLAIN, Page};
+use crate::base::text::{self, escape, shown};
+use crate::cli::terminal::{BAD, BOLD, DIM, PLAIN, Page, width};
 use crate::judge::{Basis, Evidence, Judged, Line, Side};
 use crate::model::Problem;
 
 const LABEL: usize = 9;
 const COLUMNS: usize = 64;
 
-/// How many lines are shown of each part.
-pub struct Room {
+/// How much is shown of each part.
+pub struct Room<'a> {
     pub input: u64,
+    /// The file to name if the input does not fit.
+    pub input_file: Option<&'a Path>,
     pub stderr: usize,
+    pub stderr_columns: usize,
+}
+
+/// Whether all of something found room.
+#[derive(PartialEq)]
+pub enum Listed {
+    All,
+    Part,
 }
 
 pub fn show(page: &mut Page, problem: &Problem, case: &Judged) {
-    let room = Room { input: 6, stderr: 6 };
+    let room = Room { input: 6, input_file: None, stderr: 6, stderr_columns: 2 * COLUMNS };
     explain(page, problem, case, &room, |page, evidence| outputs(page, problem, case, evidence));
 }
 
@@ -36,16 +46,25 @@ pub fn explain(
     let subject = format!("{} {}", problem.id, case.name);
     headline(page, &subject, case.verdict(), case.judgement.reason());
     let Some(evidence) = &case.evidence else { return };
-    let shown = start_of(page, "input", &evidence.input.path, room.input);
-    if let Err(error) = shown.and_then(|()| middle(page, evidence)) {
+    if let Err(error) =
+        input(page, &evidence.input.path, room).and_then(|()| middle(page, evidence))
+    {
         page.pad(2).line(format!("{error:#}"));
     }
     let hint = "note: run with `RUST_BACKTRACE";
     let lines = evidence.stderr.lines().filter(|line| !line.is_empty() && !line.starts_with(hint));
     let lines: Vec<_> = lines.collect();
     for (index, line) in lines[lines.len().saturating_sub(room.stderr)..].iter().enumerate() {
-        label(page, "stderr", index).pad(2).line(fit(line, 2 * COLUMNS));
+        label(page, "stderr", index).pad(2).line(fit(line, room.stderr_columns));
     }
+}
+
+fn input(page: &mut Page, path: &Path, room: &Room) -> Result<()> {
+    let listed = start_of(page, "input", path, room.input)?;
+    if let (Listed::Part, Some(file)) = (listed, room.input_file) {
+        page.plain("  the full input is in ").put(BOLD, shown(file)).end();
+    }
+    Ok(())
 }
 
 fn outputs(page: &mut Page, problem: &Problem, case: &Judged, evidence: &Evidence) -> Result<()> {
@@ -80,7 +99,7 @@ fn label<'a>(page: &'a mut Page, name: &str, index: usize) -> &'a mut Page {
     page.pad(2).cell(DIM, if index == 0 { name } else { "" }, LABEL)
 }
 
-pub fn start_of(page: &mut Page, name: &str, path: &Path, count: u64) -> Result<()> {
+pub fn start_of(page: &mut Page, name: &str, path: &Path, count: u64) -> Result<Listed> {
     let (lines, goes_on) = excerpt::numbered(&text::open(path)?, 1, count)?;
     for (index, line) in lines.iter().enumerate() {
         label(page, name, index).pad(2).line(fit(&escape(&line.bytes), COLUMNS));
@@ -88,7 +107,8 @@ pub fn start_of(page: &mut Page, name: &str, path: &Path, count: u64) -> Result<
     if lines.is_empty() || goes_on {
         label(page, name, lines.len()).pad(2).put(DIM, if goes_on { "…" } else { "(empty)" }).end();
     }
-    Ok(())
+    let is_cut = goes_on || lines.iter().any(|line| width(&escape(&line.bytes)) > COLUMNS);
+    Ok(if is_cut { Listed::Part } else { Listed::All })
 }
 
 /// Numbered lines of the output, with one of them marked.

@@ -6,9 +6,9 @@ use std::io::Result;
 use anstyle::Style;
 
 use super::align::{Row, align};
-use super::excerpt::{self, Line, fit, visible, without_line_end};
+use super::excerpt::{self, Line, fit, visible};
 use crate::base::text::escape;
-use crate::check::{Difference, Spot, seek, token_end};
+use crate::check::{Difference, Spot, seek, token_end, without_line_end};
 use crate::cli::terminal::{BAD, DIM, GOOD, PLAIN, Page, width};
 use crate::model::Rule;
 
@@ -103,7 +103,7 @@ pub fn show(
         actual: actual.before_focus(back),
         same: true,
     });
-    let mut aligned = align(rule, &expected.after_focus(), &actual.after_focus());
+    let mut aligned = align(rule, &expected.after_focus(), &actual.after_focus())?;
     if aligned.first().is_some_and(|row| row.same) {
         // The difference is further into the line than was read, or in the line's end.
         aligned[0].same = false;

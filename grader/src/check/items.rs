@@ -1,0 +1,217 @@
+//! The lines or the words of a file of any size, as a comparison sees them.
+//!
+//! Only the start of each item is held in memory. Tested through the hunks of `diff`.
+
+use std::fs::File;
+use std::io::{BufRead, Read, Result};
+use std::ops::Range;
+
+use super::{Compare, Rule, first_difference, is_space, seek};
+
+/// How much of an item is held in memory.
+const HELD: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Unit {
+    Line,
+    /// What stands between two spaces, which may be nothing.
+    Word,
+    /// What stands between two runs of whitespace.
+    Token,
+}
+
+#[derive(Clone)]
+pub struct Item<'a> {
+    pub file: &'a File,
+    /// From 1.
+    pub number: u64,
+    pub bytes: Range<u64>,
+    /// The first of those bytes.
+    pub start: Vec<u8>,
+}
+
+impl Item<'_> {
+    pub fn length(&self) -> u64 {
+        self.bytes.end - self.bytes.start
+    }
+
+    /// The offset, within this item, of its first difference from another.
+    pub fn parts_from(&self, other: &Item, rule: Rule) -> Result<Option<u64>> {
+        let is_held = |item: &Item| item.length() == item.start.len() as u64;
+        let found = if is_held(self) && is_held(other) {
+            first_difference(rule, &self.start[..], &other.start[..])?
+        } else {
+            let own = reader(self.file, &self.bytes)?;
+            first_difference(rule, own, reader(other.file, &other.bytes)?)?
+        };
+        Ok(found.map(|found| found.expected.offset))
+    }
+}
+
+/// The items that are still to come.
+#[derive(Clone)]
+pub struct Items<'a> {
+    /// The rule by which these items are compared.
+    pub rule: Rule,
+    file: &'a File,
+    unit: Unit,
+    /// After the last item, the start is past the end: an empty range holds one empty item.
+    rest: Range<u64>,
+    next_number: u64,
+}
+
+impl<'a> Items<'a> {
+    pub fn lines(rule: Rule, file: &'a File) -> Result<Self> {
+        let size = file.metadata()?.len();
+        let (end, has_lines) = if rule.compare == Compare::Exact {
+            let tail = seek::bytes(file, size.saturating_sub(2), 2)?;
+            (size - (tail.len() - without_line_end(&tail).len()) as u64, size > 0)
+        } else {
+            let end = end_of_text(file, size)?;
+            (end, end > 0)
+        };
+        let start = if has_lines { 0 } else { 1 };
+        Ok(Self { rule, file, unit: Unit::Line, rest: start..end, next_number: 1 })
+    }
+
+    /// The words of a line, or of a whole file.
+    pub fn words(rule: Rule, file: &'a File, bytes: Range<u64>) -> Result<Self> {
+        let end = match rule.compare {
+            Compare::Exact => bytes.end,
+            Compare::Lines | Compare::Tokens => end_of_text(file, bytes.end)?.max(bytes.start),
+        };
+        let unit = if rule.ignores_line_breaks() { Unit::Token } else { Unit::Word };
+        let rule = rule.for_words();
+        Ok(Self { rule, file, unit, rest: bytes.start..end, next_number: 1 })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rest.start > self.rest.end
+    }
+
+    /// How many items come before the last one.
+    pub fn count(&self) -> Result<u64> {
+        self.clone().pass(u64::MAX, u64::MAX)
+    }
+
+    /// How many items at the start of both agree. None if no difference is left.
+    pub fn shared_with(&self, other: &Self) -> Result<Option<u64>> {
+        if self.is_empty() || other.is_empty() {
+            return Ok((self.is_empty() != other.is_empty()).then_some(0));
+        }
+        let own = reader(self.file, &self.rest)?;
+        let found = first_difference(self.rule, own, reader(other.file, &other.rest)?)?;
+        let (own_bytes, other_bytes) = match found {
+            Some(found) => (found.expected.offset, found.actual.offset),
+            // The comparison forgives a last line end, but here that starts one more item.
+            None if self.rule.compare == Compare::Exact => (u64::MAX, u64::MAX),
+            None => return Ok(None),
+        };
+        let own_items = self.clone().pass(u64::MAX, own_bytes)?;
+        Ok(Some(own_items.min(other.clone().pass(u64::MAX, other_bytes)?)))
+    }
+
+    pub fn skip(&mut self, items: u64) -> Result<()> {
+        self.pass(items, u64::MAX).map(drop)
+    }
+
+    /// Goes on from the item after this one.
+    pub fn resume_after(&mut self, item: &Item) -> Result<()> {
+        self.rest.start = item.bytes.start;
+        self.next_number = item.number;
+        if self.pass(1, u64::MAX)? == 0 {
+            self.rest.start = self.rest.end + 1;
+        }
+        Ok(())
+    }
+
+    /// The next items, until `is_enough` says so of their count and of the bytes that they span.
+    pub fn peek(&self, is_enough: impl Fn(usize, u64) -> bool) -> Result<Vec<Item<'a>>> {
+        let mut reader = reader(self.file, &self.rest)?;
+        let mut items = Vec::new();
+        let mut offset = self.rest.start;
+        while offset <= self.rest.end && !is_enough(items.len(), offset - self.rest.start) {
+            let (mut start, length, ends_in_cr) = self.read_item(&mut reader)?;
+            let mut bytes = offset..offset + length;
+            offset = bytes.end + 1;
+            if self.unit == Unit::Line && ends_in_cr && bytes.end < self.rest.end {
+                bytes.end -= 1;
+                start.truncate(length as usize - 1);
+            }
+            if self.unit != Unit::Token || length > 0 {
+                let number = self.next_number + items.len() as u64;
+                items.push(Item { file: self.file, number, bytes, start });
+            }
+        }
+        Ok(items)
+    }
+
+    /// Reads through the next separator. Returns the start of what was before it, the length of
+    /// that, and whether it ends in a CR.
+    fn read_item(&self, reader: &mut impl BufRead) -> Result<(Vec<u8>, u64, bool)> {
+        let (mut start, mut length, mut ends_in_cr) = (Vec::new(), 0, false);
+        loop {
+            let chunk = reader.fill_buf()?;
+            let separator = match self.unit {
+                Unit::Line => memchr::memchr(b'\n', chunk),
+                Unit::Word => memchr::memchr(b' ', chunk),
+                Unit::Token => chunk.iter().position(|&byte| is_space(byte)),
+            };
+            let part = &chunk[..separator.unwrap_or(chunk.len())];
+            start.extend(&part[..part.len().min(HELD - start.len())]);
+            length += part.len() as u64;
+            ends_in_cr = part.last().map_or(ends_in_cr, |&byte| byte == b'\r');
+            let is_done = separator.is_some() || chunk.is_empty();
+            let used = part.len() + usize::from(separator.is_some());
+            reader.consume(used);
+            if is_done {
+                return Ok((start, length, ends_in_cr));
+            }
+        }
+    }
+
+    /// Moves past the items whose separators lie in the next `bytes`, but no more than `most` of
+    /// them, and returns how many those were.
+    fn pass(&mut self, most: u64, bytes: u64) -> Result<u64> {
+        let mut reader = reader(self.file, &self.rest)?.take(bytes);
+        let (mut passed, mut offset, mut in_token) = (0, self.rest.start, false);
+        while passed < most
+            && let chunk @ [_, ..] = reader.fill_buf()?
+        {
+            let mut at = 0;
+            while at < chunk.len() && passed < most {
+                let ends_item = match self.unit {
+                    Unit::Line => chunk[at] == b'\n',
+                    Unit::Word => chunk[at] == b' ',
+                    Unit::Token => {
+                        let was_in_token = in_token;
+                        in_token = !is_space(chunk[at]);
+                        was_in_token && !in_token
+                    }
+                };
+                at += 1;
+                if ends_item {
+                    passed += 1;
+                    self.rest.start = offset + at as u64;
+                }
+            }
+            offset += at as u64;
+            reader.consume(at);
+        }
+        self.next_number += passed;
+        Ok(passed)
+    }
+}
+
+pub fn without_line_end(line: &[u8]) -> &[u8] {
+    line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line)
+}
+
+fn reader<'a>(file: &'a File, bytes: &Range<u64>) -> Result<impl BufRead + use<'a>> {
+    Ok(seek::reader(file, bytes.start)?.take(bytes.end.saturating_sub(bytes.start)))
+}
+
+/// Where the whitespace before `end` starts.
+fn end_of_text(file: &File, end: u64) -> Result<u64> {
+    seek::back_to(file, end, |bytes| bytes.iter().rposition(|&byte| !is_space(byte)))
+}
