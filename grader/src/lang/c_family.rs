@@ -7,7 +7,8 @@ use super::builder::{COMPILER_LIMITS, compiled};
 use super::cache::{self, Output};
 use super::tool::{Search, words};
 use super::{Builder, Built, Crash, Language};
-use crate::model::{Fault, Source};
+use crate::base::text::shown;
+use crate::model::{Fault, Source, Verdict};
 use crate::process::{Outcome, Status};
 
 const FLAGS: [&str; 3] = ["-O2", "-w", "-DONLINE_JUDGE"];
@@ -64,14 +65,28 @@ impl Language for CFamily {
             command.extend(words(CHECKS));
         }
         command.extend([file.into(), "-I".into(), beside.into()]);
+        for folder in &source.include_folders {
+            command.extend(["-I".into(), folder.into()]);
+        }
+        command.extend(source.more_files.iter().map(Into::into));
+        command
+            .extend(super::builder::linked_stack(source).map(super::stack::flag).map(Into::into));
+        command.extend(builder.users_flags(source));
         command.extend(words(["-lm", "-MMD", "-o"]));
 
         cache::get(builder, &source.file, &(compiler, &command), |folder| {
             let mut argv = command.clone();
             argv.push(folder.join(cache::PROGRAM).into());
             let outcome = builder.run_tool(argv, COMPILER_LIMITS, None)?;
+            if outcome.stderr.contains("testlib.h: No such file") {
+                let (file, folder) = (shown(&source.file), shown(&source.file.with_file_name("")));
+                let message = format!("{file} needs testlib.h: put it in {folder}/");
+                return Err(Fault::new(Verdict::Ce, message));
+            }
             compiled(&source.file, &outcome, COMPILER_LIMITS)?;
-            Ok(Output::in_folder(folder)?)
+            let mut output = Output::in_folder(folder)?;
+            source.more_files.iter().for_each(|file| output.also_read(file));
+            Ok(output)
         })
     }
 

@@ -60,7 +60,11 @@ pub fn get(
         && let Ok(file) = File::open(&executable)
     {
         let _ = file.set_times(FileTimes::new().set_accessed(SystemTime::now()));
-        return Ok(Built { argv: vec![executable.into()], includes: inputs.besides(source) });
+        return Ok(Built {
+            argv: vec![executable.into()],
+            includes: inputs.besides(source),
+            linked_stack: None,
+        });
     }
     // A file saved during the build may or may not be in the program, so that build is dropped.
     for _ in 0..5 {
@@ -79,7 +83,11 @@ pub fn get(
             fs::rename(&output.executable, &executable)
                 .and_then(|()| fs::rename(list, slot.join(LIST)))
                 .with_context(unwritable)?;
-            return Ok(Built { argv: vec![executable.into()], includes: inputs.besides(source) });
+            return Ok(Built {
+                argv: vec![executable.into()],
+                includes: inputs.besides(source),
+                linked_stack: None,
+            });
         }
     }
     Err(anyhow!("{} keeps changing while it is compiled", shown(source)).into())

@@ -66,11 +66,12 @@ impl Language for Python {
         compiled(&source.file, &outcome, COMPILER_LIMITS)?;
 
         let mut argv = vec![OsString::from(python)];
+        argv.extend(builder.users_flags(source));
         if source.is_helper {
             argv.extend(words(["-c", GUARD]));
         }
         argv.push(source.file.clone().into());
-        Ok(Built { argv, includes: Vec::new() })
+        Ok(Built { argv, includes: Vec::new(), linked_stack: None })
     }
 
     fn crash(&self, outcome: &Outcome) -> Option<Crash> {

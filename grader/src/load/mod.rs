@@ -2,6 +2,7 @@
 
 pub mod cases;
 pub mod companion;
+mod config;
 pub mod download;
 mod helpers;
 mod problem;

@@ -15,7 +15,7 @@ impl Workspace {
         let settings = self.settings(id)?;
         let files = entries(&folders.problem)?;
         let site = helpers::Site { workspace: self, folders: &folders, settings: &settings, files };
-        Ok(Problem {
+        let mut problem = Problem {
             id: id.to_owned(),
             limits: settings.limits(),
             rule: settings.rule(),
@@ -24,7 +24,22 @@ impl Workspace {
             cases: cases::find(&folders.testdata).map_err(Doubt::from),
             settings,
             folders,
-        })
+        };
+        self.fit_to_machine(&mut problem);
+        Ok(problem)
+    }
+
+    /// Scales the time limits, and tells each source the stack that it will run with.
+    fn fit_to_machine(&self, problem: &mut Problem) {
+        let scale = self.config.time_scale.unwrap_or(1.0);
+        problem.limits.cpu = problem.limits.cpu.mul_f64(scale);
+        if let Ok(Some(solution)) = &mut problem.solution {
+            solution.stack = problem.limits.stack;
+        }
+        for helper in problem.helpers.iter_mut().flatten().flatten() {
+            helper.limits.cpu = helper.limits.cpu.mul_f64(scale);
+            helper.source.stack = helper.limits.stack;
+        }
     }
 
     /// A problem's `problem.toml` alone.
@@ -46,6 +61,9 @@ impl Workspace {
         Ok(Source {
             language: self.languages.of_file(file)?.name().to_owned(),
             file: file.to_owned(),
+            more_files: Vec::new(),
+            include_folders: Vec::new(),
+            stack: Settings::default().limits().stack,
             manifest: Manifest::None,
             edition: None,
             debug: false,

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
+use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::base::files::is_file_name;
@@ -13,6 +14,8 @@ pub struct Table<'a> {
     path: &'a Path,
     text: &'a str,
     entries: &'a DeTable<'a>,
+    /// Where it starts in the text.
+    start: usize,
     /// The keys that have been asked for. Any other is unknown.
     known: Vec<&'static str>,
 }
@@ -22,10 +25,11 @@ pub fn read<T>(path: &Path, read: impl FnOnce(&mut Table) -> Result<T>) -> Resul
     let text = text::read_to_string(path)?;
     let entries = DeTable::parse(&text)
         .map_err(|error| syntax_error(path, &text, error.span(), error.message()))?;
-    Table { path, text: &text, entries: entries.get_ref(), known: Vec::new() }.read_all(read)
+    let entries = entries.get_ref();
+    Table { path, text: &text, entries, start: 0, known: Vec::new() }.read_all(read)
 }
 
-impl Table<'_> {
+impl<'a> Table<'a> {
     fn read_all<T>(mut self, read: impl FnOnce(&mut Table) -> Result<T>) -> Result<T> {
         let value = read(&mut self)?;
         let unknown = self.entries.keys().filter(|key| !self.known.contains(&&**key.get_ref()));
@@ -42,6 +46,35 @@ impl Table<'_> {
     pub fn place(&self, key: &str) -> String {
         let start = self.entries.get_key_value(key).map_or(0, |(key, _)| key.span().start);
         text::place(self.path, self.text, start)
+    }
+
+    /// `FILE line N`, of the table's heading.
+    pub fn own_place(&self) -> String {
+        text::place(self.path, self.text, self.start)
+    }
+
+    /// Lets `read` take the keys of each `[key.NAME]`, and tells it the name.
+    pub fn each_table(
+        &mut self,
+        key: &'static str,
+        mut read: impl FnMut(&str, &mut Table) -> Result<()>,
+    ) -> Result<()> {
+        self.known.push(key);
+        let Some(value) = self.entries.get(key) else { return Ok(()) };
+        let outer = self.inner(key, value)?;
+        for (name, value) in outer.entries {
+            let name = &**name.get_ref();
+            outer.inner(name, value)?.read_all(|table| read(name, table))?;
+        }
+        Ok(())
+    }
+
+    /// The table that is a key's value.
+    fn inner(&self, key: &str, value: &'a Spanned<DeValue<'a>>) -> Result<Self> {
+        let Some(entries) = value.get_ref().as_table() else {
+            bail!("{}: {} must be a table", self.place(key), escape(key));
+        };
+        Ok(Self { entries, start: value.span().start, known: Vec::new(), ..*self })
     }
 
     /// The key's value, if it is there. `parse` fails with the words for what is allowed.
@@ -66,6 +99,19 @@ pub fn string(value: &DeValue) -> Result<String> {
 pub fn file_name(value: &DeValue) -> Result<String> {
     let name = value.as_str().filter(|name| is_file_name(name));
     name.map(str::to_owned).context("a file's name, with no folder")
+}
+
+pub fn words(value: &DeValue) -> Result<Vec<String>> {
+    let allowed = r#"a list of words, such as ["a", "b"]"#;
+    let list = value.as_array().context(allowed)?;
+    let words = list.iter().map(|word| word.get_ref().as_str().map(str::to_owned));
+    words.collect::<Option<_>>().context(allowed)
+}
+
+/// A program and its arguments.
+pub fn command(value: &DeValue) -> Result<Vec<String>> {
+    let words = words(value).ok().filter(|words| !words.is_empty());
+    words.context(r#"a command as a list of words, such as ["program", "argument"]"#)
 }
 
 pub fn boolean(value: &DeValue) -> Result<bool> {

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::config;
 use crate::base::files::entries;
 use crate::base::text::natural_order;
 use crate::lang::{Builder, Languages};
-use crate::model::Folders;
+use crate::model::{Config, Folders};
 
 /// The three folders in which a problem may have one of its own.
 #[derive(Clone, Copy)]
@@ -35,6 +36,7 @@ impl Place {
 
 pub struct Workspace {
     pub root: PathBuf,
+    pub config: Config,
     pub languages: Languages,
 }
 
@@ -47,7 +49,8 @@ impl Workspace {
     }
 
     pub fn open(root: PathBuf) -> Result<Self> {
-        Ok(Self { root, languages: Languages::default() })
+        let config = config::in_folder(&root)?;
+        Ok(Self { root, languages: Languages::of(&config), config })
     }
 
     pub fn place(&self, place: Place) -> PathBuf {
@@ -70,7 +73,7 @@ impl Workspace {
     }
 
     pub fn builder(&self) -> Builder<'_> {
-        Builder { root: &self.root, cache: self.cache(), languages: &self.languages }
+        Builder::new(&self.root, self.cache(), &self.config, &self.languages)
     }
 
     /// The IDs with a folder in one place. A broken link counts, so that it gets reported.

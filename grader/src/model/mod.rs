@@ -1,5 +1,6 @@
 //! Plain data: what a problem is, and what judging it gives. Nothing here touches a file.
 
+mod config;
 mod fault;
 mod limits;
 mod problem;
@@ -8,6 +9,7 @@ mod settings;
 mod source;
 mod verdict;
 
+pub use config::{Config, CustomLanguage, Flags};
 pub use fault::{Advice, Advised, Doubt, Fault, Found};
 pub use limits::{Bytes, Limits, MEASURABLE_MIB, SIZE_LIMITS_MIB, TIME_LIMITS_MS};
 pub use problem::{Case, Folders, Helper, Problem, Role};

@@ -2,12 +2,20 @@
 
 use std::path::PathBuf;
 
+use super::Bytes;
+
 #[derive(Clone, Debug)]
 pub struct Source {
     /// The language's name, such as `rust` or `cpp`.
     pub language: String,
     /// The file that holds `main`. Messages name it.
     pub file: PathBuf,
+    /// Further sources that are built together with it.
+    pub more_files: Vec<PathBuf>,
+    /// Searched for headers and modules, after the file's own folder.
+    pub include_folders: Vec<PathBuf>,
+    /// The stack that the program will be allowed, which some systems must know when linking.
+    pub stack: Bytes,
     pub manifest: Manifest,
     /// The Rust edition to use in place of the manifest's.
     pub edition: Option<String>,

@@ -3,6 +3,7 @@
 mod adding;
 mod building;
 mod checkers;
+mod config;
 mod copy;
 mod diffs;
 mod files;

@@ -8,9 +8,9 @@ use anyhow::{Result, ensure};
 use crate::base::parallel;
 use crate::base::text::shown;
 use crate::cli::progress::OnTerminal;
-use crate::cli::suggest;
+use crate::cli::{suggest, terminal};
 use crate::load::{Choice, Workspace, cases};
-use crate::model::{Case, Options, Problem};
+use crate::model::{Case, Config, Options, Problem};
 use crate::workflow::Grader;
 use crate::workflow::grade::Entry;
 
@@ -51,6 +51,10 @@ impl Running {
             flags.push("--debug".into());
         }
         suggest::remember_program(flags);
+        if let Some(scale) = workspace.config.time_scale.filter(|&scale| scale != 1.0) {
+            let file = Config::FILE;
+            terminal::note(format!("time limits are multiplied by {scale} (time_scale in {file})"));
+        }
         Ok(Grader::new(workspace, options, &OnTerminal))
     }
 }

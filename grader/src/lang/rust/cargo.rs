@@ -78,13 +78,13 @@ pub fn build(
         fs::rename(&output.executable, &executable).context("Cargo's program is missing")?;
         Ok(Output { executable, ..output })
     });
-    let Built { argv, includes: mut read } = built?;
+    let Built { argv, includes: mut read, .. } = built?;
     let manifests = read.iter().filter(|file| file.ends_with("Cargo.toml"));
     let crates: Vec<_> = manifests.filter_map(|file| file.parent()?.canonicalize().ok()).collect();
     read.retain(|file| {
         !file.canonicalize().is_ok_and(|file| crates.iter().any(|c| file.starts_with(c)))
     });
-    Ok(Built { argv, includes: read })
+    Ok(Built { argv, includes: read, linked_stack: None })
 }
 
 /// The user's own crates, however indirect, from lines like `name v0.1.0 (/its/folder)`.

@@ -57,6 +57,9 @@ impl Language for Rust {
         if source.debug {
             flags.extend(words(CHECKS));
         }
+        let stack = super::builder::linked_stack(source).map(super::stack::flag);
+        flags.extend(stack.map(|flag| format!("-Clink-arg={flag}").into()));
+        flags.extend(builder.users_flags(source));
         if !package.crates.is_empty() {
             return cargo::build(builder, &source.file, &package, rustc, &flags);
         }
