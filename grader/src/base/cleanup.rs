@@ -1,11 +1,10 @@
-//! What must be undone however the grader ends: by returning, or by Ctrl-C.
+//! What must be undone however the grader ends: by returning, or by a signal.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
-use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 type Action = Box<dyn FnOnce() + Send>;
@@ -20,9 +19,22 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 pub fn register(action: impl FnOnce() + Send + 'static) -> Cleanup {
+    add(&mut lock(&PENDING), Box::new(action))
+}
+
+/// Makes something and registers its undoing in one step, which an exit cannot come between.
+pub fn make<T, Undo: FnOnce() + Send + 'static>(
+    make: impl FnOnce() -> Result<(T, Undo)>,
+) -> Result<(T, Cleanup)> {
+    let mut pending = lock(&PENDING);
+    let (made, undo) = make()?;
+    Ok((made, add(&mut pending, Box::new(undo))))
+}
+
+fn add(pending: &mut BTreeMap<u64, Action>, action: Action) -> Cleanup {
     static NEXT: AtomicU64 = AtomicU64::new(0);
     let key = NEXT.fetch_add(1, Relaxed);
-    lock(&PENDING).insert(key, Box::new(action));
+    pending.insert(key, action);
     Cleanup(key)
 }
 
@@ -45,8 +57,8 @@ pub fn exit(code: i32) -> ! {
     std::process::exit(code)
 }
 
-pub fn exit_on_signals() -> Result<()> {
-    let mut signals = Signals::new([SIGINT, SIGTERM])?;
+pub fn exit_on(signals: &[i32]) -> Result<()> {
+    let mut signals = Signals::new(signals)?;
     std::thread::spawn(move || signals.forever().next().map(|signal| exit(128 + signal)));
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! What every layer needs, and that knows nothing of problems.
 
 pub mod cleanup;
+pub mod disk;
 pub mod files;
 pub mod observer;
 pub mod parallel;

@@ -5,8 +5,15 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use anyhow::{Context, Result};
 
-/// Sets how many threads work at once.
-pub fn start_threads(count: usize) -> Result<()> {
+use super::disk;
+
+const ROOM_FOR_A_THREAD: u64 = 256 << 20;
+
+/// Sets how many threads work at once: fewer than are wanted, if `$TMPDIR` is nearly full. When a
+/// disk fills up under several, one can free its files and so hide that from another.
+pub fn start_threads(wanted: usize) -> Result<()> {
+    let free = disk::free_space(&std::env::temp_dir()).unwrap_or(u64::MAX);
+    let count = (free / ROOM_FOR_A_THREAD).clamp(1, wanted as u64) as usize;
     let threads = rayon::ThreadPoolBuilder::new().num_threads(count);
     threads.build_global().context("cannot start threads")
 }

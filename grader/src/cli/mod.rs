@@ -11,10 +11,12 @@ use clap::Parser;
 
 use crate::base::cleanup;
 use crate::model::{Exit, Fault};
+use crate::process;
 
 pub fn main() -> Exit {
     let cli = commands::Cli::parse();
-    cleanup::exit_on_signals().and_then(|()| cli.run()).unwrap_or_else(|error| refuse(error.into()))
+    let ran = cleanup::exit_on(&process::ending_signals()).and_then(|()| cli.run());
+    ran.unwrap_or_else(|error| refuse(error.into()))
 }
 
 /// Says why a command cannot do its work.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 use super::HelperProgram;
 use super::protocol::{self, Arguments, Reply, Said};
@@ -23,13 +23,15 @@ pub struct Files<'a> {
 pub struct Call<'a> {
     program: &'a HelperProgram<'a>,
     folder: PathBuf,
-    _empty_answer: Option<NamedTempFile>,
+    _private_files: [TempPath; 2],
 }
 
 impl HelperProgram<'_> {
     /// The checker's judgement of an output.
     pub(super) fn check(&self, runner: &mut Runner, files: Files) -> Result<Judgement> {
-        let (job, call) = Call::prepare(self, runner, Mode::Files, files)?;
+        let output = runner.private_file(files.output)?;
+        let (job, call) =
+            Call::prepare(self, runner, Mode::Files, Files { output: &output, ..files })?;
         let mut stdin = None;
         if protocol::of(self.helper.protocol).output_on_stdin {
             stdin = Some(text::open(files.output)?);
@@ -47,16 +49,16 @@ impl<'a> Call<'a> {
     ) -> Result<(Job, Self)> {
         let mut job = program.entrant.job(runner, mode)?;
         let folder = Path::new(&job.dir).join("");
-        let mut empty_answer = None;
+        let input = runner.private_file(files.input)?;
         let answer = match files.answer {
-            Some(answer) => answer,
-            None => empty_answer.insert(runner.scratch_file()?).path(),
+            Some(answer) => runner.private_file(answer)?,
+            None => runner.scratch_file()?.into_temp_path(),
         };
-        let Files { input, output, .. } = files;
-        let arguments = Arguments { input, output, answer, feedback: &folder };
+        let arguments =
+            Arguments { input: &input, output: files.output, answer: &answer, feedback: &folder };
         job.argv
             .extend((protocol::of(program.helper.protocol).arguments)(arguments).map(Into::into));
-        Ok((job, Self { program, folder, _empty_answer: empty_answer }))
+        Ok((job, Self { program, folder, _private_files: [input, answer] }))
     }
 
     pub fn judgement(&self, outcome: &Outcome) -> Judgement {

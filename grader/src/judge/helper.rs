@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use tempfile::TempPath;
+use tempfile::{NamedTempFile, TempPath};
 
 use super::{Entrant, protocol};
+use crate::base::disk;
 use crate::base::text::{self, shown};
 use crate::lang::Builder;
 use crate::model::{Helper, Problem, Role};
@@ -43,7 +44,7 @@ impl<'a> HelperProgram<'a> {
         let outcome = runner.run(job, None, Some(input.as_file()))?;
         match self.entrant.failure(&outcome) {
             Some(failure) => Err(self.error(failure.reason(), &outcome)),
-            None => Ok(input.into_temp_path()),
+            None => whole(input),
         }
     }
 
@@ -52,7 +53,7 @@ impl<'a> HelperProgram<'a> {
         let attempt = self.entrant.solve(&mut Runner::take()?, &self.problem.settings, input)?;
         match attempt.failure {
             Some(failure) => Err(self.error(failure.reason(), &attempt.outcome)),
-            None => Ok(attempt.output.into_temp_path()),
+            None => whole(attempt.output),
         }
     }
 
@@ -86,4 +87,13 @@ impl<'a> HelperProgram<'a> {
         }
         anyhow!(message)
     }
+}
+
+/// An output that may be stored. A program that ignores errors exits 0 with half of it written.
+fn whole(output: NamedTempFile) -> Result<TempPath> {
+    // The runner has seen to a full disk, but not to a quota. That cuts a file at a block's end.
+    if output.as_file().metadata()?.len().is_multiple_of(512) {
+        disk::ensure_room(&std::env::temp_dir())?;
+    }
+    Ok(output.into_temp_path())
 }

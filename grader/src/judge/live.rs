@@ -25,6 +25,7 @@ pub fn run(problem: &Problem, mut entrant: Entrant, stdin: File) -> Result<LiveR
     let group = rustix::process::getpgrp().as_raw_pid();
     let job = entrant.job(&mut runner, Mode::Live { group })?;
     let named = NamedFiles::of(&problem.settings, &job);
+    let stdin = if stdin.metadata()?.is_file() { runner.private_stream(&stdin)? } else { stdin };
     named.put_input(&stdin)?;
 
     runner.start(job, &[stdin.as_fd(), io::stdout().as_fd(), io::stderr().as_fd()])?;

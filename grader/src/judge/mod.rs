@@ -11,7 +11,6 @@ pub mod live;
 mod named_files;
 mod protocol;
 
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -22,6 +21,7 @@ pub use entrant::Entrant;
 pub use helper::HelperProgram;
 pub use judged::{Basis, Evidence, Judged, first_failure};
 
+use crate::base::disk;
 use crate::base::text::{self, Clean};
 use crate::check;
 use crate::lang::Builder;
@@ -56,7 +56,7 @@ impl<'a> Judge<'a> {
     pub fn case(&self, entrant: &Entrant, case: &Case) -> Judged {
         self.try_case(entrant, case).unwrap_or_else(|error| Judged {
             name: case.name.clone(),
-            judgement: Judgement::cannot_judge(&error),
+            judgement: Judgement::cannot_judge(&disk::explain(error, &std::env::temp_dir())),
             usage: Usage::default(),
             cleaned: Vec::new(),
             evidence: None,
@@ -83,8 +83,7 @@ impl<'a> Judge<'a> {
         let mut evidence = None;
         if !judgement.is_accepted() {
             // A program that could not write its output is not to blame.
-            has_room(&runner)
-                .context("the temporary folder is full; make room, or name another in $TMPDIR")?;
+            disk::ensure_room(&std::env::temp_dir())?;
             let (output, stderr) = (output.into_temp_path(), outcome.stderr.tail());
             let generated = Vec::new();
             evidence = Some(Box::new(Evidence { input, answer, output, stderr, basis, generated }));
@@ -161,10 +160,6 @@ impl<'a> Judge<'a> {
         };
         Some(check().unwrap_or_else(|error| Judgement::cannot_judge(&error)))
     }
-}
-
-fn has_room(runner: &Runner) -> std::io::Result<()> {
-    tempfile::tempfile_in(runner.scratch())?.write_all(&[0; 4096])
 }
 
 /// The input as programs get it: clean, unless the problem asks for it raw.

@@ -2,11 +2,11 @@
 
 use super::Program;
 use crate::base::text::millis;
-use crate::model::{Bytes, Judgement, Limits, Verdict};
+use crate::model::{Bytes, Judgement, Limits, MEASURABLE_MIB, Verdict};
 use crate::process::{Outcome, Status, Stop};
 
 /// A smaller peak may be the worker's own size, from which a program's count starts.
-const MEASURABLE: Bytes = Bytes::mib(8);
+const MEASURABLE: Bytes = Bytes::mib(MEASURABLE_MIB);
 
 /// What a language's runtime says of a program's end.
 #[derive(PartialEq)]
@@ -63,14 +63,25 @@ pub(super) fn exit_code(
         (Some(Crash::StackOverflow), _) if outcome.stack_limit < limits.stack => {
             let reason = format!(
                 "had a stack overflow, but this system caps the stack at {}, below the memory \
-                 limit; raise `ulimit -Hs`",
+                 limit; raise `ulimit -Hs`, or use a machine with more memory",
                 outcome.stack_limit
             );
             (Verdict::Fail, reason)
         }
         (Some(Crash::StackOverflow), _) => (Verdict::Re, "had a stack overflow".into()),
+        (Some(Crash::AllocationRefused), _)
+            if outcome.memory_cap < with_headroom(limits.memory) =>
+        {
+            let cap = outcome.memory_cap;
+            let reason = format!("was refused memory, but this system gives a program only {cap}");
+            (Verdict::Fail, reason)
+        }
         (Some(Crash::AllocationRefused), _) => {
             (Verdict::Mle, "asked for more memory than the system has".into())
+        }
+        (_, Status::Signal(libc::SIGKILL)) => {
+            let reason = "was killed from outside (SIGKILL); the machine may be out of memory";
+            (Verdict::Fail, reason.into())
         }
         (_, Status::Signal(signal)) => {
             let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
@@ -79,6 +90,11 @@ pub(super) fn exit_code(
         (_, Status::Code(code)) => return Ok(code),
     };
     Err(Judgement::failed(verdict, reason))
+}
+
+/// A program within its limit may reserve more than it touches, as a growing vector does.
+fn with_headroom(memory: Bytes) -> Bytes {
+    Bytes(memory.0 * 2)
 }
 
 /// The limit that a program passed without being stopped for it.

@@ -3,7 +3,9 @@
 //! The grader starts no program itself: a [`Runner`] hands a [`Job`] to a small worker process.
 //! `docs/verdicts.md` gives the reasons.
 
+mod captured;
 mod monitor;
+mod private;
 mod runner;
 mod sys;
 mod wire;
@@ -14,8 +16,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use captured::Captured;
 pub use monitor::{TICK, patience};
 pub use runner::{Runner, own_command};
+pub use sys::ending_signals;
 
 use crate::model::{Bytes, Limits};
 
@@ -63,7 +67,7 @@ pub enum Activity {
     Napping,
     /// It waits to read or to write. So does any waiting on a system that does not tell why.
     Blocked,
-    /// It runs, or waits for a core.
+    /// It runs, or waits for a core or the disk.
     Running,
 }
 
@@ -74,35 +78,6 @@ pub struct Usage {
     pub memory: Bytes,
 }
 
-/// The two ends of a stream of any length. They overlap where it is short.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Captured {
-    head: Vec<u8>,
-    tail: Vec<u8>,
-}
-
-impl Captured {
-    const KEPT: usize = 4096;
-
-    fn push(&mut self, bytes: &[u8]) {
-        self.head.extend(bytes.iter().take(Self::KEPT - self.head.len()));
-        self.tail.extend_from_slice(&bytes[bytes.len().saturating_sub(Self::KEPT)..]);
-        self.tail.drain(..self.tail.len().saturating_sub(Self::KEPT));
-    }
-
-    pub fn head(&self) -> String {
-        crate::base::text::readable(&self.head)
-    }
-
-    pub fn tail(&self) -> String {
-        crate::base::text::readable(&self.tail)
-    }
-
-    pub fn contains(&self, words: &str) -> bool {
-        self.head().contains(words) || self.tail().contains(words)
-    }
-}
-
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
     pub status: Status,
@@ -110,7 +85,9 @@ pub struct Outcome {
     pub usage: Usage,
     /// The size of the main thread's stack at the last look, if the program lived to be seen.
     pub stack_seen: Option<Bytes>,
-    /// The stack it was allowed: the memory limit, unless the system has a lower cap.
+    /// The stack it was allowed: what its limits say, unless the system has a lower cap.
     pub stack_limit: Bytes,
+    /// The most memory that the system would give it.
+    pub memory_cap: Bytes,
     pub stderr: Captured,
 }

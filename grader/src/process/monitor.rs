@@ -25,6 +25,8 @@ pub struct Monitor<'a> {
     looked: Instant,
     /// Time in which no thread ran or was ready to.
     waited: Duration,
+    /// The memory of all its processes at the last look.
+    resident: u64,
     pub peak: Bytes,
     pub stack: Option<Bytes>,
 }
@@ -32,7 +34,15 @@ pub struct Monitor<'a> {
 impl<'a> Monitor<'a> {
     pub fn new(job: &'a Job, output: Option<File>) -> Self {
         let looked = Instant::now();
-        Self { job, output, looked, waited: Duration::ZERO, peak: Bytes(0), stack: None }
+        Self {
+            job,
+            output,
+            looked,
+            waited: Duration::ZERO,
+            resident: 0,
+            peak: Bytes(0),
+            stack: None,
+        }
     }
 
     /// `ended_cpu` is the time used by those of the program's processes that are gone.
@@ -53,7 +63,13 @@ impl<'a> Monitor<'a> {
             // A look that came late does not know what the program did meanwhile.
             self.waited += elapsed.min(TICK * 3);
         }
-        let sample = sys::sample(&processes);
+        let mut sample = sys::sample(&processes);
+        let last_resident = std::mem::replace(&mut self.resident, sample.resident);
+        if processes.len() > 1 {
+            // Processes are read one after another, and a page can be counted twice if they share
+            // it at one moment and not at the next. That does not happen at two looks in a row.
+            sample.resident = sample.resident.min(last_resident);
+        }
         self.peak = self.peak.max(Bytes(sample.resident));
         if sample.stack > 0 {
             self.stack = Some(Bytes(sample.stack));

@@ -18,6 +18,8 @@ use tempfile::NamedTempFile;
 use super::wire::{self, Reply, Request};
 use super::{Activity, Job, Limits, Mode, Outcome, sys, worker};
 use crate::base::cleanup::{self, Cleanup};
+use crate::base::disk;
+use crate::base::staging::Staging;
 
 static IDLE: Mutex<Vec<Link>> = Mutex::new(Vec::new());
 
@@ -26,10 +28,11 @@ const LOST: &str = "the process that watches the program was killed";
 struct Link {
     socket: UnixStream,
     pid: Pid,
-    folder: PathBuf,
     work: PathBuf,
     busy: AtomicBool,
+    /// Before the folder, so that the worker has ended when that is removed.
     _cleanup: Cleanup,
+    folder: Staging,
 }
 
 /// A worker on loan: it runs one job at a time, and is used again after this is dropped.
@@ -44,14 +47,14 @@ pub fn own_command() -> Result<Command> {
 
 impl Link {
     fn open() -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("grader-").tempdir();
-        let folder = folder.context("cannot make a temporary folder")?;
-        let path = std::path::absolute(folder.path())?;
+        let folder = Staging::inside(&std::env::temp_dir())?;
         let (socket, theirs) = UnixStream::pair()?;
         let hang_up = socket.try_clone()?;
         let mut child = own_command()?
             .arg(worker::ARGUMENT)
-            .arg(&path)
+            .arg(&folder.path)
+            // What a program or a stopped compiler leaves there goes with the folder.
+            .env("TMPDIR", &folder.path)
             .env_remove("RUST_BACKTRACE")
             .env_remove("RUST_LIB_BACKTRACE")
             .env("ONLINE_JUDGE", "1")
@@ -67,16 +70,9 @@ impl Link {
         let _cleanup = cleanup::register(move || {
             let _ = hang_up.shutdown(Shutdown::Both);
             let _ = child.wait();
-            drop(folder);
         });
-        Ok(Self {
-            socket,
-            pid,
-            work: path.join("work"),
-            folder: path,
-            busy: false.into(),
-            _cleanup,
-        })
+        let work = folder.path.join("work");
+        Ok(Self { socket, pid, work, busy: false.into(), _cleanup, folder })
     }
 }
 
@@ -102,7 +98,7 @@ impl Runner {
 
     /// Where temporary files go. It lasts until the grader exits.
     pub fn scratch(&self) -> &Path {
-        &self.link().folder
+        &self.link().folder.path
     }
 
     pub fn scratch_file(&self) -> Result<NamedTempFile> {
@@ -114,22 +110,22 @@ impl Runner {
         let link = self.0.as_mut().expect("only drop takes the link");
         if !fs::read_dir(&link.work).is_ok_and(|mut entries| entries.next().is_none()) {
             let _ = fs::remove_dir_all(&link.work);
-            link.work = tempfile::tempdir_in(&link.folder)?.keep();
+            link.work = tempfile::tempdir_in(&link.folder.path)?.keep();
         }
         Ok(Job { argv, dir: link.work.clone().into(), limits, mode })
     }
 
-    /// Runs a job to its end. A stream that is `None` is joined to nothing.
+    /// Runs a job to its end, on a copy of `stdin`. A stream that is `None` is joined to nothing.
     pub fn run(&self, job: Job, stdin: Option<&File>, stdout: Option<&File>) -> Result<Outcome> {
-        let null;
-        let streams = match (stdin, stdout) {
-            (Some(stdin), Some(stdout)) => [stdin, stdout],
-            _ => {
-                null = File::options().read(true).write(true).open("/dev/null")?;
-                [stdin.unwrap_or(&null), stdout.unwrap_or(&null)]
-            }
+        let stdin = match stdin {
+            Some(original) => self.private_stream(original)?,
+            None => File::open("/dev/null")?,
         };
-        self.start(job, &streams.map(File::as_fd))?;
+        let stdout = match stdout {
+            Some(file) => file,
+            None => &File::options().write(true).open("/dev/null")?,
+        };
+        self.start(job, &[stdin.as_fd(), stdout.as_fd()])?;
         self.finish()
     }
 
@@ -144,9 +140,13 @@ impl Runner {
         let _ = wire::send(&self.link().socket, &Request::Stop, &[]);
     }
 
+    /// Fails if the disk has filled up, since the program may then have lost what it wrote.
     pub fn finish(&self) -> Result<Outcome> {
         let (reply, _) = wire::receive::<Reply>(&self.link().socket).context(LOST)?;
         self.link().busy.store(false, Relaxed);
+        if disk::is_low(self.scratch()) {
+            disk::ensure_room(&std::env::temp_dir())?;
+        }
         reply.map_err(|message| anyhow!(message))
     }
 }

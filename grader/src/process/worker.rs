@@ -26,6 +26,7 @@ struct Worker {
     /// Gets a byte for each SIGCHLD.
     child_ended: UnixStream,
     buffer: Vec<u8>,
+    memory_cap: Bytes,
 }
 
 /// Serves the socket on stdin until the grader closes it or dies.
@@ -35,7 +36,8 @@ pub fn serve(scratch: &Path) -> Result<()> {
     sys::adopt_orphans()?;
     set_limit(Resource::Core, Bytes(0))?;
     let grader = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let mut worker = Worker { grader, child_ended, buffer: vec![0; 1 << 16] };
+    let mut worker =
+        Worker { grader, child_ended, buffer: vec![0; 1 << 16], memory_cap: memory_cap() };
     while let Ok((request, streams)) = wire::receive(&worker.grader) {
         if let Request::Start(job) = request {
             let reply: Reply = worker.run(&job, streams).map_err(|error| format!("{error:#}"));
@@ -44,6 +46,12 @@ pub fn serve(scratch: &Path) -> Result<()> {
         }
     }
     Ok(fs::remove_dir_all(scratch)?)
+}
+
+/// The machine's memory, or less if `ulimit` says so.
+fn memory_cap() -> Bytes {
+    let limits = [Resource::As, Resource::Data].map(|resource| os::getrlimit(resource).current);
+    Bytes(limits.into_iter().flatten().fold(sys::machine_memory(), u64::min))
 }
 
 /// Sets a limit that children inherit, as far as the system allows, and returns what was set.
@@ -56,7 +64,9 @@ fn set_limit(resource: Resource, wanted: Bytes) -> io::Result<Bytes> {
 
 impl Worker {
     fn run(&mut self, job: &Job, streams: Vec<OwnedFd>) -> Result<Outcome> {
-        let stack_limit = set_limit(Resource::Stack, job.limits.stack)?;
+        // Each new thread asks for as large a stack, which a small machine would refuse.
+        let stack = job.limits.stack.min(Bytes(self.memory_cap.0 / 2));
+        let stack_limit = set_limit(Resource::Stack, stack)?;
         // One byte more, so that an output of exactly the limit differs from one that was cut.
         set_limit(Resource::Fsize, Bytes(job.limits.output.0 + 1))?;
         let mut streams = streams.into_iter();
@@ -93,6 +103,7 @@ impl Worker {
             usage: Usage { memory: run.usage.memory.max(monitor.peak), ..run.usage },
             stack_seen: monitor.stack,
             stack_limit,
+            memory_cap: self.memory_cap,
             stderr,
         })
     }

@@ -16,13 +16,17 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result};
 
 use crate::base::cleanup::{self, Cleanup, lock};
+use crate::base::disk;
 use crate::base::files::is_taken;
+use crate::base::staging::Staging;
 use crate::base::text::shown;
 
 /// New files and folders. Unless they are kept, all are removed again, on Ctrl-C too.
 pub struct Additions {
     /// `None` once they are kept or removed.
     made: Arc<Mutex<Option<Vec<PathBuf>>>>,
+    /// Where the last file was written, inside its folder. It goes before that folder can.
+    drafts: Option<Staging>,
     _cleanup: Cleanup,
 }
 
@@ -35,7 +39,7 @@ impl Default for Additions {
                 let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir(&path));
             }
         });
-        Self { made, _cleanup }
+        Self { made, drafts: None, _cleanup }
     }
 }
 
@@ -63,13 +67,19 @@ impl Additions {
     pub fn file(&mut self, path: &Path, mut content: impl Read) -> Result<()> {
         let folder = path.parent().context("a file needs a folder")?;
         self.folder(folder)?;
-        self.make(path, || {
-            // The umask decides, as for any new file.
-            let usual = fs::Permissions::from_mode(0o666);
-            let mut file = tempfile::Builder::new().permissions(usual).tempfile_in(folder)?;
-            io::copy(&mut content, file.as_file_mut())?;
-            Ok(file.persist_noclobber(path).map(drop)?)
-        })
+        let drafts = match self.drafts.take() {
+            Some(drafts) if drafts.path.parent() == Some(folder) => drafts,
+            _ => Staging::inside(folder)?,
+        };
+        // The umask decides, as for any new file.
+        let usual = fs::Permissions::from_mode(0o666);
+        let draft = tempfile::Builder::new().permissions(usual).tempfile_in(&drafts.path);
+        let draft =
+            draft.and_then(|mut draft| io::copy(&mut content, draft.as_file_mut()).map(|_| draft));
+        let draft = draft.with_context(|| format!("cannot make {}", shown(path)));
+        let draft = draft.map_err(|error| disk::explain(error, folder))?;
+        self.drafts = Some(drafts);
+        self.make(path, || Ok(draft.persist_noclobber(path).map(drop)?))
     }
 
     pub fn file_if_missing(&mut self, path: &Path, content: &str) -> Result<()> {

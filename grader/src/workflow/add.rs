@@ -1,12 +1,15 @@
 //! Stores one case, with the reference's answer if the user gives none.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use tempfile::TempPath;
 
 use super::Grader;
-use crate::base::text::shown;
+use crate::base::files::is_taken;
+use crate::base::staging::Staging;
+use crate::base::text::{shown, unused};
 use crate::judge::{self, HelperProgram};
 use crate::load::cases::Half;
 use crate::model::{Problem, Role};
@@ -76,6 +79,21 @@ impl<'a> NewCase<'a> {
                 bail!("{} exists with other content; choose another name", shown(&file))
             }
         }
+    }
+
+    /// Keeps the text of a case that could not be stored, and returns its one or two files.
+    pub fn keep_aside(&self, input: &Path, answer: Option<&Path>) -> Result<Vec<PathBuf>> {
+        let folder = self.grader.workspace.cache().join("not-stored").join(&self.problem.id);
+        let name = unused("case", |name| is_taken(&folder.join(name).with_extension("in")));
+        let mut kept = Vec::new();
+        for (text, extension) in [(Some(input), "in"), (answer, "out")] {
+            if let Some(text) = text {
+                let file = folder.join(&name).with_extension(extension);
+                Staging::place(&file, |draft| fs::copy(text, draft).map(drop))?;
+                kept.push(file);
+            }
+        }
+        Ok(kept)
     }
 
     fn helper(&self, role: Role) -> Result<Option<HelperProgram<'a>>> {

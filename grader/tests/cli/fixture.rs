@@ -167,7 +167,17 @@ impl Space {
         command.args(["-c", line]).env("G", GRADER).timeout(PATIENCE).assert()
     }
 
-    /// The same on a terminal, where `typed` is typed. It needs `script`.
+    /// The same, with a folder that is an empty disk of this size. Only that line sees the disk.
+    pub fn with_small_disk(&self, folder: &str, size: &str, line: &str) -> Assert {
+        let line = format!("mount -t tmpfs -o size={size} none {folder} && {{ {line}; }}");
+        self.shell(&format!("unshare -rm sh -c {}", shlex::try_quote(&line).unwrap()))
+    }
+
+    pub fn can_mount(&self) -> bool {
+        self.with_small_disk("../tmp", "1m", "true").get_output().status.success()
+    }
+
+    /// A shell's command line on a terminal, where `typed` is typed. It needs `script`.
     pub fn terminal(&self, line: &str, typed: &str) -> Assert {
         let mut command = assert_cmd::Command::from_std(self.spawnable("script"));
         command.args(["-qec", line, "/dev/null"]).env("G", GRADER).env("SHELL", "/bin/sh");

@@ -8,13 +8,13 @@ use crate::fixture::*;
 const INTERACTOR: &str = "problems/sum/interactor.rs";
 const HEAR: &str = "let hear = || stdin().lines().next().map(|line| line.unwrap());";
 /// Says each number from 1 to the input's, and wants it back.
-const ASK: &str = r#"for n in 1..=file(1).trim().parse::<u32>().unwrap() {
+pub const ASK: &str = r#"for n in 1..=file(1).trim().parse::<u32>().unwrap() {
     println!("{n}");
     if hear() != Some(n.to_string()) { eprintln!("not {n}"); println!("-1"); exit(NO) }
 } exit(YES)"#;
-const PARROT: &str = r#"while let Some(line) = hear() { println!("{line}"); }"#;
+pub const PARROT: &str = r#"while let Some(line) = hear() { println!("{line}"); }"#;
 
-fn dialogue(interactor: &str, solution: &str) -> Space {
+pub fn dialogue(interactor: &str, solution: &str) -> Space {
     let space = Space::empty();
     let interactor = interactor.replace("YES", "0").replace("NO", "1");
     space.write(INTERACTOR, helper(&format!("{HEAR} {interactor}")));

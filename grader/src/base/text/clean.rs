@@ -76,8 +76,8 @@ pub fn read_to_string(path: &Path) -> Result<String> {
 
 /// Whether two files have the same clean text.
 pub fn same_text(a: &Path, b: &Path) -> Result<bool> {
-    let scratch = std::env::temp_dir();
-    let (a, b) = (Clean::new(a, &scratch)?, Clean::new(b, &scratch)?);
+    let scratch = crate::base::staging::scratch()?;
+    let (a, b) = (Clean::new(a, scratch)?, Clean::new(b, scratch)?);
     let (mut a, mut b) = (BufReader::new(open(&a.path)?), BufReader::new(open(&b.path)?));
     loop {
         let (left, right) = (a.fill_buf()?, b.fill_buf()?);

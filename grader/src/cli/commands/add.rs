@@ -5,11 +5,11 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempPath;
 
 use super::options::{One, plain_grader};
+use crate::base::staging::scratch_file;
 use crate::base::text::{self, shown};
-use crate::cli::terminal;
+use crate::cli::{suggest, terminal};
 use crate::load::Workspace;
 use crate::model::{Exit, Role};
-use crate::process::Runner;
 use crate::workflow::add::{Added, Answer, NewCase};
 
 const STDIN: &str = "-";
@@ -53,8 +53,21 @@ impl Args {
             case.name
         );
         let input = self.take_input(&case)?;
-        let answer = self.take_answer()?;
-        terminal::say(in_words(case.store(&input, answer.as_deref())?))?;
+        let mut answer = None;
+        let added = self.take_answer().and_then(|taken| {
+            answer = taken;
+            case.store(&input, answer.as_deref())
+        });
+        match added {
+            Ok(added) => terminal::say(in_words(added))?,
+            Err(error) => {
+                terminal::error(format!("{error:#}"));
+                if self.reads_stdin() || self.answer.as_ref().is_some_and(|file| file == STDIN) {
+                    say_kept(&problem.id, &case.keep_aside(&input, answer.as_deref())?);
+                }
+                return Ok(Exit::CannotJudge);
+            }
+        }
         Ok(Exit::Success)
     }
 
@@ -100,7 +113,7 @@ fn has_text(file: &TempPath) -> bool {
 
 /// A copy of a file, which may be a pipe, or of stdin.
 fn take(file: &Path, prompt: &str) -> Result<TempPath> {
-    let mut copy = Runner::take()?.scratch_file()?;
+    let mut copy = scratch_file()?;
     if file != STDIN {
         let copied = io::copy(&mut text::open(file)?, &mut copy);
         copied.with_context(|| format!("cannot read {}", shown(file)))?;
@@ -117,6 +130,16 @@ fn take(file: &Path, prompt: &str) -> Result<TempPath> {
         io::copy(&mut io::stdin(), &mut copy)?;
     }
     Ok(copy.into_temp_path())
+}
+
+fn say_kept(id: &str, files: &[PathBuf]) {
+    let names: Vec<_> = files.iter().map(|file| shown(file)).collect();
+    let mut flags = Vec::new();
+    for (flag, name) in ["--input", "--answer"].into_iter().zip(&names) {
+        flags.extend([flag, name]);
+    }
+    let (names, again) = (names.join(" and "), suggest::command("add", &[id], &flags));
+    terminal::note(format!("your text is kept in {names}; to try again: {again}"));
 }
 
 fn in_words(added: Added) -> String {

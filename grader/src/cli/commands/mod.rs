@@ -22,6 +22,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
 
 use super::suggest;
+use crate::base::staging;
 use crate::base::text::shown;
 use crate::load::{Place, Workspace};
 use crate::model::Exit;
@@ -65,7 +66,7 @@ enum Command {
 
 impl Cli {
     pub fn run(self) -> Result<Exit> {
-        let workspace = || Workspace::open(find_root(self.root.as_deref())?);
+        let workspace = || open_workspace(self.root.as_deref());
         match self.command {
             Command::Grade(args) => args.run(&workspace()?),
             Command::Diff(args) => args.run(&workspace()?),
@@ -83,6 +84,12 @@ impl Cli {
             Command::Watch(args) => args.run(&workspace()?),
         }
     }
+}
+
+fn open_workspace(root: Option<&Path>) -> Result<Workspace> {
+    let workspace = Workspace::open(find_root(root)?)?;
+    staging::sweep(workspace.cache().join("temporary"));
+    Ok(workspace)
 }
 
 fn find_root(given: Option<&Path>) -> Result<PathBuf> {

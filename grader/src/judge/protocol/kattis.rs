@@ -3,8 +3,7 @@
 use std::fs::File;
 
 use super::{Conventions, Reply, Said};
-use crate::base::text;
-use crate::check::seek;
+use crate::process::Captured;
 
 pub const YES: i32 = 42;
 pub const NO: i32 = 43;
@@ -31,6 +30,6 @@ fn read(reply: &Reply) -> Said {
 
 fn judge_message(reply: &Reply) -> Option<String> {
     let file = File::open(reply.feedback.join("judgemessage.txt")).ok()?;
-    let message = text::readable(&seek::bytes(&file, 0, 4096).ok()?);
+    let message = Captured::of_file(&file).ok()?.excerpt();
     (!message.is_empty()).then_some(message)
 }

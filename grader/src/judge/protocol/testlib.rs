@@ -12,7 +12,7 @@ pub const CONVENTIONS: Conventions = Conventions {
 fn read(reply: &Reply) -> Said {
     match reply.code {
         0 => Said::Accepted,
-        1 | 2 => Said::Rejected(reply.stderr.head()),
+        1 | 2 => Said::Rejected(reply.stderr.excerpt()),
         kattis::YES | kattis::NO => {
             let hint = "; if it is from Kattis, set protocol = \"kattis\" in problem.toml";
             Said::Unexpected(hint.into())

@@ -14,7 +14,11 @@ pub const MAXRSS_UNIT: u64 = 1024;
 // Places in a `stat` file, counted from the first field after the command's name.
 const STATE: usize = 0;
 const PARENT: usize = 1;
+const FLAGS: usize = 6;
 const CHILDREN_TIMES: [usize; 2] = [13, 14];
+
+/// The flag of a process that has not yet started a program of its own.
+const FORKED_WITHOUT_EXEC: u32 = 0x40;
 
 /// The system calls in which a thread waits to read or to write.
 const STREAM_CALLS: &[libc::c_long] = &[
@@ -34,8 +38,20 @@ const STREAM_CALLS: &[libc::c_long] = &[
     libc::SYS_epoll_wait,
 ];
 
+/// The system calls in which a thread waits for a child that has borrowed its memory.
+const FORK_CALLS: &[libc::c_long] = &[
+    libc::SYS_clone,
+    libc::SYS_clone3,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_vfork,
+];
+
 pub fn own_executable() -> io::Result<PathBuf> {
     Ok("/proc/self/exe".into())
+}
+
+pub fn file_in_memory() -> io::Result<fs::File> {
+    Ok(rustix::fs::memfd_create("grader", rustix::fs::MemfdFlags::CLOEXEC)?.into())
 }
 
 /// Makes this process the parent of every orphan below it, so that none escapes.
@@ -66,28 +82,27 @@ pub fn activity(processes: &[Pid]) -> Activity {
 }
 
 fn thread_activity(thread: &Path) -> Option<Activity> {
-    match stat(thread, STATE)?.as_str() {
-        "Z" | "X" => None,
-        "R" => Some(Activity::Running),
-        _ => Some(waiting_in(&read(thread.join("syscall")))),
+    let state = stat(thread, STATE)?;
+    match state.as_str() {
+        "Z" | "X" => return None,
+        "R" => return Some(Activity::Running),
+        _ => {}
     }
-}
-
-/// From a thread's `syscall` file: the number of the call that it is in, and its arguments.
-fn waiting_in(call: &str) -> Activity {
+    // The file has the number of the call that the thread is in, and the call's arguments.
+    let call = read(thread.join("syscall"));
     let mut words = call.split_whitespace();
-    let (number, first_argument) = (words.next(), words.next());
-    if number == Some("running") {
-        return Activity::Running;
-    }
-    match number.and_then(|number| number.parse().ok()) {
-        // In no call at all, it waits for a page from the disk.
-        Some(-1) => Activity::Running,
+    let (number, first_argument) = (words.next().unwrap_or_default(), words.next());
+    Some(match number.parse() {
+        Err(_) if number == "running" => Activity::Running,
+        Err(_) => Activity::Blocked,
+        Ok(number) if FORK_CALLS.contains(&number) => Activity::Napping,
+        // A slow disk is the machine's affair.
+        Ok(_) if state == "D" => Activity::Running,
         // Older Pythons sleep by selecting among no files.
-        Some(libc::SYS_pselect6) if first_argument == Some("0x0") => Activity::Napping,
-        Some(number) if !STREAM_CALLS.contains(&number) => Activity::Napping,
-        _ => Activity::Blocked,
-    }
+        Ok(libc::SYS_pselect6) if first_argument == Some("0x0") => Activity::Napping,
+        Ok(number) if STREAM_CALLS.contains(&number) => Activity::Blocked,
+        Ok(_) => Activity::Napping,
+    })
 }
 
 pub fn sample(processes: &[Pid]) -> Sample {
@@ -97,15 +112,33 @@ pub fn sample(processes: &[Pid]) -> Sample {
         let folder = folder(pid);
         let ticks = CHILDREN_TIMES.iter().filter_map(|&at| stat(&folder, at)?.parse::<u32>().ok());
         sample.cpu += cpu_time(pid) + tick * ticks.sum();
-        let status = read(folder.join("status"));
+        if processes.len() > 1 && borrows_its_parents_memory(&folder) {
+            continue;
+        }
+        // A process whose main thread has ended shows its memory only in the other threads.
+        let mut statuses = threads(pid).map(|thread| (read(thread.join("status")), thread));
+        let Some((status, thread)) = statuses.find(|(status, _)| status.contains("VmRSS:")) else {
+            continue;
+        };
         sample.stack = sample.stack.max(size(&status, "VmStk:"));
         // Pss counts a page that forked processes share once, but is slow to read.
         sample.resident += match processes {
             [_] => size(&status, "VmRSS:"),
-            _ => size(&read(folder.join("smaps_rollup")), "Pss:"),
+            _ => size(&read(thread.join("smaps_rollup")), "Pss:"),
         };
     }
     sample
+}
+
+/// A child of `vfork`, as `system` makes, lives in its parent's memory until it starts its program.
+/// The parent waits for that in the state D.
+fn borrows_its_parents_memory(process: &Path) -> bool {
+    let flags = stat(process, FLAGS).and_then(|flags| flags.parse::<u32>().ok()).unwrap_or(0);
+    let Some(parent) = stat(process, PARENT).and_then(|field| parse_pid(&field)) else {
+        return false;
+    };
+    flags & FORKED_WITHOUT_EXEC != 0
+        && threads(parent).any(|thread| stat(&thread, STATE).as_deref() == Some("D"))
 }
 
 /// The time of all threads, to the nanosecond; `/proc` has it only in ticks of 10 ms.

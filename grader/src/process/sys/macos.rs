@@ -16,6 +16,10 @@ pub fn own_executable() -> io::Result<PathBuf> {
     std::env::current_exe()
 }
 
+pub fn file_in_memory() -> io::Result<std::fs::File> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 pub fn adopt_orphans() -> io::Result<()> {
     Ok(())
 }

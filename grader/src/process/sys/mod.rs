@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
-pub use native::{activity, adopt_orphans, own_executable, sample};
+pub use native::{activity, adopt_orphans, file_in_memory, own_executable, sample};
 
 use super::{Bytes, Status};
 
@@ -38,6 +38,28 @@ pub fn descendants(worker: Pid) -> Vec<Pid> {
         next += 1;
     }
     found.split_off(1)
+}
+
+/// In bytes.
+pub fn machine_memory() -> u64 {
+    // SAFETY: the call only returns a number.
+    let pages = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) };
+    u64::try_from(pages).map_or(u64::MAX, |pages| pages * rustix::param::page_size() as u64)
+}
+
+/// The signals on which the grader cleans up and exits. Under `nohup`, a hang-up is not one.
+pub fn ending_signals() -> Vec<i32> {
+    // SAFETY: zero is a value of the struct, and with no new action the call only writes to it.
+    let on_hang_up = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action);
+        action.sa_sigaction
+    };
+    let mut signals = vec![libc::SIGINT, libc::SIGTERM, libc::SIGQUIT];
+    if on_hang_up != libc::SIG_IGN {
+        signals.push(libc::SIGHUP);
+    }
+    signals
 }
 
 pub enum Reaped {

@@ -1,0 +1,108 @@
+//! No program harms the user's files, nothing half-written is stored, and nothing is left about.
+
+use predicates::prelude::*;
+use predicates::str::contains;
+use rustix::process::Signal;
+
+use crate::fixture::*;
+
+/// Overwrites every file that it is handed, by a path or as stdin.
+const VANDAL: &str = r#"for path in std::env::args().skip(1).chain(["/dev/stdin".into()]) {
+    if std::path::Path::new(&path).is_file() { let _ = std::fs::write(path, "9 9\n"); }
+}"#;
+
+#[test]
+fn no_program_harms_a_stored_file_through_what_it_is_handed() {
+    for (protocol, yes) in [("testlib", 0), ("kattis", 42)] {
+        let space = crate::stress::with_helpers(&format!("{SUM} {VANDAL}"));
+        space.write(SETTINGS, format!("protocol = '{protocol}'\ninput_count = 2"));
+        space.write("problems/sum/reference.rs", program(&format!("{SUM} {VANDAL}")));
+        for role in ["validator", "checker", "interactor"] {
+            space.write(
+                &format!("problems/sum/{role}.rs"),
+                helper(&format!("{VANDAL} exit({yes})")),
+            );
+            if role == "interactor" {
+                space.write(MAIN, helper(VANDAL));
+            }
+            let before = space.files();
+            space.expect("AC", "");
+            for line in
+                ["verify --exhaustive", "stress sum", "run sum 1", "run sum <testdata/sum/1.in"]
+            {
+                space.shell(&format!(r#""$G" {line}"#)).stdout(contains("does not compile").not());
+                assert!(space.files() == before, "{protocol} {role}: {line}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_solution_cannot_change_the_input_that_the_checker_reads() {
+    let space = Space::with(&format!(r#"{VANDAL} println!("18");"#));
+    let sum = "let sum: i64 = file(1).split_whitespace().map(|t| t.parse::<i64>().unwrap()).sum();";
+    let checker = format!("{sum} exit(i32::from(file(2).trim() != sum.to_string()))");
+    space.write("problems/sum/checker.rs", helper(&checker));
+    // The second is cleaned, so that both programs would be given one temporary copy.
+    for input in ["1 2\n", "1 2\r\n"] {
+        space.case("1", input, "3\n").expect("WA", "");
+    }
+}
+
+#[test]
+fn text_that_could_not_be_stored_is_kept() {
+    let space = Space::with(SUM);
+    space.write("problems/sum/reference.rs", program("panic!()"));
+    for (text, file) in [("4 5", "case.in"), ("6 7", "case-2.in")] {
+        let file = format!("target/grader/not-stored/sum/{file}");
+        let run = space.command("add sum").write_stdin(text).assert().code(2);
+        run.stderr(contains(format!("kept in {file}")).and(contains("add sum --input")));
+        assert_eq!(space.read(&file), text);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_interruption_leaves_no_litter_and_the_next_run_clears_up_after_a_kill() {
+    if lacks("python3") {
+        return;
+    }
+    for signal in [Signal::INT, Signal::HUP, Signal::TERM, Signal::KILL] {
+        let space = Space::with(SUM);
+        // The import waits at case 1, which it must compare with the stored one.
+        space.write("d/1.in", "1 2\r\n").write("d/1.out", "3\n");
+        space.shell("python3 -m zipfile -c d.zip d").success();
+        let before = space.files();
+        let held = space.hold("testdata/sum/1.in");
+        let mut import = space.start("import sum d.zip");
+        wait_until("it has begun to compare", || {
+            space.path("../tmp").read_dir().unwrap().any(|folder| {
+                folder.unwrap().path().read_dir().is_ok_and(|mut files| files.next().is_some())
+            })
+        });
+        import.signal(signal);
+        drop(held);
+        if signal == Signal::KILL {
+            assert!(space.files() != before);
+            space.run("list").success();
+        }
+        assert!(space.files() == before, "{signal:?}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_run_leaves_the_temporary_files_of_another_alone() {
+    let space = Space::with(&format!("while !std::path::Path::new(\"go\").exists() {{}} {SUM}"));
+    let grader = space.write(SETTINGS, "time_limit_ms = 600000").start("grade");
+    wait_until("the solution runs", || space.running() == 1);
+    space.run("list").success();
+    space.shell("for work in ../tmp/.grader-*/.tmp*/; do touch \"$work/go\"; done").success();
+    assert!(grader.until(" passed ").contains("1 of 1 problem passed"));
+}
+
+#[test]
+fn a_programs_own_temporary_files_are_removed() {
+    let litter = r#"std::fs::write(std::env::temp_dir().join("litter"), "x").unwrap();"#;
+    Space::with(&format!("{litter} {SUM}")).expect("AC", "");
+}
