@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::builder::{COMPILER_LIMITS, compiled};
 use super::cache::{self, Output};
 use super::tool::{Search, words};
-use super::{Builder, Built, Crash, Language};
+use super::{Builder, Built, Crash, Language, Streams};
 use crate::base::text::shown;
 use crate::model::{Fault, Source, Verdict};
 use crate::process::{Outcome, Status};
@@ -18,6 +18,8 @@ pub struct CFamily {
     name: &'static str,
     extensions: &'static [&'static str],
     standard: &'static str,
+    template: &'static str,
+    interactive_template: &'static str,
     compiler: Search,
 }
 
@@ -30,7 +32,14 @@ impl CFamily {
             question: &["--version"],
             found: OnceLock::new(),
         };
-        Self { name: "cpp", extensions: &["cpp", "cc", "cxx"], standard: "-std=gnu++20", compiler }
+        Self {
+            name: "cpp",
+            extensions: &["cpp", "cc", "cxx"],
+            standard: "-std=gnu++20",
+            template: include_str!("../../templates/solution.cpp"),
+            interactive_template: include_str!("../../templates/interactive.cpp"),
+            compiler,
+        }
     }
 
     pub fn c() -> Self {
@@ -41,7 +50,14 @@ impl CFamily {
             question: &["--version"],
             found: OnceLock::new(),
         };
-        Self { name: "c", extensions: &["c"], standard: "-std=gnu17", compiler }
+        Self {
+            name: "c",
+            extensions: &["c"],
+            standard: "-std=gnu17",
+            template: include_str!("../../templates/solution.c"),
+            interactive_template: include_str!("../../templates/interactive.c"),
+            compiler,
+        }
     }
 }
 
@@ -52,6 +68,19 @@ impl Language for CFamily {
 
     fn extensions(&self) -> Vec<&str> {
         self.extensions.to_vec()
+    }
+
+    fn template(&self, streams: Streams) -> String {
+        let Streams::Files { input, output } = streams else {
+            return self.interactive_template.to_owned();
+        };
+        let mut opening = ") {\n".to_owned();
+        for (name, mode, stream) in [(input, "r", "stdin"), (output, "w", "stdout")] {
+            if let Some(name) = name {
+                opening += &format!("    if (!freopen({name:?}, {mode:?}, {stream})) return 1;\n");
+            }
+        }
+        self.template.replacen(") {\n", &opening, 1)
     }
 
     fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {

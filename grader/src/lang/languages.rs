@@ -25,6 +25,10 @@ impl Languages {
         Self(all)
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &dyn Language> {
+        self.0.iter().map(Arc::as_ref)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(|language| language.name())
     }

@@ -22,11 +22,28 @@ pub use languages::Languages;
 use crate::model::{Bytes, Fault, Source};
 use crate::process::Outcome;
 
+/// Stands for the problem's title in a template.
+pub const TITLE: &str = "{{title}}";
+
+/// How a solution reads and writes.
+#[derive(Clone, Copy)]
+pub enum Streams<'a> {
+    /// Through the files with these names, or else stdin and stdout.
+    Files {
+        input: Option<&'a str>,
+        output: Option<&'a str>,
+    },
+    Dialogue,
+}
+
 pub trait Language: Send + Sync {
     fn name(&self) -> &str;
 
     /// The usual one comes first.
     fn extensions(&self) -> Vec<&str>;
+
+    /// What a new solution holds. It may have [`TITLE`] in a comment.
+    fn template(&self, streams: Streams) -> String;
 
     /// Fails with CE where the source is at fault, and with FAIL otherwise.
     fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault>;

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::builder::{COMPILER_LIMITS, compiled};
 use super::tool::{Search, words};
-use super::{Builder, Built, Crash, Language};
+use super::{Builder, Built, Crash, Language, Streams};
 use crate::model::{Fault, Source};
 use crate::process::{Outcome, Status};
 
@@ -55,6 +55,22 @@ impl Language for Python {
 
     fn extensions(&self) -> Vec<&str> {
         vec!["py"]
+    }
+
+    fn template(&self, streams: Streams) -> String {
+        let Streams::Files { input, output } = streams else {
+            return include_str!("../../templates/interactive.py").to_owned();
+        };
+        let mut opening = "def main() -> None:\n".to_owned();
+        let template = include_str!("../../templates/solution.py");
+        let heading = opening.clone();
+        if let Some(name) = input {
+            opening += &format!("    sys.stdin = open({name:?})\n");
+        }
+        if let Some(name) = output {
+            opening += &format!("    sys.stdout = open({name:?}, \"w\")\n");
+        }
+        template.replacen(&heading, &opening, 1)
     }
 
     fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {

@@ -8,6 +8,8 @@ mod helpers;
 mod problem;
 mod select;
 mod settings;
+mod solution;
+pub mod templates;
 mod toml_table;
 mod workspace;
 

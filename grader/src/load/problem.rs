@@ -19,7 +19,7 @@ impl Workspace {
             id: id.to_owned(),
             limits: settings.limits(),
             rule: settings.rule(),
-            solution: self.solution(&folders, options).map_err(Doubt::from),
+            solution: self.solution(&folders, &settings, options).map_err(Doubt::from),
             helpers: Role::ALL.map(|role| site.helper(role).map_err(Doubt::from)),
             cases: cases::find(&folders.testdata).map_err(Doubt::from),
             settings,
@@ -68,18 +68,8 @@ impl Workspace {
             edition: None,
             debug: false,
             is_helper: false,
+            is_untouched: false,
+            passed_over: Vec::new(),
         })
-    }
-
-    fn solution(&self, folders: &Folders, options: &Options) -> Result<Option<Source>> {
-        let own = folders.rust_solution();
-        // A broken link is a solution that cannot be read, not one to skip.
-        let is_broken = |path: &Path| path.is_symlink() && !path.exists();
-        let file = match &options.solution_override {
-            Some(file) => file,
-            None if own.exists() || own.ancestors().take(3).any(is_broken) => &own,
-            None => return Ok(None),
-        };
-        self.entrant(folders, file, options).map(Some)
     }
 }

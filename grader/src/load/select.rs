@@ -70,20 +70,23 @@ impl Workspace {
 
     /// The ID in a word that may be a path, to a problem that need not exist.
     pub fn id_from(&self, word: &str) -> String {
-        let is_path = word.contains('/') || word == "." || word == "..";
+        let is_path =
+            word.contains('/') || word == "." || word == ".." || Path::new(word).is_file();
         let path = std::path::absolute(word).ok().filter(|_| is_path);
         let id = path.and_then(|path| self.id_at(&without_dots(&path)));
         id.unwrap_or_else(|| word.trim_end_matches('/').to_owned())
     }
 
-    /// The problem in one of whose folders an absolute path lies.
+    /// The problem whose solution an absolute path is, or in one of whose folders it lies.
     pub fn id_at(&self, path: &Path) -> Option<String> {
         let places = Place::ALL.map(|place| self.place(place).canonicalize().ok());
         let folder = path.ancestors().find(|folder| {
             let parent = folder.parent().and_then(|parent| parent.canonicalize().ok());
             parent.is_some() && places.contains(&parent)
         })?;
-        Some(folder.file_name()?.to_string_lossy().into_owned())
+        let name = folder.file_name()?.to_string_lossy();
+        let of_solution = self.id_of_solution(&name).filter(|_| !folder.is_dir());
+        Some(of_solution.unwrap_or(&name).to_owned())
     }
 }
 

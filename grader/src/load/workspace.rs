@@ -87,6 +87,11 @@ impl Workspace {
         for place in Place::ALL {
             ids.extend(self.ids_in(place)?);
         }
+        for (name, path) in entries(&self.place(Place::Solutions))? {
+            if let Some(id) = self.id_of_solution(&name).filter(|_| path.is_file()) {
+                ids.push(id.to_owned());
+            }
+        }
         ids.sort_by(|a, b| natural_order(a, b));
         ids.dedup();
         Ok(ids)

@@ -23,6 +23,10 @@ pub struct Source {
     pub debug: bool,
     /// Whether it is one of the problem's helpers, whose exit code is read as a verdict.
     pub is_helper: bool,
+    /// Whether it is a solution that is still as it was made.
+    pub is_untouched: bool,
+    /// Other solutions that the user wrote for the problem, and that are not graded.
+    pub passed_over: Vec<PathBuf>,
 }
 
 /// The folder of the `Cargo.toml` that gives a Rust source its edition and crates.

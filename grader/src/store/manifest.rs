@@ -34,6 +34,9 @@ pub fn new(workspace: &Workspace, id: &str) -> Result<String> {
 /// Fails if a manifest that the user wrote or copied has a name that Cargo refuses.
 pub fn check(workspace: &Workspace, id: &str) -> Result<()> {
     let folder = workspace.folder(Place::Solutions, id);
+    if !folder.is_dir() {
+        return Ok(());
+    }
     let cause = match package_name(&folder) {
         None => "it is not TOML, or names no package".into(),
         Some(name) if other_names(workspace, id)?.contains(&name) => {

@@ -6,31 +6,42 @@ use anyhow::{Result, ensure};
 
 use super::{Additions, manifest};
 use crate::base::files::{is_clutter, is_file_name, is_taken};
-use crate::base::text::{self, escape};
+use crate::base::text::escape;
+use crate::lang::rust;
+use crate::load::templates::USERS_TEMPLATE;
 use crate::load::{Place, Workspace};
 use crate::model::{Options, Role, Settings};
 
-const USERS_TEMPLATE: &str = "template.rs";
+/// What a problem is to have.
+pub struct Plan<'a> {
+    pub settings: &'a Settings,
+    pub helpers: &'a [Role],
+    /// `None` leaves a problem with the solution that it has, or gives it the workspace's language.
+    pub language: Option<&'a str>,
+}
 
-/// Returns what was made. After an error nothing is left, since Cargo refuses a whole workspace
-/// over one half-made folder.
-pub fn make(
-    workspace: &Workspace,
-    id: &str,
-    settings: &Settings,
-    helpers: &[Role],
-) -> Result<Vec<PathBuf>> {
+pub struct Scaffold {
+    /// What was made.
+    pub paths: Vec<PathBuf>,
+    /// It may have been there before.
+    pub solution: PathBuf,
+}
+
+/// After an error nothing is left, since Cargo refuses a whole workspace over one half-made folder.
+pub fn make(workspace: &Workspace, id: &str, plan: &Plan) -> Result<Scaffold> {
     check_id(workspace, id)?;
+    let Plan { settings, helpers, .. } = *plan;
     let folders = workspace.folders(id);
     let mut additions = Additions::default();
 
-    let main = folders.rust_solution();
-    if !is_taken(&main) {
-        let is_interactive = helpers.contains(&Role::Interactor);
-        additions.file(&main, solution(workspace, id, settings, is_interactive)?.as_bytes())?;
-    }
+    let solution = add_solution(workspace, id, plan, &mut additions)?;
     let cargo_toml = folders.solution.join("Cargo.toml");
-    if !is_taken(&cargo_toml) {
+    if folders.solution.is_dir() && !is_taken(&cargo_toml) {
+        let main = folders.rust_solution();
+        if !is_taken(&main) {
+            let plan = Plan { language: Some(rust::NAME), ..*plan };
+            add_solution(workspace, id, &plan, &mut additions)?;
+        }
         additions.file(&cargo_toml, manifest::new(workspace, id)?.as_bytes())?;
     }
 
@@ -42,12 +53,46 @@ pub fn make(
         for &role in helpers {
             if !problem.has(role)? {
                 let file = folders.problem.join(format!("{}.rs", role.name()));
-                additions.file(&file, template(role).as_bytes())?;
+                additions.file(&file, rust::helper_template(role).as_bytes())?;
             }
         }
     }
     additions.folder(&folders.testdata)?;
-    Ok(additions.keep())
+    Ok(Scaffold { paths: additions.keep(), solution })
+}
+
+/// Returns the solution's path, whether it is new or not.
+fn add_solution(
+    workspace: &Workspace,
+    id: &str,
+    plan: &Plan,
+    additions: &mut Additions,
+) -> Result<PathBuf> {
+    let folders = workspace.folders(id);
+    if plan.language.is_none()
+        && let Some(file) = workspace.solution_files(&folders).into_iter().next()
+    {
+        // Which of several is graded is known only if the problem can be read.
+        let problem = workspace.problem(id, &Options::default()).ok();
+        let graded = problem.and_then(|problem| problem.solution.ok().flatten());
+        return Ok(graded.map_or(file, |source| source.file));
+    }
+    let name = plan.language.or(workspace.config.language.as_deref()).unwrap_or(rust::NAME);
+    let language = workspace.languages.named(name)?.as_ref();
+    ensure!(
+        id != USERS_TEMPLATE || name == rust::NAME,
+        "{id:?} cannot be a problem's ID in {name}"
+    );
+    let file = workspace.solution_file(&folders, language);
+    if !is_taken(&file) {
+        // A problem.toml that is there is kept, so its files are those that will be judged.
+        let stored = workspace.settings(id).unwrap_or_default();
+        let settings = if stored == Settings::default() { plan.settings } else { &stored };
+        let is_interactive = plan.helpers.contains(&Role::Interactor);
+        let source = workspace.new_solution(language, id, settings, is_interactive)?;
+        additions.file(&file, source.as_bytes())?;
+    }
+    Ok(file)
 }
 
 /// A new ID must be plain enough for a shell and for every system. One that exists may be odd.
@@ -57,56 +102,12 @@ pub fn check_id(workspace: &Workspace, id: &str) -> Result<()> {
         && id.trim() == id
         && !id.contains(['*', '?', '[', ']', '<', '>', ':', '|', '"'])
         && escape(id) == id
-        && id != USERS_TEMPLATE;
+        && id.split_once('.').is_none_or(|(stem, _)| stem != USERS_TEMPLATE);
     ensure!(
         is_file_name(id) && !is_clutter(id) && (is_plain || exists),
         "{id:?} cannot be a problem's ID: it is a folder's name, such as cf1873a or two-sum"
     );
     Ok(())
-}
-
-fn template(role: Role) -> &'static str {
-    match role {
-        Role::Checker => include_str!("../../templates/checker.rs"),
-        Role::Interactor => include_str!("../../templates/interactor.rs"),
-        Role::Reference => include_str!("../../templates/reference.rs"),
-        Role::Generator => include_str!("../../templates/generator.rs"),
-        Role::Validator => include_str!("../../templates/validator.rs"),
-    }
-}
-
-fn solution(
-    workspace: &Workspace,
-    id: &str,
-    settings: &Settings,
-    is_interactive: bool,
-) -> Result<String> {
-    let own = workspace.place(Place::Solutions).join(USERS_TEMPLATE);
-    if is_taken(&own) {
-        return text::read_to_string(&own);
-    }
-    let source = if is_interactive {
-        include_str!("../../templates/interactive.rs").to_owned()
-    } else {
-        with_named_files(include_str!("../../templates/solution.rs"), settings)
-    };
-    let title = settings.title.as_deref().unwrap_or(id);
-    let link = settings.url.as_ref().map(|url| format!(": {url}")).unwrap_or_default();
-    Ok(source.replacen("{{title}}", escape(format!("{title}{link}")).trim(), 1))
-}
-
-/// Works from the bottom of the file up, so that no name is taken for a piece of the template.
-fn with_named_files(template: &str, settings: &Settings) -> String {
-    let mut source = template.to_owned();
-    if let Some(name) = &settings.output_file {
-        let file = format!("std::fs::File::create({name:?}).unwrap()");
-        source = source.replacen("io::stdout().lock()", &file, 1);
-    }
-    if let Some(name) = &settings.input_file {
-        let file = format!("std::fs::File::open({name:?}).unwrap()");
-        source = source.replacen("io::stdin()", &file, 1);
-    }
-    source
 }
 
 fn readme(id: &str, settings: &Settings) -> String {

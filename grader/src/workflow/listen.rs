@@ -11,6 +11,7 @@ use crate::load::Workspace;
 use crate::load::companion::{Sample, Sent};
 use crate::model::Role;
 use crate::store::case::{CaseStore, Stored};
+use crate::store::scaffold::Plan;
 use crate::store::{self, Additions, scaffold};
 
 pub struct Received {
@@ -28,16 +29,26 @@ pub struct Inbox {
 }
 
 impl Inbox {
-    pub fn receive(&mut self, workspace: &Workspace, sent: &Sent) -> Result<Received> {
+    pub fn receive(
+        &mut self,
+        workspace: &Workspace,
+        sent: &Sent,
+        language: Option<&str>,
+    ) -> Result<Received> {
         let mut shares_link = false;
         if let Some(batch_and_link) = sent.batch_and_link() {
             shares_link = !self.links_by_batch.insert(batch_and_link);
         }
-        store_problem(workspace, sent, sent.known_id(workspace, shares_link)?)
+        store_problem(workspace, sent, sent.known_id(workspace, shares_link)?, language)
     }
 }
 
-fn store_problem(workspace: &Workspace, sent: &Sent, known_id: Option<String>) -> Result<Received> {
+fn store_problem(
+    workspace: &Workspace,
+    sent: &Sent,
+    known_id: Option<String>,
+    language: Option<&str>,
+) -> Result<Received> {
     let (id, was_known) = match known_id {
         Some(id) => (id, true),
         None => (sent.free_id(workspace)?, false),
@@ -51,8 +62,10 @@ fn store_problem(workspace: &Workspace, sent: &Sent, known_id: Option<String>) -
     let is_replaced = sent.is_interactive() && !cases.is_empty();
     let needs_interactor = sent.is_interactive() && !is_replaced;
     let helpers: &[Role] = if needs_interactor { &[Role::Interactor] } else { &[] };
-    let made = scaffold::make(workspace, &id, &settings, helpers)?;
-    if made.iter().any(|file| file.ends_with("interactor.rs")) {
+    // A problem that is sent again keeps the solution that it has.
+    let language = language.filter(|_| workspace.solution_files(&folders).is_empty());
+    let made = scaffold::make(workspace, &id, &Plan { settings: &settings, helpers, language })?;
+    if made.paths.iter().any(|file| file.ends_with("interactor.rs")) {
         remarks.push(format!("it is interactive: write problems/{id}/interactor.rs to grade it"));
     }
     if let Ok(stored) = workspace.settings(&id) {
@@ -63,7 +76,7 @@ fn store_problem(workspace: &Workspace, sent: &Sent, known_id: Option<String>) -
 
     let samples = if is_replaced { &[] } else { sent.samples() };
     let new_samples = store_samples(&cases, samples, &mut remarks)?;
-    Ok(Received { id, was_known, solution: folders.rust_solution(), new_samples, remarks })
+    Ok(Received { id, was_known, solution: made.solution, new_samples, remarks })
 }
 
 /// Returns how many were new.

@@ -37,7 +37,14 @@ impl<'a> Grader<'a> {
     }
 
     pub fn problem(&self, id: &str) -> Result<Problem> {
-        self.workspace.problem(id, &self.options)
+        let problem = self.workspace.problem(id, &self.options)?;
+        if let Ok(Some(solution)) = &problem.solution {
+            for other in &solution.passed_over {
+                let (graded, other) = (shown(&solution.file), shown(other));
+                self.observer.warn(&format!("{graded} is graded, and not {other}"));
+            }
+        }
+        Ok(problem)
     }
 
     /// [`batch::run`], with its progress shown.

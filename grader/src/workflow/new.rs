@@ -7,7 +7,8 @@ use anyhow::Result;
 use super::Grader;
 use crate::base::text::shown;
 use crate::load::{Place, Workspace, cases};
-use crate::model::{Role, Settings};
+use crate::model::Settings;
+use crate::store::scaffold::Plan;
 use crate::store::{manifest, scaffold};
 
 pub struct Made {
@@ -17,13 +18,13 @@ pub struct Made {
     pub needs_cases: bool,
 }
 
-pub fn make(grader: &Grader, id: &str, settings: &Settings, helpers: &[Role]) -> Result<Made> {
+pub fn make(grader: &Grader, id: &str, plan: &Plan) -> Result<Made> {
     let workspace = grader.workspace;
-    let paths = scaffold::make(workspace, id, settings, helpers)?;
+    let paths = scaffold::make(workspace, id, plan)?.paths;
 
     let folders = workspace.folders(id);
     let problem_toml = folders.problem.join(Settings::FILE);
-    if *settings != Settings::default() && !paths.contains(&problem_toml) {
+    if *plan.settings != Settings::default() && !paths.contains(&problem_toml) {
         let file = shown(&problem_toml);
         let unchanged =
             format!("{file} exists and is unchanged: set the title, link and limits there");

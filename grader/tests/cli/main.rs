@@ -20,6 +20,7 @@ mod reports;
 mod safety;
 mod selecting;
 mod shipped_checkers;
+mod solutions;
 mod stress;
 mod verify;
 mod watch;

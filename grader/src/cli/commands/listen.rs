@@ -1,5 +1,6 @@
 use anyhow::Result;
 
+use super::options::NewLanguage;
 use crate::base::text::{clip, count, escape, shown};
 use crate::cli::terminal::{self, BOLD, Page};
 use crate::load::Workspace;
@@ -17,10 +18,13 @@ pub struct Args {
     /// The port on localhost
     #[arg(long, value_name = "N", default_value_t = 27121)]
     port: u16,
+    #[command(flatten)]
+    language: NewLanguage,
 }
 
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
+        let language = self.language.name(workspace)?;
         let (port, requests) = http::serve(self.port)?;
         terminal::say(format!(
             "listening on 127.0.0.1:{port}; click Competitive Companion's + on a problem (Ctrl-C stops)"
@@ -35,7 +39,7 @@ impl Args {
                 }
             };
             let title = clip(&escape(&sent.name), 60);
-            match inbox.receive(workspace, &sent) {
+            match inbox.receive(workspace, &sent, language) {
                 Ok(received) => page(&title, &received).print()?,
                 Err(error) => terminal::error(format!("cannot store {title}: {error:#}")),
             }

@@ -1,12 +1,13 @@
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 
-use super::options::{One, plain_grader};
+use super::options::{NewLanguage, One, plain_grader};
 use crate::base::text::shown;
 use crate::cli::suggest;
 use crate::cli::terminal::{self, BOLD, Page};
 use crate::load::Workspace;
 use crate::model::{Exit, Role, SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
+use crate::store::scaffold::Plan;
 use crate::workflow::new;
 
 /// Make the folders of a new problem, or add what one lacks
@@ -14,12 +15,15 @@ use crate::workflow::new;
 #[command(after_help = "\
 Examples:
   grader new cf1873a --title 'Short Sort' --time-limit-ms 1000
+  grader new cf1873b --language cpp        make solutions/cf1873b.cpp
   grader new cf1873a --checker --stress    add helpers to a problem that exists
 
-If solutions/template.rs exists, a new solution is a copy of it.")]
+If solutions/template.rs (or .cpp, and so on) exists, a new solution is a copy of it.")]
 pub struct Args {
     #[command(flatten)]
     problem: One,
+    #[command(flatten)]
+    language: NewLanguage,
     /// The name shown in reports
     #[arg(long, allow_hyphen_values = true)]
     title: Option<String>,
@@ -52,7 +56,9 @@ impl Args {
             Some(word) => workspace.id_from(word),
             None => workspace.id_here().context("give the new problem an ID, such as cf1873a")?,
         };
-        let made = new::make(&plain_grader(workspace), &id, &self.settings(), &self.helpers())?;
+        let language = self.language.name(workspace)?;
+        let plan = Plan { settings: &self.settings(), helpers: &self.helpers(), language };
+        let made = new::make(&plain_grader(workspace), &id, &plan)?;
         for path in &made.paths {
             terminal::say(format!("made {}{}", shown(path), if path.is_dir() { "/" } else { "" }))?;
         }

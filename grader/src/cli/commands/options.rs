@@ -59,6 +59,23 @@ impl Running {
     }
 }
 
+/// For the commands that make solutions.
+#[derive(clap::Args)]
+pub struct NewLanguage {
+    /// The solution's language: rust, cpp, c, python or one of your own [default: grader.toml's, else rust]
+    #[arg(long, value_name = "NAME")]
+    language: Option<String>,
+}
+
+impl NewLanguage {
+    pub fn name(&self, workspace: &Workspace) -> Result<Option<&str>> {
+        if let Some(name) = &self.language {
+            workspace.languages.named(name)?;
+        }
+        Ok(self.language.as_deref())
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Several {
     /// IDs, folders or patterns [default: the problem you stand in, else all]

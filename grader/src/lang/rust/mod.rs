@@ -2,17 +2,19 @@
 
 mod cargo;
 mod manifest;
+mod template;
 
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::OnceLock;
 
 pub use manifest::{Package, package_name, shared_crates};
+pub use template::helper_template;
 
 use super::builder::{COMPILER_LIMITS, compiled};
 use super::cache::{self, Output};
 use super::tool::{Search, words};
-use super::{Builder, Built, Crash, Language};
+use super::{Builder, Built, Crash, Language, Streams};
 use crate::base::text::clip;
 use crate::model::{Fault, Source};
 use crate::process::{Outcome, Status};
@@ -48,6 +50,10 @@ impl Language for Rust {
 
     fn extensions(&self) -> Vec<&str> {
         vec!["rs"]
+    }
+
+    fn template(&self, streams: Streams) -> String {
+        template::solution(streams)
     }
 
     fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
