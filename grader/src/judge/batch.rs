@@ -1,7 +1,9 @@
 //! Judges many cases, of many problems, in one parallel pass.
 
+use std::collections::HashMap;
 use std::sync::Mutex;
 
+use super::judged::InGroup;
 use super::{Entrant, Judge, Judged};
 use crate::base::cleanup::lock;
 use crate::base::parallel;
@@ -12,7 +14,8 @@ pub struct Trial<'a> {
     pub judge: &'a Judge<'a>,
     pub entrant: &'a Entrant,
     pub cases: &'a [Case],
-    /// Whether to stop at the first case that the program fails.
+    /// Whether each group stops at the first case that the program fails. The cases that are in no
+    /// group count as one.
     pub fail_fast: bool,
 }
 
@@ -26,7 +29,7 @@ pub fn run(trials: &[Trial], on_case: impl Fn() + Sync) -> Vec<Vec<Judged>> {
     }
     let judge_one = |number| {
         let (trial, tally, index) = work[number as usize];
-        if index < lock(tally).end {
+        if lock(tally).is_wanted(index) {
             let judged = trial.judge.case(trial.entrant, &trial.cases[index]);
             lock(tally).record(index, judged);
         }
@@ -38,25 +41,33 @@ pub fn run(trials: &[Trial], on_case: impl Fn() + Sync) -> Vec<Vec<Judged>> {
 }
 
 /// The results of one trial so far.
-struct Tally {
+struct Tally<'a> {
+    trial: &'a Trial<'a>,
     cases: Vec<Option<Judged>>,
-    /// Cases from here on are not wanted.
-    end: usize,
-    fail_fast: bool,
+    /// The case at which each group has stopped.
+    stops: HashMap<Option<usize>, usize>,
     /// For each exit code, the first case that has it. Only those keep their evidence, so that
     /// memory and disk stay bounded.
     witnesses: [Option<usize>; 3],
 }
 
-impl Tally {
-    fn new(trial: &Trial) -> Self {
+impl<'a> Tally<'a> {
+    fn new(trial: &'a Trial<'a>) -> Self {
         let cases = trial.cases.iter().map(|_| None).collect();
-        Self { cases, end: trial.cases.len(), fail_fast: trial.fail_fast, witnesses: [None; 3] }
+        Self { trial, cases, stops: HashMap::new(), witnesses: [None; 3] }
     }
 
-    fn record(&mut self, index: usize, judged: Judged) {
-        if self.fail_fast && !matches!(judged.verdict(), Verdict::Ac | Verdict::Unchecked) {
-            self.end = self.end.min(index + 1);
+    fn is_wanted(&self, index: usize) -> bool {
+        let goes_on = |group| self.stops.get(&group).is_none_or(|&stop| index <= stop);
+        self.trial.judge.groups_of(&self.trial.cases[index]).into_iter().any(goes_on)
+    }
+
+    fn record(&mut self, index: usize, mut judged: Judged) {
+        if self.trial.fail_fast {
+            self.stop_groups(index, &judged);
+        }
+        if judged.judgement.is_accepted() {
+            judged.shorten_stderr();
         }
         let witness = &mut self.witnesses[judged.verdict().exit() as usize];
         self.cases[index] = Some(judged);
@@ -67,10 +78,28 @@ impl Tally {
             && let Some(later) = &mut self.cases[other.max(index)]
         {
             later.evidence = None;
+            later.shorten_stderr();
         }
     }
 
+    fn stop_groups(&mut self, index: usize, judged: &Judged) {
+        for InGroup { group, judgement } in &judged.by_group {
+            let stops = match judgement.verdict {
+                Verdict::Ac | Verdict::Unchecked => false,
+                // The group's score depends on the cases that are left.
+                Verdict::Pc => group.is_none(),
+                _ => true,
+            };
+            if stops {
+                let stop = self.stops.entry(*group).or_insert(index);
+                *stop = index.min(*stop);
+            }
+        }
+    }
+
+    /// Leaves out the cases that ran only because an earlier one had not yet failed.
     fn finish(&mut self) -> Vec<Judged> {
-        self.cases.drain(..self.end).flatten().collect()
+        let cases = std::mem::take(&mut self.cases).into_iter().enumerate();
+        cases.filter(|&(index, _)| self.is_wanted(index)).filter_map(|(_, case)| case).collect()
     }
 }

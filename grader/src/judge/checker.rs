@@ -1,88 +1,120 @@
-//! Calls a checker or an interactor, and reads its judgement.
+//! Calls a checker or an interactor, and reads its mark.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use tempfile::TempPath;
 
 use super::HelperProgram;
+use super::mark::Mark;
 use super::protocol::{self, Arguments, Reply, Said};
-use crate::base::text::{self, clip};
-use crate::model::{Judgement, Verdict};
-use crate::process::{Job, Mode, Outcome, Runner};
+use crate::base::text;
+use crate::model::{CheckerScore, Judgement, Verdict};
+use crate::process::{Captured, Job, Mode, Outcome, Runner};
 
+/// What a checker or an interactor is asked about.
 #[derive(Clone, Copy)]
-pub struct Files<'a> {
+pub struct Question<'a> {
     pub input: &'a Path,
-    /// For an interactor, where it writes its result.
-    pub output: &'a Path,
     pub answer: Option<&'a Path>,
+    pub more_arguments: &'a [String],
+    /// Its working folder, which it keeps from one pass to the next.
+    pub feedback: &'a Path,
 }
 
-/// One call, from its start until its judgement is read.
+/// One call, from its start until its mark is read.
 pub struct Call<'a> {
     program: &'a HelperProgram<'a>,
-    folder: PathBuf,
+    feedback: &'a Path,
     _private_files: [TempPath; 2],
 }
 
 impl HelperProgram<'_> {
-    /// The checker's judgement of an output.
-    pub(super) fn check(&self, runner: &mut Runner, files: Files) -> Result<Judgement> {
-        let output = runner.private_file(files.output)?;
-        let (job, call) =
-            Call::prepare(self, runner, Mode::Files, Files { output: &output, ..files })?;
+    /// The checker's mark for an output.
+    pub(super) fn check(
+        &self,
+        runner: &mut Runner,
+        question: Question,
+        output: &Path,
+    ) -> Result<Mark> {
+        let output = runner.private_file(output)?;
+        let (job, call) = Call::prepare(self, runner, Mode::Files, question, &output)?;
         let mut stdin = None;
         if protocol::of(self.helper.protocol).output_on_stdin {
-            stdin = Some(text::open(files.output)?);
+            stdin = Some(text::open(&output)?);
         }
-        Ok(call.judgement(&runner.run(job, stdin.as_ref(), None)?))
+        let stdout = runner.small_file()?;
+        let outcome = runner.run(job, stdin.as_ref(), Some(&stdout))?;
+        Ok(call.mark(&outcome, &Captured::of_file(&stdout)?.head()))
     }
 }
 
 impl<'a> Call<'a> {
+    /// For an interactor, `output` is where it writes its result.
     pub fn prepare(
         program: &'a HelperProgram,
         runner: &mut Runner,
         mode: Mode,
-        files: Files,
+        question: Question<'a>,
+        output: &Path,
     ) -> Result<(Job, Self)> {
-        let mut job = program.entrant.job(runner, mode)?;
-        let folder = Path::new(&job.dir).join("");
-        let input = runner.private_file(files.input)?;
-        let answer = match files.answer {
+        let input = runner.private_file(question.input)?;
+        let answer = match question.answer {
             Some(answer) => runner.private_file(answer)?,
             None => runner.scratch_file()?.into_temp_path(),
         };
-        let arguments =
-            Arguments { input: &input, output: files.output, answer: &answer, feedback: &folder };
-        job.argv
-            .extend((protocol::of(program.helper.protocol).arguments)(arguments).map(Into::into));
-        Ok((job, Self { program, folder, _private_files: [input, answer] }))
+        // Validators add a file's name to this without a slash of their own.
+        let feedback = question.feedback.join("");
+        let files = Arguments { input: &input, output, answer: &answer, feedback: &feedback };
+        let files = (protocol::of(program.helper.protocol).arguments)(files);
+
+        let mut job = program.entrant.job(runner, mode)?;
+        job.dir = question.feedback.into();
+        job.argv.extend(files.map(Into::into));
+        job.argv.extend(question.more_arguments.iter().map(Into::into));
+        Ok((job, Self { program, feedback: question.feedback, _private_files: [input, answer] }))
     }
 
-    pub fn judgement(&self, outcome: &Outcome) -> Judgement {
-        self.read(outcome).unwrap_or_else(|error| Judgement::cannot_judge(&error))
+    /// A helper that broke, or that is not understood, gives FAIL.
+    pub fn mark(&self, outcome: &Outcome, stdout: &str) -> Mark {
+        let mark = self.read(outcome, stdout);
+        mark.unwrap_or_else(|error| Mark::Judged(Judgement::cannot_judge(&error)))
     }
 
-    fn read(&self, outcome: &Outcome) -> Result<Judgement> {
+    fn read(&self, outcome: &Outcome, stdout: &str) -> Result<Mark> {
         let HelperProgram { entrant, helper, .. } = self.program;
         let code = self.program.exit_code(outcome)?;
-        let reply = Reply { code, stderr: &outcome.stderr, feedback: &self.folder };
+        let reply = Reply { code, stdout, stderr: &outcome.stderr, feedback: self.feedback };
         match (protocol::of(helper.protocol).read)(&reply) {
-            Said::Accepted => Ok(Judgement::ACCEPTED),
-            Said::Rejected(reason) if reason.is_empty() => {
-                let reason = format!("the {} rejects it and gives no reason", helper.role.name());
-                Ok(Judgement::failed(Verdict::Wa, reason))
+            Said::Accepted => Ok(Mark::Judged(Judgement::ACCEPTED)),
+            Said::Rejected(mut reason) => {
+                if reason.is_empty() {
+                    reason = format!("the {} rejects it and gives no reason", helper.role.name());
+                }
+                Ok(Mark::Judged(Judgement::failed(Verdict::Wa, reason)))
             }
-            Said::Rejected(reason) => {
-                Ok(Judgement::failed(Verdict::Wa, clip(reason.trim_start(), 1000)))
-            }
-            Said::Unexpected(hint) => {
+            Said::Score { value, unit, reason } => self.score(value, unit, reason),
+            Said::NextPass => Ok(Mark::NextPass),
+            Said::UnknownCode(hint) => {
                 let failure = entrant.failure(outcome);
                 let ended = failure.as_ref().map_or("exited with code 0", Judgement::reason);
                 Err(self.program.error(&format!("{ended}{hint}"), outcome))
             }
+            Said::Unclear(what) => Err(self.program.error(&what, outcome)),
+        }
+    }
+
+    fn score(&self, value: f64, unit: Option<CheckerScore>, reason: String) -> Result<Mark> {
+        let name = self.program.name();
+        match unit.or(self.program.problem.settings.checker_score) {
+            _ if value < 0.0 => bail!("{name} gives a score of {value}, which is below 0"),
+            Some(CheckerScore::Fraction) => Ok(Mark::credit(value, &reason)),
+            Some(CheckerScore::Percent) => Ok(Mark::credit(value / 100.0, &reason)),
+            Some(CheckerScore::Points) => Ok(Mark::Points { points: value, reason }),
+            None => bail!(
+                "{name} gives a score of {value}; to say what that is out of, set checker_score \
+                 in problem.toml to \"fraction\", \"percent\" or \"points\""
+            ),
         }
     }
 }

@@ -26,7 +26,8 @@ pub struct Attempt {
 
 impl Entrant {
     pub fn build(problem: &Problem, source: &Source, builder: &Builder) -> Result<Self, Fault> {
-        Ok(Self { program: builder.build(source)?, limits: problem.limits })
+        let source = Source { stack: problem.limits.stack, ..source.clone() };
+        Ok(Self { program: builder.build(&source)?, limits: problem.limits })
     }
 
     pub(super) fn job(&self, runner: &mut Runner, mode: Mode) -> Result<Job> {

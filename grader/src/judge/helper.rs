@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use tempfile::{NamedTempFile, TempPath};
 
 use super::{Entrant, protocol};
@@ -57,10 +57,30 @@ impl<'a> HelperProgram<'a> {
         }
     }
 
-    /// Fails unless the validator accepts the input.
+    /// Fails unless the validator accepts an input that is in no group.
     pub fn validate(&self, input: &Path) -> Result<()> {
+        self.validate_with(&self.problem.settings.validator_args, input)
+    }
+
+    /// Fails unless the validator accepts a case's input, with the arguments of each of its groups.
+    pub fn validate_case(&self, name: &str, input: &Path) -> Result<()> {
+        let mut tried = Vec::new();
+        for subtask in self.problem.subtasks()? {
+            let own = subtask.group.validator_args.as_ref();
+            let arguments = own.unwrap_or(&self.problem.settings.validator_args);
+            if subtask.cases.contains(name) && !tried.contains(&arguments) {
+                let valid = self.validate_with(arguments, input);
+                valid.with_context(|| format!("in the group {}", subtask.group.name))?;
+                tried.push(arguments);
+            }
+        }
+        if tried.is_empty() { self.validate(input) } else { Ok(()) }
+    }
+
+    fn validate_with(&self, arguments: &[String], input: &Path) -> Result<()> {
         let mut runner = Runner::take()?;
-        let job = self.entrant.job(&mut runner, Mode::Files)?;
+        let mut job = self.entrant.job(&mut runner, Mode::Files)?;
+        job.argv.extend(arguments.iter().map(Into::into));
         let outcome = runner.run(job, Some(&text::open(input)?), None)?;
         let code = self.exit_code(&outcome)?;
         if code != protocol::of(self.helper.protocol).valid_input {

@@ -5,17 +5,28 @@ use tempfile::TempPath;
 use super::Line;
 use crate::base::text::Clean;
 use crate::check::Difference;
-use crate::model::{Judgement, Verdict};
+use crate::model::{Case, Judgement, Verdict};
 use crate::process::Usage;
 
 pub struct Judged {
     pub name: String,
+    /// The worst of those in its groups.
     pub judgement: Judgement,
+    pub(super) by_group: Vec<InGroup>,
     pub usage: Usage,
     /// How the stored input differed from what the solution got.
     pub cleaned: Vec<&'static str>,
+    /// The end of what the program wrote there.
+    pub stderr: String,
+    pub stderr_length: u64,
     /// Only for a case that ran and is not AC.
     pub evidence: Option<Box<Evidence>>,
+}
+
+pub(super) struct InGroup {
+    /// The group's place among the problem's.
+    pub group: Option<usize>,
+    pub judgement: Judgement,
 }
 
 /// Its temporary files last as long as it does.
@@ -39,6 +50,32 @@ pub enum Basis {
 }
 
 impl Judged {
+    pub(super) fn unrun(case: &Case, groups: Vec<Option<usize>>, judgement: Judgement) -> Self {
+        let in_group = |group| InGroup { group, judgement: judgement.clone() };
+        Self {
+            name: case.name.clone(),
+            by_group: groups.into_iter().map(in_group).collect(),
+            judgement,
+            usage: Usage::default(),
+            cleaned: Vec::new(),
+            stderr: String::new(),
+            stderr_length: 0,
+            evidence: None,
+        }
+    }
+
+    pub(super) fn judgement_in(&self, group: usize) -> &Judgement {
+        let own = self.by_group.iter().find(|each| each.group == Some(group));
+        own.map_or(&self.judgement, |own| &own.judgement)
+    }
+
+    /// For one of many cases, whose results are all kept.
+    pub(super) fn shorten_stderr(&mut self) {
+        const KEPT: usize = 1024;
+        let start = self.stderr.ceil_char_boundary(self.stderr.len().saturating_sub(KEPT));
+        self.stderr = self.stderr[start..].to_owned();
+    }
+
     pub fn verdict(&self) -> Verdict {
         self.judgement.verdict
     }

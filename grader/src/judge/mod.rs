@@ -8,13 +8,16 @@ pub mod generated;
 mod helper;
 mod judged;
 pub mod live;
+mod mark;
 mod named_files;
+mod probe;
 mod protocol;
+mod run;
+pub mod scores;
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use tempfile::NamedTempFile;
 
 pub use dialogue::{Line, Side};
 pub use entrant::Entrant;
@@ -22,143 +25,157 @@ pub use helper::HelperProgram;
 pub use judged::{Basis, Evidence, Judged, first_failure};
 
 use crate::base::disk;
-use crate::base::text::{self, Clean};
-use crate::check;
+use crate::base::text::Clean;
 use crate::lang::Builder;
-use crate::model::{Case, Judgement, Problem, Role, Verdict};
-use crate::process::{Outcome, Runner, Usage};
-use checker::Files;
-use dialogue::{Transcript, run_dialogue};
+use crate::model::{Case, Judgement, Problem, Role, Subtask};
+use crate::process::Runner;
+use judged::InGroup;
+use mark::Mark;
+use run::{Given, Run};
 
 /// A problem with its checker and interactor built.
 pub struct Judge<'a> {
     pub problem: &'a Problem,
     pub checker: Option<HelperProgram<'a>>,
     pub interactor: Option<HelperProgram<'a>>,
-}
-
-/// A program's run on a case, judged.
-struct Run {
-    outcome: Outcome,
-    output: NamedTempFile,
-    judgement: Judgement,
-    basis: Basis,
+    subtasks: &'a [Subtask],
 }
 
 impl<'a> Judge<'a> {
     pub fn new(problem: &'a Problem, builder: &Builder) -> Result<Self> {
+        let subtasks = problem.subtasks()?;
         let helper = |role| HelperProgram::build(problem, role, builder);
         let (checker, interactor) =
             rayon::join(|| helper(Role::Checker), || helper(Role::Interactor));
-        Ok(Self { problem, checker: checker?, interactor: interactor? })
+        Ok(Self { problem, checker: checker?, interactor: interactor?, subtasks })
     }
 
     pub fn case(&self, entrant: &Entrant, case: &Case) -> Judged {
-        self.try_case(entrant, case).unwrap_or_else(|error| Judged {
-            name: case.name.clone(),
-            judgement: Judgement::cannot_judge(&disk::explain(error, &std::env::temp_dir())),
-            usage: Usage::default(),
-            cleaned: Vec::new(),
-            evidence: None,
+        self.try_case(entrant, case).unwrap_or_else(|error| {
+            let error = disk::explain(error, &std::env::temp_dir());
+            Judged::unrun(case, self.groups_of(case), Judgement::cannot_judge(&error))
         })
     }
 
     fn try_case(&self, entrant: &Entrant, case: &Case) -> Result<Judged> {
         let mut runner = Runner::take()?;
-        let input = input_as_given(self.problem, &case.input, &runner)?;
-        let answer = match &case.answer {
-            Some(path) => Some(Clean::new(path, runner.scratch())?),
-            None => None,
-        };
-        let answer_path = answer.as_ref().map(|answer| answer.path.as_path());
+        let files = CaseFiles::of(self.problem, case, &runner)?;
 
-        let Run { outcome, output, judgement, basis } = match &self.interactor {
-            Some(interactor) => {
-                self.with_dialogue(&mut runner, entrant, interactor, &input.path, answer_path)?
+        // The solution runs once, unless the checker's arguments can change how its run goes.
+        let mut kept: Option<Run> = None;
+        let by_group = self.in_each_group(case, |checker_args| {
+            let given = files.given(checker_args);
+            match &kept {
+                Some(run) if self.interactor.is_none() && self.passes() == 1 => {
+                    self.mark_again(&mut runner, run, given)
+                }
+                Some(run) if !run.mark.is_full() => Ok(self.run(&mut runner, entrant, given)?.mark),
+                _ => Ok(kept.insert(self.run(&mut runner, entrant, given)?).mark.clone()),
             }
-            None => self.with_files(&mut runner, entrant, &input.path, answer_path)?,
-        };
+        })?;
+        let Run { outcome, output, basis, .. } = kept.context("the case was not run")?;
 
-        let cleaned = input.changes.clone();
+        let judgement = worst(&by_group);
+        let cleaned = files.input.changes.clone();
         let mut evidence = None;
         if !judgement.is_accepted() {
             // A program that could not write its output is not to blame.
             disk::ensure_room(&std::env::temp_dir())?;
-            let (output, stderr) = (output.into_temp_path(), outcome.stderr.tail());
-            let generated = Vec::new();
-            evidence = Some(Box::new(Evidence { input, answer, output, stderr, basis, generated }));
+            let CaseFiles { input, answer } = files;
+            let (output, generated) = (output.into_temp_path(), Vec::new());
+            evidence = Some(Box::new(Evidence {
+                input,
+                answer,
+                output,
+                stderr: outcome.stderr.tail(),
+                basis,
+                generated,
+            }));
         }
-        Ok(Judged { name: case.name.clone(), judgement, usage: outcome.usage, cleaned, evidence })
-    }
-
-    fn with_files(
-        &self,
-        runner: &mut Runner,
-        entrant: &Entrant,
-        input: &Path,
-        answer: Option<&Path>,
-    ) -> Result<Run> {
-        let attempt = entrant.solve(runner, &self.problem.settings, input)?;
-        let (judgement, basis) = match (attempt.failure, &self.checker, answer) {
-            (Some(failure), ..) => (failure, Basis::Run),
-            (None, Some(checker), _) => {
-                let files = Files { input, output: attempt.output.path(), answer };
-                (checker.check(runner, files)?, Basis::Checker)
-            }
-            (None, None, Some(answer)) => self.compare(answer, &attempt.output)?,
-            (None, None, None) => {
-                let reason = "the case has no answer, and the problem has no checker";
-                (Judgement::failed(Verdict::Unchecked, reason), Basis::Run)
-            }
-        };
-        Ok(Run { outcome: attempt.outcome, output: attempt.output, judgement, basis })
-    }
-
-    fn compare(&self, answer: &Path, output: &NamedTempFile) -> Result<(Judgement, Basis)> {
-        let found = check::compare_files(self.problem.rule, &text::open(answer)?, output.as_file());
-        Ok(match found.context("cannot compare the output")? {
-            Some((at, reason)) => (Judgement::failed(Verdict::Wa, reason), Basis::Difference(at)),
-            None => (Judgement::ACCEPTED, Basis::Run),
+        Ok(Judged {
+            name: case.name.clone(),
+            judgement,
+            by_group,
+            usage: outcome.usage,
+            cleaned,
+            stderr: outcome.stderr.tail(),
+            stderr_length: outcome.stderr.length,
+            evidence,
         })
     }
 
-    fn with_dialogue(
-        &self,
-        runner: &mut Runner,
-        entrant: &Entrant,
-        interactor: &HelperProgram,
-        input: &Path,
-        answer: Option<&Path>,
-    ) -> Result<Run> {
-        let result = runner.scratch_file()?;
-        let files = Files { input, output: result.path(), answer };
-        let mut transcript = Transcript::default();
-        let mut record = |speaker, words: &[u8]| transcript.record(speaker, words);
-        let (outcome, mut judgement) =
-            run_dialogue(runner, entrant, interactor, files, &mut record)?;
-        if let Some(checker) = &self.checker
-            && judgement.is_accepted()
-        {
-            judgement = checker.check(runner, files)?;
-        }
-        let basis = Basis::Dialogue(transcript.into_lines());
-        Ok(Run { outcome, output: result, judgement, basis })
+    /// The mark of a run's output under other arguments.
+    fn mark_again(&self, runner: &mut Runner, run: &Run, given: Given) -> Result<Mark> {
+        let Basis::Checker = run.basis else { return Ok(run.mark.clone()) };
+        let feedback = tempfile::tempdir_in(runner.scratch())?;
+        self.check_output(runner, given.question(feedback.path()), run.output.path())
     }
 
-    /// The checker's judgement of a case's own answer, where there are both.
-    pub fn check_answer(&self, case: &Case) -> Option<Judgement> {
-        // After a dialogue the checker reads the interactor's result, which is no answer.
-        let checker = self.checker.as_ref().filter(|_| self.interactor.is_none())?;
-        let stored_answer = case.answer.as_ref()?;
-        let check = || {
-            let mut runner = Runner::take()?;
-            let input = input_as_given(self.problem, &case.input, &runner)?;
-            let answer = Clean::new(stored_answer, runner.scratch())?;
-            let files =
-                Files { input: &input.path, output: &answer.path, answer: Some(&answer.path) };
-            checker.check(&mut runner, files)
+    /// The places of the groups that a case is in; one `None` if it is in no group.
+    fn groups_of(&self, case: &Case) -> Vec<Option<usize>> {
+        let places = 0..self.subtasks.len();
+        let own = places.filter(|&at| self.subtasks[at].cases.contains(&case.name));
+        let own: Vec<_> = own.map(Some).collect();
+        if own.is_empty() { vec![None] } else { own }
+    }
+
+    /// A case's judgement in each of its groups, or in none. `mark` is called once for each
+    /// different set of the checker's arguments.
+    fn in_each_group(
+        &self,
+        case: &Case,
+        mut mark: impl FnMut(&'a [String]) -> Result<Mark>,
+    ) -> Result<Vec<InGroup>> {
+        let mut marks: Vec<(&[String], Mark)> = Vec::new();
+        let mut by_group = Vec::new();
+        for group in self.groups_of(case) {
+            let subtask = group.map(|at| &self.subtasks[at]);
+            let own = subtask.and_then(|subtask| subtask.group.checker_args.as_ref());
+            let arguments = own.unwrap_or(&self.problem.settings.checker_args);
+            let known = marks.iter().position(|(used, _)| used == arguments);
+            if known.is_none() {
+                marks.push((arguments, mark(arguments)?));
+            }
+            let (_, mark) = &marks[known.unwrap_or(marks.len() - 1)];
+            by_group.push(InGroup { group, judgement: mark.judgement_in(subtask) });
+        }
+        Ok(by_group)
+    }
+}
+
+/// What cannot be judged comes first, then the least credit, and a failure before a credit of 0.
+fn worst(by_group: &[InGroup]) -> Judgement {
+    let badness = |judgement: &Judgement| {
+        (judgement.verdict.exit(), -judgement.credit, !judgement.is_partial())
+    };
+    let mut worst = &Judgement::ACCEPTED;
+    for InGroup { judgement, .. } in by_group {
+        if badness(judgement) > badness(worst) {
+            worst = judgement;
+        }
+    }
+    worst.clone()
+}
+
+/// A case's input and answer, as programs get them.
+struct CaseFiles {
+    input: Clean,
+    answer: Option<Clean>,
+}
+
+impl CaseFiles {
+    fn of(problem: &Problem, case: &Case, runner: &Runner) -> Result<Self> {
+        let input = input_as_given(problem, &case.input, runner)?;
+        let answer = match &case.answer {
+            Some(path) => Some(Clean::new(path, runner.scratch())?),
+            None => None,
         };
-        Some(check().unwrap_or_else(|error| Judgement::cannot_judge(&error)))
+        Ok(Self { input, answer })
+    }
+
+    fn given<'a>(&'a self, checker_args: &'a [String]) -> Given<'a> {
+        let answer = self.answer.as_ref().map(|answer| answer.path.as_path());
+        Given { input: &self.input.path, answer, checker_args }
     }
 }
 

@@ -87,6 +87,17 @@ pub fn find(folder: &Path) -> Result<Vec<Case>> {
     Ok(cases)
 }
 
+/// The files directly in the folder that are no half of a case.
+pub fn other_files(folder: &Path) -> Vec<PathBuf> {
+    // A folder that cannot be read is reported for its cases.
+    let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_other = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        Half::of(path).is_none() && !is_clutter(&name) && !path.is_dir()
+    };
+    paths.filter(is_other).collect()
+}
+
 /// One of several files that must all hold the same text.
 pub fn the_one(mut paths: Vec<PathBuf>) -> Result<Option<PathBuf>> {
     paths.sort();

@@ -3,55 +3,120 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
-use super::Workspace;
+use super::templates::is_untouched_helper;
+use super::{Workspace, cases, foreign};
+use crate::base::files::entries;
 use crate::base::text::shown;
-use crate::model::{Bytes, Folders, Helper, Limits, Manifest, Role, Settings, Source};
+use crate::model::{
+    Bytes, Doubt, Folders, Found, Helper, Limits, Manifest, Protocol, Role, Settings, Source,
+};
 
 /// Files that may bear a helper's name without being the helper.
 const NO_PROGRAMS: [&str; 6] = ["md", "pdf", "html", "h", "hpp", "sh"];
 
 /// A problem's folder, in which helpers are looked for.
 pub struct Site<'a> {
-    pub workspace: &'a Workspace,
-    pub folders: &'a Folders,
-    pub settings: &'a Settings,
-    pub files: Vec<(String, PathBuf)>,
+    workspace: &'a Workspace,
+    folders: &'a Folders,
+    settings: &'a Settings,
+    files: Vec<(String, PathBuf)>,
 }
 
-impl Site<'_> {
-    pub fn helper(&self, role: Role) -> Result<Option<Helper>> {
-        let Some(file) = self.file(role)? else { return Ok(None) };
+impl<'a> Site<'a> {
+    pub fn open(
+        workspace: &'a Workspace,
+        folders: &'a Folders,
+        settings: &'a Settings,
+    ) -> Result<Self> {
+        Ok(Self { workspace, folders, settings, files: entries(&folders.problem)? })
+    }
+
+    /// In the order of [`Role::ALL`].
+    pub fn helpers(&self) -> [Found<Option<Helper>>; 5] {
+        let mut helpers = Role::ALL.map(|role| self.helper(role).map_err(Doubt::from));
+        // No judging goes on without the checker, so that is where this doubt belongs.
+        let [checker @ Ok(_), Ok(interactor), ..] = &mut helpers else { return helpers };
+        let has_checker = matches!(checker, Ok(Some(_)));
+        if let Err(error) = self.refuse_foreign(has_checker, interactor.is_some()) {
+            *checker = Err(error.into());
+        }
+        helpers
+    }
+
+    fn refuse_foreign(&self, has_checker: bool, has_interactor: bool) -> Result<()> {
+        let mut files: Vec<_> = self.files.iter().map(|(_, path)| path.clone()).collect();
+        files.extend(cases::other_files(&self.folders.testdata));
+        let extensions = self.workspace.languages.extensions_in_words();
+        let refuse =
+            |role| foreign::refuse_helper(role, &files, &self.folders.problem, &extensions);
+        if has_interactor {
+            ensure!(
+                self.settings.protocol != Some(Protocol::Cms),
+                "protocol = \"cms\" is for a checker alone, but the problem has an interactor"
+            );
+            // Kattis's interactor is its checker too, and testlib's may have one behind it.
+            let may_need_checker = !has_checker && self.settings.protocol != Some(Protocol::Kattis);
+            return if may_need_checker { refuse(Role::Checker) } else { Ok(()) };
+        }
+        refuse(Role::Interactor)?;
+        if !has_checker {
+            refuse(Role::Checker)?;
+            foreign::refuse_settings(&files, self.settings)?;
+            foreign::refuse_idle_keys(self.settings, &self.folders.problem)?;
+        }
+        Ok(())
+    }
+
+    fn helper(&self, role: Role) -> Result<Option<Helper>> {
+        let Some(path) = self.path(role)? else { return Ok(None) };
         let manifest = match role {
             Role::Reference => Manifest::IfItHasCrates(self.folders.solution.clone()),
             _ => Manifest::None,
         };
-        Ok(Some(Helper {
-            role,
-            source: Source { manifest, is_helper: true, ..self.workspace.source(file)? },
-            protocol: self.settings.protocol.unwrap_or_default(),
-            limits: limits(self.settings),
-        }))
+        let mut source = Source { manifest, is_helper: true, ..self.workspace.source(path)? };
+        source.is_untouched = is_untouched_helper(role, path);
+        if path.is_dir() {
+            // One testlib.h serves all of a problem's helpers.
+            source.include_folders.push(self.folders.problem.clone());
+        }
+        if role == Role::Reference {
+            source = self.workspace.with_extra_sources(source, self.folders, self.settings)?;
+        }
+        let protocol = self.settings.protocol.unwrap_or_default();
+        Ok(Some(Helper { role, source, protocol, limits: limits(self.settings) }))
     }
 
-    /// A file that is meant for the role but cannot be used is an error: going on without it would
-    /// judge by other rules than the user's.
-    fn file(&self, role: Role) -> Result<Option<&Path>> {
+    /// The helper's file or folder. One that is meant for the role but cannot be used is an error:
+    /// going on without it would judge by other rules than the user's.
+    fn path(&self, role: Role) -> Result<Option<&Path>> {
         let languages = &self.workspace.languages;
         let (mut usable, mut unusable) = (Vec::new(), Vec::new());
-        for (_, path) in self.files.iter().filter(|(name, _)| is_meant_for(role, name)) {
+        for (name, path) in self.files.iter().filter(|(name, _)| is_meant_for(role, name)) {
             let stem = path.file_stem().unwrap_or_default();
-            if stem.eq_ignore_ascii_case(role.name()) && languages.of_file(path).is_ok() {
+            let is_source =
+                stem.eq_ignore_ascii_case(role.name()) && languages.of_file(path).is_ok();
+            let is_folder = name.eq_ignore_ascii_case(role.name()) && path.is_dir();
+            let extension = path.extension().unwrap_or_default();
+            if is_source || is_folder {
                 usable.push(path.as_path());
-            } else {
+            } else if !NO_PROGRAMS.iter().any(|other| extension.eq_ignore_ascii_case(other)) {
                 unusable.push(path.as_path());
             }
         }
+        // A folder beside a helper's file holds that file's modules or data.
+        if usable.iter().any(|path| !path.is_dir() && !is_untouched_helper(role, path)) {
+            usable.retain(|path| !path.is_dir());
+        }
+        if usable.len() > 1 {
+            usable.retain(|path| !is_untouched_helper(role, path));
+        }
         match (&usable[..], unusable.first()) {
-            ([path], _) => Ok(Some(path)),
             ([a, b, ..], _) => bail!("both {} and {} exist; keep one", shown(a), shown(b)),
-            ([], Some(path)) => {
+            ([path], None) => Ok(Some(path)),
+            ([path], Some(_)) if !is_untouched_helper(role, path) => Ok(Some(path)),
+            (_, Some(path)) => {
                 let extensions = languages.extensions_in_words();
                 bail!("{} cannot be run: name it {}{extensions}", shown(path), role.name())
             }
@@ -62,9 +127,9 @@ impl Site<'_> {
 
 fn is_meant_for(role: Role, name: &str) -> bool {
     let name = name.to_lowercase();
-    let (stem, extension) = name.split_once('.').unwrap_or((&name, ""));
+    let stem = name.split('.').next().unwrap_or_default();
     let is_polygons_checker = role == Role::Checker && stem == "check";
-    (stem == role.name() || is_polygons_checker) && !NO_PROGRAMS.contains(&extension)
+    stem == role.name() || is_polygons_checker
 }
 
 /// A helper may be a brute force, so it gets much more than the solution.

@@ -4,24 +4,34 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::{Place, Workspace, cases, helpers, settings};
-use crate::base::files::entries;
-use crate::model::{Doubt, Folders, Manifest, Options, Problem, Role, Settings, Source};
+use super::{Place, Workspace, cases, groups, helpers, settings};
+use crate::base::text::shown;
+use crate::model::{Doubt, Folders, Manifest, Options, Problem, Settings, Source};
 
 impl Workspace {
     pub fn problem(&self, id: &str, options: &Options) -> Result<Problem> {
         ensure!(!id.contains('\u{fffd}'), "the name of the folder {id} is not UTF-8; rename it");
         let folders = self.folders(id);
         let settings = self.settings(id)?;
-        let files = entries(&folders.problem)?;
-        let site = helpers::Site { workspace: self, folders: &folders, settings: &settings, files };
+        let file = folders.problem.join(Settings::FILE);
+        let mut warnings = settings::warnings(&settings, &file);
+        let cases = cases::find(&folders.testdata).map_err(Doubt::from);
+        let subtasks = match &cases {
+            Ok(cases) => {
+                groups::resolve(&file, &settings.groups, cases, &mut warnings).map_err(Doubt::from)
+            }
+            Err(_) if settings.groups.is_empty() => Ok(Vec::new()),
+            Err(doubt) => Err(doubt.clone()),
+        };
         let mut problem = Problem {
             id: id.to_owned(),
             limits: settings.limits(),
             rule: settings.rule(),
             solution: self.solution(&folders, &settings, options).map_err(Doubt::from),
-            helpers: Role::ALL.map(|role| site.helper(role).map_err(Doubt::from)),
-            cases: cases::find(&folders.testdata).map_err(Doubt::from),
+            helpers: helpers::Site::open(self, &folders, &settings)?.helpers(),
+            cases,
+            subtasks,
+            warnings,
             settings,
             folders,
         };
@@ -47,17 +57,40 @@ impl Workspace {
         settings::in_folder(&self.folder(Place::Problems, id))
     }
 
-    /// A file that tries to solve the problem, to be built as its solution is.
-    pub fn entrant(&self, folders: &Folders, file: &Path, options: &Options) -> Result<Source> {
-        Ok(Source {
-            manifest: Manifest::In(folders.solution.clone()),
-            debug: options.debug,
-            ..self.source(file)?
-        })
+    /// A file or folder that tries to solve the problem, to be built as its solution is.
+    pub fn entrant(&self, folders: &Folders, path: &Path, options: &Options) -> Result<Source> {
+        let manifest = Manifest::In(folders.solution.clone());
+        Ok(Source { manifest, debug: options.debug, ..self.source(path)? })
     }
 
-    /// A file to be built by itself.
+    /// Adds the judge's own sources, for a task that asks for a function.
+    pub fn with_extra_sources(
+        &self,
+        mut source: Source,
+        folders: &Folders,
+        settings: &Settings,
+    ) -> Result<Source> {
+        for name in &settings.extra_sources {
+            let file = folders.problem.join(name);
+            ensure!(file.is_file(), "{} is among extra_sources, but is missing", shown(&file));
+            let own_folder = file.parent().unwrap_or(&folders.problem);
+            for folder in [&folders.problem, own_folder] {
+                if !source.include_folders.iter().any(|known| known == folder) {
+                    source.include_folders.push(folder.to_owned());
+                }
+            }
+            if self.languages.of_file(&file).is_ok_and(|own| own.name() == source.language) {
+                source.more_files.push(file);
+            }
+        }
+        Ok(source)
+    }
+
+    /// A file, or a folder of files, to be built by itself.
     pub fn source(&self, file: &Path) -> Result<Source> {
+        if file.is_dir() {
+            return self.source_in_folder(file);
+        }
         Ok(Source {
             language: self.languages.of_file(file)?.name().to_owned(),
             file: file.to_owned(),

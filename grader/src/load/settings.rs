@@ -4,10 +4,12 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use super::toml_table::{self, Table, boolean, file_name, number, one_of, string, whole};
-use crate::base::files::{entries, is_taken};
-use crate::base::text::shown;
-use crate::model::{Compare, Protocol, SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
+use super::toml_table::{self, Table, boolean, file_name, number, one_of, string, whole, words};
+use crate::base::files::{entries, is_file_name, is_taken};
+use crate::base::text::{escape, nearest, shown};
+use crate::model::{
+    CheckerScore, Compare, Group, GroupRule, Protocol, SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS,
+};
 
 /// The settings in a problem's folder; the defaults if it has none.
 pub fn in_folder(folder: &Path) -> Result<Settings> {
@@ -38,15 +40,89 @@ fn read(table: &mut Table) -> Result<Settings> {
         ignore_case: table.get("ignore_case", boolean)?,
         raw_input: table.get("raw_input", boolean)?,
         protocol: table.get("protocol", one_of(&Protocol::NAMED))?,
+        checker_score: table.get("checker_score", one_of(&CheckerScore::NAMED))?,
+        checker_args: table.get("checker_args", words)?.unwrap_or_default(),
+        validator_args: table.get("validator_args", words)?.unwrap_or_default(),
+        passes: table.get("passes", whole(1..=1_000_000))?,
+        extra_sources: table.get("extra_sources", words)?.unwrap_or_default(),
         input_file: table.get("input_file", file_name)?,
         output_file: table.get("output_file", file_name)?,
         input_count: table.get("input_count", whole(1..=u32::MAX.into()))?,
+        groups: groups(table)?,
     };
+    check_together(&settings, table)?;
+    Ok(settings)
+}
+
+/// Fails where keys that are each allowed make no sense together.
+fn check_together(settings: &Settings, table: &Table) -> Result<()> {
     let rule = settings.rule();
     ensure!(
         rule.tolerance.is_none() || rule.compare == Compare::Tokens,
         "{}: with a tolerance, compare must be \"tokens\" or be left out",
         table.place("compare")
     );
-    Ok(settings)
+    ensure!(
+        settings.checker_score != Some(CheckerScore::Points) || !settings.groups.is_empty(),
+        "{}: checker_score = \"points\" needs a [[group]], whose points are the full marks",
+        table.place("checker_score")
+    );
+    ensure!(
+        settings.passes.unwrap_or(1) == 1 || settings.protocol == Some(Protocol::Kattis),
+        "{}: several passes need protocol = \"kattis\"",
+        table.place("passes")
+    );
+    ensure!(
+        settings.extra_sources.iter().all(|path| path.split('/').all(is_file_name)),
+        "{}: extra_sources must name files inside the problem's folder",
+        table.place("extra_sources")
+    );
+    Ok(())
+}
+
+fn groups(table: &mut Table) -> Result<Vec<Group>> {
+    let placed = table.each_in_array("group", |table| Ok((group(table)?, table.own_place())))?;
+    let names: Vec<_> = placed.iter().map(|(group, _)| group.name.as_str()).collect();
+    for (index, (group, place)) in placed.iter().enumerate() {
+        let name = escape(&group.name);
+        ensure!(!group.name.is_empty(), "{place}: a group needs a name");
+        ensure!(!names[..index].contains(&&*group.name), "{place}: two groups are called {name}");
+        if let Some(unknown) = group.needs.iter().find(|need| !names.contains(&need.as_str())) {
+            let advice = nearest(unknown, names.iter().copied()).unwrap_or_default();
+            bail!("{place}: {name} needs {}, but there is no such group{advice}", escape(unknown));
+        }
+    }
+    Ok(placed.into_iter().map(|(group, _)| group).collect())
+}
+
+fn group(table: &mut Table) -> Result<Group> {
+    Ok(Group {
+        name: table.get("name", string)?.unwrap_or_default(),
+        points: table.get("points", number("30"))?.unwrap_or(0.0),
+        cases: table.get("cases", words)?,
+        rule: table.get("rule", one_of(&GroupRule::NAMED))?.unwrap_or_default(),
+        needs: table.get("needs", words)?.unwrap_or_default(),
+        checker_args: table.get("checker_args", words)?,
+        validator_args: table.get("validator_args", words)?,
+    })
+}
+
+/// Tolerances so large that a minus sign was probably left out of the exponent.
+pub fn warnings(settings: &Settings, file: &Path) -> Vec<String> {
+    let tolerances = [
+        ("abs_tolerance", settings.abs_tolerance, 10.0),
+        ("rel_tolerance", settings.rel_tolerance, 1.0),
+    ];
+    let mut warnings = Vec::new();
+    for (key, value, least_odd) in tolerances {
+        let Some(value) = value.filter(|&value| value >= least_odd) else { continue };
+        let file = shown(file);
+        let typed = format!("{value:e}");
+        let meant =
+            if value >= 10.0 { typed.replace('e', "e-") } else { format!("{:e}", value / 100.0) };
+        warnings.push(format!(
+            "{file}: {key} = {typed} lets wrong numbers pass; did you mean {meant}?"
+        ));
+    }
+    warnings
 }

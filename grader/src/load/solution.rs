@@ -38,8 +38,11 @@ impl Workspace {
         settings: &Settings,
         options: &Options,
     ) -> Result<Option<Source>> {
+        let entrant = |file| {
+            self.with_extra_sources(self.entrant(folders, file, options)?, folders, settings)
+        };
         if let Some(file) = &options.solution_override {
-            return self.entrant(folders, file, options).map(Some);
+            return entrant(file).map(Some);
         }
         let files = self.solution_files(folders).into_iter();
         let (untouched, written): (Vec<_>, Vec<_>) =
@@ -56,7 +59,7 @@ impl Workspace {
         {
             bail!("both {} and {} are solutions; keep one", shown(file), shown(other));
         }
-        let source = self.entrant(folders, file, options)?;
+        let source = entrant(file)?;
         Ok(Some(Source { is_untouched: written.is_empty(), passed_over, ..source }))
     }
 }

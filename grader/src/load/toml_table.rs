@@ -69,6 +69,20 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
+    /// Lets `read` take the keys of each `[[key]]`.
+    pub fn each_in_array<T>(
+        &mut self,
+        key: &'static str,
+        mut read: impl FnMut(&mut Table) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.known.push(key);
+        let Some(value) = self.entries.get(key) else { return Ok(Vec::new()) };
+        let Some(tables) = value.get_ref().as_array() else {
+            bail!("{}: each {key} must start with [[{key}]]", self.place(key));
+        };
+        tables.iter().map(|table| self.inner(key, table)?.read_all(&mut read)).collect()
+    }
+
     /// The table that is a key's value.
     fn inner(&self, key: &str, value: &'a Spanned<DeValue<'a>>) -> Result<Self> {
         let Some(entries) = value.get_ref().as_table() else {

@@ -2,6 +2,7 @@
 
 mod config;
 mod fault;
+mod group;
 mod limits;
 mod problem;
 mod rule;
@@ -11,6 +12,7 @@ mod verdict;
 
 pub use config::{Config, CustomLanguage, Flags};
 pub use fault::{Advice, Advised, Doubt, Fault, Found};
+pub use group::{CheckerScore, Group, GroupRule, Subtask};
 pub use limits::{Bytes, Limits, MEASURABLE_MIB, SIZE_LIMITS_MIB, TIME_LIMITS_MS};
 pub use problem::{Case, Folders, Helper, Problem, Role};
 pub use rule::{Compare, Rule, Tolerance};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Found, Limits, Protocol, Rule, Settings, Source};
+use super::{Found, Limits, Protocol, Rule, Settings, Source, Subtask};
 
 pub struct Problem {
     pub id: String,
@@ -17,6 +17,10 @@ pub struct Problem {
     pub helpers: [Found<Option<Helper>>; 5],
     /// In natural order.
     pub cases: Found<Vec<Case>>,
+    /// Its groups, each with all the cases that it has, even if `cases` is narrowed.
+    pub subtasks: Found<Vec<Subtask>>,
+    /// What is allowed, but is probably a mistake.
+    pub warnings: Vec<String>,
 }
 
 /// None of them has to exist.
@@ -89,6 +93,10 @@ impl Problem {
     /// Whether an output can be judged where a case has no answer.
     pub fn needs_no_answer(&self) -> Found<bool> {
         Ok(self.has(Role::Checker)? | self.has(Role::Interactor)?)
+    }
+
+    pub fn subtasks(&self) -> Found<&[Subtask]> {
+        self.subtasks.as_deref().map_err(Clone::clone)
     }
 
     pub fn cases(&self) -> Found<&[Case]> {

@@ -1,10 +1,10 @@
-//! `problem.toml`, as it is read and as it is written. A key that is left out is `None`.
+//! `problem.toml`, as it is read and as it is written. A key that is left out is `None` or empty.
 
 use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Bytes, Compare, Limits, Rule, Tolerance};
+use super::{Bytes, CheckerScore, Compare, Group, Limits, Rule, Tolerance};
 
 /// How a checker, a validator and an interactor are called.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -13,10 +13,12 @@ pub enum Protocol {
     #[default]
     Testlib,
     Kattis,
+    Cms,
 }
 
 impl Protocol {
-    pub const NAMED: [(&str, Self); 2] = [("testlib", Self::Testlib), ("kattis", Self::Kattis)];
+    pub const NAMED: [(&str, Self); 3] =
+        [("testlib", Self::Testlib), ("kattis", Self::Kattis), ("cms", Self::Cms)];
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -34,9 +36,21 @@ pub struct Settings {
     pub ignore_case: Option<bool>,
     pub raw_input: Option<bool>,
     pub protocol: Option<Protocol>,
+    pub checker_score: Option<CheckerScore>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checker_args: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub validator_args: Vec<String>,
+    /// The most times that a Kattis validator may have the solution run on one case.
+    pub passes: Option<u64>,
+    /// Files in the problem's folder that are built with a solution in their language.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub extra_sources: Vec<String>,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub input_count: Option<u64>,
+    #[serde(rename = "group", skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<Group>,
 }
 
 impl Settings {

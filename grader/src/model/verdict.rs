@@ -5,6 +5,8 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Ac,
+    /// Partly correct: the checker gives less than full credit.
+    Pc,
     Wa,
     Tle,
     Mle,
@@ -29,7 +31,7 @@ impl Verdict {
     pub fn exit(self) -> Exit {
         match self {
             Self::Ac | Self::Skip => Exit::Success,
-            Self::Wa | Self::Tle | Self::Mle | Self::Ole | Self::Re | Self::Ce => {
+            Self::Pc | Self::Wa | Self::Tle | Self::Mle | Self::Ole | Self::Re | Self::Ce => {
                 Exit::SolutionFailed
             }
             Self::Fail | Self::Unchecked => Exit::CannotJudge,
@@ -68,6 +70,10 @@ impl Judgement {
 
     pub fn is_accepted(&self) -> bool {
         self.verdict == Verdict::Ac
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.verdict == Verdict::Pc
     }
 
     pub fn reason(&self) -> &str {

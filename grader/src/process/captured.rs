@@ -15,6 +15,8 @@ const KEPT: usize = 4096;
 pub struct Captured {
     head: Vec<u8>,
     tail: Vec<u8>,
+    /// Of the whole stream, in bytes.
+    pub length: u64,
 }
 
 impl Captured {
@@ -24,10 +26,11 @@ impl Captured {
         let (mut head, mut tail) = (vec![0; kept as usize], vec![0; kept as usize]);
         file.read_exact_at(&mut head, 0)?;
         file.read_exact_at(&mut tail, length - kept)?;
-        Ok(Self { head, tail })
+        Ok(Self { head, tail, length })
     }
 
     pub(super) fn push(&mut self, bytes: &[u8]) {
+        self.length += bytes.len() as u64;
         self.head.extend(bytes.iter().take(KEPT - self.head.len()));
         self.tail.extend_from_slice(&bytes[bytes.len().saturating_sub(KEPT)..]);
         self.tail.drain(..self.tail.len().saturating_sub(KEPT));

@@ -78,6 +78,17 @@ pub struct Usage {
     pub memory: Bytes,
 }
 
+impl Usage {
+    /// The larger of each.
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            cpu: self.cpu.max(other.cpu),
+            wall: self.wall.max(other.wall),
+            memory: self.memory.max(other.memory),
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
     pub status: Status,

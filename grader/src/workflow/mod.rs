@@ -38,6 +38,9 @@ impl<'a> Grader<'a> {
 
     pub fn problem(&self, id: &str) -> Result<Problem> {
         let problem = self.workspace.problem(id, &self.options)?;
+        for warning in &problem.warnings {
+            self.observer.warn(warning);
+        }
         if let Ok(Some(solution)) = &problem.solution {
             for other in &solution.passed_over {
                 let (graded, other) = (shown(&solution.file), shown(other));

@@ -7,6 +7,7 @@ use crate::base::text::{clip, count, escape, millis, some_of};
 use crate::cli::suggest;
 use crate::cli::terminal::{BOLD, DIM, DOUBTFUL, PLAIN, Page, width};
 use crate::judge::Judged;
+use crate::judge::scores::GroupScore;
 use crate::model::{Exit, Limits, Verdict};
 use crate::workflow::grade::Graded;
 
@@ -28,6 +29,9 @@ pub fn page(graded: &[Graded], verbose: bool, took: Duration) -> Page {
             None => right_aligned(&mut page, figures, &widths[3..]),
         }
         page.end();
+        if let Some(score) = problem.score().filter(|_| problem.fault.is_none()) {
+            every_group(&mut page, &score.groups);
+        }
         if verbose {
             every_case(&mut page, problem);
         }
@@ -44,7 +48,7 @@ pub fn page(graded: &[Graded], verbose: bool, took: Duration) -> Page {
 }
 
 fn right_aligned(page: &mut Page, cells: &[String], widths: &[usize]) {
-    for (cell, columns) in cells.iter().zip(widths) {
+    for (cell, &columns) in cells.iter().zip(widths).filter(|&(_, &columns)| columns > 0) {
         page.pad(columns - 2 - width(cell)).plain(cell).pad(2);
     }
 }
@@ -58,7 +62,7 @@ fn case_count(problem: &Graded) -> usize {
     if problem.fault.is_some() { 0 } else { problem.entry.cases().len() }
 }
 
-fn row(graded: &Graded) -> [String; 6] {
+fn row(graded: &Graded) -> [String; 7] {
     let title =
         graded.entry.problem.as_ref().ok().and_then(|problem| problem.settings.title.as_ref());
     [
@@ -66,9 +70,41 @@ fn row(graded: &Graded) -> [String; 6] {
         title.map(|title| clip(&escape(title), 40)).unwrap_or_default(),
         graded.verdict().to_string(),
         format!("{}/{}", passed(&graded.cases), case_count(graded)),
+        graded.score().map(|score| points(score.points, score.max_points)).unwrap_or_default(),
         millis(graded.peak().cpu),
         graded.peak().memory.to_string(),
     ]
+}
+
+fn points(points: f64, max_points: f64) -> String {
+    format!("{points}/{max_points} points")
+}
+
+fn every_group(page: &mut Page, groups: &[GroupScore]) {
+    let row = |group: &GroupScore| {
+        let passed = format!("{}/{}", group.passed, group.size);
+        [
+            group.name.clone(),
+            group.verdict.to_string(),
+            passed,
+            points(group.points, group.max_points),
+        ]
+    };
+    let rows: Vec<_> = groups.iter().map(row).collect();
+    let widths = column_widths(&rows);
+    for (group, [name, verdict, figures @ ..]) in groups.iter().zip(&rows) {
+        page.pad(2).cell(PLAIN, name, widths[0]).cell(style(group.verdict), verdict, widths[1]);
+        right_aligned(page, figures, &widths[2..]);
+        if let Some((case, judgement)) = &group.first_failure {
+            let reason = judgement.reason().lines().next().unwrap_or_default();
+            page.plain(format!("{case}: {}", clip(reason, 80)));
+        } else if group.verdict == Verdict::Skip {
+            page.put(DIM, "not all of its cases were run");
+        } else if let Some(need) = &group.unmet_need {
+            page.plain(format!("it needs {need}, which is not all AC"));
+        }
+        page.end();
+    }
 }
 
 fn every_case(page: &mut Page, problem: &Graded) {

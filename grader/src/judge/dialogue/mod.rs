@@ -8,37 +8,42 @@ mod referee;
 mod relay;
 mod transcript;
 
+use std::path::Path;
+
 use anyhow::Result;
 
 pub use referee::Side;
 pub use transcript::{Line, Transcript};
 
 use super::Entrant;
-use super::checker::{Call, Files};
+use super::checker::{Call, Question};
 use super::helper::HelperProgram;
+use super::mark::Mark;
 use crate::model::Judgement;
 use crate::process::{Mode, Outcome, Runner, Stop};
 use referee::End;
 use relay::Relay;
 
-/// Returns the solution's outcome and the judgement that stands. `on_words` hears both sides.
+/// Returns the solution's outcome and the mark that stands. `result` is the file for the
+/// interactor's result, and `on_words` hears both sides.
 pub(super) fn run_dialogue(
     runner: &mut Runner,
     entrant: &Entrant,
     interactor: &HelperProgram,
-    files: Files,
+    question: Question,
+    result: &Path,
     on_words: &mut dyn FnMut(Side, &[u8]),
-) -> Result<(Outcome, Judgement)> {
+) -> Result<(Outcome, Mark)> {
     let mut second_runner = Runner::take()?;
     let (interactor_job, call) =
-        Call::prepare(interactor, &mut second_runner, Mode::Dialogue, files)?;
+        Call::prepare(interactor, &mut second_runner, Mode::Dialogue, question, result)?;
     let solution_job = entrant.job(runner, Mode::Dialogue)?;
 
     let relay = Relay::start((runner, solution_job), (&second_runner, interactor_job), on_words)?;
     let ended = relay.finish(|side, outcome| {
         let is_well = match side {
             Side::Solution => entrant.failure(outcome).is_none(),
-            Side::Interactor => call.judgement(outcome).is_accepted(),
+            Side::Interactor => call.mark(outcome, "").is_taken(),
         };
         match outcome.stopped {
             _ if is_well => End::Well,
@@ -47,13 +52,16 @@ pub(super) fn run_dialogue(
         }
     })?;
 
-    let judgement = match (ended.decides, entrant.failure(&ended.solution)) {
+    let mark = match (ended.decides, entrant.failure(&ended.solution)) {
         (Side::Solution, Some(failure)) if ended.was_deadlocked => {
             let hint = "if both sides wait, flush the output after each line";
-            Judgement::failed(failure.verdict, format!("{}; {hint}", failure.reason()))
+            Mark::Judged(Judgement::failed(
+                failure.verdict,
+                format!("{}; {hint}", failure.reason()),
+            ))
         }
-        (Side::Solution, Some(failure)) => failure,
-        _ => call.judgement(&ended.interactor),
+        (Side::Solution, Some(failure)) => Mark::Judged(failure),
+        _ => call.mark(&ended.interactor, ""),
     };
-    Ok((ended.solution, judgement))
+    Ok((ended.solution, mark))
 }

@@ -2,11 +2,15 @@
 
 use std::fs::File;
 
-use super::{Conventions, Reply, Said};
+use super::{Conventions, Reply, Said, number};
+use crate::base::files::is_taken;
+use crate::base::text::clip;
+use crate::model::CheckerScore;
 use crate::process::Captured;
 
 pub const YES: i32 = 42;
 pub const NO: i32 = 43;
+pub const NEXT_PASS: &str = "nextpass.in";
 
 pub const CONVENTIONS: Conventions = Conventions {
     valid_input: YES,
@@ -16,20 +20,52 @@ pub const CONVENTIONS: Conventions = Conventions {
 };
 
 fn read(reply: &Reply) -> Said {
-    let message = judge_message(reply);
+    let wants_another_pass = is_taken(&reply.feedback.join(NEXT_PASS));
     match reply.code {
-        YES => Said::Accepted,
-        NO => Said::Rejected(message.unwrap_or_else(|| reply.stderr.head())),
+        YES if wants_another_pass => Said::NextPass,
+        YES => score(reply),
+        NO if wants_another_pass => {
+            Said::Unclear(format!("rejects the output, but also wrote {NEXT_PASS}"))
+        }
+        // A score that is written on rejection counts for nothing.
+        NO => Said::Rejected(reason(reply)),
         code => {
             let hint = if code == 0 { "; the Kattis protocol wants 42 or 43" } else { "" };
-            let message = message.map(|message| format!("\n{message}")).unwrap_or_default();
-            Said::Unexpected(format!("{hint}{message}"))
+            let mut words = vec![hint.to_owned()];
+            words.extend(messages(reply, &["judgemessage.txt", "judgeerror.txt"]));
+            Said::UnknownCode(words.join("\n"))
         }
     }
 }
 
-fn judge_message(reply: &Reply) -> Option<String> {
-    let file = File::open(reply.feedback.join("judgemessage.txt")).ok()?;
-    let message = Captured::of_file(&file).ok()?.excerpt();
-    (!message.is_empty()).then_some(message)
+fn score(reply: &Reply) -> Said {
+    let files = [("score.txt", None), ("score_multiplier.txt", Some(CheckerScore::Fraction))];
+    let mut written = files.into_iter().filter(|(name, _)| is_taken(&reply.feedback.join(name)));
+    let Some((name, unit)) = written.next() else { return Said::Accepted };
+    if let Some((other, _)) = written.next() {
+        return Said::Unclear(format!("wrote both {name} and {other}"));
+    }
+    let text = text_of(reply, name).unwrap_or_default();
+    match number(&text) {
+        Some(value) => Said::Score { value, unit, reason: reason(reply) },
+        None => Said::Unclear(format!("wrote {:?} to {name}, which is no number", clip(&text, 40))),
+    }
+}
+
+fn reason(reply: &Reply) -> String {
+    let mut messages = messages(reply, &["judgemessage.txt", "teammessage.txt"]);
+    messages.dedup();
+    if messages.is_empty() { reply.stderr.excerpt() } else { messages.join("\n") }
+}
+
+fn messages(reply: &Reply, names: &[&str]) -> Vec<String> {
+    let texts = names.iter().filter_map(|name| text_of(reply, name));
+    texts.filter(|text| !text.is_empty()).collect()
+}
+
+fn text_of(reply: &Reply, name: &str) -> Option<String> {
+    let path = reply.feedback.join(name);
+    // Opening a named pipe would wait for ever.
+    let file = if path.is_file() { File::open(path).ok()? } else { return None };
+    Some(Captured::of_file(&file).ok()?.excerpt())
 }

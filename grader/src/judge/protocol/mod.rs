@@ -1,11 +1,14 @@
 //! How helpers are called, and what their endings mean. Each protocol has a file.
 
+mod cms;
 mod kattis;
 mod testlib;
 
 use std::path::Path;
 
-use crate::model::Protocol;
+pub use kattis::NEXT_PASS;
+
+use crate::model::{CheckerScore, Protocol};
 use crate::process::Captured;
 
 pub struct Conventions {
@@ -27,6 +30,8 @@ pub struct Arguments<'a> {
 /// All that a checker or an interactor left behind.
 pub struct Reply<'a> {
     pub code: i32,
+    /// Empty for an interactor, whose stdout went to the solution.
+    pub stdout: &'a str,
     pub stderr: &'a Captured,
     pub feedback: &'a Path,
 }
@@ -34,13 +39,28 @@ pub struct Reply<'a> {
 pub enum Said {
     Accepted,
     Rejected(String),
+    /// With no unit, `checker_score` must give one.
+    Score {
+        value: f64,
+        unit: Option<CheckerScore>,
+        reason: String,
+    },
+    /// The solution is to run again, on the file [`NEXT_PASS`].
+    NextPass,
     /// The exit code is no verdict. The words follow those for how the program ended.
-    Unexpected(String),
+    UnknownCode(String),
+    /// It said something else that is no verdict. The words follow its name.
+    Unclear(String),
 }
 
 pub fn of(protocol: Protocol) -> Conventions {
     match protocol {
         Protocol::Testlib => testlib::CONVENTIONS,
         Protocol::Kattis => kattis::CONVENTIONS,
+        Protocol::Cms => cms::CONVENTIONS,
     }
+}
+
+fn number(word: &str) -> Option<f64> {
+    word.parse().ok().filter(|number: &f64| number.is_finite())
 }

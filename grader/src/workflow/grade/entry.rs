@@ -1,9 +1,11 @@
 //! The problems of one run, and which of their cases it takes.
 
-use anyhow::{Result, bail};
+use std::collections::HashSet;
+
+use anyhow::{Result, anyhow, bail};
 
 use crate::base::text::nearest;
-use crate::load::{Choice, cases};
+use crate::load::{Choice, cases, groups};
 use crate::model::{Case, Doubt, Fault, Found, Problem, Verdict};
 use crate::workflow::Grader;
 
@@ -34,6 +36,22 @@ impl Entry {
         self.problem().and_then(Problem::cases).unwrap_or_default()
     }
 
+    /// The names of the cases that a word means: a case, a group, a folder or a pattern.
+    fn cases_meant_by(&self, word: &str) -> Vec<&str> {
+        if let Some(case) = cases::pick(self.cases(), word) {
+            return vec![&case.name];
+        }
+        let subtasks = self.problem().and_then(Problem::subtasks).unwrap_or_default();
+        if let Some(subtask) = subtasks.iter().find(|subtask| subtask.group.name == word) {
+            return subtask.cases.iter().map(String::as_str).collect();
+        }
+        let names: HashSet<_> = self.cases().iter().map(|case| case.name.as_str()).collect();
+        let folder = format!("{}/*", glob::Pattern::escape(word.trim_end_matches('/')));
+        // A word that is no pattern at all is reported as a case that does not exist.
+        let matched = [&folder, word].map(|pattern| groups::matching(&names, pattern));
+        matched.into_iter().flatten().flatten().collect()
+    }
+
     /// A problem that is not ready is skipped among many, but is FAIL if it was asked for.
     pub fn weigh(&self, fault: Fault) -> Fault {
         if fault.verdict == Verdict::Skip && self.by_name {
@@ -50,7 +68,7 @@ pub fn keep_cases(entries: &mut Vec<Entry>, words: &[String]) -> Result<()> {
         return Ok(());
     }
     for word in words {
-        if entries.iter().all(|entry| cases::pick(entry.cases(), word).is_none()) {
+        if entries.iter().all(|entry| entry.cases_meant_by(word).is_empty()) {
             let names = entries.iter().flat_map(Entry::cases).map(|case| case.name.as_str());
             bail!("there is no case {word}{}", nearest(word, names).unwrap_or_default());
         }
@@ -60,12 +78,12 @@ pub fn keep_cases(entries: &mut Vec<Entry>, words: &[String]) -> Result<()> {
         if all.is_empty() {
             return true;
         }
-        let picked: Vec<_> = words.iter().filter_map(|word| cases::pick(all, word)).collect();
-        let is_picked = |case: &&Case| picked.iter().any(|picked| picked.name == case.name);
+        let meant: HashSet<_> = words.iter().flat_map(|word| entry.cases_meant_by(word)).collect();
+        let is_picked = |case: &&Case| meant.contains(case.name.as_str());
         let kept: Vec<_> = all.iter().filter(is_picked).cloned().collect();
         let has_any = !kept.is_empty();
         if let Ok(problem) = &mut entry.problem {
-            let none = anyhow::anyhow!("it has no case {}", words.join(" or "));
+            let none = anyhow!("it has no case {}", words.join(" or "));
             problem.cases = if has_any { Ok(kept) } else { Err(none.into()) };
         }
         has_any || entry.by_name

@@ -9,6 +9,7 @@ pub use entry::Entry;
 
 use super::{Grader, no_cases, solution_of};
 use crate::judge::batch::Trial;
+use crate::judge::scores::{self, Score};
 use crate::judge::{Entrant, Judge, Judged, first_failure};
 use crate::load::Choice;
 use crate::model::{Exit, Fault, Verdict};
@@ -89,13 +90,14 @@ impl Graded {
         self.cases.iter().map(|case| case.verdict().exit()).fold(self.verdict().exit(), Exit::max)
     }
 
+    /// `None` for a problem without groups.
+    pub fn score(&self) -> Option<Score> {
+        scores::score(self.entry.problem().ok()?, &self.cases)
+    }
+
     /// The most that any case used of each.
     pub fn peak(&self) -> Usage {
-        self.cases.iter().fold(Usage::default(), |peak, case| Usage {
-            cpu: peak.cpu.max(case.usage.cpu),
-            wall: peak.wall.max(case.usage.wall),
-            memory: peak.memory.max(case.usage.memory),
-        })
+        self.cases.iter().fold(Usage::default(), |peak, case| peak.max(case.usage))
     }
 }
 

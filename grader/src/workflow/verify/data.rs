@@ -1,4 +1,5 @@
-//! The stored inputs against the validator, and the stored answers against the checker.
+//! The stored inputs against the validator, the stored answers against the checker, and the
+//! checker against outputs that cannot be right.
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -6,7 +7,7 @@ use rayon::prelude::*;
 use super::Finding;
 use crate::base::text::{count, some_of};
 use crate::judge::{self, HelperProgram, Judge};
-use crate::model::{Case, Exit};
+use crate::model::{Case, Exit, Verdict};
 use crate::process::Runner;
 
 pub fn inputs(judge: &Judge, validator: Option<&HelperProgram>, cases: &[Case]) -> Finding {
@@ -15,7 +16,7 @@ pub fn inputs(judge: &Judge, validator: Option<&HelperProgram>, cases: &[Case]) 
     };
     let validate = |case: &Case| -> Result<()> {
         let input = judge::input_as_given(judge.problem, &case.input, &Runner::take()?)?;
-        validator.validate(&input.path)
+        validator.validate_case(&case.name, &input.path)
     };
     let complaint = |case| validate(case).err().map(|error| (case, format!("{error:#}")));
     let claim = format!("the validator accepts {}", count(cases.len(), "stored input"));
@@ -32,13 +33,42 @@ pub fn answers(judge: &Judge, cases: &[Case]) -> Option<Finding> {
     let claim = format!("the checker accepts {}", count(checked.len(), "stored answer"));
     let mut complaints = Vec::new();
     for (case, judgement) in checked {
-        if !judgement.is_accepted() {
+        // The jury's answer to a problem with scores need not be the best one.
+        if !judgement.is_accepted() && !judgement.is_partial() {
             let reason = judgement.reason();
             complaints
                 .push((case, format!("the stored answer does not pass the checker: {reason}")));
         }
     }
     Some(of_all(claim, complaints))
+}
+
+/// `None` unless there is a checker that can be asked about an output alone.
+pub fn checker(judge: &Judge, cases: &[Case]) -> Option<Finding> {
+    const NONSENSE: &str = "-987654321 zqxj nonsense\n";
+    let checker = judge.checker.as_ref().filter(|_| judge.checks_plain_outputs())?;
+    let mut breakage = None;
+    for case in cases {
+        for (what, text) in [("a nonsense", NONSENSE), ("an empty", "")] {
+            let judgement = judge.check_text(case, text);
+            match judgement.verdict {
+                Verdict::Ac => {}
+                Verdict::Fail => _ = breakage.get_or_insert(judgement),
+                _ => return Some(Finding::proved(format!("the checker rejects {what} output"))),
+            }
+        }
+        if let Some(breakage) = &breakage {
+            let reason = breakage.reason();
+            return Some(Finding::not_checked(format!(
+                "that the checker rejects nonsense: {reason}"
+            )));
+        }
+    }
+    let text = format!(
+        "FAIL, {} accepts both an empty and a nonsense output on every case, so its AC proves nothing",
+        checker.name()
+    );
+    Some(Finding::failed(Exit::CannotJudge, text, None))
 }
 
 /// `claim` is proved unless some case has a complaint.

@@ -104,6 +104,14 @@ fn examine(grader: &Grader, entry: &Entry, exhaustive: bool) -> Result<Vec<Findi
         if let Some(validator) = &validator {
             findings.push(data::inputs(&judge, validator.as_ref(), cases));
         }
+        if let Some(finding) = data::checker(&judge, cases) {
+            let is_worthless = matches!(finding.status, Status::Failed(_));
+            findings.push(finding);
+            if is_worthless {
+                // All that follows would rest on that checker's word.
+                return Ok(findings);
+            }
+        }
         findings.extend(data::answers(&judge, cases));
         if let Ok(solution) = &solution {
             findings.push(programs::solution(grader, &judge, solution, cases));

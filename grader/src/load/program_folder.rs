@@ -1,0 +1,72 @@
+//! A program that is a folder of sources, to be built together.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::Workspace;
+use crate::base::files::entries;
+use crate::base::text::shown;
+use crate::model::Source;
+
+/// The names of the file that a program starts in, where it has several.
+const MAIN_NAMES: [&str; 2] = ["__main__", "main"];
+
+impl Workspace {
+    /// Files in no language, such as headers and data, are left for the sources to find.
+    pub(super) fn source_in_folder(&self, folder: &Path) -> Result<Source> {
+        let all = entries(folder)?;
+        if let Some((_, script)) = all.iter().find(|(name, _)| name == "build" || name == "run") {
+            let script = shown(script);
+            bail!("{script} is a script of its own, which is not run; keep only the sources");
+        }
+        let paths = all.into_iter().map(|(_, path)| path);
+        let (folders, files): (Vec<_>, Vec<_>) = paths.partition(|path| path.is_dir());
+        let mut sources: Vec<_> =
+            files.into_iter().filter(|file| self.languages.of_file(file).is_ok()).collect();
+        if sources.is_empty() {
+            if let [only] = &folders[..]
+                && !only.is_symlink()
+            {
+                return self.source_in_folder(only);
+            }
+            let extensions = self.languages.extensions_in_words();
+            bail!("{} cannot be run: it must hold one program's {extensions} files", shown(folder));
+        }
+
+        let main = sources.remove(main_among(&sources, folder));
+        let source = self.source(&main)?;
+        for other in &sources {
+            let is_alike = self.languages.of_file(other)?.name() == source.language;
+            ensure!(
+                is_alike,
+                "{} and {} are in two languages; keep one",
+                shown(&main),
+                shown(other)
+            );
+        }
+        // A compiler finds `main` by itself, but an interpreter would run whichever file it is given.
+        ensure!(
+            sources.is_empty()
+                || is_main(&main, folder)
+                || matches!(&*source.language, "c" | "cpp"),
+            "{} has several sources; name the one that it starts in main",
+            shown(folder)
+        );
+        Ok(Source { more_files: sources, ..source })
+    }
+}
+
+fn main_among(sources: &[PathBuf], folder: &Path) -> usize {
+    let named = |name| sources.iter().position(|file| has_stem(file, name));
+    let by_folder = || sources.iter().position(|file| is_main(file, folder));
+    MAIN_NAMES.into_iter().find_map(named).or_else(by_folder).unwrap_or(0)
+}
+
+fn is_main(file: &Path, folder: &Path) -> bool {
+    MAIN_NAMES.iter().any(|name| has_stem(file, name)) || file.file_stem() == folder.file_name()
+}
+
+fn has_stem(file: &Path, stem: &str) -> bool {
+    file.file_stem().is_some_and(|own| own.eq_ignore_ascii_case(stem))
+}
