@@ -3,6 +3,7 @@
 mod compare;
 mod describe;
 mod items;
+mod near_miss;
 mod number;
 #[cfg(test)]
 mod properties;
@@ -12,6 +13,7 @@ pub mod seek;
 pub use compare::{Difference, Spot, first_difference};
 pub use describe::{compare_files, token_end};
 pub use items::{Item, Items, without_line_end};
+pub use near_miss::{NearMiss, near_miss};
 
 use crate::model::{Compare, Rule, Tolerance};
 

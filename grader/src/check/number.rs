@@ -14,6 +14,12 @@ pub fn is_close(expected: &[u8], actual: &[u8], tolerance: Tolerance) -> bool {
     exact.flatten().unwrap_or(distance) <= allowed * (1.0 + 4.0 * f64::EPSILON)
 }
 
+/// How far apart two tokens are, if both are numbers.
+pub fn distance(a: &[u8], b: &[u8]) -> Option<f64> {
+    let ((a_text, a), (b_text, b)) = (finite(a)?, finite(b)?);
+    Some(exact_distance(a_text, b_text).unwrap_or((a - b).abs()))
+}
+
 fn finite(token: &[u8]) -> Option<(&str, f64)> {
     let text = str::from_utf8(token).ok()?;
     text.parse().ok().filter(|number: &f64| number.is_finite()).map(|number| (text, number))

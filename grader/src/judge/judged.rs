@@ -34,7 +34,6 @@ pub struct Evidence {
     pub input: Clean,
     pub answer: Option<Clean>,
     pub output: TempPath,
-    pub stderr: String,
     pub basis: Basis,
     /// The case's own files, if it was generated.
     pub(super) generated: Vec<TempPath>,

@@ -12,6 +12,7 @@ mod mark;
 mod named_files;
 mod probe;
 mod protocol;
+mod rerun;
 mod run;
 pub mod scores;
 
@@ -23,6 +24,7 @@ pub use dialogue::{Line, Side};
 pub use entrant::Entrant;
 pub use helper::HelperProgram;
 pub use judged::{Basis, Evidence, Judged, first_failure};
+pub use rerun::temporary;
 
 use crate::base::disk;
 use crate::base::text::Clean;
@@ -83,14 +85,7 @@ impl<'a> Judge<'a> {
             disk::ensure_room(&std::env::temp_dir())?;
             let CaseFiles { input, answer } = files;
             let (output, generated) = (output.into_temp_path(), Vec::new());
-            evidence = Some(Box::new(Evidence {
-                input,
-                answer,
-                output,
-                stderr: outcome.stderr.tail(),
-                basis,
-                generated,
-            }));
+            evidence = Some(Box::new(Evidence { input, answer, output, basis, generated }));
         }
         Ok(Judged {
             name: case.name.clone(),

@@ -1,6 +1,7 @@
 //! The work of each command, a file or folder each. It returns values, and prints nothing.
 
 pub mod add;
+pub mod cause;
 pub mod copy;
 pub mod diff;
 pub mod grade;
@@ -9,6 +10,7 @@ pub mod list;
 pub mod listen;
 pub mod new;
 pub mod run;
+mod shrink;
 pub mod stress;
 pub mod verify;
 pub mod watch;

@@ -1,17 +1,23 @@
 //! Looks for a failing input among the generator's, and saves it as a case.
 
+use std::collections::HashSet;
+use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
+use super::cause::fail_alike;
+use super::shrink::Shrinking;
 use super::{Grader, solution_of};
-use crate::base::parallel;
+use crate::base::cleanup::lock;
 use crate::base::text::unused;
+use crate::base::{digest, parallel};
 use crate::judge::generated::{Counterexample, Generator};
 use crate::judge::{Entrant, Judge, Judged};
-use crate::model::{Fault, Problem, Verdict};
+use crate::model::{Advice, Advised, Fault, Problem, Verdict};
 use crate::store::Additions;
 use crate::store::case::{CaseStore, Stored};
 
@@ -19,6 +25,7 @@ use crate::store::case::{CaseStore, Stored};
 /// must be repeatable, for how long.
 const FURTHER_INPUTS: u64 = 500;
 const FURTHER_TIME: Duration = Duration::from_secs(3);
+const SHRINKING_TIME: Duration = Duration::from_secs(5);
 const PROGRESS_STEPS: u64 = 1000;
 
 /// Which inputs are tried. With no time, all are, and the result is always the same.
@@ -28,8 +35,15 @@ pub struct Search {
 }
 
 pub enum Stressed {
-    Passed { tried: Range<u64>, took: Duration },
+    Passed(Pass),
     Failed(Box<Failure>),
+}
+
+pub struct Pass {
+    pub tried: Range<u64>,
+    /// How many of those inputs differ from each other.
+    pub different: usize,
+    pub took: Duration,
 }
 
 pub struct Failure {
@@ -37,6 +51,9 @@ pub struct Failure {
     pub first: u64,
     /// The number of the one that is shown, which may be a smaller one.
     pub number: u64,
+    /// The size of that input, and of what was left of it if it could be shrunk.
+    pub bytes: u64,
+    pub shrunk_bytes: Option<u64>,
     pub judged: Judged,
     pub saved: Result<Saved>,
 }
@@ -59,12 +76,20 @@ pub fn stress(grader: &Grader, problem: &Problem, search: &Search) -> Result<Str
     let started = Instant::now();
     let progress = grader.observer.progress("stressing", PROGRESS_STEPS);
     let go_on = || search.time.is_none_or(|time| started.elapsed() < time);
+    let digests = Mutex::new(HashSet::new());
+    let test = |k| {
+        let input = generator.input(k)?;
+        let digest = digest(&fs::read(&input)?);
+        lock(&digests).insert(digest);
+        generator.test(&entrant, k, input)
+    };
     let (found, next) = parallel::find_first(search.numbers.clone(), go_on, |k| {
         progress.set((search.share_done(k, started.elapsed()) * PROGRESS_STEPS as f64) as u64);
-        generator.input(k).and_then(|input| generator.test(&entrant, k, input)).transpose()
+        test(k).transpose()
     });
     let Some((first, found)) = found else {
-        return Ok(Stressed::Passed { tried: search.numbers.start..next, took: started.elapsed() });
+        let (tried, different) = (search.numbers.start..next, lock(&digests).len());
+        return Ok(Stressed::Passed(Pass { tried, different, took: started.elapsed() }));
     };
     let found = found?;
 
@@ -72,10 +97,18 @@ pub fn stress(grader: &Grader, problem: &Problem, search: &Search) -> Result<Str
         numbers: first + 1..search.numbers.end.min(first.saturating_add(1 + FURTHER_INPUTS)),
         time: search.time.map(|_| FURTHER_TIME),
     };
-    let (number, mut found) =
-        smaller(&generator, &entrant, &found, &further).unwrap_or((first, found));
-    let saved = save(problem, number, &mut found);
-    Ok(Stressed::Failed(Box::new(Failure { first, number, judged: found.judged, saved })))
+    let (number, found) = smaller(&generator, &entrant, &found, &further).unwrap_or((first, found));
+    drop(progress);
+
+    let time = search.time.map(|_| SHRINKING_TIME);
+    let shrinking = Shrinking { grader, judge: &judge, generator: &generator, number, time };
+    let shrunk = shrinking.smaller(&found);
+    let bytes = size_of(&found.case.input).unwrap_or_default();
+    let shrunk_bytes = shrunk.as_ref().and_then(|shrunk| size_of(&shrunk.case.input));
+    let mut found = shrunk.unwrap_or(found);
+    let saved = save(&judge, number, &mut found);
+    let judged = found.judged;
+    Ok(Stressed::Failed(Box::new(Failure { first, number, bytes, shrunk_bytes, judged, saved })))
 }
 
 impl Search {
@@ -93,7 +126,11 @@ impl Search {
     }
 }
 
-/// The failing input of fewest bytes, if it has fewer than the one known.
+fn size_of(file: &Path) -> Option<u64> {
+    file.metadata().ok().map(|file| file.len())
+}
+
+/// The input of fewest bytes that fails in the same way, if it has fewer than the one known.
 ///
 /// Candidates are judged from the smallest up, so a slow failure is met once and not each time.
 /// A helper's error only rules a candidate out, since there is a failure to report already.
@@ -103,7 +140,6 @@ fn smaller(
     known: &Counterexample,
     search: &Search,
 ) -> Option<(u64, Counterexample)> {
-    let size_of = |file: &Path| file.metadata().ok().map(|file| file.len());
     let known_size = size_of(&known.case.input)?;
     let measure = |k| {
         let input = generator.input(k).ok()?;
@@ -117,15 +153,20 @@ fn smaller(
         let (k, _) = candidates[index as usize];
         let input = generator.input(k).ok()?;
         let failure = generator.test(entrant, k, input).ok().flatten()?;
-        Some((k, failure))
+        fail_alike(&failure.judged.judgement, &known.judged.judgement).then_some((k, failure))
     };
     let (found, _) = parallel::find_first(0..candidates.len() as u64, search.half_the_time(), test);
     found.map(|(_, found)| found)
 }
 
 /// Gives the result the name under which its case is saved.
-fn save(problem: &Problem, k: u64, found: &mut Counterexample) -> Result<Saved> {
-    let store = CaseStore::open(&problem.folders.testdata)?;
+fn save(judge: &Judge, k: u64, found: &mut Counterexample) -> Result<Saved> {
+    if judge.misses_the_answer(&found.case) {
+        let message = "nothing is saved: the checker accepts an empty output for this input, so it \
+                       seems to need the answer that only a reference can give";
+        bail!(Advised(message.into(), Advice::AddStressHelpers { id: judge.problem.id.clone() }));
+    }
+    let store = CaseStore::open(&judge.problem.folders.testdata)?;
     let mut additions = Additions::default();
     let mut stored = Ok(Stored::Conflict);
     let name = unused(&format!("stress-{k}"), |name| {

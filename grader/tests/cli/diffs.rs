@@ -69,3 +69,13 @@ fn a_panics_place_is_not_cut_short() {
     let mut stderr = report.lines().skip_while(|line| !line.starts_with("  stderr"));
     assert!(stderr.any(|line| line.ends_with("try.rs:6:1:")), "{report}");
 }
+
+#[test]
+fn only_a_problems_last_output_is_kept() {
+    let space = echo("");
+    space.case("1", "1", "0").case("2", "2", "0");
+    space.run("diff sum 1").code(1);
+    space.run("diff sum 2").code(1);
+    assert_eq!(space.read("target/grader/output/sum/2.out"), "2");
+    assert!(!space.path("target/grader/output/sum/1.out").exists());
+}

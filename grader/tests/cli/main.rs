@@ -2,6 +2,7 @@
 
 mod adding;
 mod building;
+mod causes;
 mod checkers;
 mod config;
 mod copy;
@@ -22,6 +23,7 @@ mod reports;
 mod safety;
 mod selecting;
 mod shipped_checkers;
+mod shrinking;
 mod solutions;
 mod stress;
 mod verify;

@@ -8,7 +8,7 @@ use crate::fixture::*;
 use crate::outputs::echo;
 
 /// The report without its measurements, which end the lines that hold them.
-fn steady(space: &Space, line: &str) -> String {
+pub fn steady(space: &Space, line: &str) -> String {
     let report = stdout(&space.run(line));
     let lines = report.lines().map(|line| match (line.find(" ms "), line.rsplit_once(" in ")) {
         (Some(at), _) if line.ends_with("MiB") => {

@@ -85,9 +85,41 @@ fn it_needs_a_generator_and_either_a_reference_or_a_checker() {
         .run("stress sum")
         .code(2)
         .stdout(contains("no reference"));
-    space.write("problems/sum/checker.rs", helper("exit(i32::from(file(2) == \"30\\n\"))"));
+    let checker = r#"exit(i32::from(["", "30\n"].contains(&&*file(2))))"#;
+    space.write("problems/sum/checker.rs", helper(checker));
     space
         .run("stress sum --runs 40")
         .code(1)
         .stdout(contains("saved as testdata/sum/stress-29.in"));
+}
+
+#[test]
+fn it_says_how_many_inputs_were_different() {
+    let space = with_helpers(SUM);
+    space.run("stress sum --runs 9").success().stdout(contains("different").not());
+    space.write("problems/sum/generator.rs", helper(r#"println!("{} 2", args[1].len());"#));
+    space.run("stress sum --runs 9").success().stdout(contains("all the same input"));
+    space.run("stress sum --runs 11").success().stdout(contains("only 2 of them are different"));
+}
+
+#[test]
+fn a_smaller_input_must_fail_in_the_same_way() {
+    let space = with_helpers(&format!("assert!(b != 30 && b != 31); {FLAWED}"));
+    space.run("stress sum --runs 40").code(1).stdout(contains("sum stress-21: WA"));
+}
+
+#[test]
+fn nothing_is_saved_on_the_word_of_a_checker_that_needs_an_answer() {
+    let space = with_helpers(SUM);
+    space.remove("problems/sum/reference.rs");
+    space.write("problems/sum/checker.rs", helper("exit(i32::from(file(2) != file(3)))"));
+    let before = space.files();
+    let run = space.run("stress sum --runs 3").code(2);
+    let said = [&run.get_output().stdout[..], &run.get_output().stderr].concat();
+    let said = String::from_utf8(said).unwrap();
+    assert!(
+        said.contains("accepts an empty output") && said.contains("new sum --stress"),
+        "{said}"
+    );
+    assert!(space.files() == before);
 }

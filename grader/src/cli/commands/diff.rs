@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::options::{One, Running};
 use crate::base::text::shown;
-use crate::cli::report::{diff, summary};
+use crate::cli::report::{cause, diff, summary};
 use crate::cli::terminal::{BOLD, Page};
 use crate::load::Workspace;
 use crate::model::Exit;
@@ -40,14 +40,23 @@ impl Args {
         if let Some(fault) = &graded.fault {
             diff::show_fault(&mut page, &graded.entry.id, fault);
         } else if let Some(case) = diffed.failure() {
-            diff::show(&mut page, graded.entry.problem()?, case);
+            diff::show(&mut page, graded.entry.problem()?, case, diffed.failing_test.as_ref());
         } else {
+            diff::show_stderr(&mut page, &graded.entry.id, &graded.cases);
+            page.print()?;
             page = summary::page(std::slice::from_ref(graded), false, started.elapsed());
         }
         if let Some(saved) = &diffed.saved_output {
             page.plain("  the full output is saved in ").put(BOLD, shown(saved)).end();
         }
+        if let Some(saved) = &diffed.saved_test {
+            page.plain("  the test alone is saved in ").put(BOLD, shown(saved)).end();
+        }
         page.print()?;
+        // The report does not wait for this build.
+        if let Some(finding) = workflow::cause::debug::rerun(&grader, graded) {
+            cause::debug_page("  ", &finding).print()?;
+        }
         Ok(graded.exit())
     }
 }

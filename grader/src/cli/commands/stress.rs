@@ -1,4 +1,3 @@
-use std::ops::Range;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -10,11 +9,13 @@ use crate::cli::report::{self, failure, summary};
 use crate::cli::suggest;
 use crate::cli::terminal::{self, Page};
 use crate::load::Workspace;
-use crate::model::{Exit, Fault, Problem};
+use crate::model::{Exit, Fault, Problem, Role};
 use crate::workflow::Grader;
-use crate::workflow::stress::{self, Failure, Search, Stressed};
+use crate::workflow::stress::{self, Failure, Pass, Search, Stressed};
 
 const USUAL_TIME: Duration = Duration::from_secs(10);
+/// An input of no more bytes needs no advice on making it smaller.
+const EASY_TO_READ: u64 = 100;
 
 /// Look for a failing input among the generator's, and save it as a case
 #[derive(clap::Args)]
@@ -58,8 +59,8 @@ impl Args {
     fn stress(&self, grader: &Grader, id: &str) -> Result<Exit, Fault> {
         let problem = grader.problem(id)?;
         match stress::stress(grader, &problem, &self.search(&problem)?)? {
-            Stressed::Passed { tried, took } => {
-                self.show_pass(&problem, tried, took)?;
+            Stressed::Passed(pass) => {
+                self.show_pass(&problem, pass)?;
                 Ok(Exit::Success)
             }
             Stressed::Failed(failure) => {
@@ -78,7 +79,7 @@ impl Args {
         Ok(Search { numbers: self.from..end, time })
     }
 
-    fn show_pass(&self, problem: &Problem, tried: Range<u64>, took: Duration) -> Result<()> {
+    fn show_pass(&self, problem: &Problem, Pass { tried, different, took }: Pass) -> Result<()> {
         ensure!(!tried.is_empty(), "the time was too short for a single input");
         let next = if problem.settings.input_count != Some(tried.end) {
             format!("go on with: {}", self.continuation(&problem.id, tried.end))
@@ -90,7 +91,14 @@ impl Args {
         let inputs = count((tried.end - tried.start) as usize, "input");
         let (first, last, took) = (tried.start, tried.end - 1, took.as_secs_f64());
         let id = &problem.id;
-        terminal::say(format!("{id}: AC on {inputs} ({first} to {last}) in {took:.1} s\n{next}"))
+        let repeats = match different {
+            _ if different as u64 == tried.end - tried.start => String::new(),
+            1 => "\nthey are all the same input: does the generator use its argument?".into(),
+            _ => format!("\nonly {different} of them are different"),
+        };
+        terminal::say(format!(
+            "{id}: AC on {inputs} ({first} to {last}) in {took:.1} s{repeats}\n{next}"
+        ))
     }
 
     /// The same command, from another input on.
@@ -108,7 +116,7 @@ impl Args {
 
 fn show_failure(
     problem: &Problem,
-    Failure { first, number, judged, saved }: Failure,
+    Failure { first, number, bytes, shrunk_bytes, judged, saved }: Failure,
 ) -> Result<()> {
     let mut page = Page::default();
     failure::show(&mut page, problem, &judged);
@@ -117,6 +125,12 @@ fn show_failure(
         page.plain(format!("; {number} is a smaller one that does"));
     }
     page.end();
+    if let Some(shrunk) = shrunk_bytes {
+        page.line(format!("  shrunk from {bytes} bytes to {shrunk}"));
+    }
+    if shrunk_bytes.unwrap_or(bytes) > EASY_TO_READ && !problem.has(Role::Validator)? {
+        page.line("  with a validator, its lists and numbers would be shrunk too");
+    }
     if let Ok(saved) = &saved {
         let already = if saved.was_there { "already " } else { "" };
         page.line(format!("  {already}saved as {}", shown(&saved.file)));

@@ -5,11 +5,12 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::excerpt::{self, fit, visible};
-use super::{headline, side_by_side};
+use super::{cause, headline, side_by_side};
 use crate::base::text::{self, escape, shown};
 use crate::cli::terminal::{BAD, BOLD, DIM, PLAIN, Page, width};
 use crate::judge::{Basis, Evidence, Judged, Line, Side};
 use crate::model::Problem;
+use crate::workflow::cause::FailingTest;
 
 const LABEL: usize = 9;
 const COLUMNS: usize = 64;
@@ -31,40 +32,75 @@ pub enum Listed {
 }
 
 pub fn show(page: &mut Page, problem: &Problem, case: &Judged) {
-    let room = Room { input: 6, input_file: None, stderr: 6, stderr_columns: 2 * COLUMNS };
-    explain(page, problem, case, &room, |page, evidence| outputs(page, problem, case, evidence));
+    show_with_test(page, problem, case, None);
 }
 
-/// The verdict, the input, whatever `middle` says of the output, and the tail of stderr.
+/// A failing test stands in for the whole input, and for the whole output too if it fits.
+pub fn show_with_test(
+    page: &mut Page,
+    problem: &Problem,
+    case: &Judged,
+    test: Option<&FailingTest>,
+) {
+    let room = Room { input: 6, input_file: None, stderr: 6, stderr_columns: 2 * COLUMNS };
+    explain(page, problem, case, test, &room, |page, evidence, of_test| match of_test {
+        Some(Listed::All) => Ok(()),
+        Some(Listed::Part) | None => outputs(page, problem, case, evidence),
+    });
+}
+
+/// The verdict, the input or its failing test, whatever `middle` says of the output, a hint, and
+/// the tail of stderr. `middle` is told how much of a failing test's output was shown.
 pub fn explain(
     page: &mut Page,
     problem: &Problem,
     case: &Judged,
+    test: Option<&FailingTest>,
     room: &Room,
-    middle: impl FnOnce(&mut Page, &Evidence) -> Result<()>,
+    middle: impl FnOnce(&mut Page, &Evidence, Option<Listed>) -> Result<()>,
 ) {
     let subject = format!("{} {}", problem.id, case.name);
     headline(page, &subject, case.verdict(), case.judgement.reason());
     let Some(evidence) = &case.evidence else { return };
-    if let Err(error) =
-        input(page, &evidence.input.path, room).and_then(|()| middle(page, evidence))
-    {
+    let details = || {
+        let of_test = input(page, evidence, test, room)?;
+        middle(page, evidence, of_test)?;
+        cause::near_miss(page, problem, evidence)
+    };
+    if let Err(error) = details() {
         page.pad(2).line(format!("{error:#}"));
     }
-    let hint = "note: run with `RUST_BACKTRACE";
-    let lines = evidence.stderr.lines().filter(|line| !line.is_empty() && !line.starts_with(hint));
-    let lines: Vec<_> = lines.collect();
-    for (index, line) in lines[lines.len().saturating_sub(room.stderr)..].iter().enumerate() {
-        label(page, "stderr", index).pad(2).line(fit(line, room.stderr_columns));
-    }
+    stderr(page, case, room.stderr, room.stderr_columns);
 }
 
-fn input(page: &mut Page, path: &Path, room: &Room) -> Result<()> {
-    let listed = start_of(page, "input", path, room.input)?;
+/// The last lines of a program's stderr.
+pub fn stderr(page: &mut Page, case: &Judged, count: usize, columns: usize) -> Listed {
+    let hint = "note: run with `RUST_BACKTRACE";
+    let lines = case.stderr.lines().filter(|line| !line.is_empty() && !line.starts_with(hint));
+    let lines: Vec<_> = lines.collect();
+    for (index, line) in lines[lines.len().saturating_sub(count)..].iter().enumerate() {
+        label(page, "stderr", index).pad(2).line(fit(line, columns));
+    }
+    // The text has lost the ends of its lines, so it may be somewhat shorter though it is whole.
+    let has_start = case.stderr_length <= (case.stderr.len() + 2 * lines.len()) as u64;
+    if has_start && lines.len() <= count { Listed::All } else { Listed::Part }
+}
+
+fn input(
+    page: &mut Page,
+    evidence: &Evidence,
+    test: Option<&FailingTest>,
+    room: &Room,
+) -> Result<Option<Listed>> {
+    let of_test = test.map(|test| cause::failing_test(page, test, room.input)).transpose()?;
+    let listed = match test {
+        Some(_) => Listed::Part,
+        None => start_of(page, "input", &evidence.input.path, room.input)?,
+    };
     if let (Listed::Part, Some(file)) = (listed, room.input_file) {
         page.plain("  the full input is in ").put(BOLD, shown(file)).end();
     }
-    Ok(())
+    Ok(of_test)
 }
 
 fn outputs(page: &mut Page, problem: &Problem, case: &Judged, evidence: &Evidence) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Shows results. Nothing here decides a verdict or runs a program.
 
 mod align;
+pub mod cause;
 pub mod diff;
 mod excerpt;
 pub mod failure;

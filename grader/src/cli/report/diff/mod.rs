@@ -8,18 +8,21 @@ mod properties;
 use anyhow::Result;
 
 use super::failure::{self, Listed, Room};
+use super::style;
 use crate::base::text::{self, shown};
 use crate::cli::suggest;
 use crate::cli::terminal::{BOLD, DIM, Page};
 use crate::judge::{Basis, Evidence, Judged};
 use crate::model::{Case, Fault, Problem, Verdict};
+use crate::workflow::cause::FailingTest;
 
 /// Lines shown of what is not itself the difference.
 const GLIMPSE: u64 = 40;
 /// A panic's place can be a long path.
 const STDERR_COLUMNS: usize = 1000;
+const CASES_WITH_STDERR: usize = 3;
 
-pub fn show(page: &mut Page, problem: &Problem, case: &Judged) {
+pub fn show(page: &mut Page, problem: &Problem, case: &Judged, test: Option<&FailingTest>) {
     let stored = problem.cases().unwrap_or_default().iter().find(|stored| stored.name == case.name);
     let room = Room {
         input: GLIMPSE,
@@ -27,13 +30,26 @@ pub fn show(page: &mut Page, problem: &Problem, case: &Judged) {
         stderr: GLIMPSE as usize,
         stderr_columns: STDERR_COLUMNS,
     };
-    failure::explain(page, problem, case, &room, |page, evidence| {
+    failure::explain(page, problem, case, test, &room, |page, evidence, _| {
         let listed = whole(page, problem, case, evidence)?;
         if let (Listed::Part, Some(Case { answer: Some(answer), .. })) = (listed, stored) {
             page.plain("  the full answer is in ").put(BOLD, shown(answer)).end();
         }
         Ok(())
     });
+}
+
+/// What the first few passing cases wrote to stderr, if they did.
+pub fn show_stderr(page: &mut Page, id: &str, cases: &[Judged]) {
+    for case in cases.iter().filter(|case| !case.stderr.is_empty()).take(CASES_WITH_STDERR) {
+        page.put(BOLD, format!("{id} {}", case.name)).plain(": ");
+        page.put(style(case.verdict()), case.verdict().to_string()).end();
+        if failure::stderr(page, case, GLIMPSE as usize, STDERR_COLUMNS) == Listed::Part {
+            let run = suggest::rerun("run", &[id, &case.name], &[]);
+            page.plain(format!("  see all {} bytes: ", case.stderr_length)).put(BOLD, run).end();
+        }
+        page.end();
+    }
 }
 
 /// Why nothing ran, with all of the compiler's message that was kept.

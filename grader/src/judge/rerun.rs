@@ -1,0 +1,39 @@
+//! Runs a solution on an input that the grader has made, for the sake of its output.
+
+use std::io::Write;
+
+use anyhow::{Context, Result};
+use tempfile::TempPath;
+
+use super::{Entrant, Judge};
+use crate::base::staging::scratch_file;
+use crate::model::{Case, Judgement};
+use crate::process::Runner;
+
+impl Judge<'_> {
+    /// The output, unchecked, or how the run failed.
+    pub fn output_of(
+        &self,
+        entrant: &Entrant,
+        input: &[u8],
+    ) -> Result<Result<TempPath, Judgement>> {
+        let input = temporary(input)?;
+        let attempt = entrant.solve(&mut Runner::take()?, &self.problem.settings, &input)?;
+        Ok(match attempt.failure {
+            Some(failure) => Err(failure),
+            None => Ok(attempt.output.into_temp_path()),
+        })
+    }
+
+    /// Whether the checker seems to compare with an answer that the case does not have.
+    pub fn misses_the_answer(&self, case: &Case) -> bool {
+        case.answer.is_none() && self.accepts_empty_output(case)
+    }
+}
+
+/// A file with these bytes, which is removed when it is dropped or the grader ends.
+pub fn temporary(bytes: &[u8]) -> Result<TempPath> {
+    let mut file = scratch_file()?;
+    file.write_all(bytes).context("cannot write a temporary file")?;
+    Ok(file.into_temp_path())
+}

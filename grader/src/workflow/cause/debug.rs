@@ -1,0 +1,53 @@
+//! Runs a failed case again as a debug build, whose checks may name the line at fault.
+
+use super::alike::fail_alike;
+use super::first_failed;
+use crate::judge::{Entrant, Judge};
+use crate::model::{Bytes, Fault, Source, Verdict};
+use crate::workflow::grade::Graded;
+use crate::workflow::{Grader, solution_of};
+
+/// The checks cost time and memory, and the limits are not what this run is about.
+const LEEWAY: u32 = 4;
+
+pub enum Finding {
+    /// A check stopped it, with this message.
+    Stops(String),
+    /// The two builds disagree, as they may on undefined behaviour.
+    Passes,
+    CannotBuild(Fault),
+}
+
+/// What a debug build adds to a problem's first WA or RE, if anything.
+pub fn rerun(grader: &Grader, graded: &Graded) -> Option<Finding> {
+    let problem = graded.entry.problem().ok()?;
+    let failed = first_failed(&graded.cases)?;
+    let case = graded.entry.cases().iter().find(|case| case.name == failed.name)?;
+    let source = solution_of(problem).ok()?;
+    if source.debug || !matches!(failed.verdict(), Verdict::Wa | Verdict::Re) {
+        return None;
+    }
+
+    let _progress = grader.observer.progress("trying a debug build", 1);
+    let ordinary = Entrant::build(problem, &source, &grader.builder).ok()?;
+    let source = Source { debug: true, ..source };
+    let mut checked = match Entrant::build(problem, &source, &grader.builder) {
+        Ok(checked) => checked,
+        Err(fault) => return Some(Finding::CannotBuild(fault)),
+    };
+    if checked.program.built.argv == ordinary.program.built.argv {
+        // The language has no debug build.
+        return None;
+    }
+    checked.limits.cpu *= LEEWAY;
+    checked.limits.memory = Bytes(checked.limits.memory.0.saturating_mul(LEEWAY.into()));
+
+    let judgement = Judge::new(problem, &grader.builder).ok()?.case(&checked, case).judgement;
+    match judgement.verdict {
+        Verdict::Ac => Some(Finding::Passes),
+        Verdict::Re if !fail_alike(&judgement, &failed.judgement) => {
+            judgement.reason.map(Finding::Stops)
+        }
+        _ => None,
+    }
+}

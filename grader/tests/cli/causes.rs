@@ -1,0 +1,131 @@
+//! From a failure to its cause: the failing test, a debug build, a near miss, and stderr.
+
+use insta::assert_snapshot;
+use predicates::prelude::*;
+use predicates::str::contains;
+
+use crate::fixture::*;
+use crate::outputs::echo;
+use crate::reports::steady;
+
+/// Each test is a count and that many numbers, and its answer is their sum.
+pub const RIGHT: &str = r#"let mut rest = v[1..].iter();
+for test in 0..a {
+    let n = *rest.next().unwrap() as usize;
+    let numbers: Vec<i64> = rest.by_ref().take(n).copied().collect();
+    let sum: i64 = numbers.iter().sum();
+    println!("{}", sum);
+}"#;
+
+/// Wrong on the test of 37s, unless that is the first.
+pub const CARRIES: &str = r#"let mut rest = v[1..].iter();
+for test in 0..a {
+    let n = *rest.next().unwrap() as usize;
+    let sum: i64 = rest.by_ref().take(n).sum();
+    println!("{}", sum + i64::from(sum == 74 && n == 2 && test > 0));
+}"#;
+
+pub fn wrong_on_37(printed: &str) -> String {
+    RIGHT.replace(", sum)", &format!(", if numbers[0] == 37 {{ {printed} }} else {{ sum }})"))
+}
+
+/// An input and its answer. Test K holds the number K, one to three times.
+pub fn many_tests(count: usize) -> (String, String) {
+    let (mut input, mut answer) = (format!("{count}\n"), String::new());
+    for test in 1..=count {
+        let length = test % 3 + 1;
+        input += &format!("{length}\n{}", format!("{test}\n").repeat(length));
+        answer += &format!("{}\n", test * length);
+    }
+    (input, answer)
+}
+
+fn with_many_tests(solution: &str, count: usize) -> Space {
+    let space = Space::with(solution);
+    let (input, answer) = many_tests(count);
+    space.case("1", input, answer);
+    space
+}
+
+#[test]
+fn the_failing_test_of_ten_thousand_is_shown_and_kept() {
+    let space = with_many_tests(&wrong_on_37("sum + 1"), 10_000);
+    assert_snapshot!("failing_test_diff", steady(&space, "diff sum"));
+    assert_eq!(space.read("target/grader/output/sum/1.test.in"), "1\n2\n37\n37\n");
+}
+
+#[test]
+fn the_test_that_crashes_is_found() {
+    let space = with_many_tests(&wrong_on_37("numbers[5]"), 40);
+    space.run("diff sum").code(1).stdout(contains("test 37 of 40 fails, and also on its own"));
+}
+
+#[test]
+fn the_test_that_a_checker_rejects_is_found() {
+    let space = with_many_tests(&wrong_on_37("-1"), 40);
+    space.write("problems/sum/checker.rs", helper("exit(i32::from(file(2) != file(3)))"));
+    let report =
+        contains("test 37 of 40 fails, and also on its own").and(contains("actual     -1"));
+    space.run("diff sum").code(1).stdout(report);
+}
+
+#[test]
+fn a_list_and_a_run_of_queries_are_not_taken_for_tests() {
+    let space = Space::with(r#"println!("{}", v.len());"#);
+    space.case("1", "3\n5\n6\n7\n", "18\n");
+    space.run("diff sum").code(1).stdout(contains(" of 3").not());
+    space.write(MAIN, program(r#"for i in 1..v.len() { println!("{}", v[i] + v[i - 1] / 6); }"#));
+    space.case("1", "3\n5\n6\n7\n", "5\n6\n9\n");
+    space
+        .run("diff sum")
+        .code(1)
+        .stdout(contains("expected 9, got 8").and(contains(" of 3").not()));
+}
+
+const OVERFLOWS: &str = r#"println!("{}", a as i32 * b as i32);"#;
+
+#[test]
+fn diff_adds_the_line_of_an_overflow_and_keeps_the_verdict() {
+    let space = Space::with(OVERFLOWS);
+    space.case("1", "100000 100000\n", "10000000000\n");
+    let finding = "a debug build stops: panicked at solutions/sum/src/main.rs:6:16: attempt to mul";
+    space.run("diff sum").code(1).stdout(contains("sum 1: WA").and(contains(finding)));
+    space.run("diff sum --debug").code(1).stdout(contains("a debug build").not());
+    space.run("grade").code(1).stdout(contains("a debug build").not());
+}
+
+#[test]
+fn diff_says_when_only_the_debug_build_passes_and_not_when_it_finds_nothing_new() {
+    let space = Space::with(r#"println!("{}", a + b + i64::from(!cfg!(debug_assertions)));"#);
+    space.run("diff sum").code(1).stdout(contains("a debug build passes"));
+    space.write(MAIN, program("panic!();"));
+    space.run("diff sum").code(1).stdout(contains("a debug build").not());
+}
+
+#[test]
+fn a_near_miss_gets_lines_for_the_settings_that_make_it_pass() {
+    let space = echo("");
+    space.case("1", "5\n0.3333334\n", "5.00000000000000000000\n0.333333333\n");
+    assert_snapshot!("near_miss", steady(&space, "grade"));
+    let report = stdout(&space.run("grade"));
+    let lines: Vec<_> = report.lines().filter(|line| line.contains("_tolerance = ")).collect();
+    space.write(SETTINGS, lines.join("\n")).expect("AC", "");
+}
+
+#[test]
+fn no_tolerance_is_offered_where_it_would_hide_a_fault() {
+    let space = echo("");
+    for (settings, output, answer, hint) in [
+        ("", "1000000006", "1000000007", None),
+        ("", "0.6", "0.5", None),
+        ("", "0.5 ", "0.5\n1", None),
+        ("", "0.50001 7", "0.5 8", Some("differ by 1.0e-5, but no usual tolerance")),
+        ("abs_tolerance = 1e-6", "0.50001", "0.5", Some("differ by 1.0e-5, which is more than")),
+    ] {
+        let report =
+            stdout(&space.write(SETTINGS, settings).case("1", output, answer).run("grade"));
+        assert!(!report.contains("_tolerance"), "{report}");
+        assert_eq!(report.contains("  these "), hint.is_some(), "{report}");
+        assert!(report.contains(hint.unwrap_or("WA")), "{report}");
+    }
+}
