@@ -1,5 +1,6 @@
 //! `just bench [PART...]`: the figures of `docs/performance.md`, each a ratio within this run.
 
+mod archive;
 mod diffs;
 mod measure;
 mod parts;
@@ -17,6 +18,7 @@ fn main() {
         ("large", parts::large_answer),
         ("diff", diffs::huge_outputs),
         ("many", parts::many_problems),
+        ("list", archive::list),
         ("clone", parts::fresh_clone),
     ];
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::measure::{is_installed, race, ratio, report, run, seconds};
 
-const GRADER: &str = env!("CARGO_BIN_EXE_grader");
+pub const GRADER: &str = env!("CARGO_BIN_EXE_grader");
 
 const SUM: &str = r#"fn main() {
     let input = std::io::read_to_string(std::io::stdin()).unwrap();
@@ -25,12 +25,12 @@ fn main() {
     copy(&mut stdin(), &mut out).unwrap();
 }"#;
 
-fn write(root: &Path, path: &str, content: &str) {
+pub fn write(root: &Path, path: &str, content: &str) {
     fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
     fs::write(root.join(path), content).unwrap();
 }
 
-fn add_sum(root: &Path, id: &str, cases: u32) {
+pub fn add_sum(root: &Path, id: &str, cases: u32) {
     write(root, &format!("solutions/{id}/src/main.rs"), SUM);
     for n in 0..cases {
         write(root, &format!("testdata/{id}/{n}.in"), &format!("{n} 7\n"));

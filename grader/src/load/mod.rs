@@ -12,6 +12,7 @@ mod program_folder;
 mod select;
 mod settings;
 mod solution;
+mod started;
 pub mod templates;
 mod toml_table;
 mod workspace;

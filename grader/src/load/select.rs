@@ -8,6 +8,8 @@ use super::{Place, Workspace};
 use crate::base::text::{natural_order, nearest, some_of};
 use crate::model::{Advice, Advised};
 
+const WILDCARDS: [char; 3] = ['*', '?', '['];
+
 pub struct Choice {
     pub id: String,
     /// Asked for by itself, and not as one of many.
@@ -36,7 +38,7 @@ impl Workspace {
             let id = if ids.contains(word) { word.clone() } else { self.id_from(word) };
             if ids.contains(&id) {
                 chosen.push(Choice::named(id));
-            } else if id.contains(['*', '?', '[']) {
+            } else if id.contains(WILDCARDS) {
                 let pattern = glob::Pattern::new(&id).with_context(|| format!("pattern {word}"))?;
                 ensure!(ids.iter().any(|id| pattern.matches(id)), "no problem matches {word}");
                 chosen.extend(ids.iter().filter(|id| pattern.matches(id)).map(of_many));
@@ -51,6 +53,12 @@ impl Workspace {
         chosen.sort_by(|a, b| natural_order(&a.id, &b.id).then(b.by_name.cmp(&a.by_name)));
         chosen.dedup_by(|a, b| a.id == b.id);
         Ok(chosen)
+    }
+
+    /// Whether a word is a well-formed pattern, whatever it matches now.
+    pub fn is_pattern(&self, word: &str) -> bool {
+        let id = self.id_from(word);
+        id.contains(WILDCARDS) && glob::Pattern::new(&id).is_ok()
     }
 
     /// The one problem that `ID` means.

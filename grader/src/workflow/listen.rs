@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use tempfile::NamedTempFile;
 
+use crate::base::staging::scratch_file;
 use crate::load::Workspace;
 use crate::load::companion::{Sample, Sent};
 use crate::model::Role;
@@ -18,6 +19,7 @@ pub struct Received {
     pub id: String,
     pub was_known: bool,
     pub solution: PathBuf,
+    pub is_solution_new: bool,
     pub new_samples: usize,
     pub remarks: Vec<String>,
 }
@@ -76,7 +78,8 @@ fn store_problem(
 
     let samples = if is_replaced { &[] } else { sent.samples() };
     let new_samples = store_samples(&cases, samples, &mut remarks)?;
-    Ok(Received { id, was_known, solution: made.solution, new_samples, remarks })
+    let is_solution_new = made.paths.contains(&made.solution);
+    Ok(Received { id, was_known, solution: made.solution, is_solution_new, new_samples, remarks })
 }
 
 /// Returns how many were new.
@@ -86,7 +89,7 @@ fn store_samples(
     remarks: &mut Vec<String>,
 ) -> Result<usize> {
     let in_a_file = |text: &str| -> Result<NamedTempFile> {
-        let mut file = NamedTempFile::new()?;
+        let mut file = scratch_file()?;
         file.write_all(text.as_bytes())?;
         Ok(file)
     };

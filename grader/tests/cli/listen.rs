@@ -15,7 +15,11 @@ struct Server {
 
 impl Server {
     fn start(space: &Space) -> Self {
-        let grader = space.start("listen --port 0");
+        Self::of(space, "listen")
+    }
+
+    fn of(space: &Space, command: &str) -> Self {
+        let grader = space.start(&format!("{command} --port 0"));
         let line = grader.until("listening on 127.0.0.1:");
         Self { grader, port: line.split([':', ';']).nth(1).unwrap().parse().unwrap() }
     }
@@ -134,7 +138,8 @@ fn names_stay_text_and_gaps_get_defaults() {
     let mut sent = problem("../../x\"\n[t]\r\u{202e}\u{1b} '''", "u\"\nfn");
     (sent["timeLimit"], sent["memoryLimit"]) = (Value::Null, json!(-5));
     sent["output"] = json!({"type": "file", "fileName": "../../out"});
-    assert!(Server::start(&space).send(&sent).starts_with("x-t "));
+    let server = Server::start(&space);
+    assert!(server.send(&sent).starts_with("x-t "));
     space.expect("AC", "");
     assert!(
         space
@@ -181,4 +186,42 @@ fn bad_requests_are_refused_and_it_goes_on() {
     assert!(space.files() == before);
     server.send(&problem("p", "u"));
     space.run(&format!("listen --port {}", server.port)).code(2).stderr(contains("is in use"));
+}
+
+#[test]
+fn each_new_solution_is_opened_once() {
+    let space = Space::empty();
+    space.install("editor", "echo \"$1 $2\" >>opened");
+    space.write("opened", "").write("grader.toml", r#"open = ["editor", "-g", "{file}:1"]"#);
+    let server = Server::start(&space);
+    for name in ["a", "a", "b"] {
+        server.send(&problem(name, name));
+        wait_until("it is opened", || space.read("opened").contains(&format!("/{name}/src")));
+    }
+    let line = |id| format!("-g {}/solutions/{id}/src/main.rs:1\n", space.root.display());
+    assert_eq!(space.read("opened"), line("a") + &line("b"));
+}
+
+#[test]
+fn an_editor_that_is_missing_loses_no_problem() {
+    let space = Space::empty();
+    space.write("grader.toml", r#"open = ["no-such-editor"]"#);
+    let server = Server::start(&space);
+    for name in ["a", "b"] {
+        assert!(server.send(&problem(name, name)).contains("1 sample"));
+    }
+}
+
+#[test]
+fn watch_can_listen_too_and_grades_a_problem_once_it_is_started() {
+    let space = Space::empty();
+    space.run("watch --port 1").code(2).stderr(contains("--listen"));
+    let server = Server::of(&space, "watch 'cf1*' --listen");
+    for letter in ["A", "B"] {
+        server
+            .send(&problem(letter, &format!("https://codeforces.com/contest/1/problem/{letter}")));
+    }
+    space.write("solutions/cf1b/src/main.rs", ECHO);
+    let report = server.grader.until("1 of 1 problem passed");
+    assert!(report.contains("grading cf1b\n") && !report.contains("cf1a"), "{report}");
 }

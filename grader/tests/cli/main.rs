@@ -1,6 +1,7 @@
 //! The real binary, in small workspaces made for each test.
 
 mod adding;
+mod archive;
 mod building;
 mod causes;
 mod checkers;

@@ -85,7 +85,6 @@ fn wrong_usage_exits_2_and_says_what_was_meant() {
         ("grade 'z*'", "no problem matches z*"),
         ("grade sum --case 11", "no case 11; did you mean 1?"),
         ("diff 'su*'", "matches several problems (sub sum)"),
-        ("diff", "name a problem"),
         ("grade --solution nope.rs", "nope.rs: there is no such file"),
         ("grade --jobs 0", "--jobs"),
         ("grade --root ..", "neither problems/ nor testdata/"),
@@ -93,6 +92,7 @@ fn wrong_usage_exits_2_and_says_what_was_meant() {
         space.run(line).code(2).stdout("").stderr(contains(words));
     }
     Space::empty().run("grade").code(2).stdout(contains("nothing was graded"));
+    Space::empty().run("diff").code(2).stderr(contains("name a problem"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `watch`.
 
+use predicates::str::contains;
 use rustix::process::Signal;
 
 use crate::fixture::*;
@@ -45,4 +46,83 @@ fn a_save_cancels_the_run_in_progress() {
     space.write("try.rs", program(SUM));
     assert!(next_run(&watch).contains("1 of 1 problem passed"));
     assert_eq!(space.running(), 0);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_saved_problem_goes_first_and_alone_and_the_rest_follow_in_brief() {
+    let space = Space::with(SUM);
+    let gate = space.path("gate");
+    let wait = format!("while !std::path::Path::new({gate:?}).exists() {{}}");
+    space.write("solutions/slow/src/main.rs", program(&wait));
+    space.write("testdata/slow/1.in", "1 2").write("testdata/slow/1.out", "3");
+    space.write("problems/slow/problem.toml", "time_limit_ms = 600000");
+    let watch = space.start("watch");
+    watch.until("grading slow sum");
+    wait_until("a solution runs", || space.running() > 0);
+
+    space.write(MAIN, program("println!(\"4\");"));
+    let report = watch.until("── grading 1 other problem");
+    assert!(report.contains("grading sum\n") && report.contains("got 4"), "{report}");
+    space.write("gate", "");
+    let rest = next_run(&watch);
+    assert!(rest.contains("did not pass: slow") && rest.lines().count() == 3, "{rest}");
+}
+
+#[test]
+fn a_pattern_waits_for_its_problems_and_an_untouched_solution_is_passed_over() {
+    let space = Space::empty();
+    space.run("new su").success();
+    space.run("watch sum").code(2).stderr(contains("there is no problem sum"));
+    let watch = space.start("watch 'sum*' su");
+    assert_eq!(next_run(&watch), "not started: su\nwaiting for a save; Ctrl-C stops\n");
+    space.write("testdata/su/1.in", "").write("testdata/other/1.in", "");
+    space.write("testdata/sum2/1.in", "");
+    assert!(next_run(&watch).starts_with("\n── grading sum2\n"));
+}
+
+#[test]
+fn a_save_in_the_library_grades_again_even_after_it_failed_to_compile() {
+    let space = Space::with(SUM);
+    space.write(MAIN, program(r#"println!("{}", include!("../../../../library/sum.rs"));"#));
+    space.write("../library/sum.rs", "a + b");
+    let watch = space.start("watch");
+    assert!(next_run(&watch).contains("AC"));
+    for (library, result) in [("a +", "CE"), ("a - b", "got -1")] {
+        space.write("../library/sum.rs", library);
+        assert!(next_run(&watch).contains(result));
+    }
+}
+
+#[test]
+fn a_solution_that_is_one_file_is_watched_with_its_modules_and_the_settings() {
+    if lacks("python3") {
+        return;
+    }
+    let space = Space::empty();
+    space.case("1", "", "3").write("solutions/tools.py", "answer = 3");
+    space.write("solutions/sum.py", "import tools\nprint(tools.answer)");
+    let watch = space.start("watch sum");
+    assert!(next_run(&watch).contains("AC"));
+    for (file, content, result) in
+        [("solutions/sum.py", "print(5)", "got 5"), ("grader.toml", "time_scale = 2", "got 5")]
+    {
+        space.write(file, content);
+        assert!(next_run(&watch).contains(result), "{file}");
+    }
+}
+
+#[test]
+fn a_cancelled_compiler_leaves_no_temporary_file() {
+    let space = Space::with(SUM);
+    space.install(
+        "rustc",
+        "[ \"$1\" = -vV ] && exit\n: >\"$TMPDIR/half.o\"\n: >began\nexec sleep 600",
+    );
+    let mut watch = space.start("watch");
+    wait_until("the compiler runs", || space.path("began").exists());
+    space.remove("began").write(MAIN, program(""));
+    wait_until("it runs again", || space.path("began").exists());
+    watch.signal(Signal::INT);
+    assert_eq!(std::fs::read_dir(space.path("../tmp")).unwrap().count(), 0);
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempPath;
 
-use super::options::{One, plain_grader};
+use super::options::{Named, plain_grader};
 use crate::base::staging::scratch_file;
 use crate::base::text::{self, shown};
 use crate::cli::{suggest, terminal};
@@ -26,7 +26,7 @@ Examples:
   grader add poj1753 all-black --generate 65535 the generator gives the input")]
 pub struct Args {
     #[command(flatten)]
-    problem: One,
+    problem: Named,
     /// The case's name [default: the lowest free number]
     name: Option<String>,
     /// The input's file, or - for stdin [default: stdin]
@@ -43,7 +43,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let grader = plain_grader(workspace);
-        let problem = self.problem.load(&grader)?;
+        let problem = grader.problem(&workspace.select_one(self.problem.id.as_ref())?)?;
         let case = NewCase::named(&grader, &problem, self.name.as_deref())?;
         // This is said before the user has pasted anything.
         ensure!(

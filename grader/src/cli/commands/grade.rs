@@ -1,13 +1,13 @@
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::options::{Running, Several};
-use crate::cli::report::{json, summary};
+use crate::cli::report::{brief, json, summary};
 use crate::cli::{suggest, terminal};
 use crate::load::Workspace;
 use crate::model::Exit;
-use crate::workflow::{grade, new};
+use crate::workflow::{grade, history, new};
 
 /// Build the solutions and judge them on their cases
 #[derive(clap::Args)]
@@ -15,6 +15,7 @@ use crate::workflow::{grade, new};
 Examples:
   grader grade                            every problem
   grader grade 'poj*' --fail-fast         some, each up to its first failure
+  grader grade --failed                   those that failed last time
   grader grade poj1753 --case sample-1    one case
   grader grade poj1753 --solution try.cpp another file")]
 pub struct Args {
@@ -23,6 +24,9 @@ pub struct Args {
     /// Only this case; may be repeated
     #[arg(long, value_name = "NAME")]
     case: Vec<String>,
+    /// Only the problems that failed when they were last graded
+    #[arg(long)]
+    failed: bool,
     /// Stop each problem at its first failing case, as a judge does
     #[arg(long)]
     fail_fast: bool,
@@ -35,6 +39,9 @@ pub struct Args {
     /// For `watch`: a problem with no solution or cases is skipped, even when it is named
     #[arg(long, hide = true)]
     skip_unready: bool,
+    /// For `watch`: print only the totals and the IDs that did not pass
+    #[arg(long, hide = true)]
+    brief: bool,
     #[command(flatten)]
     running: Running,
 }
@@ -50,13 +57,26 @@ impl Args {
             ));
         }
         let mut chosen = workspace.select(&self.problems.ids)?;
+        if self.failed {
+            chosen.retain(|choice| history::has_failed(&grader, &choice.id));
+            ensure!(
+                !chosen.is_empty(),
+                "nothing to grade: no problem failed when it was last graded"
+            );
+        }
         if self.skip_unready {
             chosen.iter_mut().for_each(|choice| choice.by_name = false);
         }
         let entries = grade::entries(&grader, chosen, &self.case)?;
-        let graded = grade::grade(&grader, entries, self.fail_fast);
+        let graded = if self.case.is_empty() {
+            history::grade_and_record(&grader, entries, self.fail_fast)
+        } else {
+            grade::grade(&grader, entries, self.fail_fast)
+        };
         if self.json {
             json::print(&graded)?;
+        } else if self.brief {
+            brief::page(&graded, started.elapsed()).print()?;
         } else {
             summary::page(&graded, self.verbose, started.elapsed()).print()?;
         }

@@ -6,15 +6,18 @@ use crate::load::Workspace;
 use crate::model::Exit;
 use crate::workflow::list;
 
-/// Show the problems, with their limits, cases and how each is checked
+/// Show the problems, with their limits, cases and last results
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   grader list
-  grader list 'cf1873*'")]
+  grader list 'cf1873*' --json")]
 pub struct Args {
     #[command(flatten)]
     problems: Several,
+    /// Print the list as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 impl Args {
@@ -23,14 +26,15 @@ impl Args {
             [] => workspace.ids()?,
             words => workspace.select(words)?.into_iter().map(|choice| choice.id).collect(),
         };
-        if ids.is_empty() {
+        let listed = list::list(&plain_grader(workspace), &ids);
+        if self.json {
+            report::list::print_json(&listed)?;
+        } else if listed.is_empty() {
             let new = suggest::command("new", &["ID"], &[]);
             terminal::say(format!("no problems yet: `{new}` adds one"))?;
-            return Ok(Exit::Success);
+        } else {
+            report::list::page(&listed).print()?;
         }
-        let grader = plain_grader(workspace);
-        let listed: Vec<_> = ids.iter().map(|id| (&**id, list::describe(&grader, id))).collect();
-        report::list::page(&listed).print()?;
         Ok(Exit::Success)
     }
 }

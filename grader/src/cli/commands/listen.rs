@@ -1,12 +1,17 @@
+use std::sync::mpsc::Receiver;
+
 use anyhow::Result;
 
 use super::options::NewLanguage;
 use crate::base::text::{clip, count, escape, shown};
+use crate::cli::progress::OnTerminal;
 use crate::cli::terminal::{self, BOLD, Page};
 use crate::load::Workspace;
-use crate::load::companion::http;
+use crate::load::companion::Sent;
+use crate::load::companion::http::{self, Refusal};
 use crate::model::Exit;
 use crate::workflow::listen::{Inbox, Received};
+use crate::workflow::open::open;
 
 /// Take problems from the Competitive Companion browser extension
 #[derive(clap::Args)]
@@ -15,6 +20,13 @@ Examples:
   grader listen                 then click the extension's + on a problem or a contest
   grader listen --port 10043    if another tool has the usual port")]
 pub struct Args {
+    #[command(flatten)]
+    listening: Listening,
+}
+
+/// Shared with `watch`.
+#[derive(clap::Args)]
+pub struct Listening {
     /// The port on localhost
     #[arg(long, value_name = "N", default_value_t = 27121)]
     port: u16,
@@ -22,29 +34,64 @@ pub struct Args {
     language: NewLanguage,
 }
 
+/// A port that is open, and what is done with the problems that come to it.
+pub struct Listener {
+    workspace: Workspace,
+    language: Option<String>,
+    requests: Receiver<Result<Sent, Refusal>>,
+}
+
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
-        let language = self.language.name(workspace)?;
+        self.listening.start(workspace)?.serve()?;
+        Ok(Exit::Success)
+    }
+}
+
+impl Listening {
+    pub fn start(&self, workspace: &Workspace) -> Result<Listener> {
+        let language = self.language.name(workspace)?.map(str::to_owned);
+        // It has a workspace of its own, so that it can serve on another thread.
+        let workspace = Workspace::open(workspace.root.clone())?;
         let (port, requests) = http::serve(self.port)?;
         terminal::say(format!(
             "listening on 127.0.0.1:{port}; click Competitive Companion's + on a problem (Ctrl-C stops)"
         ))?;
+        Ok(Listener { workspace, language, requests })
+    }
+}
+
+impl Listener {
+    /// It returns only with an error.
+    pub fn serve(self) -> Result<()> {
         let mut inbox = Inbox::default();
-        for request in requests {
-            let sent = match request {
-                Ok(sent) => sent,
+        for request in &self.requests {
+            match request {
+                Ok(sent) => self.take(&mut inbox, &sent)?,
                 Err(refusal) => {
                     terminal::warn(format!("refused a request: {}", escape(refusal.reason)));
-                    continue;
                 }
-            };
-            let title = clip(&escape(&sent.name), 60);
-            match inbox.receive(workspace, &sent, language) {
-                Ok(received) => page(&title, &received).print()?,
-                Err(error) => terminal::error(format!("cannot store {title}: {error:#}")),
             }
         }
-        Ok(Exit::Success)
+        Ok(())
+    }
+
+    fn take(&self, inbox: &mut Inbox, sent: &Sent) -> Result<()> {
+        let title = clip(&escape(&sent.name), 60);
+        let received = match inbox.receive(&self.workspace, sent, self.language.as_deref()) {
+            Ok(received) => received,
+            Err(error) => {
+                terminal::error(format!("cannot store {title}: {error:#}"));
+                return Ok(());
+            }
+        };
+        page(&title, &received).print()?;
+        if received.is_solution_new
+            && let Err(error) = open(&self.workspace, &received.solution, &OnTerminal)
+        {
+            terminal::warn(format!("{error:#}"));
+        }
+        Ok(())
     }
 }
 

@@ -1,7 +1,7 @@
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 
-use super::options::{NewLanguage, One, plain_grader};
+use super::options::{Named, NewLanguage, plain_grader};
 use crate::base::text::shown;
 use crate::cli::suggest;
 use crate::cli::terminal::{self, BOLD, Page};
@@ -21,7 +21,7 @@ Examples:
 If solutions/template.rs (or .cpp, and so on) exists, a new solution is a copy of it.")]
 pub struct Args {
     #[command(flatten)]
-    problem: One,
+    problem: Named,
     #[command(flatten)]
     language: NewLanguage,
     /// The name shown in reports

@@ -83,15 +83,31 @@ pub struct Several {
     pub ids: Vec<String>,
 }
 
+/// For a command that writes to a problem, and so must not guess which.
 #[derive(clap::Args)]
-pub struct One {
+pub struct Named {
     /// The problem's ID or folder [default: the problem you stand in]
     #[arg(value_name = "ID", value_hint = clap::ValueHint::DirPath)]
     pub id: Option<String>,
 }
 
+/// For a command that runs one solution.
+#[derive(clap::Args)]
+pub struct One {
+    /// The problem's ID or folder [default: the problem you stand in, else the solution saved last]
+    #[arg(value_name = "ID", value_hint = clap::ValueHint::DirPath)]
+    id: Option<String>,
+}
+
 impl One {
     pub fn select(&self, workspace: &Workspace) -> Result<String> {
+        if self.id.is_none()
+            && workspace.id_here().is_none()
+            && let Some(id) = workspace.saved_last(&workspace.ids()?)
+        {
+            terminal::note(format!("taking {id}, the solution saved last"));
+            return Ok(id.clone());
+        }
         workspace.select_one(self.id.as_ref())
     }
 

@@ -1,26 +1,34 @@
-use std::collections::BTreeSet;
 use std::process::{Child, Stdio};
 
 use anyhow::{Context, Result};
 
+use super::listen::Listening;
 use super::options::{Running, Several};
-use crate::base::text::some_of;
+use crate::base::text::{count, some_of};
 use crate::cli::suggest;
-use crate::cli::terminal::{DIM, Page};
+use crate::cli::terminal::{self, DIM, Page};
 use crate::load::Workspace;
 use crate::model::Exit;
 use crate::process::own_command;
-use crate::workflow::watch::{self, Screen};
+use crate::workflow::watch::{Run, Screen, Watch};
 
-/// Grade a problem again whenever its solution, helpers or cases change
+/// Grade a problem again whenever its solution, library, helpers or cases change
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  grader watch               every problem, and those that `listen` adds
+  grader watch                       every problem, and those that `listen` adds
+  grader watch 'abc400*' --listen    a contest, from before it starts
   grader watch cf1873a --debug")]
+#[command(mut_arg("port", |port| port.requires("listen")))]
+#[command(mut_arg("language", |language| language.requires("listen")))]
 pub struct Args {
     #[command(flatten)]
     problems: Several,
+    /// Also take problems from the browser, as `listen` does
+    #[arg(long)]
+    listen: bool,
+    #[command(flatten)]
+    listening: Listening,
     #[command(flatten)]
     running: Running,
 }
@@ -28,23 +36,43 @@ pub struct Args {
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let grader = self.running.start(workspace)?;
-        watch::watch(&grader, &self.problems.ids, &self)?;
+        let watch = Watch::new(&grader, &self.problems.ids)?;
+        if self.listen {
+            let listener = self.listening.start(workspace)?;
+            std::thread::spawn(move || {
+                if let Err(error) = listener.serve() {
+                    terminal::error(format!("stopped listening: {error:#}"));
+                }
+            });
+        }
+        watch.run(&self)?;
         Ok(Exit::Success)
     }
 }
 
 impl Screen for Args {
-    fn start_grading(&self, ids: &BTreeSet<String>) -> Result<Child> {
-        let names = some_of(ids.iter().map(String::as_str));
-        Page::default().end().put(DIM, format!("── grading {names}")).end().print()?;
-
+    fn start_grading(&self, run: &Run) -> Result<Child> {
         let mut command = own_command()?;
         command.args(["grade", "--skip-unready"]).args(suggest::same_program());
         if let Some(jobs) = self.running.jobs {
             command.arg(format!("--jobs={jobs}"));
         }
-        command.arg("--").args(ids).env("GRADER_LAUNCHER", suggest::launcher());
+        let names = match run {
+            Run::Full(ids) => some_of(ids.iter().map(String::as_str)),
+            Run::Brief(ids) => {
+                command.arg("--brief");
+                count(ids.len(), "other problem")
+            }
+        };
+        Page::default().end().put(DIM, format!("── grading {names}")).end().print()?;
+
+        command.arg("--").args(run.ids()).env("GRADER_LAUNCHER", suggest::launcher());
         command.stdin(Stdio::null()).spawn().context("cannot start grading")
+    }
+
+    fn pass_over(&self, ids: &[String]) -> Result<()> {
+        let names = some_of(ids.iter().map(String::as_str));
+        Page::default().put(DIM, format!("not started: {names}")).end().print()
     }
 
     fn rest(&self) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Shows results. Nothing here decides a verdict or runs a program.
 
 mod align;
+pub mod brief;
 pub mod cause;
 pub mod diff;
 mod excerpt;
@@ -9,6 +10,7 @@ pub mod json;
 pub mod list;
 mod side_by_side;
 pub mod summary;
+mod table;
 pub mod verify;
 
 use anstyle::Style;

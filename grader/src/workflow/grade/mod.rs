@@ -2,6 +2,8 @@
 
 mod entry;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use rayon::prelude::*;
 
@@ -20,6 +22,8 @@ pub struct Graded {
     /// Why nothing ran.
     pub fault: Option<Fault>,
     pub cases: Vec<Judged>,
+    /// The user's files that went into the solution, if it was built.
+    pub files_read: Vec<PathBuf>,
 }
 
 /// Reads the problems. If there are `case_words`, each keeps only the cases that those name.
@@ -49,11 +53,16 @@ pub fn grade(grader: &Grader, entries: Vec<Entry>, fail_fast: bool) -> Vec<Grade
     }
     let mut results = grader.run_trials(&trials).into_iter();
 
-    let faults: Vec<_> = built.into_iter().map(Result::err).collect();
+    let built: Vec<_> =
+        built.into_iter().map(|built| Ok(built?.1.program.built.includes)).collect();
     let mut graded = Vec::new();
-    for (entry, fault) in entries.into_iter().zip(faults) {
+    for (entry, built) in entries.into_iter().zip(built) {
+        let (files_read, fault) = match built {
+            Ok(files) => (files, None),
+            Err(fault) => (Vec::new(), Some(fault)),
+        };
         let cases = if fault.is_none() { results.next().unwrap_or_default() } else { Vec::new() };
-        graded.push(Graded { entry, fault, cases });
+        graded.push(Graded { entry, fault, files_read, cases });
     }
     graded
 }
@@ -83,6 +92,16 @@ impl Graded {
             Some(fault) => fault.verdict,
             None => first_failure(&self.cases).map_or(Verdict::Ac, Judged::verdict),
         }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.verdict().exit() != Exit::Success
+    }
+
+    /// Whether its solution was graded, though it is still as `new` wrote it.
+    pub fn is_not_started(&self) -> bool {
+        let solution = self.entry.problem.as_ref().map(|problem| &problem.solution);
+        self.fault.is_none() && matches!(solution, Ok(Ok(Some(source))) if source.is_untouched)
     }
 
     /// The worst of its cases, and not only of the first that failed.

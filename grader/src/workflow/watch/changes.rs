@@ -1,6 +1,6 @@
 //! Tells when files that matter to grading are saved.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
@@ -11,7 +11,9 @@ use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use crate::base::files::is_clutter;
 use crate::base::text::shown;
 use crate::load::Place;
+use crate::model::Config;
 use crate::workflow::Grader;
+use crate::workflow::history::bears_on_grading;
 
 /// One save is several events. They count as one until there is a pause this long.
 const PAUSE: Duration = Duration::from_millis(60);
@@ -20,13 +22,18 @@ const LONGEST_BURST: Duration = Duration::from_secs(1);
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
     Problem(String),
-    /// The file that stands in for the solution changed, or events were lost.
+    /// A file that bears on every problem changed, or events were lost.
     Everything,
 }
 
 pub struct Changes<'a> {
     grader: &'a Grader<'a>,
-    solution_override: Option<PathBuf>,
+    /// The folders of [`Place::ALL`], with links resolved, as they are in a library's paths.
+    places: [PathBuf; 3],
+    /// The workspace's settings, and the file that stands in for the solution.
+    shared_files: Vec<PathBuf>,
+    /// Each problem's library, by its ID.
+    libraries: BTreeMap<String, BTreeSet<PathBuf>>,
     watcher: RecommendedWatcher,
     events: Receiver<notify::Result<Event>>,
 }
@@ -34,7 +41,6 @@ pub struct Changes<'a> {
 impl<'a> Changes<'a> {
     /// Folders are watched, not files: an editor that saves by rename replaces the file.
     pub fn watch(grader: &'a Grader) -> Result<Self> {
-        let workspace = grader.workspace;
         let (send, events) = mpsc::channel();
         let handler = move |event: notify::Result<Event>| {
             if !event.as_ref().is_ok_and(|event| matches!(event.kind, EventKind::Access(_))) {
@@ -44,20 +50,41 @@ impl<'a> Changes<'a> {
         // One link that loops would otherwise stop the watching of every problem.
         let settings = notify::Config::default().with_follow_symlinks(false);
         let watcher = RecommendedWatcher::new(handler, settings).context("cannot watch files")?;
-        let solution_override = grader.options.solution_override.as_deref();
-        let solution_override = solution_override.map(Path::canonicalize).transpose()?;
-        let mut changes = Self { grader, solution_override, watcher, events };
-        let places = Place::ALL.map(|place| workspace.place(place));
-        let elsewhere =
-            changes.solution_override.as_deref().and_then(Path::parent).map(Path::to_owned);
-        let elsewhere = elsewhere.filter(|dir| !places.iter().any(|place| dir.starts_with(place)));
-        for folder in elsewhere.iter().chain([&workspace.root]) {
-            changes.add(folder, RecursiveMode::NonRecursive)?;
+
+        let workspace = grader.workspace;
+        let resolved = |path: PathBuf| path.canonicalize().unwrap_or(path);
+        let places = Place::ALL.map(|place| resolved(workspace.place(place)));
+        let mut shared_files = vec![resolved(workspace.root.join(Config::FILE))];
+        shared_files.extend(grader.options.solution_override.clone().map(resolved));
+
+        let libraries = BTreeMap::new();
+        let mut changes = Self { grader, places, shared_files, libraries, watcher, events };
+        changes.add(&workspace.root, RecursiveMode::NonRecursive)?;
+        for folder in changes.folders_outside(&changes.shared_files) {
+            changes.add(&folder, RecursiveMode::NonRecursive)?;
         }
-        for place in places.iter().filter(|place| place.is_dir()) {
+        for place in changes.places.clone().iter().filter(|place| place.is_dir()) {
             changes.add(place, RecursiveMode::Recursive)?;
         }
         Ok(changes)
+    }
+
+    /// From now on, a change of one of these files is a change of the problem.
+    pub fn watch_library(&mut self, id: &str, files: Vec<PathBuf>) {
+        for folder in self.folders_outside(&files) {
+            if let Err(error) = self.add(&folder, RecursiveMode::NonRecursive) {
+                self.grader.observer.warn(&format!("{error:#}"));
+            }
+        }
+        self.libraries.insert(id.to_owned(), files.into_iter().collect());
+    }
+
+    /// The folders of those files that lie in none of the places.
+    fn folders_outside(&self, files: &[PathBuf]) -> BTreeSet<PathBuf> {
+        let is_outside =
+            |folder: &&Path| !self.places.iter().any(|place| folder.starts_with(place));
+        let folders = files.iter().filter_map(|file| file.parent()).filter(is_outside);
+        folders.filter(|folder| folder.is_dir()).map(Path::to_owned).collect()
     }
 
     fn add(&mut self, folder: &Path, mode: RecursiveMode) -> Result<()> {
@@ -87,22 +114,31 @@ impl<'a> Changes<'a> {
         Ok(changes)
     }
 
-    fn meaning(&mut self, path: &Path) -> Result<Option<Change>> {
-        if self.solution_override.as_deref() == Some(path) {
-            return Ok(Some(Change::Everything));
+    fn meaning(&mut self, path: &Path) -> Result<Vec<Change>> {
+        if self.shared_files.iter().any(|file| file == path) {
+            return Ok(vec![Change::Everything]);
         }
-        let inside =
-            Place::ALL.iter().find_map(|&p| path.strip_prefix(self.grader.workspace.place(p)).ok());
-        let Some(inside) = inside else { return Ok(None) };
-        let parts: Vec<_> = inside.iter().map(|part| part.to_string_lossy()).collect();
-        if parts.is_empty() && path.is_dir() {
+        if self.places.iter().any(|place| place == path) && path.is_dir() {
             self.add(path, RecursiveMode::Recursive)?;
-            return Ok(Some(Change::Everything));
+            return Ok(vec![Change::Everything]);
         }
-        // Vim tests a folder with a file named 4913.
-        let idle =
-            |part: &str| is_clutter(part) || ["README.md", "submissions", "4913"].contains(&part);
-        let matters = !parts.iter().skip(1).any(|part| idle(part));
-        Ok(parts.first().filter(|_| matters).map(|id| Change::Problem(id.to_string())))
+        let users = self.libraries.iter().filter(|(_, library)| library.contains(path));
+        let ids = users.map(|(id, _)| id.clone()).chain(self.owner_of(path));
+        Ok(ids.map(Change::Problem).collect())
+    }
+
+    /// The problem that has this file in one of its folders, or as `solutions/ID.EXT`.
+    fn owner_of(&self, path: &Path) -> Option<String> {
+        let inside = self.places.iter().find_map(|place| path.strip_prefix(place).ok())?;
+        let parts: Vec<_> = inside.iter().map(|part| part.to_string_lossy()).collect();
+        let (first, rest) = parts.split_first()?;
+        if is_clutter(first) || !rest.iter().all(|part| bears_on_grading(part)) {
+            return None;
+        }
+        let is_one_file = rest.is_empty() && !path.is_dir();
+        match first.rsplit_once('.') {
+            Some((id, _extension)) if is_one_file => Some(id.to_owned()),
+            _ => Some(first.to_string()),
+        }
     }
 }

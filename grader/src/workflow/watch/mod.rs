@@ -1,19 +1,21 @@
 //! Grades a problem again whenever one of its files changes.
 
 mod changes;
+mod grading;
+mod queue;
 
 use std::collections::BTreeSet;
 use std::process::Child;
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
-use rustix::process::{Pid, Signal, kill_process};
 
-use super::Grader;
-use crate::base::cleanup::{self, Cleanup, lock};
-use crate::load::Workspace;
+pub use queue::Run;
+
+use super::{Grader, history};
 use changes::{Change, Changes};
+use grading::Grading;
+use queue::Queue;
 
 /// How often a run in progress is looked at. Between runs nothing is polled.
 const POLL: Duration = Duration::from_millis(25);
@@ -21,78 +23,125 @@ const POLL: Duration = Duration::from_millis(25);
 /// What `watch` shows.
 pub trait Screen {
     /// Starts grading in a process of its own, so that cancelling it is the same as Ctrl-C.
-    fn start_grading(&self, ids: &BTreeSet<String>) -> Result<Child>;
+    fn start_grading(&self, run: &Run) -> Result<Child>;
+
+    /// Says that these problems are not started, and so not graded.
+    fn pass_over(&self, ids: &[String]) -> Result<()>;
 
     fn rest(&self) -> Result<()>;
 }
 
-/// Watches the problems that the words choose. It returns only with an error.
-pub fn watch(grader: &Grader, words: &[String], screen: &dyn Screen) -> Result<()> {
-    let workspace = grader.workspace;
-    let mut changes = Changes::watch(grader)?;
-    let mut due: BTreeSet<_> = workspace.select(words)?.into_iter().map(|one| one.id).collect();
-    loop {
-        let mut changed = Vec::new();
-        if !due.is_empty() {
-            let grading = Grading::of(screen.start_grading(&due)?);
-            while changed.is_empty() && !grading.has_ended() {
-                changed = affected(workspace, words, &changes.next(POLL)?);
+pub struct Watch<'a> {
+    grader: &'a Grader<'a>,
+    words: &'a [String],
+    changes: Changes<'a>,
+    queue: Queue,
+}
+
+impl<'a> Watch<'a> {
+    /// Watches the problems that the words choose. A pattern may match none yet.
+    pub fn new(grader: &'a Grader, words: &'a [String]) -> Result<Self> {
+        for word in words.chunks(1) {
+            if !grader.workspace.is_pattern(&word[0]) {
+                grader.workspace.select(word)?;
             }
-            // A run that is still in progress is cancelled here, and what it was to grade stays due.
         }
-        if changed.is_empty() {
-            due.clear();
-            screen.rest()?;
+        Ok(Self { grader, words, changes: Changes::watch(grader)?, queue: Queue::default() })
+    }
+
+    /// It returns only with an error.
+    pub fn run(mut self, screen: &dyn Screen) -> Result<()> {
+        let (not_started, ids): (Vec<_>, Vec<_>) =
+            self.watched().into_iter().partition(|id| self.is_not_started(id));
+        if !not_started.is_empty() {
+            screen.pass_over(&not_started)?;
         }
-        while changed.is_empty() {
-            changed = affected(workspace, words, &changes.next(Duration::MAX)?);
+        self.watch_libraries(&ids);
+        self.queue.add(ids);
+        loop {
+            let changed = match self.queue.next() {
+                Some(run) => self.grade(&run, screen)?,
+                None => {
+                    screen.rest()?;
+                    self.wait()?
+                }
+            };
+            self.enqueue(changed)?;
         }
-        let existing = workspace.ids()?;
-        due.extend(changed);
-        due.retain(|id| existing.contains(id));
     }
-}
 
-/// The watched problems among those changed. They are chosen anew, as problems come and go.
-fn affected(workspace: &Workspace, words: &[String], changed: &BTreeSet<Change>) -> Vec<String> {
-    if changed.is_empty() {
-        return Vec::new();
-    }
-    let mut watched = Vec::new();
-    if words.is_empty() {
-        watched = workspace.select(words).unwrap_or_default();
-    }
-    // A word at a time, so that a problem that is gone hides no other.
-    for word in words.chunks(1) {
-        watched.extend(workspace.select(word).unwrap_or_default());
-    }
-    let is_changed = |id: &String| {
-        changed.contains(&Change::Everything) || changed.contains(&Change::Problem(id.clone()))
-    };
-    watched.into_iter().map(|choice| choice.id).filter(is_changed).collect()
-}
-
-/// A run in progress. Dropping it cancels the run.
-struct Grading {
-    child: Arc<Mutex<Child>>,
-    _cleanup: Cleanup,
-}
-
-impl Grading {
-    fn of(child: Child) -> Self {
-        let child = Arc::new(Mutex::new(child));
-        let shared = Arc::clone(&child);
-        let _cleanup = cleanup::register(move || {
-            let mut child = lock(&shared);
-            if let Ok(None) = child.try_wait() {
-                let _ = kill_process(Pid::from_child(&child), Signal::TERM);
-                let _ = child.wait();
+    /// Returns the problems whose change cancelled the run, or none if it came to its end.
+    fn grade(&mut self, run: &Run, screen: &dyn Screen) -> Result<Vec<String>> {
+        let grading = Grading::of(screen.start_grading(run)?);
+        while !grading.has_ended() {
+            let changed = self.next_changed(POLL)?;
+            if !changed.is_empty() {
+                return Ok(changed);
             }
-        });
-        Self { child, _cleanup }
+        }
+        self.queue.finish();
+        self.watch_libraries(run.ids());
+        Ok(Vec::new())
     }
 
-    fn has_ended(&self) -> bool {
-        !matches!(lock(&self.child).try_wait(), Ok(None))
+    fn wait(&mut self) -> Result<Vec<String>> {
+        loop {
+            let changed = self.next_changed(Duration::MAX)?;
+            if !changed.is_empty() {
+                return Ok(changed);
+            }
+        }
+    }
+
+    fn enqueue(&mut self, changed: Vec<String>) -> Result<()> {
+        // When a library changes, the user is most likely at work on the solution saved last.
+        let first = self.grader.workspace.saved_last(&changed).or(changed.first());
+        if let Some(id) = first {
+            self.queue.put_first(id.clone());
+        }
+        self.queue.add(changed);
+        let existing: BTreeSet<_> = self.grader.workspace.ids()?.into_iter().collect();
+        self.queue.retain(|id| existing.contains(id));
+        Ok(())
+    }
+
+    /// The watched and started problems in the next burst of changes.
+    fn next_changed(&mut self, patience: Duration) -> Result<Vec<String>> {
+        let changes = self.changes.next(patience)?;
+        if changes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut ids = self.watched();
+        if !changes.contains(&Change::Everything) {
+            ids.retain(|id| changes.contains(&Change::Problem(id.clone())));
+        }
+        ids.retain(|id| !self.is_not_started(id));
+        Ok(ids)
+    }
+
+    /// They are chosen anew each time, as problems come and go.
+    fn watched(&self) -> Vec<String> {
+        let workspace = self.grader.workspace;
+        let mut chosen = Vec::new();
+        if self.words.is_empty() {
+            chosen = workspace.select(&[]).unwrap_or_default();
+        }
+        // A word at a time, so that one that chooses nothing now hides no other.
+        for word in self.words.chunks(1) {
+            chosen.extend(workspace.select(word).unwrap_or_default());
+        }
+        chosen.into_iter().map(|choice| choice.id).collect()
+    }
+
+    fn is_not_started(&self, id: &str) -> bool {
+        self.grader.options.solution_override.is_none() && self.grader.workspace.is_not_started(id)
+    }
+
+    fn watch_libraries(&mut self, ids: &[String]) {
+        for id in ids {
+            if let Some(last) = history::last_result(self.grader, id) {
+                self.changes.watch_library(id, last.library);
+            }
+        }
     }
 }
