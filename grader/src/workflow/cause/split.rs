@@ -186,6 +186,7 @@ impl<'a> Lines<'a> {
 
     fn bounds(&self, shape: Shape, tests: usize) -> Option<Vec<u32>> {
         let header_width = self.tokens(1).count();
+        let starts_with_list = self.counts_itself(1);
         let mut bounds = Vec::new();
         let mut line = 1;
         for _ in 0..tests {
@@ -193,7 +194,7 @@ impl<'a> Lines<'a> {
             // Tests of several lines start alike. This rules out most shapes that fit by chance.
             let starts_alike = length == 1
                 || self.tokens(line).count() == header_width
-                || self.counts_itself(line);
+                || starts_with_list && self.counts_itself(line);
             if line + length > self.len() || !starts_alike {
                 return None;
             }
