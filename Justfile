@@ -1,6 +1,9 @@
 # `just X ARGS` is `grader X ARGS`; `just X --help` has the options and examples.
 set positional-arguments
 
+# How the commands that reports suggest begin.
+export GRADER_LAUNCHER := "just"
+
 grader := quote(justfile_directory() / "scripts/grader")
 
 _recipes:
@@ -80,7 +83,7 @@ _recipes:
 test *args:
     cargo test -p grader "$@"
 
-# Measure speed and memory: [tiny] [large] [many] [clone]
+# Measure speed and memory: [PART...]
 bench *args:
     cargo bench --quiet -p grader --bench speed -- "$@"
 

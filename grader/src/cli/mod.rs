@@ -2,6 +2,7 @@
 
 mod clipboard;
 mod commands;
+mod live;
 mod progress;
 mod report;
 mod suggest;

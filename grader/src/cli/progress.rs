@@ -4,7 +4,8 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use console::Term;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle, TermLike};
 
 use super::terminal;
 use crate::base::cleanup::{self, Cleanup};
@@ -39,7 +40,9 @@ struct Bar {
 impl Bar {
     fn new(doing: &str, total: u64) -> Self {
         let style = ProgressStyle::with_template("{msg} {bar:30.cyan} {percent}% {elapsed}");
-        let bar = ProgressBar::new(total).with_message(escape(doing));
+        let target =
+            ProgressDrawTarget::term_like_with_hz(Box::new(Narrower(Term::buffered_stderr())), 20);
+        let bar = ProgressBar::with_draw_target(Some(total), target).with_message(escape(doing));
         bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         bar.tick();
         bar.enable_steady_tick(Duration::from_millis(100));
@@ -68,4 +71,47 @@ impl Progress for Unseen {
     fn step(&self) {}
 
     fn set(&self, _done: u64) {}
+}
+
+/// The terminal, less a margin. A bar is padded to the full width, so the `^C` that the terminal
+/// echoes would start a new line, and that line would be cleared in place of the bar's.
+#[derive(Debug)]
+struct Narrower(Term);
+
+impl TermLike for Narrower {
+    fn width(&self) -> u16 {
+        self.0.size().1.saturating_sub(4).max(1)
+    }
+
+    fn move_cursor_up(&self, lines: usize) -> io::Result<()> {
+        self.0.move_cursor_up(lines)
+    }
+
+    fn move_cursor_down(&self, lines: usize) -> io::Result<()> {
+        self.0.move_cursor_down(lines)
+    }
+
+    fn move_cursor_right(&self, columns: usize) -> io::Result<()> {
+        self.0.move_cursor_right(columns)
+    }
+
+    fn move_cursor_left(&self, columns: usize) -> io::Result<()> {
+        self.0.move_cursor_left(columns)
+    }
+
+    fn write_line(&self, line: &str) -> io::Result<()> {
+        self.0.write_line(line)
+    }
+
+    fn write_str(&self, text: &str) -> io::Result<()> {
+        self.0.write_str(text)
+    }
+
+    fn clear_line(&self) -> io::Result<()> {
+        self.0.clear_line()
+    }
+
+    fn flush(&self) -> io::Result<()> {
+        self.0.flush()
+    }
 }

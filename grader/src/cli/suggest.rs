@@ -34,12 +34,15 @@ pub fn rerun(name: &str, arguments: &[&str], flags: &[&str]) -> String {
 
 /// How the user started the grader.
 pub fn launcher() -> String {
-    // The Cargo aliases set this: their users may not have just.
-    std::env::var("GRADER_LAUNCHER").unwrap_or_else(|_| "just".into())
+    // The Justfile and the Cargo aliases set this.
+    std::env::var("GRADER_LAUNCHER").unwrap_or_else(|_| {
+        let program = std::env::args_os().next().unwrap_or("grader".into());
+        quoted(&program.to_string_lossy())
+    })
 }
 
 /// A command line with no flag but those given.
-pub fn line(name: &str, arguments: &[&str], flags: &[&str], repeated: &[String]) -> String {
+fn line(name: &str, arguments: &[&str], flags: &[&str], repeated: &[String]) -> String {
     let mut flags = flags.to_vec();
     flags.extend(repeated.iter().map(String::as_str));
     let looks_like_a_flag = arguments.iter().any(|word| word.starts_with('-'));
@@ -50,9 +53,13 @@ pub fn line(name: &str, arguments: &[&str], flags: &[&str], repeated: &[String])
     };
     let mut line = format!("{} {name}", launcher());
     for word in words {
-        line += &format!(" {}", shlex::try_quote(word).unwrap_or(word.into()));
+        line += &format!(" {}", quoted(word));
     }
     line
+}
+
+fn quoted(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or(word.into()).into_owned()
 }
 
 pub fn message_of(fault: &Fault) -> String {

@@ -7,14 +7,14 @@ use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
 use super::checker::Question;
-use super::dialogue::{Transcript, run_dialogue};
+use super::dialogue::{Audience, Transcript, run_dialogue};
 use super::mark::Mark;
 use super::protocol::NEXT_PASS;
 use super::{Basis, Entrant, HelperProgram, Judge};
 use crate::base::text;
 use crate::check;
 use crate::model::{Judgement, Verdict};
-use crate::process::{Outcome, Runner};
+use crate::process::{Outcome, Runner, patience};
 
 /// A case's files, as programs get them.
 #[derive(Clone, Copy)]
@@ -110,8 +110,10 @@ impl Judge<'_> {
         let result = runner.scratch_file()?;
         let mut transcript = Transcript::default();
         let mut record = |speaker, words: &[u8]| transcript.record(speaker, words);
+        let audience =
+            Audience { on_words: &mut record, stderr: None, patience: patience(entrant.limits) };
         let (outcome, mut mark) =
-            run_dialogue(runner, entrant, interactor, question, result.path(), &mut record)?;
+            run_dialogue(runner, entrant, interactor, question, result.path(), audience)?;
 
         if let Some(checker) = &self.checker
             && mark.is_taken()

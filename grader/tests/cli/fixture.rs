@@ -144,7 +144,8 @@ impl Space {
         let path = format!("{}:{}", self.path("../bin").display(), std::env::var("PATH").unwrap());
         command.current_dir(&self.root).env("TMPDIR", self.folder.path().join("tmp"));
         command.env("PATH", path).env("RUST_BACKTRACE", "1").env("TERM", "xterm");
-        let unset = "CARGO_TARGET_DIR GRADER_LAUNCHER NO_COLOR CLICOLOR CLICOLOR_FORCE DISPLAY \
+        command.env("GRADER_LAUNCHER", "just");
+        let unset = "CARGO_TARGET_DIR NO_COLOR CLICOLOR CLICOLOR_FORCE DISPLAY \
                      WAYLAND_DISPLAY SSH_TTY SSH_CONNECTION";
         unset.split(' ').for_each(|name| _ = command.env_remove(name));
         command

@@ -115,3 +115,28 @@ fn a_suspended_grader_costs_the_solution_no_time() {
         assert!(std::process::Command::new("sh").args(["-c", &line]).status().unwrap().success());"#;
     dialogue(&format!("{suspend} {ASK}"), PARROT).expect("AC", "");
 }
+
+#[test]
+fn run_holds_a_cases_dialogue() {
+    let space = dialogue(ASK, &format!("eprintln!(\"thinking\"); {PARROT}"));
+    let run = space.write("testdata/sum/1.in", "2").run("run sum 1").success();
+    run.stdout("interactor: 1\nsolution:   1\ninteractor: 2\nsolution:   2\n")
+        .stderr(contains("thinking\nthe interactor accepts it"));
+    let run = space.write(MAIN, helper("println!(\"x\")")).run("run sum 1").success();
+    run.stderr(contains("the interactor rejects it: not 1"));
+    let run = space.write(MAIN, helper(&format!("{HEAR} hear(); hear();"))).run("run sum 1");
+    run.success().stderr(contains("the program was still waiting; if both sides wait, flush"));
+}
+
+#[test]
+fn an_interactor_may_give_a_score_or_ask_for_another_pass() {
+    let second_pass = r#"let is_first = file(1).trim() == "20";
+        println!("{}", file(1).trim());
+        let (name, text) = if is_first { ("nextpass.in", "0.5".into()) } else { ("score_multiplier.txt", hear().unwrap()) };
+        std::fs::write(args[3].clone() + name, text).unwrap(); exit(42)"#;
+    let space = dialogue(second_pass, PARROT);
+    space.write(SETTINGS, "protocol = 'kattis'").expect("FAIL", "raise passes");
+    space
+        .write(SETTINGS, "protocol = 'kattis'\npasses = 2")
+        .expect("PC", "50% of the marks (in pass 2)");
+}

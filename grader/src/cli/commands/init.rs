@@ -14,6 +14,9 @@ const JUSTFILE_START: &str = "\
 # `just X ARGS` is `grader X ARGS`; `just X --help` has the options and examples.
 set positional-arguments
 
+# How the commands that reports suggest begin.
+export GRADER_LAUNCHER := \"just\"
+
 _recipes:
     @{{ quote(just_executable()) }} --justfile {{ quote(justfile()) }} --list --unsorted
 ";

@@ -4,10 +4,12 @@ use anyhow::Result;
 
 use super::options::{One, Running};
 use crate::base::text::millis;
+use crate::cli::live::LiveDialogue;
 use crate::cli::{refuse, terminal};
+use crate::judge::Entrant;
 use crate::load::Workspace;
-use crate::model::Exit;
-use crate::workflow::run;
+use crate::model::{Case, Exit, Problem, Role, Verdict};
+use crate::workflow::{Grader, run};
 
 /// Build a solution and run it on stdin or a case, with no verdict
 #[derive(clap::Args)]
@@ -18,7 +20,7 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     problem: One,
-    /// The case whose input it gets [default: stdin]
+    /// The case whose input it gets, or whose dialogue it holds [default: stdin]
     case: Option<String>,
     #[command(flatten)]
     running: Running,
@@ -33,6 +35,11 @@ impl Args {
             Ok(entrant) => entrant,
             Err(fault) => return Ok(refuse(fault)),
         };
+        if let Some(case) = &case
+            && problem.has(Role::Interactor)?
+        {
+            return show_dialogue(&grader, problem, entrant, case);
+        }
         if case.is_none() && io::stdin().is_terminal() {
             terminal::note("Type the input; Ctrl-D ends it.");
         }
@@ -50,4 +57,26 @@ impl Args {
         }
         Ok(Exit::Success)
     }
+}
+
+fn show_dialogue(
+    grader: &Grader,
+    problem: &Problem,
+    entrant: Entrant,
+    case: &Case,
+) -> Result<Exit> {
+    let mut screen = LiveDialogue::default();
+    let mut on_words = |speaker, words: &[u8]| screen.show(speaker, words);
+    let (usage, failure) = run::dialogue(grader, problem, entrant, case, &mut on_words)?;
+    screen.finish()?;
+    let usage = format!("{}, {}", millis(usage.cpu), usage.memory);
+    terminal::note(match failure {
+        None => format!("the interactor accepts it ({usage})"),
+        Some(failure) => match failure.verdict {
+            Verdict::Wa => format!("the interactor rejects it: {} ({usage})", failure.reason()),
+            Verdict::Fail => anyhow::bail!("{}", failure.reason()),
+            _ => format!("the program {} ({usage})", failure.reason()),
+        },
+    });
+    Ok(Exit::Success)
 }

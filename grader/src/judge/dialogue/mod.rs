@@ -9,10 +9,12 @@ mod relay;
 mod transcript;
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 
 pub use referee::Side;
+pub use relay::Audience;
 pub use transcript::{Line, Transcript};
 
 use super::Entrant;
@@ -25,21 +27,23 @@ use referee::End;
 use relay::Relay;
 
 /// Returns the solution's outcome and the mark that stands. `result` is the file for the
-/// interactor's result, and `on_words` hears both sides.
+/// interactor's result.
 pub(super) fn run_dialogue(
     runner: &mut Runner,
     entrant: &Entrant,
     interactor: &HelperProgram,
     question: Question,
     result: &Path,
-    on_words: &mut dyn FnMut(Side, &[u8]),
+    audience: Audience,
 ) -> Result<(Outcome, Mark)> {
     let mut second_runner = Runner::take()?;
     let (interactor_job, call) =
         Call::prepare(interactor, &mut second_runner, Mode::Dialogue, question, result)?;
     let solution_job = entrant.job(runner, Mode::Dialogue)?;
 
-    let relay = Relay::start((runner, solution_job), (&second_runner, interactor_job), on_words)?;
+    // The audience lives longer than the second runner, and is lent for that time only.
+    let audience = Audience { on_words: &mut *audience.on_words, ..audience };
+    let relay = Relay::start((runner, solution_job), (&second_runner, interactor_job), audience)?;
     let ended = relay.finish(|side, outcome| {
         let is_well = match side {
             Side::Solution => entrant.failure(outcome).is_none(),
@@ -55,10 +59,11 @@ pub(super) fn run_dialogue(
     let mark = match (ended.decides, entrant.failure(&ended.solution)) {
         (Side::Solution, Some(failure)) if ended.was_deadlocked => {
             let hint = "if both sides wait, flush the output after each line";
-            Mark::Judged(Judgement::failed(
-                failure.verdict,
-                format!("{}; {hint}", failure.reason()),
-            ))
+            let reason = match entrant.limits.cpu {
+                Duration::MAX => format!("was still waiting; {hint}"),
+                _ => format!("{}; {hint}", failure.reason()),
+            };
+            Mark::Judged(Judgement::failed(failure.verdict, reason))
         }
         (Side::Solution, Some(failure)) => Mark::Judged(failure),
         _ => call.mark(&ended.interactor, ""),

@@ -13,6 +13,15 @@ pub enum Side {
     Interactor,
 }
 
+impl Side {
+    pub fn name(self) -> &'static str {
+        match self {
+            Solution => "solution",
+            Interactor => "interactor",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum State {
     /// Both live, and the interactor has not seen the solution's output end.

@@ -4,7 +4,7 @@
 //! a core, or is suspended, is never taken for the programs' own waiting.
 
 use std::io;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -12,8 +12,8 @@ use rustix::event::{PollFd, PollFlags, poll};
 
 use super::lane::Lane;
 use super::referee::{Action, End, Event, Side, State};
-use crate::model::Limits;
-use crate::process::{Activity, Job, Outcome, Runner, Stop, TICK, patience};
+use crate::model::Bytes;
+use crate::process::{Activity, Job, Outcome, Runner, Stop, TICK};
 
 const SIDES: [Side; 2] = [Side::Solution, Side::Interactor];
 
@@ -29,13 +29,23 @@ struct Party<'a> {
 pub struct Relay<'a> {
     /// In the order of [`SIDES`].
     parties: [Party<'a>; 2],
-    limits: Limits,
-    on_words: &'a mut dyn FnMut(Side, &[u8]),
+    output_limit: Bytes,
+    audience: Audience<'a>,
     buffer: Vec<u8>,
     state: State,
     /// For how long nothing has moved.
     standstill: Duration,
     was_deadlocked: bool,
+}
+
+/// Who follows the dialogue.
+pub struct Audience<'a> {
+    /// Hears all that either side says.
+    pub on_words: &'a mut dyn FnMut(Side, &[u8]),
+    /// Where the solution's stderr goes, if it is not to be captured.
+    pub stderr: Option<BorrowedFd<'a>>,
+    /// For how long both sides may wait for each other.
+    pub patience: Duration,
 }
 
 pub struct Ended {
@@ -47,29 +57,31 @@ pub struct Ended {
 }
 
 impl<'a> Relay<'a> {
-    /// Starts both programs. `on_words` hears all that they say.
+    /// Starts both programs.
     pub fn start(
         (solution, solution_job): (&'a Runner, Job),
         (interactor, interactor_job): (&'a Runner, Job),
-        on_words: &'a mut dyn FnMut(Side, &[u8]),
+        audience: Audience<'a>,
     ) -> Result<Self> {
-        let limits = solution_job.limits;
-        let start = |runner: &Runner, job| -> Result<_> {
+        let output_limit = solution_job.limits.output;
+        let start = |runner: &Runner, job, stderr: Option<BorrowedFd>| -> Result<_> {
             let (stdin, to_program) = io::pipe()?;
             let (from_program, stdout) = io::pipe()?;
-            runner.start(job, &[stdin.as_fd(), stdout.as_fd()])?;
+            let mut streams = vec![stdin.as_fd(), stdout.as_fd()];
+            streams.extend(stderr);
+            runner.start(job, &streams)?;
             Ok((to_program, from_program))
         };
-        let (to_interactor, from_interactor) = start(interactor, interactor_job)?;
-        let (to_solution, from_solution) = start(solution, solution_job)?;
+        let (to_interactor, from_interactor) = start(interactor, interactor_job, None)?;
+        let (to_solution, from_solution) = start(solution, solution_job, audience.stderr)?;
         let party = |runner, lane| Party { runner, lane, stopped_for: None, outcome: None };
         Ok(Self {
             parties: [
                 party(solution, Lane::new(from_solution, to_interactor)?),
                 party(interactor, Lane::new(from_interactor, to_solution)?),
             ],
-            limits,
-            on_words,
+            output_limit,
+            audience,
             buffer: vec![0; 1 << 16],
             state: State::Talking,
             standstill: Duration::ZERO,
@@ -142,8 +154,8 @@ impl<'a> Relay<'a> {
     fn hear(&mut self, speaker: Side) -> Result<bool> {
         let party = &mut self.parties[speaker as usize];
         let words = party.lane.hear(&mut self.buffer)?;
-        (self.on_words)(speaker, words);
-        let is_flood = speaker == Side::Solution && party.lane.total > self.limits.output.0;
+        (self.audience.on_words)(speaker, words);
+        let is_flood = speaker == Side::Solution && party.lane.total > self.output_limit.0;
         if is_flood && party.stopped_for.replace(Stop::Output).is_none() {
             party.runner.stop();
         }
@@ -171,7 +183,7 @@ impl<'a> Relay<'a> {
         let has_read_all = self.living().all(|side| incoming(side).is_all_read());
         let closed = self.living().find(|&side| self.parties[side as usize].lane.holds_the_end());
         match closed {
-            _ if self.standstill > patience(self.limits) => self.tell_referee(Event::Deadlock),
+            _ if self.standstill > self.audience.patience => self.tell_referee(Event::Deadlock),
             _ if !has_read_all => {}
             Some(side) => self.tell_referee(Event::AtRestAfterClosing(side)),
             None => self.tell_referee(Event::AtRest),
