@@ -1,7 +1,13 @@
 # Installs the grader from git and from its package, and uses each outside this checkout.
 . .ci/expect.sh
 
-build=(--locked --quiet --target-dir "$PWD/target/ci-install")
+# Both use the dependencies of this checkout's release build, and leave the grader unoptimised.
+mkdir "$scratch/target"
+cp -a target/release "$scratch/target"
+build=(--locked --quiet --target-dir "$scratch/target")
+for setting in opt-level=1 strip=true package.grader.opt-level=0; do
+    build+=(--config "profile.release.$setting")
+done
 cargo install "${build[@]}" --root "$scratch/git" --git "file://$PWD" grader
 cargo package --locked --quiet --allow-dirty --no-verify -p grader --target-dir "$scratch"
 tar -xzf "$scratch"/package/grader-*.crate -C "$scratch"

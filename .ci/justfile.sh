@@ -4,13 +4,18 @@
 copy="$scratch/a checkout"
 mkdir "$copy"
 git ls-files -z | tar --null -T - -c | tar -x -C "$copy"
+# It gets this checkout's release build, less the program, which Cargo must put in place itself.
+mkdir "$copy/target"
+cp -a target/release "$copy/target"
 cd "$copy"
+rm target/release/grader*
 
 # A folder made by hand, before there is any grader to fall back on.
 mkdir -p solutions/by-hand/src testdata/by-hand
 echo 'fn main() { println!("1") }' >solutions/by-hand/src/main.rs
 echo 1 | tee testdata/by-hand/1.in >testdata/by-hand/1.out
 expect 0 'just new by-hand' just grade by-hand
+expect 0 '' grep -q 'Finished' <<<"$printed"
 expect 0 'grader that is already built' just grade by-hand
 expect 0 'made solutions/by-hand/Cargo.toml' just new by-hand
 expect 0 'problems passed' just grade
@@ -18,7 +23,8 @@ expect 0 'problems passed' just grade
 echo "a second grade builds nothing"
 touch "$scratch/before"
 expect 0 'problems passed' just grade
-expect 0 '' test -z "$(find target -type f -newer "$scratch/before")"
+expect 0 '' test -z "$(grep -E 'Building|Compiling|Finished' <<<"$printed")"
+expect 0 '' test -z "$(find target -type f -perm -u+x -newer "$scratch/before")"
 
 for recipe in $(scripts/grader --help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\) .*/\1/p') test lint; do
     [ "$recipe" = help ] || expect 0 "    $recipe " just
@@ -34,6 +40,7 @@ done
 )
 expect 1 'see all of it: just diff poj1753' just grade
 expect 1 'see all of it: cargo grader diff poj1753' cargo grade
+expect 0 '' test -z "$(grep -E 'Building|Compiling|Finished|Running' <<<"$printed")"
 echo 'oops' >>solutions/poj1753/src/main.rs
 expect 1 'poj1753: CE' just grade
 expect 0 '' grep -Eq '^poj2965 .* AC ' <<<"$printed"

@@ -1,4 +1,5 @@
-# Sourced by .ci/run: puts just on the PATH, defines old_rustc, and installs the other languages.
+# Sourced by .ci/run: puts just on the PATH, defines old_rustc and least_cargo,
+# and installs the other languages.
 
 tools=$PWD/target/ci-tools
 PATH=$tools/just/bin:$PATH
@@ -9,16 +10,21 @@ if has micromamba; then
     has just || from_conda_forge just just
     from_conda_forge rust rust=1.75.0
     old_rustc() { "$tools/rust/bin/rustc" "$@"; }
+    from_conda_forge least-rust rust=1.91
+    least_cargo() { PATH=$tools/least-rust/bin:$PATH cargo "$@"; }
 else
     has just || cargo install --locked --root "$tools/just" just
     rustup toolchain install --profile minimal 1.75.0
     old_rustc() { rustup run 1.75.0 rustc "$@"; }
+    rustup toolchain install --profile minimal 1.91
+    least_cargo() { rustup run 1.91 cargo "$@"; }
 fi
 old_rustc --version | grep -F 'rustc 1.75.0'
+least_cargo --version | grep -F 'cargo 1.91'
 just --version
 
-if ! { has gcc && has g++ && has python3 && has script && has git; }; then
+if ! { has gcc && has g++ && has python3 && has script && has git && has javac && has gdb; }; then
     apt-get update
-    apt-get install -y gcc g++ python3 bsdutils git
+    apt-get install -y gcc g++ python3 bsdutils git default-jdk-headless gdb
 fi
 cargo clippy --version && cargo fmt --version || rustup component add clippy rustfmt
