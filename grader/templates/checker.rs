@@ -1,6 +1,7 @@
 //! Decides whether an output is right. Edit `check`: as it is, only the stored answer passes.
 //!
-//! A reason that starts with `line N:` makes the report show that line of the output.
+//! A reason that starts with `line N:` makes the report show that line of the output. One that
+//! starts with `points 0.2` earns a fifth of the credit, given `checker_score = "fraction"`.
 
 use std::process::exit;
 use std::{env, fs, panic};
@@ -17,7 +18,7 @@ fn lines(text: &str) -> Vec<&str> {
     text.trim_ascii_end().lines().map(str::trim_ascii_end).collect()
 }
 
-/// `checker INPUT OUTPUT ANSWER` exits 0 for AC, 1 for WA, and 3 for its own failure.
+/// `checker INPUT OUTPUT ANSWER` exits 0 for AC, 1 for WA, 7 for points and 3 for its own failure.
 fn main() {
     let judged = panic::catch_unwind(|| {
         let text = |path| String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned();
@@ -26,6 +27,6 @@ fn main() {
     });
     if let Err(reason) = judged.unwrap_or_else(|_| exit(3)) {
         eprintln!("{reason}");
-        exit(1);
+        exit(if reason.starts_with("points ") { 7 } else { 1 });
     }
 }

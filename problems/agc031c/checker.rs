@@ -44,7 +44,7 @@ fn lines(text: &str) -> Vec<&str> {
     text.trim_ascii_end().lines().map(str::trim_ascii_end).collect()
 }
 
-/// `checker INPUT OUTPUT ANSWER` exits 0 for AC, 1 for WA, and 3 for its own failure.
+/// `checker INPUT OUTPUT ANSWER` exits 0 for AC, 1 for WA, 7 for points and 3 for its own failure.
 fn main() {
     let judged = panic::catch_unwind(|| {
         let text = |path| String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned();
@@ -53,6 +53,6 @@ fn main() {
     });
     if let Err(reason) = judged.unwrap_or_else(|_| exit(3)) {
         eprintln!("{reason}");
-        exit(1);
+        exit(if reason.starts_with("points ") { 7 } else { 1 });
     }
 }

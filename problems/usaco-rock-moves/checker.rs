@@ -1,9 +1,9 @@
 //! Accepts the moves of any Gray cycle.
 
 use std::process::exit;
-use std::{env, fs};
+use std::{env, fs, panic};
 
-fn check(input: &str, output: &[&str]) -> Result<(), String> {
+fn check(input: &str, output: &[&str], _answer: &[&str]) -> Result<(), String> {
     let n: i64 = input.trim().parse().expect("the input is N");
     let total = 1 << n;
     let mut reached_on = vec![None; total];
@@ -45,21 +45,19 @@ fn check(input: &str, output: &[&str]) -> Result<(), String> {
     }
 }
 
+fn lines(text: &str) -> Vec<&str> {
+    text.trim_ascii_end().lines().map(str::trim_ascii_end).collect()
+}
+
+/// `checker INPUT OUTPUT ANSWER` exits 0 for AC, 1 for WA, 7 for points and 3 for its own failure.
 fn main() {
-    // A checker's own failure must exit 3: an `Err` from `main` would exit 1, which means WA.
-    std::panic::set_hook(Box::new(|panic| {
-        eprintln!("{panic}");
-        exit(3)
-    }));
-    let read = |argument| {
-        let path = env::args_os().nth(argument).expect("usage: checker INPUT OUTPUT ANSWER");
-        String::from_utf8_lossy(&fs::read(path).expect("a readable file")).into_owned()
-    };
-    let output = read(2);
-    // Spaces at line ends, CR and blank lines at the end are forgiven.
-    let lines: Vec<&str> = output.trim_ascii_end().lines().map(str::trim_ascii_end).collect();
-    if let Err(reason) = check(&read(1), &lines) {
+    let judged = panic::catch_unwind(|| {
+        let text = |path| String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned();
+        let files: Vec<String> = env::args_os().skip(1).map(text).collect();
+        check(&files[0], &lines(&files[1]), &lines(&files[2]))
+    });
+    if let Err(reason) = judged.unwrap_or_else(|_| exit(3)) {
         eprintln!("{reason}");
-        exit(1);
+        exit(if reason.starts_with("points ") { 7 } else { 1 });
     }
 }
