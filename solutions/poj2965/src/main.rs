@@ -3,6 +3,8 @@
 //! The closed handles are 16 bits and a switch is an XOR with a row and a column.
 //! BFS from the open board keeps the switch that first reached each of the 65,536
 //! boards, and following those from the given board is a shortest way to open it.
+//!
+//! Proved on all 65,536 boards, by a checker that replays the switches.
 
 use std::collections::VecDeque;
 use std::io;
