@@ -2,29 +2,48 @@
 
 use crate::fixture::*;
 
-/// Each row is an output, with `/` for a newline, and the start of its message; none for AC.
+/// Each row is an output, with `/` for a newline, and words of its message: none for AC, and after
+/// the verdict if that is not WA.
 fn check(id: &str, input: &str, rows: &[(&str, &str)]) {
+    check_against(id, input, None, rows);
+}
+
+fn check_against(id: &str, input: &str, answer: Option<&str>, rows: &[(&str, &str)]) {
     let checker = format!("{}/../problems/{id}/checker.rs", env!("CARGO_MANIFEST_DIR"));
-    let Ok(checker) = std::fs::read(checker) else {
+    let Ok(checker) = std::fs::read_to_string(checker) else {
         return say_skipped(&format!("the sample problem {id}"));
     };
+    let template = include_str!("../../templates/checker.rs");
+    let shared = &template[template.find("fn lines(").unwrap()..];
+    assert!(checker.ends_with(shared), "{id}'s checker must end as the template does:\n{shared}");
+
     let space = Space::empty();
-    space.write("problems/sum/checker.rs", checker);
+    space.write("problems/sum/checker.rs", checker).write(SETTINGS, "checker_score = 'fraction'");
     // The spaces after the input tell the solution which output to print.
     let outputs: Vec<_> = rows.iter().map(|row| row.0.replace('/', "\n")).collect();
     let pick = format!("let i = read_to_string(stdin()).unwrap().len() - {} - 1;", input.len());
     space.write(MAIN, helper(&format!("{pick} print!(\"{{}}\", {outputs:?}[i]);")));
     for index in 0..rows.len() {
         space.write(&format!("testdata/sum/{index}.in"), format!("{input}{:index$}\n", ""));
+        if let Some(answer) = answer {
+            space.write(&format!("testdata/sum/{index}.out"), answer.replace('/', "\n"));
+        }
     }
-    let problem = space.grade("", 1);
-    for (index, (output, start)) in rows.iter().enumerate() {
+    let is_any_fail = rows.iter().any(|row| verdict_and_words(row.1).0 == "FAIL");
+    let problem = space.grade("", if is_any_fail { 2 } else { 1 });
+    for (index, (output, expected)) in rows.iter().enumerate() {
         let case = &problem["cases"][index];
-        assert_eq!(case["verdict"], if start.is_empty() { "AC" } else { "WA" }, "{output}: {case}");
-        assert!(
-            case["message"].as_str().unwrap_or_default().starts_with(start),
-            "{output}: {case}"
-        );
+        let (verdict, words) = verdict_and_words(expected);
+        assert_eq!(case["verdict"], verdict, "{output}: {case}");
+        assert!(case["message"].as_str().unwrap_or_default().contains(words), "{output}: {case}");
+    }
+}
+
+fn verdict_and_words(expected: &str) -> (&str, &str) {
+    match expected.split_once(", ") {
+        Some((verdict @ ("PC" | "FAIL"), words)) => (verdict, words),
+        _ if expected.is_empty() => ("AC", ""),
+        _ => ("WA", expected),
     }
 }
 
@@ -115,6 +134,85 @@ fn the_refrigerator() {
             ("0", "handle 1 2 is left closed"),
             ("-1", "line 1: expected the number of switches"),
             ("", "line 1: expected the number of switches"),
+        ],
+    );
+}
+
+/// What is wrong with moves of three stones that are no Gray cycle.
+const NO_CYCLE: [(&str, &str); 7] = [
+    ("", "line 1: too few moves: expected 8, got 0"),
+    ("1/2/1/3/1/2/1", "line 8: too few moves"),
+    ("1/2/1/3/1/2/1/3/1", "line 9: too many moves"),
+    ("1/2/1/3/1/2/1/2", "line 8: the last move does not return"),
+    ("1/2/1/2", "line 4: moving stone 2 repeats a state"),
+    ("0", "line 1: expected a stone from 1 to 3"),
+    ("1/2 1", "line 2: expected a stone from 1 to 3"),
+];
+
+#[test]
+fn the_balanced_code() {
+    check("gray-balanced", "3", &NO_CYCLE);
+    check(
+        "gray-balanced",
+        "4",
+        &[
+            ("4/3/2/1/3/1/4/1/2/4/3/4/2/1/2/3", ""),
+            ("1/2/1/3/1/2/1/4/1/2/1/3/1/2/1/4", "PC, stone 1 moves 8 times and stone 3 only 2"),
+        ],
+    );
+}
+
+#[test]
+fn becketts_code() {
+    let mut impossible = NO_CYCLE.to_vec();
+    impossible.push(("IMPOSSIBLE", ""));
+    impossible.push(("IMPOSSIBLE/1", "line 1: expected a stone"));
+    impossible.push(("1/2/1/3/1/2/1/3", "line 7: stone 1 goes back before stone 3"));
+    check_against("gray-beckett", "3", Some("IMPOSSIBLE"), &impossible);
+
+    let possible = [("2/1/2/1", ""), ("IMPOSSIBLE", "line 1: a cycle exists")];
+    check_against("gray-beckett", "2", Some("1/2/1/2"), &possible);
+    check_against("gray-beckett", "1", Some("IMPOSSIBLE"), &[("1/1", "FAIL, cycle is right")]);
+    check("gray-beckett", "3", &[("IMPOSSIBLE", "FAIL, only against an answer")]);
+}
+
+#[test]
+fn the_single_track() {
+    check_against(
+        "gray-single-track",
+        "3 6",
+        Some("110001"),
+        &[
+            ("000111", ""),
+            ("IMPOSSIBLE", "line 1: a ring exists"),
+            ("110001/1", "line 2: extra output"),
+            ("1 1 0 0 0 1", "line 1: wrong letter ' '"),
+            ("11000", "line 1: expected 6 bits, got 5"),
+            ("", "line 1: expected 6 bits, got 0"),
+            ("101010", "line 1: 3 sensors change after position 0: 111 to 000"),
+            ("100000", "line 1: positions 1 and 3 both read 000"),
+        ],
+    );
+    let wrong_answer = [("IMPOSSIBLE", ""), ("110001", "FAIL, this ring is right")];
+    check_against("gray-single-track", "3 6", Some("IMPOSSIBLE"), &wrong_answer);
+    check("gray-single-track", "3 3", &[("IMPOSSIBLE", "FAIL, only against an answer")]);
+}
+
+#[test]
+fn the_magical_permutation() {
+    check(
+        "cf1163e",
+        "3\n2 3 9",
+        &[
+            ("2/0 2 1 3", ""),
+            ("2/1 2 0 3", ""),
+            ("0/0", "line 1: the largest x is 2"),
+            ("", "line 1: the largest x is 2"),
+            ("2/0 2 1 3/0", "line 3: extra output"),
+            ("2/0 2 1", "line 2: expected 4 numbers, got 3"),
+            ("2/0 9 1 3", "line 2: number 2, 9, is not from 0 to 3"),
+            ("2/0 2 0 3", "line 2: number 3, 0, repeats number 1"),
+            ("2/0 1 3 2", "line 2: number 2, 1, follows 0, and their XOR, 1, is not in S"),
         ],
     );
 }
