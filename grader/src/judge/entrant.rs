@@ -27,11 +27,13 @@ pub struct Attempt {
 impl Entrant {
     pub fn build(problem: &Problem, source: &Source, builder: &Builder) -> Result<Self, Fault> {
         let source = Source { stack: problem.limits.stack, ..source.clone() };
-        Ok(Self { program: builder.build(&source)?, limits: problem.limits })
+        let program = builder.build(&source)?;
+        Ok(Self { limits: program.allowance(problem.limits), program })
     }
 
     pub(super) fn job(&self, runner: &mut Runner, mode: Mode) -> Result<Job> {
-        runner.job(self.program.built.argv.clone(), self.limits, mode)
+        let built = &self.program.built;
+        Ok(Job { env: built.env.clone(), ..runner.job(built.argv.clone(), self.limits, mode)? })
     }
 
     pub(super) fn failure(&self, outcome: &Outcome) -> Option<Judgement> {

@@ -1,32 +1,22 @@
-//! Builds sources, and runs compilers under their limits.
+//! What every language builds with: the workspace's root, its flags and its cache.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::Result;
-
-use super::{Languages, Program, ending};
-use crate::base::text::{self, shown};
-use crate::model::{Bytes, Config, Fault, Limits, Source, Verdict};
-use crate::process::{Job, Mode, Outcome, Runner};
-
-pub const COMPILER_LIMITS: Limits = Limits {
-    cpu: Duration::from_secs(60),
-    memory: Bytes::mib(2048),
-    stack: Bytes::mib(64),
-    output: Bytes::mib(1024),
-};
+use super::cache::Leases;
+use super::{Languages, Program, Runtime};
+use crate::base::text::{self, escape};
+use crate::model::{Config, Fault, Source};
 
 pub struct Builder<'a> {
     /// Compilers run here, so that messages and panics name short paths.
     pub root: &'a Path,
     /// Where builds are kept.
     pub cache: PathBuf,
-    config: &'a Config,
     pub languages: &'a Languages,
+    config: &'a Config,
+    pub(super) leases: Leases,
 }
 
 impl<'a> Builder<'a> {
@@ -36,53 +26,42 @@ impl<'a> Builder<'a> {
         config: &'a Config,
         languages: &'a Languages,
     ) -> Self {
-        Self { root, cache, config, languages }
+        let leases = Leases::new(&cache);
+        Self { root, cache, languages, config, leases }
+    }
+
+    /// Fails with CE where the source is at fault, and with FAIL otherwise. The program stays in
+    /// the cache for as long as the builder lives.
+    pub fn build(&self, source: &Source) -> Result<Program, Fault> {
+        let language = self.languages.named(&source.language)?;
+        for file in source.files() {
+            text::open(file)?;
+        }
+        let built = language.build(self, source)?;
+        let language = Runtime { language: Arc::clone(language), file: self.name_of(source) };
+        Ok(Program { source: source.clone(), built, language })
+    }
+
+    /// Whether this machine has the compiler or interpreter for a source.
+    pub fn is_set_up(&self, source: &Source) -> bool {
+        self.languages.named(&source.language).is_ok_and(|language| language.is_set_up(self))
     }
 
     /// What `grader.toml` adds to the usual flags.
     pub(super) fn users_flags(&self, source: &Source) -> Vec<OsString> {
-        let flags = self.config.flags.get(&source.language);
-        flags.into_iter().flat_map(|flags| flags.for_build(source.debug)).map(Into::into).collect()
-    }
-
-    /// Fails with CE where the source is at fault, and with FAIL otherwise.
-    pub fn build(&self, source: &Source) -> Result<Program, Fault> {
-        let language = self.languages.named(&source.language)?;
-        text::open(&source.file)?;
-        let mut built = language.build(self, source)?;
-        built.linked_stack = linked_stack(source).filter(|_| source.language != "python");
-        Ok(Program { source: source.clone(), built, language: Arc::clone(language) })
+        let Some(flags) = self.config.flags.get(&source.language) else { return Vec::new() };
+        flags.for_build(source.debug).map(OsString::from).collect()
     }
 
     /// A path as a compiler is given it.
     pub(super) fn short<'p>(&self, path: &'p Path) -> &'p Path {
-        path.strip_prefix(self.root).unwrap_or(path)
+        let short = path.strip_prefix(self.root).unwrap_or(path);
+        let looks_like_a_flag = short.as_os_str().as_encoded_bytes().starts_with(b"-");
+        if looks_like_a_flag || short.as_os_str().is_empty() { path } else { short }
     }
 
-    pub(super) fn run_tool(
-        &self,
-        argv: Vec<OsString>,
-        limits: Limits,
-        stdout: Option<&File>,
-    ) -> Result<Outcome> {
-        let job = Job { argv, dir: self.root.into(), limits, mode: Mode::Files };
-        Runner::take()?.run(job, None, stdout)
+    /// A source's file as a compiler's messages name it.
+    pub(super) fn name_of(&self, source: &Source) -> String {
+        escape(self.short(&source.file).as_os_str().as_encoded_bytes())
     }
-}
-
-/// Fails unless the compiler ended well.
-pub fn compiled(source: &Path, outcome: &Outcome, limits: Limits) -> Result<(), Fault> {
-    let reason = match ending::exit_code(outcome, limits, None) {
-        Ok(0) => return Ok(()),
-        Ok(_) => outcome.stderr.head(),
-        Err(stopped) => format!("the compiler {}", stopped.reason()),
-    };
-    let machine_signs = ["error: linker `", "No space left on device"];
-    let is_the_machines = machine_signs.iter().any(|sign| reason.contains(sign));
-    let verdict = if is_the_machines { Verdict::Fail } else { Verdict::Ce };
-    Err(Fault::new(verdict, format!("{} does not compile\n{reason}", shown(source))))
-}
-
-pub fn linked_stack(source: &Source) -> Option<Bytes> {
-    super::stack::linked(std::env::consts::OS, source.stack)
 }

@@ -83,6 +83,7 @@ pub(super) fn exit_code(
             let reason = "was killed from outside (SIGKILL); the machine may be out of memory";
             (Verdict::Fail, reason.into())
         }
+        (Some(Crash::Error(words)), Status::Signal(libc::SIGABRT)) => (Verdict::Re, words),
         (_, Status::Signal(signal)) => {
             let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
             (Verdict::Re, format!("was killed by {name} (signal {signal})"))

@@ -15,13 +15,12 @@ use crate::model::Config;
 pub struct Languages(Vec<Arc<dyn Language>>);
 
 impl Languages {
-    pub fn of(_config: &Config) -> Self {
-        let all: Vec<Arc<dyn Language>> = vec![
-            Arc::new(Rust::default()),
-            Arc::new(CFamily::cpp()),
-            Arc::new(CFamily::c()),
-            Arc::new(Python::default()),
-        ];
+    pub fn of(config: &Config) -> Self {
+        let mut all: Vec<Arc<dyn Language>> =
+            vec![Arc::new(Rust), Arc::new(CFamily::Cpp), Arc::new(CFamily::C), Arc::new(Python)];
+        for language in &config.custom_languages {
+            all.push(Arc::new(language.clone()));
+        }
         Self(all)
     }
 

@@ -4,20 +4,27 @@
 mod builder;
 mod c_family;
 mod cache;
+mod custom;
 mod ending;
+mod invocation;
 mod languages;
+mod overhead;
 mod python;
 pub mod rust;
 mod stack;
 mod tool;
+mod trace;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use builder::Builder;
+pub use c_family::compiler as c_compiler;
 pub use ending::Crash;
+pub use invocation::Invocation;
 pub use languages::Languages;
+use overhead::Overhead;
 
 use crate::model::{Bytes, Fault, Source};
 use crate::process::Outcome;
@@ -45,24 +52,50 @@ pub trait Language: Send + Sync {
     /// What a new solution holds. It may have [`TITLE`] in a comment.
     fn template(&self, streams: Streams) -> String;
 
+    /// Whether this machine has its compiler or interpreter.
+    fn is_set_up(&self, builder: &Builder) -> bool;
+
     /// Fails with CE where the source is at fault, and with FAIL otherwise.
     fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault>;
 
-    /// What the language's runtime said of a program's end, if anything.
-    fn crash(&self, outcome: &Outcome) -> Option<Crash>;
+    /// What the language's runtime said of a program's end, if anything. `file` is the program's
+    /// source, as the compiler was given it.
+    fn crash(&self, outcome: &Outcome, file: &str) -> Option<Crash>;
 }
 
+/// Variables to set for a program.
+pub type Environment = Vec<(OsString, OsString)>;
+
 /// What a language makes of a source.
+#[derive(Default)]
 pub struct Built {
     pub argv: Vec<OsString>,
-    /// The user's other files that went into it: modules, headers, included data. Not crates.
+    pub env: Environment,
+    /// The user's other files that it names: modules, headers, included data. Not crates.
     pub includes: Vec<PathBuf>,
+    /// Every file of the user's that went into it, with the sources and manifests of their crates.
+    pub read: Vec<PathBuf>,
+    /// What the compiler said of the source itself, a line each.
+    pub warnings: Vec<String>,
     /// The stack that it was linked with, which it gets whatever the system's limit is.
     pub linked_stack: Option<Bytes>,
+    overhead: Overhead,
 }
 
 pub struct Program {
     pub source: Source,
     pub built: Built,
+    language: Runtime,
+}
+
+/// A language, as it speaks of one program.
+struct Runtime {
     language: Arc<dyn Language>,
+    file: String,
+}
+
+impl Runtime {
+    fn crash(&self, outcome: &Outcome) -> Option<Crash> {
+        self.language.crash(outcome, &self.file)
+    }
 }

@@ -1,14 +1,17 @@
 //! The stack's size, on a system where the linker sets it.
 
-use crate::model::Bytes;
+use crate::model::{Bytes, Source};
 
 /// The most that Apple's linker takes on every processor.
 const LARGEST: Bytes = Bytes::mib(512);
 
-/// The stack to link a program with. `os` is a value of [`std::env::consts::OS`].
-///
+/// The stack to link a program with, on this system.
+pub fn for_source(source: &Source) -> Option<Bytes> {
+    linked(std::env::consts::OS, source.stack)
+}
+
 /// macOS caps a stack's limit at 64 MiB, but gives a program the size that it was linked with.
-pub fn linked(os: &str, wanted: Bytes) -> Option<Bytes> {
+fn linked(os: &str, wanted: Bytes) -> Option<Bytes> {
     // The size must be a whole number of pages.
     let whole = Bytes(wanted.0.next_multiple_of(Bytes::mib(1).0));
     (os == "macos").then_some(whole.min(LARGEST))

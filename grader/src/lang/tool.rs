@@ -1,27 +1,56 @@
-//! Finds a language's compiler or interpreter.
+//! Finds a language's compiler or interpreter, and tells one from another.
 
-use std::ffi::OsString;
-use std::path::Path;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail};
 
-use super::Builder;
-use super::builder::COMPILER_LIMITS;
-use crate::base::text::{self, shown};
+use super::{Builder, Invocation};
+use crate::base::text::{clip, shown};
+use crate::base::{disk, staging};
 use crate::model::{Doubt, Found};
-use crate::process::{Runner, Status};
-
-pub fn words<'a>(words: impl IntoIterator<Item = &'a str>) -> Vec<OsString> {
-    words.into_iter().map(OsString::from).collect()
-}
 
 /// A compiler or interpreter that answered.
 #[derive(Hash)]
 pub struct Tool {
-    pub program: OsString,
+    /// The program, and any arguments that the user gave it.
+    pub command: Vec<OsString>,
     /// What it printed when it was asked.
     pub answer: String,
+    /// A compiler can be replaced by one that gives the same answer.
+    pub stamps: Vec<Option<Stamp>>,
+}
+
+/// Changes when a file is written or replaced. It is for files too large to read each time.
+#[derive(Hash, PartialEq)]
+pub struct Stamp {
+    inode: u64,
+    size: u64,
+    modified: (i64, i64),
+}
+
+impl Stamp {
+    pub fn of(file: &Path) -> Option<Self> {
+        let data = file.metadata().ok()?;
+        Some(Self {
+            inode: data.ino(),
+            size: data.size(),
+            modified: (data.mtime(), data.mtime_nsec()),
+        })
+    }
+}
+
+/// The file that a command's first word starts, for a command that runs in `root`.
+pub fn executable(root: &Path, program: &OsStr) -> Option<PathBuf> {
+    if program.as_encoded_bytes().contains(&b'/') {
+        return Some(root.join(program));
+    }
+    let path = std::env::var_os("PATH")?;
+    let mut candidates = std::env::split_paths(&path).map(|folder| root.join(folder).join(program));
+    candidates
+        .find(|file| file.metadata().is_ok_and(|data| data.is_file() && data.mode() & 0o111 != 0))
 }
 
 /// How a tool is looked for. That is done once, when the first source needs it.
@@ -31,42 +60,72 @@ pub struct Search {
     /// The environment variable that names the user's choice.
     pub variable: &'static str,
     pub usual_names: &'static [&'static str],
-    /// Arguments that make it print which one it is.
-    pub question: &'static [&'static str],
+    /// Runs a command to learn which tool it is.
+    pub ask: fn(&Builder, Vec<OsString>) -> Result<Tool>,
     pub found: OnceLock<Found<Tool>>,
 }
 
 impl Search {
     pub fn tool_for(&self, builder: &Builder, source: &Path) -> Result<&Tool> {
-        match self.found.get_or_init(|| self.find(builder).map_err(Doubt::from)) {
+        match self.found(builder) {
             Ok(tool) => Ok(tool),
-            Err(missing) => bail!("{} needs {missing}", shown(source)),
+            Err(missing) => {
+                // With no room for its answer, no tool can be found.
+                staging::scratch()?;
+                disk::ensure_room(&std::env::temp_dir())?;
+                bail!("{} needs {missing}", shown(source))
+            }
         }
     }
 
+    pub fn finds_one(&self, builder: &Builder) -> bool {
+        self.found(builder).is_ok()
+    }
+
+    fn found(&self, builder: &Builder) -> &Found<Tool> {
+        self.found.get_or_init(|| self.find(builder).map_err(Doubt::from))
+    }
+
     fn find(&self, builder: &Builder) -> Result<Tool> {
-        let chosen = std::env::var(self.variable).ok().filter(|name| !name.is_empty());
-        let names = match &chosen {
-            Some(name) => vec![name.as_str()],
-            None => self.usual_names.to_vec(),
+        let Self { what, variable, .. } = self;
+        let chosen = std::env::var(variable).ok().filter(|line| !line.trim().is_empty());
+        let commands = match chosen {
+            Some(path) if builder.root.join(&path).is_file() => vec![vec![path]],
+            Some(line) => {
+                let words = shlex::split(&line).filter(|words| !words.is_empty());
+                vec![words.with_context(|| format!("{what}, but ${variable} is no command"))?]
+            }
+            None => self.usual_names.iter().map(|&name| vec![name.to_owned()]).collect(),
         };
         let mut complaints = String::new();
-        for name in names {
-            let answer = Runner::take()?.scratch_file()?;
-            let argv = words([name].into_iter().chain(self.question.iter().copied()));
-            match builder.run_tool(argv, COMPILER_LIMITS, Some(answer.as_file())) {
-                Ok(outcome) if outcome.status == Status::Code(0) => {
-                    let answer = text::read_to_string(answer.path()).context(self.what)?;
-                    return Ok(Tool { program: name.into(), answer });
-                }
-                Ok(outcome) => complaints += &format!("\n{name} failed: {}", outcome.stderr.head()),
+        for command in commands {
+            match (self.ask)(builder, command.into_iter().map(OsString::from).collect()) {
+                Ok(tool) => return Ok(tool),
                 Err(error) => complaints += &format!("\n{error}"),
             }
         }
-        let Self { what, variable, .. } = self;
         let usual = self.usual_names.join(" or ");
         bail!(
             "{what}, and none was found: install {usual}, or name yours in ${variable}{complaints}"
         )
     }
+}
+
+impl Tool {
+    /// `question` holds the arguments that make it print which one it is.
+    pub fn ask(builder: &Builder, command: Vec<OsString>, question: &[&str]) -> Result<Self> {
+        let said = Invocation::of(&command).args(question).run(builder)?;
+        if !said.succeeded() {
+            bail!("{} failed: {}", command[0].display(), clip(&said.stderr, 1000));
+        }
+        // In `ccache g++` the compiler is the second word.
+        let programs = command.iter().filter_map(|word| executable(builder.root, word));
+        let stamps = programs.map(|program| Stamp::of(&program)).collect();
+        Ok(Self { command, answer: said.stdout_text(), stamps })
+    }
+}
+
+/// The values of environment variables, for a recipe.
+pub fn values_of(variables: &[&str]) -> Vec<Option<OsString>> {
+    variables.iter().map(std::env::var_os).collect()
 }

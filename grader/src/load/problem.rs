@@ -100,6 +100,8 @@ impl Workspace {
             manifest: Manifest::None,
             edition: None,
             debug: false,
+            is_unoptimised: false,
+            is_alone: false,
             is_helper: false,
             is_untouched: false,
             passed_over: Vec::new(),

@@ -1,6 +1,6 @@
 //! What a program is built from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Bytes;
 
@@ -21,12 +21,23 @@ pub struct Source {
     pub edition: Option<String>,
     /// Whether it is built with checks, to find a fault.
     pub debug: bool,
+    /// Whether it is built for a debugger, which must see every line and variable.
+    pub is_unoptimised: bool,
+    /// Whether it is built as a judge would get it: without the user's folders of headers.
+    pub is_alone: bool,
     /// Whether it is one of the problem's helpers, whose exit code is read as a verdict.
     pub is_helper: bool,
     /// Whether it is a solution that is still as it was made.
     pub is_untouched: bool,
     /// Other solutions that the user wrote for the problem, and that are not graded.
     pub passed_over: Vec<PathBuf>,
+}
+
+impl Source {
+    /// The file, and then the further ones.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(&self.file).chain(&self.more_files).map(PathBuf::as_path)
+    }
 }
 
 /// The folder of the `Cargo.toml` that gives a Rust source its edition and crates.

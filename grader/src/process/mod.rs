@@ -39,6 +39,8 @@ pub enum Mode {
 #[derive(Serialize, Deserialize)]
 pub struct Job {
     pub argv: Vec<OsString>,
+    /// Set on top of the worker's own variables.
+    pub env: Vec<(OsString, OsString)>,
     pub dir: OsString,
     pub limits: Limits,
     pub mode: Mode,

@@ -112,7 +112,7 @@ impl Runner {
             let _ = fs::remove_dir_all(&link.work);
             link.work = tempfile::tempdir_in(&link.folder.path)?.keep();
         }
-        Ok(Job { argv, dir: link.work.clone().into(), limits, mode })
+        Ok(Job { argv, env: Vec::new(), dir: link.work.clone().into(), limits, mode })
     }
 
     /// Runs a job to its end, on a copy of `stdin`. A stream that is `None` is joined to nothing.

@@ -81,6 +81,7 @@ impl Worker {
         // With no `pre_exec` this is posix_spawn, which is much quicker than fork.
         let child = Command::new(&job.argv[0])
             .args(&job.argv[1..])
+            .envs(job.env.iter().cloned())
             .current_dir(&job.dir)
             .stdin(stdin)
             .stdout(stdout)

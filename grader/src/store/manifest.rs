@@ -1,10 +1,15 @@
 //! A solution's `Cargo.toml`, such that Cargo accepts the workspace.
 
+use std::fs;
+
 use anyhow::{Result, bail};
 
-use crate::base::text::{self, shown, slug, unused};
-use crate::lang::rust::{package_name, shared_crates};
+use crate::base::staging::Staging;
+use crate::base::text::{shown, slug, unused};
+use crate::lang::rust::{Package, package_name, shared_crates_in};
 use crate::load::{Place, Workspace};
+
+const HEADING: &str = "[dependencies]";
 
 /// The names of the other solutions' packages.
 fn other_names(workspace: &Workspace, id: &str) -> Result<Vec<String>> {
@@ -19,16 +24,52 @@ fn other_names(workspace: &Workspace, id: &str) -> Result<Vec<String>> {
 pub fn new(workspace: &Workspace, id: &str) -> Result<String> {
     let taken: Vec<_> = other_names(workspace, id)?.iter().map(|name| slug(name)).collect();
     let name = unused(&slug(&format!("solution {id}")), |name| taken.iter().any(|t| t == name));
-    let source = text::read_to_string(&workspace.folders(id).rust_solution());
-    let source = source.unwrap_or_default();
-    let is_used = |name: &String| source.contains(&format!("{}::", name.replace('-', "_")));
-    let crates = shared_crates(&workspace.root)?.into_iter().filter(is_used);
-    let crates: String = crates.map(|name| format!("{name}.workspace = true\n")).collect();
+    let crates = shared_crates_in(&workspace.builder(), &workspace.folders(id).rust_solution())?;
+    let crates = inheriting(&crates);
     let heading = if crates.is_empty() { "" } else { "\n[dependencies]\n" };
     Ok(format!(
         "[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\npublish = false\n\
          {heading}{crates}"
     ))
+}
+
+/// Adds the workspace's crates that the solution has come to use, and leaves every line that is
+/// there as it is. Returns those that were added.
+pub fn add_crates(workspace: &Workspace, id: &str) -> Result<Vec<String>> {
+    let folders = workspace.folders(id);
+    let Ok(file) = folders.solution.join("Cargo.toml").canonicalize() else {
+        return Ok(Vec::new());
+    };
+    // One that cannot be read is reported by `check`.
+    let Ok(package) = Package::read(&folders.solution, &workspace.root) else {
+        return Ok(Vec::new());
+    };
+    let mut crates = shared_crates_in(&workspace.builder(), &folders.rust_solution())?;
+    crates.retain(|name| !package.crates.contains(name));
+    if crates.is_empty() {
+        return Ok(crates);
+    }
+
+    let old = fs::read_to_string(&file)?;
+    let mut lines: Vec<_> = old.split_inclusive('\n').collect();
+    let added = inheriting(&crates);
+    match lines.iter().position(|line| line.starts_with(HEADING) && line.ends_with('\n')) {
+        Some(heading) => lines.insert(heading + 1, &added),
+        None => lines.extend(["\n", HEADING, "\n", &added]),
+    }
+    let new = lines.concat();
+    if new.parse::<toml::Table>().is_err() {
+        bail!("add this to the dependencies in {}:\n{added}", shown(&file));
+    }
+    Staging::place(&file, |draft| {
+        fs::write(draft, new)?;
+        fs::set_permissions(draft, file.metadata()?.permissions())
+    })?;
+    Ok(crates)
+}
+
+fn inheriting(crates: &[String]) -> String {
+    crates.iter().map(|name| format!("{name}.workspace = true\n")).collect()
 }
 
 /// Fails if a manifest that the user wrote or copied has a name that Cargo refuses.

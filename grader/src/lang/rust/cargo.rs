@@ -1,108 +1,199 @@
-//! Builds a solution that has dependencies.
+//! Runs Cargo on a stand-in for a solution: an empty package with the same dependencies.
 //!
-//! Cargo is given a package of its own under the cache, so that any file can stand in for the
-//! solution, and a half-made folder elsewhere in the workspace does not matter.
+//! So any file can take the solution's place, and a half-made folder elsewhere in the workspace
+//! does not matter. All stand-ins share one target folder, and with it their crates' builds.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::path::Path;
+use std::hash::Hash;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
+use toml::Table;
 
-use super::Package;
-use crate::base::text::{self, shown};
-use crate::lang::builder::{COMPILER_LIMITS, compiled};
-use crate::lang::cache::{self, Output, PROGRAM};
-use crate::lang::tool::{Tool, words};
-use crate::lang::{Builder, Built};
-use crate::model::{Bytes, Fault, Limits};
-use crate::process::{Runner, Status};
+use super::{Build, compiler, lockfile, manifest};
+use crate::base::digest;
+use crate::base::staging::{self, Staging};
+use crate::base::text::{clip, shown};
+use crate::lang::cache::{Kind, Slot};
+use crate::lang::invocation::{COMPILER_LIMITS, Said};
+use crate::lang::tool::Tool;
+use crate::lang::{Builder, Invocation};
+use crate::model::{Bytes, Limits, Source};
 
-const PACKAGE: &str = "graded-solution";
+pub const STAND_IN: &str = "graded_solution";
+pub const STAND_IN_FILE: &str = "stand-in.rs";
 
 /// For all dependencies together.
 const LIMITS: Limits =
     Limits { cpu: Duration::from_secs(900), memory: Bytes::mib(8192), ..COMPILER_LIMITS };
 
-pub fn build(
-    builder: &Builder,
-    source: &Path,
-    manifest: &Package,
-    rustc: &Tool,
-    flags: &[OsString],
-) -> Result<Built, Fault> {
-    let (edition, path) = (manifest.edition.as_str(), source.to_string_lossy().into_owned());
-    let mut package = manifest.tables.clone();
-    package.extend(toml::toml! {
-        workspace = {}
-        package = { name = PACKAGE, version = "0.0.0", edition = edition }
-        bin = [{ name = PROGRAM, path = path }]
-    });
-    let package = package.to_string();
-    let versions = fs::read(builder.root.join("Cargo.lock")).unwrap_or_default();
+/// The starts of the names of the variables that change what Cargo builds.
+const SETTINGS: [&str; 10] = [
+    "CARGO_BUILD_",
+    "CARGO_ENCODED_RUSTFLAGS",
+    "CARGO_HOME",
+    "CARGO_PROFILE_",
+    "CARGO_REGISTRIES_",
+    "CARGO_TARGET_",
+    "CARGO_UNSTABLE_",
+    "RUSTC_BOOTSTRAP",
+    "RUSTC_WRAPPER",
+    "RUSTFLAGS",
+];
 
-    let built = cache::get(builder, source, &(rustc, &flags, &package, &versions), |staging| {
-        let folder = builder.cache.join("cargo");
-        let _turn = write_package(&folder, &package, &versions)
-            .with_context(|| format!("cannot write to {}", shown(&folder)))?;
-        let cargo = |command, more: Vec<OsString>, stdout| -> Result<(), Fault> {
-            let mut argv = words(["cargo", command, "--quiet", "--manifest-path"]);
-            argv.extend([folder.join("Cargo.toml").into()].into_iter().chain(more));
-            let outcome = builder.run_tool(argv, LIMITS, stdout)?;
-            if outcome.status != Status::Code(0) && !outcome.stderr.contains("could not compile") {
-                let (source, said) = (shown(source), outcome.stderr.tail());
-                return Err(anyhow!("Cargo cannot get the dependencies of {source}\n{said}").into());
-            }
-            compiled(source, &outcome, LIMITS)
-        };
-        let tree = Runner::take()?.scratch_file()?;
-        cargo(
-            "tree",
-            words(["--prefix=none", "--no-dedupe", "--color=never"]),
-            Some(tree.as_file()),
-        )?;
-        let tree = text::read_to_string(tree.path())?;
-        let local = local_crates(&tree);
-
-        // Cargo trusts modification times, and would miss a file that was moved into place.
-        let target = vec!["--release".into(), "--target-dir".into(), folder.join("target").into()];
-        let stale = local.keys().chain([&PACKAGE]).map(|name| format!("--package={name}").into());
-        cargo("clean", target.iter().cloned().chain(stale).collect(), None)?;
-        cargo("rustc", [target, words(["--"]), flags.to_vec()].concat(), None)?;
-
-        let mut output = Output::in_folder(&folder.join("target/release"))?;
-        local.values().for_each(|folder| output.also_read(&Path::new(folder).join("Cargo.toml")));
-        let executable = staging.join(PROGRAM);
-        fs::rename(&output.executable, &executable).context("Cargo's program is missing")?;
-        Ok(Output { executable, ..output })
-    });
-    let Built { argv, includes: mut read, .. } = built?;
-    let manifests = read.iter().filter(|file| file.ends_with("Cargo.toml"));
-    let crates: Vec<_> = manifests.filter_map(|file| file.parent()?.canonicalize().ok()).collect();
-    read.retain(|file| {
-        !file.canonicalize().is_ok_and(|file| crates.iter().any(|c| file.starts_with(c)))
-    });
-    Ok(Built { argv, includes: read, linked_stack: None })
+pub struct Cargo<'a> {
+    pub builder: &'a Builder<'a>,
+    rustc: &'a Tool,
+    manifest: String,
+    lockfile: String,
+    /// Shared by all that are built with the same compiler and settings.
+    pub slot: Slot<'a>,
+    /// The stand-in's folder, which is named after all that decides which crates it gets.
+    pub package: PathBuf,
 }
 
-/// The user's own crates, however indirect, from lines like `name v0.1.0 (/its/folder)`.
-fn local_crates(tree: &str) -> BTreeMap<&str, &str> {
-    let folders = tree.lines().skip(1).filter_map(|line| {
-        Some((line.split(' ').next()?, line[line.find(" (/")? + 2..].strip_suffix(')')?))
-    });
-    folders.collect()
+/// What `cargo metadata` prints for a package with the source's dependencies, if it has any.
+pub fn metadata(builder: &Builder, source: &Source) -> Result<Option<String>> {
+    let cargo = Build::new(builder, source)?.cargo;
+    cargo.map(|cargo| cargo.metadata(&source.file)).transpose()
 }
 
-/// Returns the lock that keeps other builds out of the folder.
-fn write_package(folder: &Path, package: &str, versions: &[u8]) -> Result<File> {
-    fs::create_dir_all(folder)?;
-    let lock = File::create(folder.join("lock"))?;
-    lock.lock()?;
-    fs::write(folder.join("Cargo.toml"), package)?;
-    if !versions.is_empty() {
-        fs::write(folder.join("Cargo.lock"), versions)?;
+impl<'a> Cargo<'a> {
+    /// `tables` are a manifest's, with nothing left that refers to the workspace.
+    pub fn new(builder: &'a Builder, rustc: &'a Tool, tables: &Table, debug: bool) -> Self {
+        let mut manifest = tables.clone();
+        manifest.extend(toml::toml! {
+            workspace = {}
+            package = { name = STAND_IN, version = "0.0.0", edition = "2021" }
+            bin = [{ name = STAND_IN, path = STAND_IN_FILE }]
+            profile = { release = { debug = debug, debug-assertions = debug, overflow-checks = debug } }
+        });
+        let manifest = manifest.to_string();
+        let lockfile = fs::read_to_string(builder.root.join("Cargo.lock")).unwrap_or_default();
+        let versions = lockfile::versions(&lockfile, manifest::package_names(tables));
+
+        let slot = Slot::of(builder, Kind::CargoFolder, &(rustc, settings(builder.root)));
+        let package = slot.folder.join("packages").join(digest(&(&manifest, versions)));
+        Self { builder, rustc, manifest, lockfile, slot, package }
     }
-    Ok(lock)
+
+    /// Stands for the compiler, the settings, the manifest and the locked versions.
+    pub fn recipe(&self) -> &Path {
+        &self.package
+    }
+
+    /// Writes the stand-in, and keeps other builds out until the result is dropped.
+    pub fn take_turn(&self) -> Result<File> {
+        let turn = self.slot.lock()?;
+        // Its lockfile is kept from then on, so that no later build needs the network.
+        if !self.package.join("Cargo.toml").exists() {
+            self.write(STAND_IN_FILE, "fn main() {}\n")?;
+            if !self.lockfile.is_empty() {
+                self.write("Cargo.lock", &self.lockfile)?;
+            }
+            self.write("Cargo.toml", &self.manifest)?;
+            self.slot.prune();
+        }
+        Ok(turn)
+    }
+
+    /// Writes a file in the stand-in's folder. It may be a script.
+    pub fn write(&self, name: &str, text: &str) -> Result<PathBuf> {
+        let path = self.package.join(name);
+        Staging::place(&path, |draft| {
+            fs::write(draft, text)?;
+            fs::set_permissions(draft, fs::Permissions::from_mode(0o755))
+        })?;
+        Ok(path)
+    }
+
+    pub fn real_target(&self) -> PathBuf {
+        self.slot.folder.join("target")
+    }
+
+    /// The target folder as Cargo is told it. Cargo puts it in a list that colons separate, so one
+    /// with a colon in its path is reached through a link.
+    pub fn target(&self) -> Result<PathBuf> {
+        let target = self.real_target();
+        if !target.as_os_str().as_encoded_bytes().contains(&b':') {
+            return Ok(target);
+        }
+        let link = staging::scratch()?.join(digest(&target));
+        self.slot.writing(fs::create_dir_all(&target))?;
+        if !link.is_symlink() {
+            std::os::unix::fs::symlink(target, &link)?;
+        }
+        Ok(link)
+    }
+
+    pub fn command(&self, name: &str) -> Result<Invocation> {
+        // Cargo takes a compiler with no arguments.
+        let rustc = match &self.rustc.command[..] {
+            [program] => program.clone(),
+            words => {
+                let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
+                let line = shlex::try_join(words.iter().map(|word| &**word))?;
+                self.write("rustc", &format!("#!/bin/sh\nexec {line} \"$@\"\n"))?.into()
+            }
+        };
+        let mut command =
+            Invocation::of(["cargo", name, "--quiet", "--color=never", "--manifest-path"]);
+        command.limits = LIMITS;
+        Ok(command
+            .arg(self.package.join("Cargo.toml"))
+            .variable("RUSTC", rustc)
+            .variable("CARGO_INCREMENTAL", "0")
+            .variable("CARGO_TARGET_DIR", self.target()?)
+            .variable("CARGO_BUILD_BUILD_DIR", self.target()?))
+    }
+
+    /// Fails unless Cargo got as far as compiling. `source` is the file that needs the crates.
+    pub fn run(&self, command: Invocation, source: &Path) -> Result<Said> {
+        let got_them = |said: &Said| said.succeeded() || said.shows(&["could not compile"]);
+        let said = command.clone().run(self.builder)?;
+        if got_them(&said) {
+            return Ok(said);
+        }
+        // With no network, the crates that have been downloaded may do.
+        let offline = command.arg("--offline").run(self.builder)?;
+        if got_them(&offline) {
+            return Ok(offline);
+        }
+        Err(anyhow!(
+            "Cargo cannot get the dependencies of {}\n{}",
+            shown(source),
+            clip(&said.stderr, 4096)
+        ))
+    }
+
+    pub fn metadata(&self, source: &Path) -> Result<String> {
+        let host = compiler::host(self.builder, self.rustc)?;
+        let _turn = self.take_turn()?;
+        let command =
+            self.command("metadata")?.args(["--format-version=1", "--filter-platform", &host]);
+        Ok(self.run(command, source)?.stdout_text())
+    }
+}
+
+/// Cargo's variables, and every file of its configuration.
+fn settings(root: &Path) -> impl Hash {
+    let is_setting = |name: &OsString| {
+        SETTINGS.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
+    };
+    let mut variables: BTreeMap<_, _> =
+        std::env::vars_os().filter(|(name, _)| is_setting(name)).collect();
+    // Cargo sets this for a grader that it starts, and which home it is shows in the files.
+    let home = variables.remove(&OsString::from("CARGO_HOME")).map(PathBuf::from);
+    let home = home.or_else(|| Some(std::env::home_dir()?.join(".cargo")));
+
+    let mut files = Vec::new();
+    for folder in root.ancestors().map(|folder| folder.join(".cargo")).chain(home) {
+        let contents = ["config.toml", "config"].map(|name| fs::read(folder.join(name)).ok());
+        files.push((folder, contents));
+    }
+    (variables, files)
 }

@@ -48,11 +48,36 @@ fn anchor(dependency: &mut Value, base: &Path) {
     }
 }
 
-/// The crates under `[workspace.dependencies]`.
-pub fn shared_crates(root: &Path) -> Result<Vec<String>> {
+/// The crates under `[workspace.dependencies]`, with absolute paths.
+pub(super) fn shared_crates(root: &Path) -> Result<Table> {
     let manifest = read(root)?;
     let shared = lookup(&manifest, &["workspace", "dependencies"]).and_then(Value::as_table);
-    Ok(shared.into_iter().flat_map(Table::keys).cloned().collect())
+    let mut shared = shared.cloned().unwrap_or_default();
+    shared.iter_mut().for_each(|(_, dependency)| anchor(dependency, root));
+    Ok(shared)
+}
+
+/// The packages that a manifest depends on, under their own names.
+pub(super) fn package_names(tables: &Table) -> Vec<String> {
+    let name_of = |(key, dependency): (&String, &mut Value)| {
+        dependency.get("package").and_then(Value::as_str).unwrap_or(key).to_owned()
+    };
+    dependencies(&mut tables.clone()).into_iter().map(name_of).collect()
+}
+
+/// Those of every platform.
+fn dependencies(tables: &mut Table) -> Vec<(&String, &mut Value)> {
+    let mut dependencies = Vec::new();
+    for (key, table) in tables {
+        if key == "dependencies" {
+            dependencies.extend(children(Some(table)));
+        } else if key == "target" {
+            for (_, platform) in children(Some(table)) {
+                dependencies.extend(children(platform.get_mut("dependencies")));
+            }
+        }
+    }
+    dependencies
 }
 
 pub fn package_name(folder: &Path) -> Option<String> {
@@ -76,7 +101,8 @@ impl Package {
         Ok(package)
     }
 
-    fn read(package: &Path, root: &Path) -> Result<Self> {
+    /// The manifest in the folder `package`.
+    pub fn read(package: &Path, root: &Path) -> Result<Self> {
         let file = || shown(&package.join("Cargo.toml"));
         let inherit = |section, key: &str| {
             let value = lookup(&read(root)?, &["workspace", section, key]).cloned();
@@ -94,16 +120,7 @@ impl Package {
         }
 
         tables.retain(|key, _| ["dependencies", "target", "features"].contains(&key));
-        let mut dependencies = Vec::new();
-        for (key, table) in &mut tables {
-            if key == "dependencies" {
-                dependencies.extend(children(Some(table)));
-            } else if key == "target" {
-                let targets = children(Some(table));
-                dependencies.extend(targets.flat_map(|(_, t)| children(t.get_mut("dependencies"))));
-            }
-        }
-        for (name, dependency) in dependencies {
+        for (name, dependency) in dependencies(&mut tables) {
             if let Some(own) = dependency.as_table_mut()
                 && own.remove("workspace").is_some()
             {

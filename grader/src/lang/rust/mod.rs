@@ -1,47 +1,45 @@
-//! Rust: rustc alone for a file that has no dependencies, and Cargo for one that has.
+//! Rust. Each edit is one call of rustc; Cargo builds only the crates that a solution depends on.
 
+mod artifacts;
 mod cargo;
+mod compiler;
+mod dependencies;
+mod lockfile;
 mod manifest;
+mod messages;
+mod shared;
 mod template;
 
-use std::ffi::OsString;
 use std::path::Path;
-use std::sync::OnceLock;
 
-pub use manifest::{Package, package_name, shared_crates};
+use anyhow::anyhow;
+
+pub use cargo::metadata;
+pub use manifest::{Package, package_name};
+pub use shared::shared_crates_in;
 pub use template::helper_template;
 
-use super::builder::{COMPILER_LIMITS, compiled};
-use super::cache::{self, Output};
-use super::tool::{Search, words};
-use super::{Builder, Built, Crash, Language, Streams};
-use crate::base::text::clip;
+use super::cache::{Inputs, Kind, Origin, PROGRAM, Rules, Slot};
+use super::invocation::Said;
+use super::tool::{Tool, values_of};
+use super::{Builder, Built, Crash, Invocation, Language, Overhead, Streams, stack};
+use crate::base::staging::Staging;
+use crate::base::text::shown;
 use crate::model::{Fault, Source};
-use crate::process::{Outcome, Status};
+use crate::process::Outcome;
+use cargo::Cargo;
+use dependencies::Dependencies;
 
 pub const NAME: &str = "rust";
 
-const FLAGS: [&str; 4] = ["--cfg", "ONLINE_JUDGE", "-Awarnings", "-Cstrip=symbols"];
-const CHECKS: [&str; 2] = ["-Cdebug-assertions", "-Coverflow-checks"];
+const USUAL: [&str; 5] = ["-O", "--cfg", "ONLINE_JUDGE", "--crate-name", PROGRAM];
+const DEBUG: [&str; 3] = ["-Cdebuginfo=2", "-Cdebug-assertions", "-Coverflow-checks"];
 /// For a program that starts without the dynamic loader, which is most of a tiny case's time.
 const STATIC: [&str; 2] = ["-Ctarget-feature=+crt-static", "-Crelocation-model=static"];
+/// Those that rustc and its linker read.
+const VARIABLES: [&str; 3] = ["RUSTC_BOOTSTRAP", "LIBRARY_PATH", "SDKROOT"];
 
-pub struct Rust {
-    compiler: Search,
-}
-
-impl Default for Rust {
-    fn default() -> Self {
-        let compiler = Search {
-            what: "a Rust compiler",
-            variable: "RUSTC",
-            usual_names: &["rustc"],
-            question: &["-vV"],
-            found: OnceLock::new(),
-        };
-        Self { compiler }
-    }
-}
+pub struct Rust;
 
 impl Language for Rust {
     fn name(&self) -> &str {
@@ -56,61 +54,128 @@ impl Language for Rust {
         template::solution(streams)
     }
 
-    fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
-        let package = Package::of(source, builder.root)?;
-        let rustc = self.compiler.tool_for(builder, &source.file)?;
-        let mut flags = words(FLAGS);
-        if source.debug {
-            flags.extend(words(CHECKS));
-        }
-        let stack = super::builder::linked_stack(source).map(super::stack::flag);
-        flags.extend(stack.map(|flag| format!("-Clink-arg={flag}").into()));
-        flags.extend(builder.users_flags(source));
-        if !package.crates.is_empty() {
-            return cargo::build(builder, &source.file, &package, rustc, &flags);
-        }
-
-        let mut command = vec![rustc.program.clone(), builder.short(&source.file).into()];
-        command.extend(words(["-O", "--edition", &package.edition]));
-        command.extend(flags);
-        cache::get(builder, &source.file, &(rustc, &command), |folder| {
-            let outcome = compile(builder, &command, folder)?;
-            compiled(&source.file, &outcome, COMPILER_LIMITS)?;
-            Ok(Output::in_folder(folder)?)
-        })
+    fn is_set_up(&self, builder: &Builder) -> bool {
+        compiler::RUSTC.finds_one(builder)
     }
 
-    fn crash(&self, outcome: &Outcome) -> Option<Crash> {
-        let aborted = outcome.status == Status::Signal(libc::SIGABRT);
-        if aborted && outcome.stderr.contains("has overflowed its stack") {
-            Some(Crash::StackOverflow)
-        } else if aborted && outcome.stderr.contains("memory allocation of ") {
-            Some(Crash::AllocationRefused)
-        } else {
-            let panic = first_panic(&outcome.stderr.tail());
-            panic.or_else(|| first_panic(&outcome.stderr.head())).map(Crash::Error)
+    fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
+        let build = Build::new(builder, source)?;
+        let command = build.command(&Dependencies::default());
+        let crates = build.cargo.as_ref().map(Cargo::recipe);
+        let recipe = (builder.root, build.rustc, command.argv, values_of(&VARIABLES), crates);
+        let slot = Slot::of(builder, Kind::Program, &recipe);
+        let entry = slot.entry(&source.file, |folder| {
+            let dependencies = build.dependencies()?;
+            let said = link(builder, build.command(&dependencies), folder)?;
+            said.compiled(&source.file, messages::errors)?;
+            slot.keep_warnings(
+                folder,
+                &messages::warnings(&said.stderr, &builder.name_of(source)),
+            )?;
+
+            let mut inputs = dependencies.inputs;
+            let rules = Rules::read(&folder.join(PROGRAM).with_extension("d"), builder.root)?;
+            add_rules(&mut inputs, rules, Origin::Own);
+            inputs.add(&source.file, Origin::Own);
+            inputs.add_named_by(builder.root, &builder.users_flags(source));
+            Ok(inputs)
+        })?;
+
+        let mut built = Built { linked_stack: stack::for_source(source), ..entry.built(source) };
+        if source.debug {
+            built.overhead = Overhead::Checks;
+            built.env.push(("RUST_BACKTRACE".into(), "1".into()));
+            // This would make each error value of some crates record a backtrace.
+            built.env.push(("RUST_LIB_BACKTRACE".into(), "0".into()));
         }
+        Ok(built)
+    }
+
+    fn crash(&self, outcome: &Outcome, file: &str) -> Option<Crash> {
+        messages::crash(outcome, file)
+    }
+}
+
+/// Fails as a build would, in less time, as it makes no program.
+pub fn check(builder: &Builder, source: &Source) -> Result<(), Fault> {
+    let build = Build::new(builder, source)?;
+    let output = Staging::inside(&builder.cache)?;
+    let command = build.command(&build.dependencies()?).args(["--emit=metadata", "--out-dir"]);
+    command.arg(&output.path).run(builder)?.compiled(&source.file, messages::errors)
+}
+
+/// The build of one source.
+struct Build<'a> {
+    builder: &'a Builder<'a>,
+    source: &'a Source,
+    rustc: &'static Tool,
+    edition: String,
+    /// `None` if it depends on no crate.
+    cargo: Option<Cargo<'a>>,
+}
+
+impl<'a> Build<'a> {
+    fn new(builder: &'a Builder, source: &'a Source) -> anyhow::Result<Self> {
+        // Further files can only be modules, which rustc finds by itself.
+        let folder = source.file.parent().unwrap_or(&source.file);
+        if let Some(other) = source.more_files.iter().find(|file| !file.starts_with(folder)) {
+            let (other, file) = (shown(other), shown(&source.file));
+            return Err(anyhow!(
+                "{other} cannot be built with {file}: Rust takes no extra sources"
+            ));
+        }
+        let package = Package::of(source, builder.root)?;
+        let rustc = compiler::RUSTC.tool_for(builder, &source.file)?;
+        let has_crates = !package.crates.is_empty();
+        let cargo = has_crates.then(|| Cargo::new(builder, rustc, &package.tables, source.debug));
+        Ok(Self { builder, source, rustc, edition: package.edition, cargo })
+    }
+
+    fn dependencies(&self) -> Result<Dependencies, Fault> {
+        match &self.cargo {
+            Some(cargo) => Dependencies::build(cargo, &self.source.file),
+            None => Ok(Dependencies::default()),
+        }
+    }
+
+    /// With no output. Of two flags, the later one wins.
+    fn command(&self, dependencies: &Dependencies) -> Invocation {
+        let Self { builder, source, .. } = *self;
+        let mut command = Invocation::of(&self.rustc.command).arg(builder.short(&source.file));
+        command = command.args(USUAL).args(["--edition", &self.edition]).args(&dependencies.flags);
+        command.env.extend(dependencies.env.iter().cloned());
+        command = if source.debug { command.args(DEBUG) } else { command.arg("-Cstrip=symbols") };
+        if source.is_unoptimised {
+            command = command.arg("-Copt-level=0");
+        }
+        if let Some(size) = stack::for_source(source) {
+            command = command.arg(format!("-Clink-arg={}", stack::flag(size)));
+        }
+        command.args(builder.users_flags(source))
     }
 }
 
 /// Links statically where the system can.
-fn compile(builder: &Builder, command: &[OsString], folder: &Path) -> anyhow::Result<Outcome> {
-    let mut argv = command.to_vec();
-    argv.extend(words(["--emit=link,dep-info", "--crate-name", cache::PROGRAM, "--out-dir"]));
-    argv.push(folder.into());
+fn link(builder: &Builder, command: Invocation, folder: &Path) -> anyhow::Result<Said> {
+    let command = command.args(["--emit=link,dep-info", "--out-dir"]).arg(folder);
     if cfg!(target_os = "linux") {
-        let statically = [argv.clone(), words(STATIC)].concat();
-        let outcome = builder.run_tool(statically, COMPILER_LIMITS, None)?;
-        if !outcome.stderr.contains("error: linking with") {
-            return Ok(outcome);
+        let said = command.clone().args(STATIC).run(builder)?;
+        if said.succeeded() || !said.shows(&["error: linking with", "crt-static"]) {
+            return Ok(said);
         }
     }
-    builder.run_tool(argv, COMPILER_LIMITS, None)
+    command.run(builder)
 }
 
-/// `panicked at FILE:LINE:COLUMN:` and the line after it. The first panic is the cause.
-fn first_panic(stderr: &str) -> Option<String> {
-    let start = stderr.find(" panicked at ")? + 1;
-    let lines: Vec<_> = stderr[start..].lines().take(2).collect();
-    Some(clip(&lines.join(" "), 300))
+fn add_rules(inputs: &mut Inputs, rules: Rules, origin: Origin) {
+    for file in rules.files {
+        // A module is in `x.rs` or in `x/mod.rs`, and it is an error to have both.
+        let rival = match file.parent() {
+            Some(folder) if file.ends_with("mod.rs") => folder.with_added_extension("rs"),
+            _ => file.with_extension("").join("mod.rs"),
+        };
+        inputs.add(rival, Origin::Possible);
+        inputs.add(file, origin);
+    }
+    rules.variables.into_iter().for_each(|name| inputs.add_variable(name));
 }
