@@ -165,6 +165,22 @@ fn add_takes_a_generated_input_and_warns_if_it_is_invalid() {
 }
 
 #[test]
+fn add_stores_a_case_for_each_of_a_range_of_generated_inputs() {
+    let space = crate::stress::with_helpers(SUM);
+    space.run("add sum g --generate 31-32").success();
+    space.run("add sum small/ --generate 32-33").success();
+    for name in ["g-32", "small/32"] {
+        assert_eq!(space.read(&format!("testdata/sum/{name}.out")), "48\n");
+    }
+    assert!(
+        space.path("testdata/sum/g-31.in").exists()
+            && space.path("testdata/sum/small/33.in").exists()
+    );
+    space.run("add sum --generate 3-1").code(2).stderr(contains("a range such as 0-14"));
+    space.run("add sum --generate 1-3 --answer a").code(2).stderr(contains("several inputs"));
+}
+
+#[test]
 fn add_takes_pasted_text_and_refuses_a_line_that_the_terminal_cut() {
     if lacks("script") {
         return;

@@ -1,4 +1,5 @@
 use std::io::{self, IsTerminal, Read, Write};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -9,7 +10,8 @@ use crate::base::staging::scratch_file;
 use crate::base::text::{self, shown};
 use crate::cli::{suggest, terminal};
 use crate::load::Workspace;
-use crate::model::{Exit, Role};
+use crate::model::{Exit, Problem, Role};
+use crate::workflow::Grader;
 use crate::workflow::add::{Added, Answer, NewCase};
 
 const STDIN: &str = "-";
@@ -23,7 +25,8 @@ Examples:
   grader add cf1873a sample                     paste the input, then the answer
   grader add cf1873a --input a.txt --answer b.txt
   echo 15 | grader add usaco-rock largest       the reference gives the answer
-  grader add poj1753 all-black --generate 65535 the generator gives the input")]
+  grader add poj1753 all-black --generate 65535 the generator gives the input
+  grader add poj1753 random --generate 1-5      five cases, random-1 to random-5")]
 pub struct Args {
     #[command(flatten)]
     problem: Named,
@@ -32,9 +35,9 @@ pub struct Args {
     /// The input's file, or - for stdin [default: stdin]
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
-    /// Take the generator's input number K
-    #[arg(long, value_name = "K", conflicts_with = "input")]
-    generate: Option<u64>,
+    /// Take the generator's input number K, or a case for each of a range such as 0-14
+    #[arg(long, value_name = "K", conflicts_with = "input", value_parser = number_or_range)]
+    generate: Option<RangeInclusive<u64>>,
     /// The answer's file, or - for stdin [default: the reference's output]
     #[arg(long, value_name = "FILE")]
     answer: Option<PathBuf>,
@@ -44,6 +47,10 @@ impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let grader = plain_grader(workspace);
         let problem = grader.problem(&workspace.select_one(self.problem.id.as_ref())?)?;
+        if let Some(numbers) = self.generate.clone().filter(|range| range.start() < range.end()) {
+            self.add_each(&grader, &problem, numbers)?;
+            return Ok(Exit::Success);
+        }
         let case = NewCase::named(&grader, &problem, self.name.as_deref())?;
         // This is said before the user has pasted anything.
         ensure!(
@@ -71,6 +78,25 @@ impl Args {
         Ok(Exit::Success)
     }
 
+    fn add_each(
+        &self,
+        grader: &Grader,
+        problem: &Problem,
+        numbers: RangeInclusive<u64>,
+    ) -> Result<()> {
+        ensure!(self.answer.is_none(), "one --answer cannot serve several inputs");
+        for k in numbers {
+            // `small/` gives `small/3`, and `random` gives `random-3`.
+            let name = self.name.as_ref().map(|name| {
+                if name.ends_with('/') { format!("{name}{k}") } else { format!("{name}-{k}") }
+            });
+            let case = NewCase::named(grader, problem, name.as_deref())?;
+            let added = case.store(&case.generate(k)?, None)?;
+            terminal::say(in_words(added))?;
+        }
+        Ok(())
+    }
+
     fn reads_stdin(&self) -> bool {
         self.generate.is_none() && self.input.as_ref().is_none_or(|file| file == STDIN)
     }
@@ -80,8 +106,8 @@ impl Args {
     }
 
     fn take_input(&self, case: &NewCase) -> Result<TempPath> {
-        if let Some(k) = self.generate {
-            return case.generate(k);
+        if let Some(numbers) = &self.generate {
+            return case.generate(*numbers.start());
         }
         let is_piped = self.reads_stdin() && !self.is_pasted();
         ensure!(
@@ -104,6 +130,14 @@ impl Args {
             None if self.is_pasted() => Some(take(STDIN.as_ref(), prompt)?).filter(has_text),
             None => None,
         })
+    }
+}
+
+fn number_or_range(word: &str) -> Result<RangeInclusive<u64>, &'static str> {
+    let (first, last) = word.split_once('-').unwrap_or((word, word));
+    match (first.parse(), last.parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("give a number, or a range such as 0-14"),
     }
 }
 
