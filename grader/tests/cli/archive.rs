@@ -106,6 +106,16 @@ fn a_damaged_result_is_as_good_as_none() {
 }
 
 #[test]
+fn another_workspace_with_the_same_cache_does_not_see_the_results() {
+    let (space, other) = (Space::with(SUM), Space::with(WRONG));
+    space.run("grade").success();
+    let mut list = other.command("list --json");
+    list.env("CARGO_TARGET_DIR", space.path("target"))
+        .assert()
+        .stdout(contains(r#""verdict":null"#));
+}
+
+#[test]
 fn list_as_json_gives_a_broken_problem_its_message() {
     let space = Space::with(SUM);
     space.write(SETTINGS, "time = 1");

@@ -104,9 +104,11 @@ fn a_solution_that_is_one_file_is_watched_with_its_modules_and_the_settings() {
     space.write("solutions/sum.py", "import tools\nprint(tools.answer)");
     let watch = space.start("watch sum");
     assert!(next_run(&watch).contains("AC"));
-    for (file, content, result) in
-        [("solutions/sum.py", "print(5)", "got 5"), ("grader.toml", "time_scale = 2", "got 5")]
-    {
+    for (file, content, result) in [
+        ("solutions/tools.py", "answer = 4", "got 4"),
+        ("solutions/sum.py", "print(5)", "got 5"),
+        ("grader.toml", "time_scale = 2", "got 5"),
+    ] {
         space.write(file, content);
         assert!(next_run(&watch).contains(result), "{file}");
     }

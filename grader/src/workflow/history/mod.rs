@@ -28,6 +28,8 @@ pub struct LastResult {
     pub score: Option<Points>,
     /// The files outside the problem's folders that went into the solution.
     pub library: Vec<PathBuf>,
+    /// Workspaces share a cache when `$CARGO_TARGET_DIR` is set.
+    root: PathBuf,
     /// `None` if the problem could not be read.
     own_stamp: Option<String>,
     /// `None` if the library was saved during the run.
@@ -49,17 +51,18 @@ impl LastResult {
 }
 
 pub fn last_result(grader: &Grader, id: &str) -> Option<LastResult> {
-    read(&file_of(grader, id))
+    read(grader, &file_of(grader, id))
 }
 
 /// Whether the problem is started, and its last verdict was not AC.
 pub fn has_failed(grader: &Grader, id: &str) -> bool {
-    let last = read(&grader.workspace.cache().join(RESULTS).join(id));
+    let last = read(grader, &grader.workspace.cache().join(RESULTS).join(id));
     last.is_some_and(|last| last.verdict != Verdict::Ac) && !grader.workspace.is_not_started(id)
 }
 
-fn read(file: &Path) -> Option<LastResult> {
-    serde_json::from_slice(&fs::read(file).ok()?).ok()
+fn read(grader: &Grader, file: &Path) -> Option<LastResult> {
+    let last: LastResult = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
+    (last.root == grader.workspace.root).then_some(last)
 }
 
 /// [`grade::grade`], for entries that have all their cases. Each result becomes the last one.
@@ -86,7 +89,8 @@ fn record(grader: &Grader, graded: &Graded, own_stamp: Option<String>, started: 
     let is_settled = !library.iter().any(|file| stamp::is_saved_since(file, started));
     let library_stamp = is_settled.then(|| stamp::of_files(&library));
     let (verdict, score) = (graded.verdict(), score_of(graded));
-    let result = LastResult { verdict, score, library, own_stamp, library_stamp };
+    let root = grader.workspace.root.clone();
+    let result = LastResult { verdict, score, library, root, own_stamp, library_stamp };
 
     if let Ok(json) = serde_json::to_vec(&result)
         && fs::read(&file).ok().as_ref() != Some(&json)
