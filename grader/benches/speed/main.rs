@@ -2,8 +2,10 @@
 
 mod archive;
 mod diffs;
+mod library;
 mod measure;
 mod parts;
+mod saves;
 
 use std::os::unix::process::CommandExt;
 
@@ -15,6 +17,7 @@ fn main() {
     }
     let all: [(&str, fn()); _] = [
         ("tiny", parts::tiny_cases),
+        ("save", saves::edit_to_verdict),
         ("large", parts::large_answer),
         ("diff", diffs::huge_outputs),
         ("many", parts::many_problems),

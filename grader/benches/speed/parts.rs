@@ -52,7 +52,7 @@ pub fn tiny_cases() {
     add_sum(root, "lots", 20_000);
     let grade = |id| run(root, 0, &[GRADER, "grade", id]);
     grade("few");
-    let built = glob::glob(&format!("{}/target/grader/build/*/[!.]*", root.display()));
+    let built = glob::glob(&format!("{}/target/grader/programs/*/*/main", root.display()));
     let (own, plain) = (built.unwrap().next().unwrap().unwrap(), plain_build(root, "few"));
     let bare_loop = |program: &Path| {
         (0..2000).into_par_iter().for_each(|n| {

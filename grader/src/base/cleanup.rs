@@ -1,7 +1,7 @@
 //! What must be undone however the grader ends: by returning, or by a signal.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
@@ -10,6 +10,8 @@ use signal_hook::iterator::Signals;
 type Action = Box<dyn FnOnce() + Send>;
 
 static PENDING: Mutex<BTreeMap<u64, Action>> = Mutex::new(BTreeMap::new());
+
+static IGNORES_CTRL_C: AtomicBool = AtomicBool::new(false);
 
 /// Does its action when it is dropped, or when the grader exits before that.
 pub struct Cleanup(u64);
@@ -59,6 +61,12 @@ pub fn exit(code: i32) -> ! {
 
 pub fn exit_on(signals: &[i32]) -> Result<()> {
     let mut signals = Signals::new(signals)?;
-    std::thread::spawn(move || signals.forever().next().map(|signal| exit(128 + signal)));
+    let ends_it = |&signal: &i32| signal != libc::SIGINT || !IGNORES_CTRL_C.load(Relaxed);
+    std::thread::spawn(move || signals.forever().find(ends_it).map(|signal| exit(128 + signal)));
     Ok(())
+}
+
+/// From now on Ctrl-C is for a program that has the terminal, such as a debugger.
+pub fn ignore_ctrl_c() {
+    IGNORES_CTRL_C.store(true, Relaxed);
 }

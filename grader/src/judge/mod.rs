@@ -15,6 +15,7 @@ mod protocol;
 mod rerun;
 mod run;
 pub mod scores;
+pub mod under;
 
 use std::path::Path;
 

@@ -38,7 +38,7 @@ impl Program {
             Status::Code(0) => None,
             _ => self.language.crash(outcome),
         };
-        exit_code(outcome, limits, crash)
+        exit_code(outcome, limits, crash, self.built.linked_stack)
     }
 
     /// The panic or exception that it reported.
@@ -54,13 +54,19 @@ pub(super) fn exit_code(
     outcome: &Outcome,
     limits: Limits,
     crash: Option<Crash>,
+    linked_stack: Option<Bytes>,
 ) -> Result<i32, Judgement> {
-    let crash = if filled_its_stack(outcome) { Some(Crash::StackOverflow) } else { crash };
+    let stack = linked_stack.unwrap_or(outcome.stack_limit);
+    let crash = if filled_its_stack(outcome, stack) { Some(Crash::StackOverflow) } else { crash };
     if let Some(limit) = outcome.stopped.or(limit_passed(outcome, limits, crash.as_ref())) {
         return Err(over_the_limit(limit, outcome, limits));
     }
     let (verdict, reason) = match (crash, outcome.status) {
-        (Some(Crash::StackOverflow), _) if outcome.stack_limit < limits.stack => {
+        (Some(Crash::StackOverflow), _) if linked_stack.is_some() && stack < limits.stack => {
+            let reason = format!("had a stack overflow, but this system has no stack over {stack}");
+            (Verdict::Fail, reason)
+        }
+        (Some(Crash::StackOverflow), _) if stack < limits.stack => {
             let reason = format!(
                 "had a stack overflow, but this system caps the stack at {}, below the memory \
                  limit; raise `ulimit -Hs`, or use a machine with more memory",
@@ -131,8 +137,8 @@ fn over_the_limit(limit: Stop, outcome: &Outcome, limits: Limits) -> Judgement {
 }
 
 /// C and C++ say nothing of an overflow. It is told from a stack that grew, and memory that is full.
-fn filled_its_stack(outcome: &Outcome) -> bool {
+fn filled_its_stack(outcome: &Outcome, allowed: Bytes) -> bool {
     outcome.status == Status::Signal(libc::SIGSEGV)
-        && outcome.usage.memory.0 >= outcome.stack_limit.0 / 10 * 9
+        && outcome.usage.memory.0 >= allowed.0 / 10 * 9
         && outcome.stack_seen.is_none_or(|stack| stack >= Bytes::mib(1))
 }

@@ -101,7 +101,7 @@ impl Invocation {
         let mut messages = Vec::new();
         stderr.reopen()?.take(READ.0).read_to_end(&mut messages)?;
         let said = Said {
-            ending: ending::exit_code(&outcome, limits, None),
+            ending: ending::exit_code(&outcome, limits, None, None),
             stdout: std::fs::read(stdout.path())?,
             stderr: readable(&messages),
         };

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::{Place, Workspace, cases, groups, helpers, settings};
 use crate::base::text::shown;
-use crate::model::{Doubt, Folders, Manifest, Options, Problem, Settings, Source};
+use crate::model::{Doubt, Folders, Manifest, Options, Problem, Settings, Source, Symbols};
 
 impl Workspace {
     pub fn problem(&self, id: &str, options: &Options) -> Result<Problem> {
@@ -100,7 +100,7 @@ impl Workspace {
             manifest: Manifest::None,
             edition: None,
             debug: false,
-            is_unoptimised: false,
+            symbols: Symbols::None,
             is_alone: false,
             is_helper: false,
             is_untouched: false,

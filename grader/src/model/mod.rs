@@ -17,5 +17,5 @@ pub use limits::{Bytes, Limits, MEASURABLE_MIB, SIZE_LIMITS_MIB, TIME_LIMITS_MS}
 pub use problem::{Case, Folders, Helper, Problem, Role};
 pub use rule::{Compare, Rule, Tolerance};
 pub use settings::{Protocol, Settings};
-pub use source::{Manifest, Options, Source};
+pub use source::{Manifest, Options, Source, Symbols};
 pub use verdict::{Exit, Judgement, Verdict};

@@ -21,8 +21,7 @@ pub struct Source {
     pub edition: Option<String>,
     /// Whether it is built with checks, to find a fault.
     pub debug: bool,
-    /// Whether it is built for a debugger, which must see every line and variable.
-    pub is_unoptimised: bool,
+    pub symbols: Symbols,
     /// Whether it is built as a judge would get it: without the user's folders of headers.
     pub is_alone: bool,
     /// Whether it is one of the problem's helpers, whose exit code is read as a verdict.
@@ -38,6 +37,16 @@ impl Source {
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         std::iter::once(&self.file).chain(&self.more_files).map(PathBuf::as_path)
     }
+}
+
+/// What a program tells of its source to the tools that look at it. A debug build always has lines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Symbols {
+    None,
+    /// For a backtrace or a profiler. The code stays as a judge would make it.
+    Lines,
+    /// For a debugger, which must see every variable. Nothing is optimised.
+    Everything,
 }
 
 /// The folder of the `Cargo.toml` that gives a Rust source its edition and crates.

@@ -13,6 +13,8 @@ use crate::store::{manifest, scaffold};
 
 pub struct Made {
     pub paths: Vec<PathBuf>,
+    /// The workspace's crates that were added to a manifest that was there.
+    pub crates: Vec<String>,
     /// Whether Cargo takes the solution's manifest, which may be the user's own.
     pub manifest: Result<()>,
     pub needs_cases: bool,
@@ -31,7 +33,9 @@ pub fn make(grader: &Grader, id: &str, plan: &Plan) -> Result<Made> {
         grader.observer.warn(&unchanged);
     }
     let needs_cases = cases::find(&folders.testdata).is_ok_and(|cases| cases.is_empty());
-    Ok(Made { paths, manifest: manifest::check(workspace, id), needs_cases })
+    let is_new = paths.contains(&folders.solution.join("Cargo.toml"));
+    let crates = if is_new { Vec::new() } else { manifest::add_crates(workspace, id)? };
+    Ok(Made { paths, crates, manifest: manifest::check(workspace, id), needs_cases })
 }
 
 /// The solution folders over which Cargo refuses the whole workspace, for want of a manifest.

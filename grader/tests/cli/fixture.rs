@@ -25,7 +25,8 @@ const PATIENCE: Duration = Duration::from_secs(180);
 /// A Rust program whose body has the input's two numbers as `a` and `b`.
 pub fn program(body: &str) -> String {
     format!(
-        "use std::{{hint::black_box, io::*, time::*}};\nfn main() {{\n\
+        "#[allow(unused)] use std::{{hint::black_box, io::*, time::*}};\n\
+         #[allow(unused)] fn main() {{\n\
          let input = read_to_string(stdin()).unwrap();\n\
          let v: Vec<i64> = input.split_whitespace().map(|t| t.parse().unwrap()).collect();\n\
          let (a, b) = (v[0], v[1]);\n{body}\n}}\n"

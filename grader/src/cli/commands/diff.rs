@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::options::{One, Running};
 use crate::base::text::shown;
-use crate::cli::report::{cause, diff, summary};
+use crate::cli::report::{cause, diff, failure, summary};
 use crate::cli::terminal::{BOLD, Page};
 use crate::load::Workspace;
 use crate::model::Exit;
@@ -46,6 +46,7 @@ impl Args {
             page.print()?;
             page = summary::page(std::slice::from_ref(graded), false, started.elapsed());
         }
+        failure::warnings(&mut page, &graded.warnings);
         if let Some(saved) = &diffed.saved_output {
             page.plain("  the full output is saved in ").put(BOLD, shown(saved)).end();
         }

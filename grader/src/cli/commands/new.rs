@@ -62,8 +62,12 @@ impl Args {
         for path in &made.paths {
             terminal::say(format!("made {}{}", shown(path), if path.is_dir() { "/" } else { "" }))?;
         }
+        for name in &made.crates {
+            terminal::say(format!("added {name} to solutions/{id}/Cargo.toml"))?;
+        }
         made.manifest?;
-        ensure!(!made.paths.is_empty(), "{id} already exists, and there is nothing to add");
+        let has_changed = !made.paths.is_empty() || !made.crates.is_empty();
+        ensure!(has_changed, "{id} already exists, and there is nothing to add");
 
         let mut page = Page::default();
         page.end().line("Next:");

@@ -22,10 +22,10 @@ pub fn plain_grader(workspace: &Workspace) -> Grader<'_> {
 /// For every command that runs a solution.
 #[derive(clap::Args)]
 pub struct Running {
-    /// Use this file (.rs, .cpp, .c or .py) in place of the solution
+    /// Use this file, in any language, in place of the solution
     #[arg(long, value_name = "FILE")]
     solution: Option<PathBuf>,
-    /// Build the solution with overflow checks and assertions
+    /// Build the solution with checks and sanitizers, and give it more time and memory for them
     #[arg(long)]
     debug: bool,
     /// How many programs run at once [default: the number of cores]
@@ -49,6 +49,7 @@ impl Running {
         }
         if self.debug {
             flags.push("--debug".into());
+            terminal::note("a debug build gets more time and memory than a judge would give");
         }
         suggest::remember_program(flags);
         if let Some(scale) = workspace.config.time_scale.filter(|&scale| scale != 1.0) {

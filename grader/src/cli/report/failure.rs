@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::excerpt::{self, fit, visible};
 use super::{cause, headline, side_by_side};
-use crate::base::text::{self, escape, shown};
-use crate::cli::terminal::{BAD, BOLD, DIM, PLAIN, Page, width};
+use crate::base::text::{self, clip, escape, shown};
+use crate::cli::terminal::{BAD, BOLD, DIM, DOUBTFUL, PLAIN, Page, width};
 use crate::judge::{Basis, Evidence, Judged, Line, Side};
 use crate::model::Problem;
 use crate::workflow::cause::FailingTest;
@@ -184,5 +184,16 @@ pub fn dialogue(page: &mut Page, lines: &[Line]) {
         let speaker = if line.speaker == Side::Solution { "solution" } else { "interactor" };
         label(page, "dialogue", index).pad(2).cell(DIM, &format!("{speaker}:"), 12);
         page.line(fit(&escape(&line.text), COLUMNS));
+    }
+}
+
+/// What the compiler said of the solution's own file.
+pub fn warnings(page: &mut Page, warnings: &[String]) {
+    const SHOWN: usize = 10;
+    for warning in warnings.iter().take(SHOWN) {
+        page.pad(2).put(DOUBTFUL, "warning: ").plain(clip(warning, 200)).end();
+    }
+    if warnings.len() > SHOWN {
+        page.pad(2).put(DIM, format!("and {} more", warnings.len() - SHOWN)).end();
     }
 }

@@ -1,6 +1,6 @@
 //! The top of `grade`'s report: a line a problem, with its groups and cases below it.
 
-use super::{column_widths, style};
+use super::{column_widths, failure, style};
 use crate::base::text::{clip, escape, millis};
 use crate::cli::suggest;
 use crate::cli::terminal::{BOLD, DIM, DOUBTFUL, PLAIN, Page, width};
@@ -34,6 +34,7 @@ pub fn show(page: &mut Page, graded: &[Graded], verbose: bool) {
         }
         if verbose {
             every_case(page, problem);
+            failure::warnings(page, &problem.warnings);
         }
         near_limits(page, problem);
     }

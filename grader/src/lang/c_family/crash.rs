@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use crate::base::text::clip;
 use crate::lang::trace::first_line_of;
 use crate::lang::{Crash, Environment};
+use crate::model::Symbols;
 use crate::process::{Outcome, Status};
 
 /// A leak is no error. A failed assertion gets a backtrace. Less freed memory is held back.
@@ -20,9 +21,11 @@ const REFUSALS: [&str; 4] = [
 ];
 
 /// The user's own options come after these, and win.
-pub fn sanitizer_options() -> Environment {
+pub fn sanitizer_options(symbols: Symbols) -> Environment {
+    // A debugger stops at an abort, and not at an exit.
+    let ending = if symbols == Symbols::Everything { "abort_on_error=1:" } else { "" };
     let with_users = |(name, usual): (&str, &str)| {
-        let mut options = OsString::from(format!("{usual}:"));
+        let mut options = OsString::from(format!("{usual}:{ending}"));
         options.push(std::env::var_os(name).unwrap_or_default());
         (name.into(), options)
     };

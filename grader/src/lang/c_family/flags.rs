@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::headers::{self, PATH_VARIABLES};
 use super::{Build, CFamily};
 use crate::lang::Invocation;
-use crate::model::Source;
+use crate::model::{Source, Symbols};
 
 const USUAL: [&str; 2] = ["-O2", "-DONLINE_JUDGE"];
 /// Less those that nearly every solution would get.
@@ -57,9 +57,11 @@ impl Build<'_> {
             Checks::Sanitizers => command.args(DEBUG).args(SANITIZERS),
             Checks::Traps => command.args(DEBUG).arg("-ftrapv"),
         };
-        if self.source.is_unoptimised {
-            command = command.arg("-O0");
-        }
+        command = match self.source.symbols {
+            Symbols::None => command,
+            Symbols::Lines => command.arg("-g"),
+            Symbols::Everything => command.args(["-g", "-O0"]),
+        };
         for folder in folders {
             command = command.arg("-I").arg(self.builder.short(folder));
         }

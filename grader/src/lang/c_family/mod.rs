@@ -129,7 +129,7 @@ impl Language for CFamily {
         let mut built = Built { linked_stack, ..entry.built(source) };
         if entry.folder.join(SANITIZED).exists() {
             built.overhead = Overhead::Sanitizers;
-            built.env = crash::sanitizer_options();
+            built.env = crash::sanitizer_options(source.symbols);
         } else if source.debug {
             built.overhead = Overhead::Checks;
         }

@@ -25,7 +25,7 @@ use super::tool::{Tool, values_of};
 use super::{Builder, Built, Crash, Invocation, Language, Overhead, Streams, stack};
 use crate::base::staging::Staging;
 use crate::base::text::shown;
-use crate::model::{Fault, Source};
+use crate::model::{Fault, Source, Symbols};
 use crate::process::Outcome;
 use cargo::Cargo;
 use dependencies::Dependencies;
@@ -33,7 +33,7 @@ use dependencies::Dependencies;
 pub const NAME: &str = "rust";
 
 const USUAL: [&str; 5] = ["-O", "--cfg", "ONLINE_JUDGE", "--crate-name", PROGRAM];
-const DEBUG: [&str; 3] = ["-Cdebuginfo=2", "-Cdebug-assertions", "-Coverflow-checks"];
+const DEBUG: [&str; 2] = ["-Cdebug-assertions", "-Coverflow-checks"];
 /// For a program that starts without the dynamic loader, which is most of a tiny case's time.
 const STATIC: [&str; 2] = ["-Ctarget-feature=+crt-static", "-Crelocation-model=static"];
 /// Those that rustc and its linker read.
@@ -144,10 +144,14 @@ impl<'a> Build<'a> {
         let mut command = Invocation::of(&self.rustc.command).arg(builder.short(&source.file));
         command = command.args(USUAL).args(["--edition", &self.edition]).args(&dependencies.flags);
         command.env.extend(dependencies.env.iter().cloned());
-        command = if source.debug { command.args(DEBUG) } else { command.arg("-Cstrip=symbols") };
-        if source.is_unoptimised {
-            command = command.arg("-Copt-level=0");
+        if source.debug {
+            command = command.args(DEBUG);
         }
+        command = match source.symbols {
+            Symbols::None if !source.debug => command.arg("-Cstrip=symbols"),
+            Symbols::None | Symbols::Lines => command.arg("-Cdebuginfo=1"),
+            Symbols::Everything => command.args(["-Cdebuginfo=2", "-Copt-level=0"]),
+        };
         if let Some(size) = stack::for_source(source) {
             command = command.arg(format!("-Clink-arg={}", stack::flag(size)));
         }

@@ -13,6 +13,7 @@ use super::{Grader, no_cases, solution_of};
 use crate::judge::batch::Trial;
 use crate::judge::scores::{self, Score};
 use crate::judge::{Entrant, Judge, Judged, first_failure};
+use crate::lang::Built;
 use crate::load::Choice;
 use crate::model::{Exit, Fault, Verdict};
 use crate::process::Usage;
@@ -24,6 +25,8 @@ pub struct Graded {
     pub cases: Vec<Judged>,
     /// The user's files that went into the solution, if it was built.
     pub files_read: Vec<PathBuf>,
+    /// The compiler's, about the solution's own file.
+    pub warnings: Vec<String>,
 }
 
 /// Reads the problems. If there are `case_words`, each keeps only the cases that those name.
@@ -53,16 +56,21 @@ pub fn grade(grader: &Grader, entries: Vec<Entry>, fail_fast: bool) -> Vec<Grade
     }
     let mut results = grader.run_trials(&trials).into_iter();
 
-    let built: Vec<_> =
-        built.into_iter().map(|built| Ok(built?.1.program.built.includes)).collect();
+    let built: Vec<_> = built.into_iter().map(|built| Ok(built?.1.program.built)).collect();
     let mut graded = Vec::new();
     for (entry, built) in entries.into_iter().zip(built) {
-        let (files_read, fault) = match built {
-            Ok(files) => (files, None),
-            Err(fault) => (Vec::new(), Some(fault)),
+        let (built, fault) = match built {
+            Ok(built) => (built, None),
+            Err(fault) => (Built::default(), Some(fault)),
         };
         let cases = if fault.is_none() { results.next().unwrap_or_default() } else { Vec::new() };
-        graded.push(Graded { entry, fault, files_read, cases });
+        graded.push(Graded {
+            entry,
+            fault,
+            files_read: built.read,
+            warnings: built.warnings,
+            cases,
+        });
     }
     graded
 }

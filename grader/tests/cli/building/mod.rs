@@ -1,5 +1,12 @@
 //! What is built, when, and in which languages.
 
+mod cache;
+mod crates;
+mod debugging;
+mod edits;
+mod headers;
+mod languages;
+
 use std::fs::File;
 use std::time::SystemTime;
 

@@ -1,0 +1,95 @@
+//! C and C++: headers, flags and the precompiled header.
+
+use predicates::str::contains;
+
+use crate::fixture::*;
+
+const PRINTS_N: &str = "#include <stdio.h>\n#include \"n.h\"\nint main() { printf(\"%d\\n\", N); }";
+
+fn with_solution(file: &str, source: &str) -> Space {
+    let space = Space::empty();
+    space.write(file, source).case("1", "1 2\n", "3\n");
+    space
+}
+
+#[test]
+fn a_header_that_the_environment_leads_to_is_an_input() {
+    if lacks("g++") {
+        return;
+    }
+    let space = with_solution("solutions/sum.cpp", PRINTS_N);
+    let grade = || space.command("grade").env("CPLUS_INCLUDE_PATH", space.path("../mine")).assert();
+    space.write("../mine/n.h", "#define N 3");
+    grade().success();
+    space.write("../mine/n.h", "#define N 22");
+    grade().code(1).stdout(contains("got 22"));
+    space.expect("CE", "n.h");
+}
+
+#[test]
+fn a_header_that_appears_where_the_compiler_looked_in_vain_is_used() {
+    if lacks("gcc") {
+        return;
+    }
+    let optional = "#if __has_include(<more.h>)\n#include <more.h>\n#else\n#define N 3\n#endif";
+    let space = with_solution("solutions/sum.c", PRINTS_N);
+    space.write("grader.toml", "languages.c.flags = ['-Inew', '-I', 'library']");
+    space.write("library/n.h", optional).expect("AC", "");
+    space.write("new/more.h", "#define N 4").expect("WA", "got 4");
+    space.write("solutions/n.h", "#define N 5").expect("WA", "got 5");
+}
+
+#[test]
+fn the_compilers_variable_may_hold_arguments() {
+    if lacks("g++") {
+        return;
+    }
+    let source =
+        "#include <cstdio>\nint main() { printf(\"%d\\n\", 3 * (__cplusplus == 201703)); }";
+    let space = with_solution("solutions/sum.cpp", source);
+    space.command("grade").env("CXX", "g++ -std=c++17").assert().success();
+    space.expect("WA", "got 0");
+}
+
+#[test]
+fn a_flag_that_the_compiler_refuses_is_not_the_solutions_fault() {
+    if lacks("gcc") {
+        return;
+    }
+    let space = with_solution("solutions/sum.c", "int main() {}");
+    space
+        .write("grader.toml", "languages.c.flags = ['--no-such']")
+        .expect("FAIL", "see grader.toml");
+}
+
+#[test]
+fn what_comes_before_bits_stdcpp_acts_on_it_though_it_is_precompiled() {
+    if lacks("g++") {
+        return;
+    }
+    // A small stand-in, which says how often it is parsed and what it saw.
+    let header = "#pragma message \"parsed\"\n#include <cstdio>\n\
+                  #ifdef BEFORE\nconst int N = 4;\n#else\nconst int N = 3;\n#endif";
+    let source = "#include <bits/stdc++.h>\nint main() { printf(\"%d\\n\", N); }";
+    let space = with_solution("solutions/sum.cpp", source);
+    space.install(
+        "g++",
+        "PATH=${PATH#*:}\ng++ \"$@\" 2>../said; code=$?\n\
+                          cat ../said >&2; cat ../said >>../all; exit $code",
+    );
+    space
+        .write("grader.toml", "languages.cpp.flags = ['-Imine']")
+        .write("mine/bits/stdc++.h", header);
+    let grade = |source: &str, code| {
+        space.write("../all", "").write("solutions/sum.cpp", source).run("grade").code(code);
+        space.read("../all").contains("parsed")
+    };
+    assert!(grade(source, 0));
+    assert!(!grade(&format!("// edited\n{source}"), 0), "the precompiled header was not used");
+    assert!(grade(&format!("#define BEFORE\n{source}"), 1));
+    assert!(grade(&format!("#pragma GCC optimize(\"O3\")\n{source}"), 0));
+
+    space.write("mine/bits/stdc++.h", header.replace('3', "5"));
+    grade(source, 1);
+    space.write("solutions/bits/stdc++.h", header).run("grade sum").success();
+}

@@ -1,0 +1,105 @@
+//! Python, and languages of the user's own.
+
+use predicates::str::contains;
+
+use crate::fixture::*;
+
+const JAVA: &str = r#"[languages.java]
+extension = "java"
+file = "Main.java"
+build = ["javac", "-d", "{dir}", "{source}"]
+run = ["java", "-Xss64m", "-cp", "{dir}", "Main"]
+"#;
+
+fn with_one_case() -> Space {
+    let space = Space::empty();
+    space.case("1", "1 2\n", "3\n");
+    space
+}
+
+#[test]
+fn java_is_built_and_graded_as_grader_toml_says() {
+    if lacks("javac") {
+        return;
+    }
+    let space = with_one_case();
+    space.write("grader.toml", JAVA).write(SETTINGS, "time_limit_ms = 20000");
+    let java =
+        |body| format!("public class Main {{ public static void main(String[] a) {{\n{body} }} }}");
+    let file = "solutions/sum.java";
+    space.write(file, java("System.out.println(3);")).expect("AC", "");
+    space.write(file, java("a[0] = null;")).expect("RE", "threw java.lang.ArrayIndexOutOfBounds");
+    space.write(file, java("nonsense")).expect("CE", "\nsolutions/sum.java:2: error");
+}
+
+#[test]
+fn a_language_with_no_build_runs_a_copy_and_so_cannot_harm_the_source() {
+    let space = with_one_case();
+    space.write("grader.toml", "[languages.shell]\nextension = 'sh'\nrun = ['sh', '{source}']");
+    space.run("new sum --language shell").success();
+    space.write("solutions/sum.sh", "echo 3; echo >>\"$0\"").expect("AC", "");
+    space.write("solutions/sum.sh", "echo 4").expect("WA", "got 4");
+}
+
+#[test]
+fn a_build_script_in_the_workspace_is_an_input_and_a_missing_compiler_is_fail() {
+    let space = with_one_case();
+    let language = |build| {
+        format!("[languages.t]\nextension = 't'\nbuild = {build}\nrun = ['cat', '{{dir}}/out']")
+    };
+    space
+        .write("grader.toml", language("['sh', 'tools/build', '{source}']"))
+        .write("solutions/sum.t", "3");
+    space.write("tools/build", "cp \"$1\" out").expect("AC", "");
+    space.write("tools/build", "tr 3 4 <\"$1\" >out").expect("WA", "got 4");
+    space.write("grader.toml", language("['no-such']"));
+    space.expect("FAIL", "languages.t in grader.toml: cannot start no-such");
+}
+
+#[test]
+fn pythons_headline_is_the_exception_and_the_solutions_line() {
+    if lacks("python3") {
+        return;
+    }
+    let space = with_one_case();
+    space.write("solutions/sum.py", "import statistics\n\nstatistics.mean([])");
+    space.expect("RE", "raised statistics.StatisticsError: mean requires at least one data point at solutions/sum.py:3");
+    space.write("solutions/sum.py", "raise SystemExit(1)").expect("RE", "exited with code 1");
+}
+
+#[test]
+fn another_problems_solution_hides_no_module_of_pythons() {
+    if lacks("python3") {
+        return;
+    }
+    let space = with_one_case();
+    space.write("solutions/queue.py", "print('another problem')");
+    let source = "import queue, __main__\nN = 3\nif __name__ == '__main__': print(queue.Queue(__main__.N).maxsize)";
+    space.write("solutions/sum.py", source).expect_with("sum", "AC", "");
+}
+
+#[test]
+fn extra_sources_are_built_with_a_solution_or_else_it_is_fail() {
+    if lacks("gcc") || lacks("python3") {
+        return;
+    }
+    let space = with_one_case();
+    space.write(SETTINGS, "extra_sources = ['main.c', 'given.py', 'given.rs']");
+    space.write("problems/sum/given.py", "N = 3").write("problems/sum/given.rs", "");
+    space.write("problems/sum/main.c", "");
+    space.write("a.py", "from given import N\nprint(N)").expect_with("--solution a.py", "AC", "");
+
+    let main =
+        "#include <stdio.h>\n#include \"k.h\"\nint f();\nint main() { printf(\"%d\", K * f()); }";
+    space
+        .write("problems/sum/main.c", main)
+        .write("a.c", "#include \"n.h\"\nint f() { return N; }");
+    for (k, n, verdict) in [(1, 3, "AC"), (2, 3, "WA"), (3, 1, "AC"), (3, 2, "WA")] {
+        space
+            .write("problems/sum/k.h", format!("#define K {k}"))
+            .write("n.h", format!("#define N {n}"));
+        space.expect_with("--solution a.c", verdict, "");
+    }
+    let rust = space.write("solutions/sum/src/main.rs", program(SUM)).run("grade");
+    rust.code(2).stdout(contains("Rust takes no extra sources"));
+}
