@@ -165,6 +165,14 @@ fn add_takes_a_generated_input_and_warns_if_it_is_invalid() {
 }
 
 #[test]
+fn new_adds_a_generator_without_a_reference() {
+    let space = Space::with(SUM);
+    space.run("new sum --generator").success().stdout(contains("stress sum"));
+    assert!(space.path("problems/sum/generator.rs").exists());
+    assert!(!space.path("problems/sum/reference.rs").exists());
+}
+
+#[test]
 fn add_stores_a_case_for_each_of_a_range_of_generated_inputs() {
     let space = crate::stress::with_helpers(SUM);
     space.run("add sum g --generate 31-32").success();

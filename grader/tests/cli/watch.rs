@@ -95,6 +95,23 @@ fn a_save_in_the_library_grades_again_even_after_it_failed_to_compile() {
 }
 
 #[test]
+fn a_save_in_a_crate_that_the_solution_depends_on_grades_it_again() {
+    let space = Space::with(r#"println!("{}", mine::add(a, b));"#);
+    let package = |name: &str| format!("[package]\nname = '{name}'\nedition = '2021'\n");
+    space.write("mine/Cargo.toml", package("mine"));
+    space.write(
+        "solutions/sum/Cargo.toml",
+        package("sum") + "[dependencies]\nmine.path = '../../mine'",
+    );
+    let library = |body| format!("pub fn add(a: i64, b: i64) -> i64 {{ {body} }}");
+    space.write("mine/src/lib.rs", library("a + b"));
+    let watch = space.start("watch");
+    assert!(next_run(&watch).contains("AC"));
+    space.write("mine/src/lib.rs", library("a - b"));
+    assert!(next_run(&watch).contains("got -1"));
+}
+
+#[test]
 fn a_solution_that_is_one_file_is_watched_with_its_modules_and_the_settings() {
     if lacks("python3") {
         return;

@@ -42,6 +42,9 @@ pub struct Args {
     /// Add a generator and a reference to edit, for `stress`
     #[arg(long)]
     stress: bool,
+    /// Add only the generator, for a problem whose checker needs no answer
+    #[arg(long)]
+    generator: bool,
     /// Add a validator to edit, which checks inputs against the statement
     #[arg(long)]
     validator: bool,
@@ -74,7 +77,8 @@ impl Args {
         for source in made.paths.iter().filter(|path| workspace.languages.of_file(path).is_ok()) {
             page.line(format!("  edit {}", shown(source)));
         }
-        for (name, is_next) in [("add", made.needs_cases), ("grade", true), ("stress", self.stress)]
+        let can_stress = self.stress || self.generator;
+        for (name, is_next) in [("add", made.needs_cases), ("grade", true), ("stress", can_stress)]
         {
             if is_next {
                 page.pad(2).put(BOLD, suggest::command(name, &[&id], &[])).end();
@@ -99,8 +103,11 @@ impl Args {
         if self.checker {
             helpers.push(Role::Checker);
         }
+        if self.stress || self.generator {
+            helpers.push(Role::Generator);
+        }
         if self.stress {
-            helpers.extend([Role::Generator, Role::Reference]);
+            helpers.push(Role::Reference);
         }
         if self.validator {
             helpers.push(Role::Validator);
