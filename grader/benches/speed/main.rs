@@ -2,6 +2,7 @@
 
 mod archive;
 mod diffs;
+mod import;
 mod library;
 mod measure;
 mod parts;
@@ -22,6 +23,7 @@ fn main() {
         ("diff", diffs::huge_outputs),
         ("many", parts::many_problems),
         ("list", archive::list),
+        ("import", import::many_entries),
         ("clone", parts::fresh_clone),
     ];
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();

@@ -110,7 +110,7 @@ impl<'a> HelperProgram<'a> {
 }
 
 /// An output that may be stored. A program that ignores errors exits 0 with half of it written.
-fn whole(output: NamedTempFile) -> Result<TempPath> {
+pub(super) fn whole(output: NamedTempFile) -> Result<TempPath> {
     // The runner has seen to a full disk, but not to a quota. That cuts a file at a block's end.
     if output.as_file().metadata()?.len().is_multiple_of(512) {
         disk::ensure_room(&std::env::temp_dir())?;

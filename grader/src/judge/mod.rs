@@ -8,6 +8,7 @@ pub mod generated;
 mod helper;
 mod judged;
 pub mod live;
+pub mod making;
 mod mark;
 mod named_files;
 mod probe;

@@ -2,20 +2,32 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use super::{Place, Workspace, cases, groups, helpers, settings};
-use crate::base::text::shown;
+use crate::base::text::{escape, shown};
 use crate::model::{Doubt, Folders, Manifest, Options, Problem, Settings, Source, Symbols};
 
 impl Workspace {
     pub fn problem(&self, id: &str, options: &Options) -> Result<Problem> {
         ensure!(!id.contains('\u{fffd}'), "the name of the folder {id} is not UTF-8; rename it");
-        let folders = self.folders(id);
-        let settings = self.settings(id)?;
+        self.problem_in(id, self.folders(id), options)
+    }
+
+    /// The same for a problem that is not yet in its place.
+    pub fn problem_in(&self, id: &str, folders: Folders, options: &Options) -> Result<Problem> {
+        let settings = settings::in_folder(&folders.problem)?;
         let file = folders.problem.join(Settings::FILE);
         let mut warnings = settings::warnings(&settings, &file);
-        let cases = cases::find(&folders.testdata).map_err(Doubt::from);
+        let cases = match &settings.missing {
+            Some(what) => Err(anyhow!(
+                "{} says that the problem lacks {}; to judge without that, remove the key missing",
+                shown(&file),
+                escape(what)
+            )),
+            None => cases::find(&folders.testdata),
+        };
+        let cases = cases.map_err(Doubt::from);
         let subtasks = match &cases {
             Ok(cases) => {
                 groups::resolve(&file, &settings.groups, cases, &mut warnings).map_err(Doubt::from)

@@ -47,6 +47,7 @@ fn read(table: &mut Table) -> Result<Settings> {
         extra_sources: table.get("extra_sources", words)?.unwrap_or_default(),
         input_file: table.get("input_file", file_name)?,
         output_file: table.get("output_file", file_name)?,
+        missing: table.get("missing", string)?,
         input_count: table.get("input_count", whole(1..=u32::MAX.into()))?,
         groups: groups(table)?,
     };

@@ -1,6 +1,7 @@
 //! Plain data: what a problem is, and what judging it gives. Nothing here touches a file.
 
 mod config;
+pub mod expectation;
 mod fault;
 mod group;
 mod limits;

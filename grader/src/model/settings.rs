@@ -49,6 +49,8 @@ pub struct Settings {
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub input_count: Option<u64>,
+    /// What an import left out. While it is set, no case is judged.
+    pub missing: Option<String>,
     #[serde(rename = "group", skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<Group>,
 }

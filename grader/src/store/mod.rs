@@ -1,6 +1,8 @@
 //! Writes into the user's folders. Nothing here overwrites a file.
 
 pub mod case;
+pub mod draft;
+mod expected;
 pub mod manifest;
 pub mod scaffold;
 pub mod settings;

@@ -18,11 +18,11 @@ fn zip_with(method: CompressionMethod, files: &[(&str, &str)]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-fn zip(files: &[(&str, &str)]) -> Vec<u8> {
+pub fn zip(files: &[(&str, &str)]) -> Vec<u8> {
     zip_with(CompressionMethod::Deflated, files)
 }
 
-fn no_cases() -> Space {
+pub fn no_cases() -> Space {
     let space = Space::empty();
     space.write(MAIN, program(SUM));
     space

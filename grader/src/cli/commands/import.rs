@@ -1,61 +1,75 @@
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::options::plain_grader;
-use crate::base::text::{count, shown, some_of};
-use crate::cli::terminal::Page;
+use crate::base::text::shown;
+use crate::cli::report::import as report;
+use crate::cli::terminal;
 use crate::load::Workspace;
-use crate::model::{Exit, Problem};
-use crate::workflow::import::{self, Imported};
+use crate::model::Exit;
+use crate::workflow::import::{self, Outcome, Request};
 
-/// Take cases from a judge's folder or zip file
+/// Make a problem of a contest package, or take a download's cases into one that exists
 #[derive(clap::Args)]
 #[command(
     allow_missing_positional = true,
     after_help = "\
 Examples:
-  grader import usaco-rock ~/Downloads/rock.zip
-  grader import hello hello/data"
+  grader import hello ~/Downloads/hello.zip    a new ID: limits, cases, checker, submissions
+  grader import ncpc ~/Downloads/ncpc2024      a folder of packages: ncpc-NAME for each
+  grader import usaco-rock rock.zip            an ID that exists: only the cases
+
+It reads Kattis, Polygon, library-checker, Hydro and Luogu packages. To make what one leaves out,
+it runs the package's generators and solutions, with your rights."
 )]
 pub struct Args {
     /// The problem's ID or folder [default: the problem you stand in]
     id: Option<String>,
-    /// The folder or zip file
+    /// The folder, zip file or .tar.gz
     path: PathBuf,
+    /// Start none of the package's programs, and say what is then missing
+    #[arg(long)]
+    no_run: bool,
 }
 
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
-        let problem = plain_grader(workspace).problem(&workspace.select_one(self.id.as_ref())?)?;
+        let id = match &self.id {
+            Some(word) if !word.contains(['*', '?', '[']) => workspace.id_from(word),
+            pattern => workspace.select_one(pattern.as_ref())?,
+        };
         let path = self.path.canonicalize();
         let path = path.with_context(|| format!("cannot read {}", shown(&self.path)))?;
-        let imported = import::cases(&problem, &path)?;
-        page(&problem, &imported).print()?;
-        let has_any = !imported.taken.is_empty() || imported.already_there > 0;
-        ensure!(has_any, "nothing was taken from {}", shown(&path));
-        Ok(Exit::Success)
-    }
-}
+        let request = Request { id: &id, path: &path, may_run: !self.no_run };
 
-fn page(problem: &Problem, Imported { taken, already_there, left }: &Imported) -> Page {
-    let mut page = Page::default();
-    let folder = shown(&problem.folders.testdata);
-    page.plain(format!("took {} into {folder}", count(taken.len(), "case")));
-    if !taken.is_empty() {
-        page.plain(": ").plain(some_of(taken.iter().map(String::as_str)));
+        let (mut made, mut tried, mut failed) = (Vec::new(), 0, 0);
+        import::run(&plain_grader(workspace), &request, &mut |one, outcome| {
+            tried += 1;
+            match outcome {
+                Outcome::Made(problem) => {
+                    made.push(one.to_owned());
+                    report::made(&problem)?.print()
+                }
+                Outcome::Taken(taken) => {
+                    report::taken(one, &workspace.folders(one), &taken, &self.path).print()?;
+                    let has_any = !taken.names.is_empty() || taken.already_there > 0;
+                    ensure!(has_any || one != id, "nothing was taken from {}", shown(&path));
+                    failed += usize::from(!has_any);
+                    Ok(())
+                }
+                Outcome::Refused(reasons) => {
+                    failed += 1;
+                    terminal::error(report::refusal(one, &reasons));
+                    Ok(())
+                }
+            }
+        })?;
+        report::next(&id, &made).print()?;
+        match failed {
+            0 => Ok(Exit::Success),
+            _ if tried == 1 => Ok(Exit::CannotJudge),
+            _ => bail!("{failed} of the {tried} packages were not imported"),
+        }
     }
-    page.end();
-    if *already_there > 0 {
-        page.line(format!("{} already there, unchanged", count(*already_there, "case")));
-    }
-    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
-    for (what, why) in left {
-        by_reason.entry(why).or_default().push(what.as_str());
-    }
-    for (why, names) in by_reason {
-        page.line(format!("left {} ({why}): {}", names.len(), some_of(names)));
-    }
-    page
 }

@@ -6,6 +6,7 @@ pub mod cause;
 pub mod diff;
 mod excerpt;
 pub mod failure;
+pub mod import;
 pub mod json;
 pub mod list;
 mod side_by_side;

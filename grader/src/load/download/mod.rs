@@ -1,102 +1,145 @@
-//! Reads a judge's download, a folder or a zip file, as cases.
+//! A judge's download (a folder, a zip or a `.tar.gz`) as one listing of files, with its links
+//! followed. An archive's entries are unpacked under numbers, so no name in it decides where
+//! bytes go.
 
-mod archive;
+mod code_page;
+mod disk;
+mod folder;
+mod links;
 mod names;
+pub mod pairs;
+mod tar;
+mod unpacker;
+mod zip;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::cases::{self, Files};
-use crate::base::files::{is_clutter, walk};
-use crate::base::text::natural_order;
-use crate::model::Case;
+pub use folder::Folder;
 
-#[derive(Default)]
+use crate::base::text::{self, shown};
+use unpacker::MOST_UNPACKED;
+
 pub struct Download {
-    pub cases: Vec<Case>,
-    /// What is no case, and why.
-    pub left: Vec<(String, String)>,
+    pub path: PathBuf,
+    /// By their paths inside the download.
+    entries: BTreeMap<String, Entry>,
+    staging: PathBuf,
 }
 
-/// Files by their path inside the download, each with where its bytes are.
-type Listing = BTreeMap<String, PathBuf>;
+#[derive(Clone)]
+pub struct File {
+    /// Where its bytes are. A file and all links to it share this.
+    pub bytes: PathBuf,
+    pub is_linked: bool,
+}
+
+#[derive(Clone)]
+enum Entry {
+    File(File),
+    /// With the reason.
+    Unusable(String),
+    /// A link in a folder on disk, to something outside it.
+    Outside(PathBuf),
+}
+
+/// An entry before links are followed.
+enum Raw {
+    Ready(Entry),
+    /// The target is a path from the link's own folder.
+    Link(String),
+}
+
+type Listing = BTreeMap<String, Raw>;
+
+/// Something that was not taken.
+pub struct Left {
+    pub what: String,
+    pub why: String,
+}
+
+impl Left {
+    pub fn new(what: impl Into<String>, why: impl Into<String>) -> Self {
+        Self { what: what.into(), why: why.into() }
+    }
+}
+
+impl Raw {
+    fn file(bytes: PathBuf) -> Self {
+        Self::Ready(Entry::File(File { bytes, is_linked: false }))
+    }
+
+    fn unusable(why: impl Into<String>) -> Self {
+        Self::Ready(Entry::Unusable(why.into()))
+    }
+}
+
+impl Entry {
+    /// The file, or the reason why there is none.
+    fn file(&self) -> Result<&File, &str> {
+        match self {
+            Self::File(file) => Ok(file),
+            Self::Unusable(why) => Err(why),
+            Self::Outside(_) => Err(links::LEAVES),
+        }
+    }
+}
 
 impl Download {
-    /// A zip file is unpacked into `staging`.
+    /// An archive is unpacked into `staging`. `path` is canonical.
     pub fn read(path: &Path, staging: &Path) -> Result<Self> {
-        let mut download = Self::default();
-        let files = match path.is_dir() {
-            true => download.list_folder(path, staging)?,
-            false => archive::unpack(path, staging, &mut download)?,
+        let listing = if path.is_dir() {
+            disk::list(path, staging)?
+        } else if is_gzip(path)? {
+            tar::unpack(path, staging)?
+        } else {
+            zip::unpack(path, staging)?
         };
-        download.pair(&files);
-        Ok(download)
+        let entries = links::follow(listing, path)?;
+        Ok(Self { path: path.to_owned(), entries, staging: staging.to_owned() })
     }
 
-    pub fn leave(&mut self, what: impl Into<String>, why: impl Into<String>) {
-        self.left.push((what.into(), why.into()));
+    pub fn root(&self) -> Folder<'_> {
+        Folder::root(self)
     }
 
-    fn list_folder(&mut self, folder: &Path, staging: &Path) -> Result<Listing> {
-        let mut files = Listing::new();
-        for entry in walk(folder, |name| name != ".git") {
-            match entry {
-                Ok(entry) if entry.path().starts_with(staging) => {}
-                Ok(entry) => {
-                    let name = entry.path().strip_prefix(folder)?.to_string_lossy().into_owned();
-                    match entry.file_type().is_file() {
-                        true => _ = files.insert(name, entry.into_path()),
-                        false => self.leave(name, "not an ordinary file"),
-                    }
-                }
-                Err(error) => self.leave("a path", error.to_string()),
-            }
-        }
-        Ok(files)
+    /// A file for lines that a package spells out in its settings. It lasts as unpacked ones do.
+    pub fn keep_text(&self, lines: &str) -> Result<PathBuf> {
+        let (mut file, path) = tempfile::NamedTempFile::new_in(&self.staging)?.keep()?;
+        let end = if lines.is_empty() || lines.ends_with('\n') { "" } else { "\n" };
+        write!(file, "{lines}{end}")?;
+        Ok(path)
     }
 
-    fn pair(&mut self, files: &Listing) {
-        let mut halves = BTreeMap::<String, (Files, Vec<&str>)>::new();
-        let all = names::Names::new(files.keys().map(String::as_str).collect());
-        for (path, bytes) in files {
-            if path.split('/').any(is_clutter) {
-                self.leave(path, "a system's or an editor's file");
-            } else if let Some((half, name)) = all.classify(path) {
-                let (case, paths) = halves.entry(name).or_default();
-                case.push(half, bytes.clone());
-                paths.push(path);
-            } else {
-                self.leave(path, "not named as an input or an answer");
-            }
-        }
-        // Wrapping is measured on whole cases, so that a stray file does not change their names.
-        let whole = halves.iter().filter(|(_, (files, _))| !files.inputs.is_empty());
-        let answered = whole.clone().filter(|(_, (files, _))| !files.answers.is_empty());
-        let wrapping = names::wrapping(answered.map(|(name, _)| name.as_str()))
-            .or_else(|| names::wrapping(whole.map(|(name, _)| name.as_str())))
-            .unwrap_or_default();
-        let is_kattis = |name: &str| names::KATTIS.iter().any(|folder| name.starts_with(folder));
-        let in_package =
-            halves.keys().any(|name| name.strip_prefix(&wrapping).is_some_and(is_kattis));
-        let mut seen = BTreeSet::new();
-        for (name, (files, paths)) in halves {
-            let name = name.strip_prefix(&wrapping).unwrap_or(&name).to_owned();
-            let why = match (cases::the_one(files.inputs), cases::the_one(files.answers)) {
-                (Ok(Some(_)), Ok(None)) if in_package && !is_kattis(&name) => {
-                    "an input without an answer, outside sample/ and secret/"
-                }
-                (Ok(Some(input)), Ok(answer)) if seen.insert(name.clone()) => {
-                    self.cases.push(Case { name, input, answer });
-                    continue;
-                }
-                (Ok(Some(_)), Ok(_)) => "another case in the download has the same name",
-                (Ok(None), _) => "an answer without an input",
-                _ => "two files of one case differ, or cannot be read",
-            };
-            paths.into_iter().for_each(|path| self.leave(path, why));
-        }
-        self.cases.sort_by(|a, b| natural_order(&a.name, &b.name));
+    /// For a plain folder of cases, which is the user's own and may link anywhere.
+    pub fn follow_outside_links(&mut self) {
+        disk::follow_outside_links(&mut self.entries);
     }
+
+    /// Links let a small archive name one large file many times, so copies count too.
+    pub fn check_copies<'a>(&self, files: impl Iterator<Item = &'a Path>) -> Result<()> {
+        if self.path.is_dir() {
+            return Ok(());
+        }
+        let mut total = 0;
+        for file in files {
+            total += file.metadata()?.len();
+        }
+        ensure!(
+            total <= MOST_UNPACKED.0,
+            "{} unpacks to too much once its links are copied; the limit is {MOST_UNPACKED}",
+            shown(&self.path)
+        );
+        Ok(())
+    }
+}
+
+/// By its first bytes, since browsers rename downloads.
+fn is_gzip(path: &Path) -> Result<bool> {
+    let mut start = Vec::new();
+    text::open(path)?.take(2).read_to_end(&mut start)?;
+    Ok(start == [0x1f, 0x8b])
 }

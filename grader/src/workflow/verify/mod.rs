@@ -2,6 +2,7 @@
 
 mod data;
 mod exhaustive;
+mod expectation;
 mod programs;
 mod submissions;
 
@@ -78,7 +79,14 @@ fn examine(grader: &Grader, entry: &Entry, exhaustive: bool) -> Result<Vec<Findi
     let problem = entry.problem()?;
     let cases = problem.cases()?;
     let builder = &grader.builder;
-    let build_solution = || Entrant::build(problem, &solution_of(problem)?, builder);
+    let has_submissions = submissions::exist(grader, problem);
+    let build_solution = || {
+        let source = solution_of(problem)?;
+        if source.is_untouched && has_submissions {
+            return Err(Fault::new(Verdict::Skip, "the solution: it is not started"));
+        }
+        Entrant::build(problem, &source, builder)
+    };
     let helper = |role| HelperProgram::build(problem, role, builder);
     let ((judge, solution), (validator, reference)) = rayon::join(
         || rayon::join(|| Judge::new(problem, builder), build_solution),
@@ -125,6 +133,7 @@ fn examine(grader: &Grader, entry: &Entry, exhaustive: bool) -> Result<Vec<Findi
         Ok(solution) => {
             findings.extend(exhaustive::findings(grader, &judge, &solution, exhaustive))
         }
+        Err(fault) if has_submissions => findings.push(fault.into()),
         Err(fault) => findings.push(entry.weigh(fault).into()),
     }
     Ok(findings)

@@ -1,91 +1,84 @@
-//! Each file under `submissions/` must get the verdict that its folder names.
+//! Each submission must get what its folder, or `expected.toml`, says.
 
-use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::Finding;
-use crate::base::files::entries;
-use crate::base::text::shown;
+use super::expectation::{self, Results};
 use crate::judge::batch::Trial;
-use crate::judge::{Entrant, Judge, Judged};
-use crate::model::{Case, Exit, Fault, Problem, Source, Verdict};
+use crate::judge::{Entrant, Judge, Judged, scores};
+use crate::model::expectation::Submission;
+use crate::model::{Case, Exit, Fault, Problem, Verdict};
 use crate::workflow::Grader;
 
-const FOLDERS: [Verdict; 5] = [Verdict::Ac, Verdict::Wa, Verdict::Tle, Verdict::Mle, Verdict::Re];
-
-struct Submission {
-    name: String,
-    source: Source,
-    expected: Verdict,
+/// Whether a problem has any to be checked by, in place of a solution.
+pub fn exist(grader: &Grader, problem: &Problem) -> bool {
+    grader.workspace.submissions(problem).is_ok_and(|all| !all.is_empty())
 }
 
 pub fn findings(grader: &Grader, judge: &Judge, cases: &[Case]) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    let submissions = match list(grader, judge.problem, &mut findings) {
+    let problem = judge.problem;
+    let submissions = match grader.workspace.submissions(problem) {
         Ok(found) if found.is_empty() => {
-            findings.push(Finding::not_checked(
-                "that the cases catch mistakes: there are no submissions",
-            ));
-            return findings;
+            let open = "that the cases catch mistakes: there are no submissions";
+            return vec![Finding::not_checked(open)];
         }
         Ok(found) => found,
         Err(error) => return vec![error.into()],
     };
-    let build = |submission: &Submission| {
-        Entrant::build(judge.problem, &submission.source, &grader.builder)
-    };
-    let built: Vec<_> = submissions.par_iter().map(build).collect();
-    let trials =
-        built.iter().flatten().map(|entrant| Trial { judge, entrant, cases, fail_fast: true });
-    let mut results = grader.run_trials(&trials.collect::<Vec<_>>()).into_iter();
-    for (submission, built) in submissions.iter().zip(built) {
-        findings.push(compare(submission, built.map(|_| results.next().unwrap_or_default())));
+    let progress = grader.observer.progress("building", submissions.len() as u64);
+    let built = submissions.par_iter().with_max_len(1).map(|one| build(grader, problem, one));
+    let built: Vec<_> = built.inspect(|_| progress.step()).collect();
+    drop(progress);
+
+    let mut trials = Vec::new();
+    for (submission, built) in submissions.iter().zip(&built) {
+        let Ok(entrant) = built else { continue };
+        let fail_fast = problem.settings.groups.is_empty()
+            && submission.expectations.iter().all(expectation::ends_at_first_failure);
+        trials.push(Trial { judge, entrant, cases, fail_fast });
     }
-    findings
+    let mut results = grader.run_trials(&trials).into_iter();
+    let finding = |(submission, built): (&Submission, Result<_, _>)| match built {
+        Ok(_) => compare(problem, submission, results.next().unwrap_or_default()),
+        Err(fault) => unbuilt(submission, fault),
+    };
+    submissions.iter().zip(built).map(finding).collect()
 }
 
-fn list(
-    grader: &Grader,
-    problem: &Problem,
-    findings: &mut Vec<Finding>,
-) -> Result<Vec<Submission>> {
-    let mut submissions = Vec::new();
-    for (folder, path) in entries(&problem.folders.problem.join("submissions"))? {
-        if path.is_file() && grader.workspace.languages.of_file(&path).is_err() {
-            continue;
-        }
-        let expected = FOLDERS.into_iter().find(|v| v.to_string().eq_ignore_ascii_case(&folder));
-        let expected = expected.with_context(|| {
-            format!("{} names no verdict; submissions go in ac, wa, tle, mle or re", shown(&path))
-        })?;
-        for (name, file) in entries(&path)? {
-            match grader.workspace.entrant(&problem.folders, &file, &grader.options) {
-                Ok(source) => submissions.push(Submission {
-                    name: format!("{folder}/{name}"),
-                    source,
-                    expected,
-                }),
-                Err(error) => findings.push(Finding::not_checked(error.to_string())),
-            }
-        }
-    }
-    Ok(submissions)
+/// The fault is SKIP if it cannot be run on this machine.
+fn build(grader: &Grader, problem: &Problem, submission: &Submission) -> Result<Entrant, Fault> {
+    let source = grader.workspace.submission(problem, submission, &grader.options)?;
+    let Some(source) = source.filter(|source| grader.builder.is_set_up(source)) else {
+        let why = format!("{}: its language is not set up", submission.name);
+        return Err(Fault::new(Verdict::Skip, why));
+    };
+    Entrant::build(problem, &source, &grader.builder)
 }
 
-fn compare(
-    Submission { name, expected, .. }: &Submission,
-    result: Result<Vec<Judged>, Fault>,
-) -> Finding {
-    let (verdict, detail, case) = match result {
-        Err(fault) => (fault.verdict, format!(": {}", fault.message), None),
-        Ok(cases) => match cases.into_iter().find(|case| case.verdict() != Verdict::Ac) {
-            Some(case) => (case.verdict(), format!(" on {}", case.name), Some(case)),
-            None => (Verdict::Ac, " on every case".into(), None),
-        },
-    };
-    if verdict == *expected {
-        return Finding::proved(format!("{name} gets {verdict}{detail}"));
+fn unbuilt(submission: &Submission, fault: Fault) -> Finding {
+    let Fault { verdict, message, .. } = &fault;
+    if *verdict == Verdict::Skip {
+        return fault.into();
     }
-    let text = format!("{name} should get {expected}, but gets {verdict}{detail}");
-    Finding::failed(verdict.exit().max(Exit::SolutionFailed), text, case)
+    let wanted = submission.expectations.first().map(expectation::in_words).unwrap_or_default();
+    let text = format!("{} should {wanted}, but gets {verdict}: {message}", submission.name);
+    Finding::failed(verdict.exit(), text, None)
+}
+
+fn compare(problem: &Problem, submission: &Submission, mut cases: Vec<Judged>) -> Finding {
+    let name = &submission.name;
+    let score = scores::score(problem, &cases);
+    let results = Results { cases: &cases, score: score.as_ref() };
+    for expected in &submission.expectations {
+        let miss = match results.check(expected) {
+            Ok(None) => continue,
+            Ok(Some(miss)) => miss,
+            Err(error) => return error.context(name.clone()).into(),
+        };
+        let text = format!("{name} should {}, but {}", expectation::in_words(expected), miss.what);
+        let witness = miss.case.map(|index| cases.swap_remove(index));
+        let exit = witness.as_ref().map(|case| case.verdict().exit()).unwrap_or_default();
+        return Finding::failed(exit.max(Exit::SolutionFailed), text, witness);
+    }
+    Finding::proved(format!("{name} {}", results.in_words(&submission.expectations)))
 }

@@ -1,0 +1,138 @@
+//! What every format's reader fills in.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::sources::{self, Sources};
+use crate::load::download::{Folder, Left, pairs};
+use crate::model::expectation::Submission;
+use crate::model::{self, Role, Settings};
+
+#[derive(Default)]
+pub struct Package {
+    /// `None` for a download that is only cases.
+    pub format: Option<&'static str>,
+    /// A reader names each of a group's cases in full; they become patterns afterwards.
+    pub settings: Settings,
+    pub cases: Vec<Case>,
+    /// The helpers, submissions and headers, by their paths in `problems/ID/`.
+    pub programs: Sources,
+    /// These only make inputs, and are not kept.
+    pub generators: Sources,
+    pub submissions: Vec<Submission>,
+    /// The submissions that may make a missing answer, the package's own choice first.
+    pub answer_makers: Vec<String>,
+    /// The SHA-256 that the package states for `NAME.in` or `NAME.out`.
+    pub checksums: HashMap<String, String>,
+    /// How to find the time limit, if the package states none.
+    pub timing: Option<Timing>,
+    /// What decides verdicts and cannot be honoured. Any of these refuses a new problem.
+    pub refusals: Vec<String>,
+    /// What is left out and decides no verdict.
+    pub left: Vec<Left>,
+    /// What the user must know or do.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Case {
+    pub name: String,
+    pub input: Input,
+    pub answer: Option<PathBuf>,
+    pub is_linked: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Input {
+    Stored(PathBuf),
+    Generated(Generated),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Generated {
+    /// Its path among the package's generators.
+    pub generator: String,
+    pub args: Vec<String>,
+    /// A file that it may write in place of printing, with the answer beside it as `.ans`.
+    pub file: Option<String>,
+}
+
+/// The limit is the slowest run times the multiplier, rounded up to a whole number of steps.
+pub struct Timing {
+    /// The submissions whose runs count.
+    pub solutions: Vec<String>,
+    pub multiplier: f64,
+    pub step: Duration,
+}
+
+impl From<model::Case> for Case {
+    fn from(model::Case { name, input, answer }: model::Case) -> Self {
+        Self { name, input: Input::Stored(input), answer, is_linked: false }
+    }
+}
+
+impl Case {
+    pub fn is_generated(&self) -> bool {
+        matches!(self.input, Input::Generated(_))
+    }
+}
+
+impl Package {
+    pub fn of_loose_cases(folder: &Folder) -> Self {
+        let (cases, left) = pairs::find(folder);
+        Self { cases: cases.into_iter().map(Case::from).collect(), left, ..Self::default() }
+    }
+
+    /// The inputs and answers that it holds.
+    pub fn stored_files(&self) -> impl Iterator<Item = &Path> {
+        self.cases.iter().flat_map(|case| {
+            let input = if let Input::Stored(input) = &case.input { Some(input) } else { None };
+            input.into_iter().chain(&case.answer).map(PathBuf::as_path)
+        })
+    }
+
+    pub fn has_helper(&self, role: Role) -> bool {
+        let is_it = |path: &String| path.split(['/', '.']).next() == Some(role.name());
+        let is_header = |path: &String| !path.contains('/') && sources::is_header(path);
+        self.programs.files.keys().any(|path| is_it(path) && !is_header(path))
+    }
+
+    pub fn refuse(&mut self, what: impl Into<String>) {
+        let what = what.into();
+        // A feature of every case would be named once for each.
+        if self.refusals.len() < 20 && !self.refusals.contains(&what) {
+            self.refusals.push(what);
+        }
+    }
+
+    pub fn leave(&mut self, what: impl Into<String>, why: impl Into<String>) {
+        self.left.push(Left::new(what, why));
+    }
+
+    /// Reads the cases, all or none: a problem that exists takes them even if the rest fails.
+    pub(super) fn read_cases<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        read(self).inspect_err(|_| self.cases.clear())
+    }
+
+    /// For formats that leave it to the names which files are a case. A file that is named as
+    /// half of one and is not taken would be a hole in the tests, so it refuses the package.
+    pub(super) fn pair_cases(&mut self, folder: &Folder) -> Result<()> {
+        folder.files()?;
+        let (cases, left) = pairs::find(folder);
+        self.cases.extend(cases.into_iter().map(Case::from));
+        for Left { what, why } in
+            left.into_iter().filter(|left| pairs::IN_DOUBT.contains(&&*left.why))
+        {
+            self.refuse(format!("{}: {why}", folder.shown(&what)));
+        }
+        Ok(())
+    }
+}
+
+/// A time limit in whole milliseconds.
+pub fn millis(seconds: f64) -> u64 {
+    (seconds * 1000.0).round() as u64
+}

@@ -1,0 +1,121 @@
+//! Finds a problem's submissions, and what each must get.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use toml::de::DeValue;
+
+use super::Workspace;
+use super::toml_table::{self, Table, number, string, words};
+use crate::base::files::{entries, is_taken};
+use crate::base::text::{escape, shown};
+use crate::model::expectation::{Expectation, Score, Submission, verdict_called};
+use crate::model::{Options, Problem, Settings, Source, Verdict};
+
+const FOLDER: &str = "submissions";
+
+impl Workspace {
+    /// Every file or folder in a folder of `submissions/`, with all that it is held to.
+    pub fn submissions(&self, problem: &Problem) -> Result<Vec<Submission>> {
+        let file = problem.folders.problem.join(Submission::FILE);
+        let mut exceptions = exceptions(&file)?;
+        let mut all = Vec::new();
+        for (folder, path) in entries(&problem.folders.problem.join(FOLDER))? {
+            if path.is_file() && self.languages.of_file(&path).is_err() {
+                continue;
+            }
+            let of_folder = Expectation::of_folder(&folder);
+            ensure!(of_folder.is_some() || path.is_dir(), names_nothing(&path));
+            for (own_name, _) in entries(&path)? {
+                let name = format!("{folder}/{own_name}");
+                let mut submission = exceptions.remove(&name).unwrap_or_default();
+                if submission.expectations.is_empty() {
+                    submission.expectations.push(of_folder.clone().context(names_nothing(&path))?);
+                }
+                all.push(Submission { name, ..submission });
+            }
+        }
+        if let Some(name) = exceptions.keys().min() {
+            bail!("{} names {}, which is not there", shown(&file), escape(name));
+        }
+        Ok(all)
+    }
+
+    /// `None` if it is no program in a language that the grader knows.
+    pub fn submission(
+        &self,
+        problem: &Problem,
+        submission: &Submission,
+        options: &Options,
+    ) -> Result<Option<Source>> {
+        let path = problem.folders.problem.join(FOLDER).join(&submission.name);
+        let Ok(source) = self.entrant(&problem.folders, &path, options) else { return Ok(None) };
+        let own = submission.extra_sources.as_ref().unwrap_or(&problem.settings.extra_sources);
+        let settings = Settings { extra_sources: own.clone(), ..Settings::default() };
+        self.with_extra_sources(source, &problem.folders, &settings).map(Some)
+    }
+}
+
+fn names_nothing(path: &Path) -> String {
+    format!(
+        "{} names no verdict; submissions go in ac, wa, tle, mle or re, in rejected, \
+         or in a folder such as tle-or-ac or 40",
+        shown(path)
+    )
+}
+
+/// Several entries may name one submission, and then all must hold.
+fn exceptions(file: &Path) -> Result<HashMap<String, Submission>> {
+    let mut by_name = HashMap::<String, Submission>::new();
+    if !is_taken(file) {
+        return Ok(by_name);
+    }
+    for entry in toml_table::read(file, |top| top.each_in_array("submission", entry))? {
+        let all = by_name.entry(entry.name).or_default();
+        all.expectations.extend(entry.expectations);
+        all.extra_sources = entry.extra_sources.or(all.extra_sources.take());
+    }
+    Ok(by_name)
+}
+
+fn entry(table: &mut Table) -> Result<Submission> {
+    let name = table.get("name", string)?;
+    let expectation = Expectation {
+        cases: table.get("cases", words)?.unwrap_or_default(),
+        verdict: table.get("verdict", verdicts)?.unwrap_or_default(),
+        allowed: table.get("allowed", verdicts)?.unwrap_or_default(),
+        required: table.get("required", verdicts)?.unwrap_or_default(),
+        score: table.get("score", score)?,
+        group: table.get("group", string)?,
+    };
+    let Expectation { verdict, allowed, required, score, .. } = &expectation;
+    let asks_anything =
+        score.is_some() || [verdict, allowed, required].iter().any(|list| !list.is_empty());
+    ensure!(
+        asks_anything || expectation == Expectation::default(),
+        "{}: this asks for nothing; add verdict, allowed, required or score",
+        table.own_place()
+    );
+    Ok(Submission {
+        extra_sources: table.get("extra_sources", words)?,
+        name: name.with_context(|| format!("{}: a submission needs a name", table.own_place()))?,
+        expectations: if asks_anything { vec![expectation] } else { Vec::new() },
+    })
+}
+
+fn verdicts(value: &DeValue) -> Result<Vec<Verdict>> {
+    let named = |words: Vec<String>| words.iter().map(|word| verdict_called(word)).collect();
+    words(value).ok().and_then(named).context(r#"a list of verdicts, such as ["AC", "TLE"]"#)
+}
+
+fn score(value: &DeValue) -> Result<Score> {
+    let points = |value: &DeValue| number("40")(value).ok();
+    let ends = match value.as_array().map(|ends| &ends[..]) {
+        _ if value.as_str() == Some("partial") => return Ok(Score::Partial),
+        Some([least, most]) => points(least.get_ref()).zip(points(most.get_ref())),
+        _ => points(value).zip(points(value)),
+    };
+    let (least, most) = ends.context("a number, a range such as [30, 60], or \"partial\"")?;
+    Ok(Score::Between(least, most))
+}

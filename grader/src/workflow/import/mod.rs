@@ -1,0 +1,111 @@
+//! Takes a judge's download: as a new problem, or as cases for one that exists.
+
+mod cases;
+mod making;
+mod problem;
+mod time_limit;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::Result;
+
+pub use cases::Taken;
+pub use problem::Made;
+
+use super::Grader;
+use crate::base::files::entries;
+use crate::base::staging::Staging;
+use crate::base::text::{slug, unused};
+use crate::load::Place;
+use crate::load::download::{Download, pairs};
+use crate::load::package::{self, Found, Package};
+use crate::store::scaffold;
+
+const ARCHIVES: [&str; 3] = [".zip", ".tar.gz", ".tgz"];
+
+pub struct Request<'a> {
+    pub id: &'a str,
+    /// Canonical.
+    pub path: &'a Path,
+    /// Whether the package's programs may be started.
+    pub may_run: bool,
+}
+
+/// What came of one problem.
+pub enum Outcome {
+    Made(Box<Made>),
+    Taken(Taken),
+    /// With each reason. Nothing was written.
+    Refused(Vec<String>),
+}
+
+/// `report` hears of each problem as soon as it is done, by its ID.
+pub fn run(
+    grader: &Grader,
+    request: &Request,
+    report: &mut dyn FnMut(&str, Outcome) -> Result<()>,
+) -> Result<()> {
+    let Request { id, path, may_run } = *request;
+    let workspace = grader.workspace;
+    let existing = workspace.ids()?;
+    if existing.iter().any(|other| other == id) {
+        return report(id, Outcome::Taken(cases::from_path(&grader.problem(id)?, path)?));
+    }
+    scaffold::check_id(workspace, id)?;
+    let staging = Staging::inside(&workspace.place(Place::Testdata))?;
+    let mut download = Download::read(path, &staging.path)?;
+
+    let mut names = HashSet::new();
+    let mut import = |found: &Found, name: Option<&str>| {
+        let id = match name {
+            Some(name) => unused(&format!("{id}-{}", short_name(name)), |id| names.contains(id)),
+            None => id.to_owned(),
+        };
+        names.insert(id.clone());
+        let outcome = match existing.contains(&id) {
+            true => grader.problem(&id).and_then(|problem| cases::from_package(&problem, found)),
+            false => problem::make(grader, &id, found.read(), found.root.download, may_run),
+        };
+        report(&id, outcome.unwrap_or_else(|error| Outcome::Refused(vec![format!("{error:#}")])))
+    };
+
+    let found = package::find(&download);
+    let is_one_package = found.iter().any(|found| found.root.path().is_empty());
+    let has_loose_cases = found.is_empty() && !pairs::find(&download.root()).0.is_empty();
+    let mut archives = Vec::new();
+    if path.is_dir() && !is_one_package && !has_loose_cases {
+        archives = entries(path)?;
+        archives.retain(|(name, path)| path.is_file() && archive_stem(name).is_some());
+    }
+    let is_alone = found.len() == 1 && archives.is_empty();
+    for found in &found {
+        import(found, (!is_alone).then(|| found.root.path()))?;
+    }
+    for (name, archive) in &archives {
+        let staging = Staging::inside(&staging.path)?;
+        let download = Download::read(archive, &staging.path)?;
+        let found = package::find(&download);
+        for one in &found {
+            import(one, if found.len() == 1 { archive_stem(name) } else { Some(one.root.path()) })?;
+        }
+    }
+    if names.is_empty() {
+        download.follow_outside_links();
+        let package = Package::of_loose_cases(&download.root());
+        report(id, problem::make(grader, id, package, &download, may_run)?)?;
+    }
+    Ok(())
+}
+
+fn archive_stem(name: &str) -> Option<&str> {
+    ARCHIVES.iter().find_map(|end| name.strip_suffix(end))
+}
+
+/// The end of a problem's ID, from its package's path.
+fn short_name(path: &str) -> String {
+    let name = path.rsplit('/').next().unwrap_or_default();
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    let name = if is_plain { name.to_owned() } else { slug(name) };
+    if name.is_empty() { "problem".into() } else { name }
+}

@@ -1,0 +1,210 @@
+//! `import` of a package as a new problem: what all formats share. The packages are look-alikes.
+
+mod hydro;
+mod kattis;
+mod kattis_scores;
+mod library_checker;
+mod polygon;
+
+use predicates::prelude::*;
+use predicates::str::contains;
+use serde_json::Value;
+
+use crate::fixture::*;
+
+const ADD: &str = "print(sum(map(int, input().split())))\n";
+const SUBTRACT: &str = "a, b = map(int, input().split())\nprint(a - b)\n";
+/// Right unless the first number is 10 or more.
+const ADD_SMALL: &str = "a, b = map(int, input().split())\nprint(a + b if a < 10 else 0)\n";
+
+/// An empty workspace, with these files in the folder `pack` beside it.
+fn with_package(files: &[(&str, &str)]) -> Space {
+    let space = Space::empty();
+    add_files(&space, files);
+    space
+}
+
+fn add_files(space: &Space, files: &[(&str, &str)]) {
+    for (path, content) in files {
+        space.write(&format!("../pack/{path}"), content);
+    }
+}
+
+fn link(space: &Space, path: &str, target: &str) {
+    let path = space.path(&format!("../pack/{path}"));
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::os::unix::fs::symlink(target, path).unwrap();
+}
+
+/// Imports it as `sum`, and returns the report.
+#[track_caller]
+fn import(space: &Space) -> String {
+    stdout(&space.run("import sum ../pack").success())
+}
+
+#[track_caller]
+fn is_refused(space: &Space, words: &str) {
+    let before = space.files();
+    space.run("import sum ../pack").code(2).stdout("").stderr(contains(words));
+    assert!(space.files() == before, "a refused import left something behind");
+}
+
+/// The JSON of grading a Python program on `sum`.
+#[track_caller]
+fn graded(space: &Space, program: &str, code: i32) -> Value {
+    space.write("../mine.py", program).grade("sum --solution ../mine.py", code)
+}
+
+fn settings(space: &Space) -> toml::Table {
+    space.read(SETTINGS).parse().unwrap()
+}
+
+/// A Kattis package with two cases, a stated time limit and no programs.
+fn plain_package() -> Space {
+    with_package(&[
+        ("problem.yaml", "problem_format_version: 2025-09\nname: Sum\nlimits: {time_limit: 1}\n"),
+        ("data/sample/1.in", "1 2\n"),
+        ("data/sample/1.ans", "3\n"),
+        ("data/secret/big.in", "20 2\n"),
+        ("data/secret/big.ans", "22\n"),
+    ])
+}
+
+#[test]
+fn a_new_id_gets_a_problem_of_loose_cases_too() {
+    let space = with_package(&[("1.in", "1 2\n"), ("1.out", "3\n"), ("2.in", "")]);
+    let report = import(&space);
+    assert!(report.contains("by default") && report.contains("no checker): 2"), "{report}");
+    assert_eq!(space.read("testdata/sum/1.out"), "3\n");
+    assert!(space.path(MAIN).exists());
+}
+
+#[test]
+fn a_folder_of_packages_gives_a_problem_for_each_that_can_be_honoured() {
+    let space = Space::empty();
+    for (name, about) in [("a", "name: A"), ("day 2/B b", "name: B"), ("c", "type: submit-answer")]
+    {
+        let about = format!("{about}\nlimits: {{time_limit: 1}}");
+        for (path, text) in
+            [("problem.yaml", &*about), ("data/secret/1.in", ""), ("data/secret/1.ans", "")]
+        {
+            space.write(&format!("../pack/{name}/{path}"), text);
+        }
+    }
+    space.shell("cd ../pack && tar czf d.tar.gz a").success();
+    let run = space.run("import ncpc ../pack").code(2).stdout(contains("verify 'ncpc-*'"));
+    run.stderr(contains("ncpc-c is not imported").and(contains("1 of the 4 packages")));
+    let is_made = |name| space.path(&format!("testdata/ncpc-{name}/secret/1.in")).exists();
+    assert_eq!(["a", "b-b", "c", "d"].map(is_made), [true, true, false, true]);
+}
+
+#[test]
+fn an_existing_id_takes_only_the_cases_and_first_says_what_it_left() {
+    let space = plain_package();
+    add_files(
+        &space,
+        &[("output_validator/v.py", ""), ("attachments/9.in", ""), ("attachments/9.ans", "")],
+    );
+    space.write(MAIN, "mine").write(SETTINGS, "time_limit_ms = 1000\n");
+    let report = import(&space);
+    let (first, taken) = report.split_once("took 2 cases").unwrap();
+    assert!(first.contains("its checker") && first.contains("memory_limit_mib = 2048"), "{report}");
+    assert!(
+        !first.contains("time_limit_ms") && taken.contains("sample/1 secret/big\n"),
+        "{report}"
+    );
+    assert_eq!([space.read(MAIN), space.read(SETTINGS)], ["mine", "time_limit_ms = 1000\n"]);
+}
+
+#[test]
+fn an_existing_id_still_gets_its_cases_beside_another_judges_file_of_the_same_name() {
+    let space = with_package(&[("problem.xml", "<fps/>"), ("1.in", "1 2"), ("1.out", "3")]);
+    space.write(MAIN, "");
+    let report = import(&space);
+    assert!(report.contains("<judging> is missing") && report.contains("took 1 case"), "{report}");
+}
+
+#[test]
+fn cms_and_tps_are_refused_by_name_but_give_their_cases() {
+    let cms = [("task.yaml", ""), ("input/input0.txt", "1 2"), ("output/output0.txt", "3")];
+    let tps =
+        [("problem.json", ""), ("subtasks.json", ""), ("tests/0.in", "1 2"), ("tests/0.out", "3")];
+    for (files, name) in [(&cms[..], "the CMS format"), (&tps[..], "the TPS format")] {
+        let space = with_package(files);
+        add_files(&space, &[("att/9.in", ""), ("att/9.out", "")]);
+        is_refused(&space, name);
+        space.write(MAIN, "");
+        assert!(import(&space).ends_with("took 1 case into testdata/sum: 0\n"));
+    }
+}
+
+#[test]
+fn a_link_that_leaves_the_package_refuses_it_from_a_folder_and_an_archive() {
+    for path in ["data/secret/2.in", "data/secret/group"] {
+        let space = plain_package();
+        space.write("../outside/1.in", "");
+        link(
+            &space,
+            path,
+            if path.ends_with(".in") { "../../../outside/1.in" } else { "../../../outside" },
+        );
+        is_refused(&space, &format!("{path} is refused: a link that leaves the package"));
+        space.shell("tar czf ../p.tgz -C ../pack .").success();
+        space.run("import sum ../p.tgz").code(2).stderr(contains("leaves the package"));
+        is_refused(space.write(MAIN, ""), "leaves the package");
+    }
+}
+
+#[test]
+fn yaml_and_xml_have_limits_and_errors_name_the_line() {
+    let mut bomb = "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n".to_owned();
+    for n in 1..9 {
+        bomb += &format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 10].join(", "));
+    }
+    for (file, text, words) in [
+        ("problem.yaml", bomb, "too many values; the limit is 1000000"),
+        ("problem.yaml", format!("name: {}{}", "[".repeat(99), "]".repeat(99)), "32 levels"),
+        ("problem.yaml", "#".repeat(9 << 20), "the limit is 8 MiB"),
+        ("problem.yaml", "name: a\nname: b".into(), "problem.yaml line 2: name is set twice"),
+        ("problem.yaml", "limits:\n  memory: 1 GB".into(), "line 2: memory must be a number"),
+        ("problem.yaml", "limits:\n  memory: 0".into(), "memory_limit_mib must be"),
+        ("problem.xml", "<a>".repeat(100_000) + &"</a>".repeat(100_000), "32 levels"),
+        ("problem.xml", "<!DOCTYPE a [<!ENTITY b \"c\">]><a>&b;</a>".into(), "not valid XML"),
+    ] {
+        let space = plain_package();
+        add_files(&space, &[(file, &text)]);
+        is_refused(&space, words);
+    }
+}
+
+#[test]
+fn a_title_stays_text() {
+    for (written, title) in
+        [("1.10", "1.10"), ("no", "no"), (r#""a\"\nx = 1\e[2J""#, "a\"\nx = 1\x1b[2J")]
+    {
+        let space = plain_package();
+        add_files(
+            &space,
+            &[("problem.yaml", &format!("name: {written}\nlimits: {{time_limit: 1}}"))],
+        );
+        assert!(!import(&space).contains('\x1b'));
+        assert_eq!(settings(&space)["title"].as_str(), Some(title));
+        assert!(!space.read(MAIN).contains("\nx = 1"));
+    }
+}
+
+#[test]
+fn an_import_that_is_interrupted_while_it_runs_the_package_leaves_nothing() {
+    if lacks("python3") {
+        return;
+    }
+    let space = plain_package();
+    let started = space.path("../started");
+    let waiter = format!("import time\nopen({started:?}, 'w')\ntime.sleep(99)\n");
+    add_files(&space, &[("problem.yaml", ""), ("submissions/accepted/wait.py", &waiter)]);
+    let before = space.files();
+    let mut import = space.start("import sum ../pack");
+    wait_until("the solution runs", || started.exists());
+    assert_eq!(import.signal(rustix::process::Signal::INT), Some(130));
+    assert!(space.remove("../started").files() == before);
+}

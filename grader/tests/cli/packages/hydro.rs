@@ -1,0 +1,94 @@
+//! Hydro and Luogu packages.
+
+use super::*;
+
+/// Three cases under these names, of which `ADD_SMALL` fails the last.
+fn data(folder: &str, names: [&str; 3], config: (&str, &str)) -> Space {
+    let space = with_package(&[(&format!("{folder}{}", config.0), config.1)]);
+    for (name, (input, answer)) in names.iter().zip([("1 2", "3"), ("2 2", "4"), ("20 2", "22")]) {
+        add_files(
+            &space,
+            &[(&format!("{folder}{name}.in"), input), (&format!("{folder}{name}.out"), answer)],
+        );
+    }
+    space
+}
+
+#[test]
+fn hydros_subtasks_are_listed_or_follow_from_the_names() {
+    if lacks("python3") {
+        return;
+    }
+    let case = |n| format!("{{input: {n}.in, output: {n}.out}}");
+    let (one, two, three) = (case(1), case(2), case(3));
+    let subtasks = |first: &str, second: &str| {
+        format!(
+            "subtasks:\n- {{score: 40, cases: [{first}]}}\n- {{type: sum, if: [1], cases: [{second}]}}"
+        )
+    };
+    for (names, config, score) in [
+        (["1", "2", "3"], String::new(), 66.0),
+        (["a1-1", "a2-1", "a2-2"], String::new(), 50.0),
+        (["1", "2", "3"], format!("cases: [{three}, {one}]"), 50.0),
+        (["1", "2", "3"], subtasks(&one, &format!("{two}, {three}")), 70.0),
+        (["1", "2", "3"], subtasks(&three, &format!("{one}, {two}")), 0.0),
+    ] {
+        let config = format!("time: 1.5s\nmemory: 64MB\n{config}");
+        let space = data("testdata/", names, ("config.yaml", &config));
+        add_files(&space, &[("problem.yaml", "title: 加法\npid: P1")]);
+        let report = import(&space);
+        assert!(
+            report.contains("Hydro package: 加法") && report.contains("1500 ms, 64 MiB"),
+            "{report}"
+        );
+        assert_eq!(graded(&space, ADD_SMALL, 1)["score"].as_f64(), Some(score), "{config}");
+    }
+}
+
+#[test]
+fn a_checker_without_its_testlib_is_taken_with_a_word_on_where_that_goes() {
+    let space = data(
+        "",
+        ["1", "2", "3"],
+        ("config.yaml", "checker_type: testlib\nchecker: {file: c.cc}\nfilename: add"),
+    );
+    add_files(&space, &[("c.cc", "#include \"testlib.h\"")]);
+    assert!(import(&space).contains("put it beside checker.cc"));
+    assert_eq!(settings(&space)["input_file"].as_str(), Some("add.in"));
+}
+
+#[test]
+fn luogus_scores_add_up_or_are_bundled() {
+    if lacks("python3") {
+        return;
+    }
+    for (scores, expected) in [([10, 20, 70], 30.0), ([40, 60, 60], 40.0)] {
+        let mut config = String::new();
+        for (index, score) in scores.into_iter().enumerate() {
+            let (name, subtask) = (index + 1, index.min(1));
+            config += &format!(
+                "{name}.in: {{timeLimit: 900, memoryLimit: 65536, score: {score}, subtaskId: {subtask}}}\n"
+            );
+        }
+        let space = data("", ["1", "2", "3"], ("config.yml", &config));
+        assert!(import(&space).contains("900 ms, 64 MiB"));
+        assert_eq!(graded(&space, ADD_SMALL, 1)["score"].as_f64(), Some(expected));
+    }
+}
+
+#[test]
+fn what_cannot_be_honoured_is_refused_by_name() {
+    for (config, words) in [
+        ("time: 1s\ntype: communication", "type communication"),
+        ("checker_type: lemon\nchecker: c.cpp", "type lemon"),
+        ("time: soon", "time must be a number and its unit"),
+        (
+            "cases: [{input: 1.in, output: 1.out, time: 2s}, {input: 2.in, output: 2.out}]",
+            "different time limits",
+        ),
+        ("cases: [{input: ../../etc/passwd}]", "is missing"),
+        ("subtasks: [{id: 1, type: max}]", "of type max"),
+    ] {
+        is_refused(&data("", ["1", "2", "3"], ("config.yaml", config)), words);
+    }
+}

@@ -1,0 +1,194 @@
+//! Kattis packages: limits, validators and submissions.
+
+use super::*;
+
+const VERSION: &str = "problem_format_version: 2025-09\nlimits: {time_limit: 1}\n";
+
+#[test]
+fn a_legacy_package_verifies_with_no_manual_step() {
+    if lacks("python3") {
+        return;
+    }
+    let space = plain_package();
+    let checker = "import sys, near\nok = near.near(int(input()), int(open(sys.argv[2]).read()), \
+                   int(sys.argv[4]))\nsys.exit(42 if ok else 43)";
+    add_files(
+        &space,
+        &[
+            (
+                "problem.yaml",
+                "name: Sum\nvalidation: custom\nvalidator_flags: 1\nlimits: {memory: 99}",
+            ),
+            ("output_validators/v/__main__.py", checker),
+            ("output_validators/v/near.py", "def near(a, b, by): return abs(a - b) <= by"),
+            ("input_validators/a.ctd", ""),
+            (
+                "input_validators/b.py",
+                "import sys\nsys.exit(42 if sys.argv[1:] == ['max=20'] else 43)",
+            ),
+            ("data/testdata.yaml", "input_validator_flags: max=20"),
+            ("data/invalid_input/1.in", ""),
+            ("submissions/accepted/off.py", "print(sum(map(int, input().split())) + 1)"),
+            ("submissions/accepted/old.py", "#!/usr/bin/env python2\nprint 3"),
+            ("submissions/accepted/Sum.kt", ""),
+            ("submissions/wrong_answer/minus.py", SUBTRACT),
+            ("submissions/run_time_error/dies.py", "1 / 0"),
+            (
+                "submissions/wrong_answer/tagged.py",
+                "# @EXPECTED_RESULTS@: RUN-ERROR, CORRECT\n1 / 0",
+            ),
+        ],
+    );
+    let report = import(&space);
+    assert!(report.contains("5 × the") && report.contains("of accepted/off.py"), "{report}");
+    assert_eq!(settings(&space)["memory_limit_mib"].as_integer(), Some(99));
+    let report = stdout(&space.run("verify sum").success());
+    for words in [
+        "the validator accepts 2 stored inputs",
+        "accepted/off.py gets AC",
+        "wrong_answer/minus.py gets WA",
+        "run_time_error/dies.py gets RE",
+        "wrong_answer/tagged.py gets RE",
+        "accepted/old.py2: its language is not set up",
+        "accepted/Sum.kt: its language is not set up",
+    ] {
+        assert!(report.contains(words), "{report}");
+    }
+}
+
+#[test]
+fn the_time_limit_follows_from_the_slowest_accepted_solution() {
+    if lacks("python3") {
+        return;
+    }
+    let space = plain_package();
+    let slow = format!("import time\nwhile time.process_time() < 0.3: pass\n{ADD}");
+    add_files(
+        &space,
+        &[
+            ("problem.yaml", "limits: {time_multiplier: 90}"),
+            ("submissions/accepted/quick.py", ADD),
+            ("submissions/accepted/slow.py", &slow),
+        ],
+    );
+    import(&space);
+    let limit = settings(&space)["time_limit_ms"].as_integer().unwrap();
+    assert!(limit >= 27_000 && limit % 1000 == 0, "{limit}");
+}
+
+#[test]
+fn no_run_starts_nothing_and_says_that_the_time_limit_is_missing() {
+    let space = plain_package();
+    let marker = format!("open({:?}, 'w')", space.path("ran"));
+    add_files(&space, &[("problem.yaml", ""), ("submissions/accepted/a.py", &marker)]);
+    space.run("import sum ../pack --no-run").success().stdout(contains("missing: the time limit"));
+    assert!(!space.path("ran").exists());
+}
+
+#[test]
+fn the_default_validators_flags_hold_for_the_problem_or_for_one_folder() {
+    if lacks("python3") {
+        return;
+    }
+    let loose = "print(' ', sum(map(int, input().split())) + 0.01)";
+    for (place, args, verdicts) in [
+        ("data", "[]", ["WA", "WA"]),
+        ("data", "[float_tolerance, 0.1]", ["AC", "AC"]),
+        ("data/secret", "[float_absolute_tolerance, 0.1]", ["WA", "AC"]),
+        ("data", "[float_tolerance, 0.1, space_change_sensitive]", ["WA", "WA"]),
+    ] {
+        let space = plain_package();
+        let config = format!("output_validator_args: {args}");
+        add_files(&space, &[(&format!("{place}/test_group.yaml"), &config)]);
+        import(&space);
+        let report = graded(&space, loose, i32::from(verdicts != ["AC", "AC"]));
+        assert_eq!([0, 1].map(|case| report["cases"][case]["verdict"].clone()), verdicts, "{args}");
+        graded(&space, ADD, 0);
+    }
+}
+
+#[test]
+fn several_passes_constants_and_included_files_work() {
+    if lacks("python3") {
+        return;
+    }
+    let space = plain_package();
+    let validator = "import sys\nif open(sys.argv[1]).read() != '{{second}}\\n':\n    \
+                     open(sys.argv[3] + 'nextpass.in', 'w').write('{{second}}\\n')\n    sys.exit(42)\n\
+                     sys.exit(42 if input() == '99' else 43)";
+    add_files(
+        &space,
+        &[
+            ("problem.yaml", &format!("{VERSION}type: multi-pass\nconstants: {{second: 90 9}}")),
+            ("output_validator/v.py", validator),
+            ("include/python3/given.py", "def read(): return map(int, input().split())"),
+            ("submissions/accepted/a.py", "import given\nprint(sum(given.read()))"),
+            ("submissions/wrong_answer/a.py", ADD_SMALL),
+        ],
+    );
+    import(&space);
+    space
+        .run("verify sum")
+        .success()
+        .stdout(contains("accepted/a.py gets AC").and(contains("a.py gets WA")));
+}
+
+#[test]
+fn submissions_yaml_is_kept_to_the_letter() {
+    if lacks("python3") {
+        return;
+    }
+    for (rules, code) in [
+        ("{sample: {permitted: [AC]}, secret/b*: {required: [WA]}}", 0),
+        ("{sample: {required: [WA]}}", 1),
+    ] {
+        let space = plain_package();
+        let rules = format!("'some/{{small,other}}.py': {rules}");
+        add_files(
+            &space,
+            &[("submissions/some/small.py", ADD_SMALL), ("submissions/submissions.yaml", &rules)],
+        );
+        import(&space);
+        space.run("verify sum").code(code).stdout(contains("some/small.py"));
+    }
+}
+
+#[test]
+fn generators_yaml_makes_the_secret_cases_with_bapctools_seeds() {
+    if lacks("python3") {
+        return;
+    }
+    let rules = "solution: /submissions/accepted/a.py\ndata:\n  secret:\n    data:\n      \
+                 - typed: {in: 5 5}\n      - made: {generate: 'g.py {count} {seed}', count: 2}\n";
+    let space = with_package(&[
+        ("problem.yaml", VERSION),
+        ("generators/generators.yaml", rules),
+        ("generators/g.py", "import sys\nprint(*sys.argv[1:])"),
+        ("submissions/accepted/a.py", ADD),
+    ]);
+    import(&space);
+    assert_eq!(space.read("testdata/sum/secret/01-typed.out"), "10\n");
+    // SHA-512 of ":1g.py 2 {seed}", modulo 2^31.
+    assert_eq!(space.read("testdata/sum/secret/03-made-2.in"), "2 331242600\n");
+}
+
+#[test]
+fn what_cannot_be_honoured_is_refused_by_name() {
+    for (file, text, words) in [
+        ("data/testdata.yaml", "grading: custom", "grading: custom"),
+        ("data/secret/test_group.yaml", "args: [x]", "arguments for the solution"),
+        ("data/secret/test_group.yaml", "\nstrict: yes", "line 2: the unknown key strict"),
+        ("data/secret/big.files/a", "", "CASE.files/"),
+        ("data/secret/lone.ans", "", "an answer without an input"),
+        ("data/secret/lone.in", "", "no answer, and nothing to make one: secret/lone"),
+        ("problem.yaml", "validator_flags: fuzzy", "the unknown flag fuzzy"),
+        ("problem.yaml", "validation: custom", "needs an output validator"),
+        ("problem.yaml", "problem_format_version: 2031-01", "version 2031-01"),
+        ("output_validator/v.kt", "", "checker"),
+        ("static_validator/v.py", "", "a static validator"),
+    ] {
+        let space = plain_package();
+        add_files(&space, &[(file, text)]);
+        is_refused(&space, words);
+    }
+}

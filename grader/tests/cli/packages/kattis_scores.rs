@@ -1,0 +1,130 @@
+//! Kattis packages: groups and scores.
+
+use super::*;
+
+/// A sample, the group `a` with one small case, and `b` with a large one and a link to `a`'s.
+fn scored_package(problem: &str, configs: &[(&str, &str)]) -> Space {
+    let space = with_package(&[
+        ("problem.yaml", &format!("type: scoring\nlimits: {{time_limit: 1}}\n{problem}")),
+        ("data/sample/1.in", "1 2\n"),
+        ("data/sample/1.ans", "3\n"),
+        ("data/secret/a/small.in", "2 2\n"),
+        ("data/secret/a/small.ans", "4\n"),
+        ("data/secret/b/big.in", "20 2\n"),
+        ("data/secret/b/big.ans", "22\n"),
+    ]);
+    link(&space, "data/secret/b/again.in", "../a/small.in");
+    link(&space, "data/secret/b/again.ans", "../a/small.ans");
+    add_files(&space, configs);
+    space
+}
+
+const OLYMPIAD: [(&str, &str); 4] = [
+    ("data/testdata.yaml", "on_reject: continue\ngrader_flags: ignore_sample"),
+    ("data/secret/testdata.yaml", "grader_flags: first_error accept_if_any_accepted"),
+    (
+        "data/secret/a/testdata.yaml",
+        "on_reject: break\naccept_score: 30\ngrader_flags: min\nrange: 0 30",
+    ),
+    (
+        "data/secret/b/testdata.yaml",
+        "on_reject: break\naccept_score: 70\ngrader_flags: min\nrange: 0 70",
+    ),
+];
+
+const ADD_BIG: &str = "a, b = map(int, input().split())\nprint(a + b if a != 2 else 0)\n";
+
+fn score(space: &Space, program: &str) -> (f64, f64) {
+    let report = graded(space, program, 1);
+    (report["score"].as_f64().unwrap(), report["max_score"].as_f64().unwrap())
+}
+
+#[test]
+fn a_linked_case_is_stored_once_and_counts_in_each_group_from_any_kind_of_download() {
+    if lacks("python3") {
+        return;
+    }
+    for source in ["../pack", "../p.tar.gz"] {
+        let space = scored_package("", &OLYMPIAD);
+        add_files(&space, &[("submissions/partially_accepted/small.py", ADD_SMALL)]);
+        space.shell("tar czf ../p.tar.gz -C .. pack").success();
+        space.run(&format!("import sum {source}")).success();
+        assert_eq!(graded(&space, ADD, 0)["cases"].as_array().unwrap().len(), 3);
+        assert_eq!(score(&space, ADD_BIG), (0.0, 100.0));
+        space.run("verify sum").success().stdout(contains("small.py scores 30 of 100"));
+    }
+}
+
+#[test]
+fn legacy_folders_add_up_as_their_flags_say() {
+    if lacks("python3") {
+        return;
+    }
+    let fails_sample = "a, b = map(int, input().split())\nprint(a + b if a > 1 else 0)\n";
+    for (root, program, expected) in [
+        ("on_reject: continue", ADD_SMALL, (3.0, 4.0)),
+        ("on_reject: continue\ngrader_flags: ignore_sample", fails_sample, (3.0, 3.0)),
+        ("on_reject: continue\naccept_score: 2.5", ADD_BIG, (5.0, 10.0)),
+        ("on_reject: break", ADD_BIG, (1.0, 4.0)),
+        ("grader_flags: ignore_sample", fails_sample, (0.0, 3.0)),
+    ] {
+        let space = scored_package("", &[("data/testdata.yaml", root)]);
+        import(&space);
+        assert_eq!(score(&space, program), expected, "{root}");
+    }
+}
+
+#[test]
+fn a_validators_score_counts_up_to_the_range_and_an_accepted_solution_may_fall_short() {
+    if lacks("python3") {
+        return;
+    }
+    let space = scored_package("validation: custom score", &OLYMPIAD);
+    let validator = "import sys\nif sys.stdin.read() != open(sys.argv[2]).read(): sys.exit(43)\n\
+                     open(sys.argv[3] + 'score.txt', 'w').write('15')\nsys.exit(42)";
+    let sample = ("data/sample/testdata.yaml", "range: 0 0");
+    add_files(
+        &space,
+        &[("output_validators/v.py", validator), ("submissions/accepted/a.py", ADD), sample],
+    );
+    import(&space);
+    assert_eq!(score(&space, ADD), (30.0, 100.0));
+    space
+        .run("verify sum")
+        .stdout(contains("accepted/a.py scores 30 of 100").and(contains("should").not()));
+}
+
+#[test]
+fn groups_of_2025_have_a_maximum_a_rule_and_requirements() {
+    if lacks("python3") {
+        return;
+    }
+    for (b, program, points) in [
+        ("max_score: 70", ADD_SMALL, 30.0),
+        ("max_score: 70\nscore_aggregation: sum", ADD_SMALL, 65.0),
+        ("max_score: 70\nscore_aggregation: sum", ADD_BIG, 35.0),
+        ("max_score: 70\nscore_aggregation: sum\nrequire_pass: secret/a", ADD_BIG, 0.0),
+    ] {
+        let configs = [
+            ("data/secret/a/test_group.yaml", "max_score: 30"),
+            ("data/secret/b/test_group.yaml", b),
+        ];
+        let space = scored_package("problem_format_version: 2025-09", &configs);
+        import(&space);
+        assert_eq!(score(&space, program), (points, 100.0), "{b}");
+    }
+}
+
+#[test]
+fn a_score_that_groups_cannot_give_is_refused() {
+    for (problem, config, words) in [
+        ("", "grader_flags: max", "the most of its parts"),
+        ("", "reject_score: -1", "reject_score"),
+        ("grading: {objective: min}", "", "objective: min"),
+        ("problem_format_version: 2025-09", "", "a score with no maximum"),
+    ] {
+        let configs =
+            [("data/secret/a/testdata.yaml", ""), ("data/secret/b/testdata.yaml", config)];
+        is_refused(&scored_package(problem, &configs), words);
+    }
+}

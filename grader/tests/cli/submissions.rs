@@ -1,0 +1,96 @@
+//! What `verify` holds submissions to.
+
+use predicates::prelude::*;
+use predicates::str::contains;
+
+use crate::fixture::*;
+
+/// Three cases in groups worth 10, 30 and 60, and no solution. A submission is told by a letter
+/// what to do on each: pass, be wrong, crash or loop.
+fn with_submission(folder: &str, deeds: &str) -> Space {
+    let space = Space::empty();
+    let mut settings = "time_limit_ms = 500\n".to_owned();
+    for (number, points) in [10, 30, 60].into_iter().enumerate() {
+        space.case(&format!("g{number}/1"), number.to_string(), "p");
+        settings += &format!("[[group]]\nname = 'g{number}'\npoints = {points}\n");
+    }
+    let source = format!(
+        "#include <stdio.h>\nint main() {{ char deed = \"{deeds}\"[getchar() - '0'];\n\
+         for (volatile int on = deed == 'l'; on;) {{}}\nputchar(deed); return deed == 'c'; }}"
+    );
+    space
+        .write(SETTINGS, settings)
+        .write(&format!("problems/sum/submissions/{folder}/x.c"), source);
+    space
+}
+
+#[test]
+fn each_kind_of_folder_takes_what_it_names_and_nothing_else() {
+    if lacks("gcc") {
+        return;
+    }
+    for (folder, right, wrong, complaint) in [
+        ("40", "ppw", "pwp", "should score 40, but scores 70 of 100"),
+        ("30-60", "wpw", "pww", "should score 30 to 60, but scores 10 of 100"),
+        ("re-or-ac", "pcw", "pwc", "should get RE or AC, but gets WA on g1/1"),
+        ("rejected", "ppc", "ppp", "should fail some case, but gets AC on every case"),
+        ("accepted", "ppp", "ppw", "but gets WA on g2/1"),
+        ("partially_accepted", "pww", "ppp", "but scores 100 of 100"),
+        ("partially_accepted", "wpp", "www", "but scores 0 of 100"),
+        ("wrong_answer", "pwp", "wpc", "but gets RE on g2/1"),
+        ("time_limit_exceeded", "wlp", "wpp", "should get TLE on some case"),
+        ("run_time_error", "wcp", "wpp", "but gets WA on g0/1"),
+        ("brute_force", "ppc", "pwc", "but gets WA on g1/1"),
+    ] {
+        with_submission(folder, right).run("verify sum").success();
+        with_submission(folder, wrong).run("verify sum").code(1).stdout(contains(complaint));
+    }
+}
+
+#[test]
+fn expected_toml_takes_the_folders_place() {
+    if lacks("gcc") {
+        return;
+    }
+    let space = with_submission("ac", "pwc");
+    for (keys, code, words) in [
+        ("allowed = ['AC', 'WA', 'RE']\nscore = [5, 10]", 0, "ac/x.c scores 10 of 100"),
+        ("cases = ['g2/*']\nverdict = ['RE']", 0, "ac/x.c scores 10 of 100"),
+        ("cases = ['g1/*']\nrequired = ['RE']", 1, "among g1/*, but gets WA on g1/1"),
+        ("group = 'g1'\nscore = 30", 1, "in the group g1, but scores 0 of 30"),
+        ("group = 'g9'\nscore = 0", 2, "there is no group g9"),
+        ("cases = ['g9/*']\nallowed = ['AC']", 2, "no case matches g9/*"),
+        ("allowed = ['OK']", 2, "line 3: allowed must be a list of verdicts"),
+        ("group = 'g1'", 2, "asks for nothing"),
+        ("[[submission]]\nname = 'ac/y.c'", 2, "names ac/y.c, which is not there"),
+    ] {
+        let text = format!("[[submission]]\nname = 'ac/x.c'\n{keys}");
+        space.write("problems/sum/submissions/expected.toml", text);
+        space.run("verify sum").code(code).stdout(contains(words));
+    }
+}
+
+#[test]
+fn a_score_cannot_be_asked_of_a_problem_without_groups() {
+    if lacks("gcc") {
+        return;
+    }
+    let space = with_submission("0", "www");
+    space.write(SETTINGS, "").run("verify sum").code(2).stdout(contains("has no groups"));
+}
+
+#[test]
+fn a_missing_or_untouched_solution_and_a_missing_compiler_are_not_checked() {
+    if lacks("gcc") {
+        return;
+    }
+    let space = with_submission("ac", "ppp");
+    space.write("problems/sum/submissions/ac/y.cpp", "");
+    let verify = || space.command("verify sum").env("CXX", "no-such-compiler").assert();
+    let no_compiler = contains("not checked  ac/y.cpp: its language is not set up");
+    verify().success().stdout(contains("not checked  no solution yet").and(no_compiler));
+    space.run("new sum --language c").success();
+    verify().success().stdout(contains("not checked  the solution: it is not started"));
+    space.write("solutions/sum.c", "int main() {}");
+    verify().code(1).stdout(contains("the solution does not pass"));
+}
