@@ -33,7 +33,12 @@ impl Entrant {
 
     pub(super) fn job(&self, runner: &mut Runner, mode: Mode) -> Result<Job> {
         let built = &self.program.built;
-        Ok(Job { env: built.env.clone(), ..runner.job(built.argv.clone(), self.limits, mode)? })
+        let job = runner.job(built.argv.clone(), self.limits, mode)?;
+        for file in &self.program.source.extra_files {
+            let copy = Path::new(&job.dir).join(file.file_name().unwrap_or_default());
+            std::io::copy(&mut text::open(file)?, &mut std::fs::File::create(copy)?)?;
+        }
+        Ok(Job { env: built.env.clone(), ..job })
     }
 
     pub(super) fn failure(&self, outcome: &Outcome) -> Option<Judgement> {

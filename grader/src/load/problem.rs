@@ -75,13 +75,15 @@ impl Workspace {
         Ok(Source { manifest, debug: options.debug, ..self.source(path)? })
     }
 
-    /// Adds the judge's own sources, for a task that asks for a function.
+    /// Adds the judge's own sources and files, for a task that asks for a function.
     pub fn with_extra_sources(
         &self,
         mut source: Source,
         folders: &Folders,
         settings: &Settings,
     ) -> Result<Source> {
+        source.extra_files =
+            settings.extra_files.iter().map(|name| folders.problem.join(name)).collect();
         for name in &settings.extra_sources {
             let file = folders.problem.join(name);
             ensure!(file.is_file(), "{} is among extra_sources, but is missing", shown(&file));
@@ -117,6 +119,7 @@ impl Workspace {
             is_helper: false,
             is_untouched: false,
             passed_over: Vec::new(),
+            extra_files: Vec::new(),
         })
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use toml::de::DeValue;
 
 use super::toml_table::{self, Table, boolean, file_name, number, one_of, string, whole, words};
 use crate::base::files::{entries, is_file_name, is_taken};
@@ -25,6 +26,11 @@ pub fn in_folder(folder: &Path) -> Result<Settings> {
     Ok(Settings::default())
 }
 
+fn file_names(value: &DeValue) -> Result<Vec<String>> {
+    let names = words(value).ok().filter(|names| names.iter().all(|name| is_file_name(name)));
+    names.context("a list of files' names, with no folder")
+}
+
 fn read(table: &mut Table) -> Result<Settings> {
     let settings = Settings {
         title: table.get("title", string)?,
@@ -44,6 +50,7 @@ fn read(table: &mut Table) -> Result<Settings> {
         checker_args: table.get("checker_args", words)?.unwrap_or_default(),
         validator_args: table.get("validator_args", words)?.unwrap_or_default(),
         passes: table.get("passes", whole(1..=1_000_000))?,
+        extra_files: table.get("extra_files", file_names)?.unwrap_or_default(),
         extra_sources: table.get("extra_sources", words)?.unwrap_or_default(),
         input_file: table.get("input_file", file_name)?,
         output_file: table.get("output_file", file_name)?,

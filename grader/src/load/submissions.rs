@@ -52,7 +52,7 @@ impl Workspace {
         let path = problem.folders.problem.join(FOLDER).join(&submission.name);
         let Ok(source) = self.entrant(&problem.folders, &path, options) else { return Ok(None) };
         let own = submission.extra_sources.as_ref().unwrap_or(&problem.settings.extra_sources);
-        let settings = Settings { extra_sources: own.clone(), ..Settings::default() };
+        let settings = Settings { extra_sources: own.clone(), ..problem.settings.clone() };
         self.with_extra_sources(source, &problem.folders, &settings).map(Some)
     }
 }

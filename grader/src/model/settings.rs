@@ -46,6 +46,9 @@ pub struct Settings {
     /// Files in the problem's folder that are built with a solution in their language.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub extra_sources: Vec<String>,
+    /// Files in the problem's folder that a solution finds in its working folder.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub extra_files: Vec<String>,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub input_count: Option<u64>,

@@ -14,6 +14,8 @@ pub struct Source {
     pub more_files: Vec<PathBuf>,
     /// Searched for headers and modules, after the file's own folder.
     pub include_folders: Vec<PathBuf>,
+    /// Copied into its working folder before each run.
+    pub extra_files: Vec<PathBuf>,
     /// The stack that the program will be allowed, which some systems must know when linking.
     pub stack: Bytes,
     pub manifest: Manifest,

@@ -94,6 +94,15 @@ impl Package {
         })
     }
 
+    /// Takes a file that the solution reads as it runs.
+    pub(super) fn take_extra_file(&mut self, from: &Folder, path: &str) -> Result<()> {
+        let name = path.rsplit('/').next().unwrap_or_default();
+        let content = self.programs.read(from, path)?;
+        self.programs.insert(name, content)?;
+        self.settings.extra_files.push(name.to_owned());
+        Ok(())
+    }
+
     pub fn has_helper(&self, role: Role) -> bool {
         let is_it = |path: &String| path.split(['/', '.']).next() == Some(role.name());
         let is_header = |path: &String| !path.contains('/') && sources::is_header(path);

@@ -122,7 +122,11 @@ fn several_passes_constants_and_included_files_work() {
             ("problem.yaml", &format!("{VERSION}type: multi-pass\nconstants: {{second: 90 9}}")),
             ("output_validator/v.py", validator),
             ("include/python3/given.py", "def read(): return map(int, input().split())"),
-            ("submissions/accepted/a.py", "import given\nprint(sum(given.read()))"),
+            (
+                "submissions/accepted/a.py",
+                "import given\nprint(sum(given.read()) * int(open('one').read()))",
+            ),
+            ("include/default/one", "1"),
             ("submissions/wrong_answer/a.py", ADD_SMALL),
         ],
     );

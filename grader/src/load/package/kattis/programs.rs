@@ -103,24 +103,24 @@ pub fn input_validator(root: &Folder, package: &mut Package) -> Result<Option<St
 pub fn included(root: &Folder, package: &mut Package) -> Result<()> {
     for language in root.join("include").children() {
         let folder = root.join("include").join(language);
-        if !["default", "c", "cpp", "cppgmp", "python3", "python3numpy", "rust"].contains(&language)
-        {
-            package.leave(folder.path(), "files for a language that the grader does not know");
+        if !["default", "c", "cpp", "cppgmp", "python3", "python3numpy"].contains(&language) {
+            // A solution in that language would be judged without them.
+            package
+                .notes
+                .push(format!("{} is left out: solve it in C, C++ or Python", folder.shown("")));
             continue;
         }
         for (path, _) in folder.files()? {
-            match sources::extension(path, b"") {
-                "h" | "hpp" => _ = package.programs.take_header(&folder, path, &[])?,
-                "c" | "cpp" | "cc" | "cxx" | "py"
-                    if !["main.py", "__main__.py"].contains(&path) =>
-                {
-                    let name = package.programs.take(&folder, path, stem(path), &[])?;
-                    package.settings.extra_sources.push(name);
-                }
-                _ => package.refuse(format!(
-                    "{}: an included file that is not built with the solution",
-                    folder.shown(path)
-                )),
+            if path.contains('/') || ["main.py", "__main__.py", "build", "run"].contains(&path) {
+                let what = "an included folder, or an included program that starts the solution";
+                package.refuse(format!("{}: {what}", folder.shown(path)));
+            } else if sources::is_header(path) {
+                package.programs.take_header(&folder, path, &[])?;
+            } else if BUILT_IN.contains(&sources::extension(path, b"")) {
+                let name = package.programs.take(&folder, path, stem(path), &[])?;
+                package.settings.extra_sources.push(name);
+            } else {
+                package.take_extra_file(&folder, path)?;
             }
         }
     }
