@@ -6,19 +6,11 @@ use std::fs::File;
 use std::io::{BufRead, Read, Result};
 use std::ops::Range;
 
+use super::unit::Unit;
 use super::{Compare, Rule, first_difference, is_space, seek};
 
 /// How much of an item is held in memory.
 const HELD: usize = 1024;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Unit {
-    Line,
-    /// What stands between two spaces, which may be nothing.
-    Word,
-    /// What stands between two runs of whitespace.
-    Token,
-}
 
 #[derive(Clone)]
 pub struct Item<'a> {
@@ -152,11 +144,7 @@ impl<'a> Items<'a> {
         let (mut start, mut length, mut ends_in_cr) = (Vec::new(), 0, false);
         loop {
             let chunk = reader.fill_buf()?;
-            let separator = match self.unit {
-                Unit::Line => memchr::memchr(b'\n', chunk),
-                Unit::Word => memchr::memchr(b' ', chunk),
-                Unit::Token => chunk.iter().position(|&byte| is_space(byte)),
-            };
+            let separator = self.unit.next_separator(chunk);
             let part = &chunk[..separator.unwrap_or(chunk.len())];
             start.extend(&part[..part.len().min(HELD - start.len())]);
             length += part.len() as u64;
@@ -178,25 +166,15 @@ impl<'a> Items<'a> {
         while passed < most
             && let chunk @ [_, ..] = reader.fill_buf()?
         {
-            let mut at = 0;
-            while at < chunk.len() && passed < most {
-                let ends_item = match self.unit {
-                    Unit::Line => chunk[at] == b'\n',
-                    Unit::Word => chunk[at] == b' ',
-                    Unit::Token => {
-                        let was_in_token = in_token;
-                        in_token = !is_space(chunk[at]);
-                        was_in_token && !in_token
-                    }
-                };
-                at += 1;
-                if ends_item {
-                    passed += 1;
-                    self.rest.start = offset + at as u64;
-                }
+            let (count, after_last) = self.unit.separators(chunk, most - passed, in_token);
+            if count > 0 {
+                passed += count;
+                self.rest.start = offset + after_last as u64;
             }
-            offset += at as u64;
-            reader.consume(at);
+            let length = chunk.len();
+            in_token = !is_space(chunk[length - 1]);
+            offset += length as u64;
+            reader.consume(length);
         }
         self.next_number += passed;
         Ok(passed)
