@@ -9,6 +9,7 @@ mod number;
 mod properties;
 mod rules;
 pub mod seek;
+mod unit;
 
 pub use compare::{Difference, Spot, first_difference};
 pub use describe::{compare_files, token_end};

@@ -129,3 +129,32 @@ fn no_tolerance_is_offered_where_it_would_hide_a_fault() {
         assert!(report.contains(hint.unwrap_or("WA")), "{report}");
     }
 }
+
+#[test]
+fn grade_says_that_state_is_carried_over_if_the_test_passes_alone() {
+    assert_snapshot!("carried_state", steady(&with_many_tests(CARRIES, 40), "grade"));
+}
+
+#[test]
+fn watch_adds_it_after_the_verdict() {
+    let space = Space::with(OVERFLOWS);
+    space.case("1", "100000 100000\n", "10000000000\n");
+    let printed = space.start("watch sum").until("sum 1: a debug build stops: panicked at");
+    assert!(printed.contains("0 of 1 problem passed"), "{printed}");
+}
+
+#[test]
+fn the_stderr_of_a_passing_case_is_shown_on_request() {
+    let space = Space::with(&format!(r#"eprintln!("a is {{a}}"); {SUM}"#));
+    space.run("grade").success().stdout(contains("a is 1").not());
+    for command in ["grade --verbose", "diff sum", "diff sum 1"] {
+        space.run(command).success().stdout(contains("stderr     a is 1"));
+    }
+}
+
+#[test]
+fn diff_says_how_to_see_the_rest_of_a_long_stderr() {
+    let space = Space::with(&format!(r#"(1..=999).for_each(|n| eprintln!("step {{n}}")); {SUM}"#));
+    let report = contains("step 999").and(contains("see all 8883 bytes: just run sum 1"));
+    space.run("diff sum").success().stdout(report);
+}

@@ -3,11 +3,11 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 
 use super::options::{Running, Several};
-use crate::cli::report::{brief, json, summary};
+use crate::cli::report::{self, brief, json, summary};
 use crate::cli::{suggest, terminal};
 use crate::load::Workspace;
 use crate::model::Exit;
-use crate::workflow::{grade, history, new};
+use crate::workflow::{Grader, cause, grade, history, new};
 
 /// Build the solutions and judge them on their cases
 #[derive(clap::Args)]
@@ -78,8 +78,20 @@ impl Args {
         } else if self.brief {
             brief::page(&graded, started.elapsed()).print()?;
         } else {
-            summary::page(&graded, self.verbose, started.elapsed()).print()?;
+            let detailed = summary::detailed(&graded, self.verbose);
+            let tests = cause::quick_failing_tests(&grader, &detailed);
+            summary::page_with_tests(&graded, &tests, self.verbose, started.elapsed()).print()?;
+            if self.skip_unready {
+                // `watch` has shown the verdict, and has nothing better to do until the next save.
+                detailed.iter().try_for_each(|problem| try_debug_build(&grader, problem))?;
+            }
         }
         Ok(grade::exit(&graded))
     }
+}
+
+fn try_debug_build(grader: &Grader, graded: &grade::Graded) -> Result<()> {
+    let Some(case) = cause::first_failed(&graded.cases) else { return Ok(()) };
+    let Some(finding) = cause::debug::rerun(grader, graded) else { return Ok(()) };
+    report::cause::debug_page(&format!("{} {}: ", graded.entry.id, case.name), &finding).print()
 }

@@ -14,6 +14,7 @@ use crate::workflow::cause::FailingTest;
 
 const LABEL: usize = 9;
 const COLUMNS: usize = 64;
+const STDERR_LINES: usize = 6;
 
 /// How much is shown of each part.
 pub struct Room<'a> {
@@ -42,7 +43,8 @@ pub fn show_with_test(
     case: &Judged,
     test: Option<&FailingTest>,
 ) {
-    let room = Room { input: 6, input_file: None, stderr: 6, stderr_columns: 2 * COLUMNS };
+    let room =
+        Room { input: 6, input_file: None, stderr: STDERR_LINES, stderr_columns: 2 * COLUMNS };
     explain(page, problem, case, test, &room, |page, evidence, of_test| match of_test {
         Some(Listed::All) => Ok(()),
         Some(Listed::Part) | None => outputs(page, problem, case, evidence),
@@ -71,6 +73,10 @@ pub fn explain(
         page.pad(2).line(format!("{error:#}"));
     }
     stderr(page, case, room.stderr, room.stderr_columns);
+}
+
+pub fn short_stderr(page: &mut Page, case: &Judged) {
+    stderr(page, case, STDERR_LINES, 2 * COLUMNS);
 }
 
 /// The last lines of a program's stderr.

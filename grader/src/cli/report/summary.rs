@@ -7,21 +7,30 @@ use crate::base::text::{count, some_of};
 use crate::cli::suggest;
 use crate::cli::terminal::{BOLD, Page};
 use crate::model::{Exit, Verdict};
+use crate::workflow::cause::{FailingTest, FailingTests};
 use crate::workflow::grade::Graded;
 
 /// How many failing problems are shown in full. The rest get a line each.
 const DETAILED: usize = 3;
 
 pub fn page(graded: &[Graded], verbose: bool, took: Duration) -> Page {
+    page_with_tests(graded, &FailingTests::new(), verbose, took)
+}
+
+pub fn page_with_tests(
+    graded: &[Graded],
+    tests: &FailingTests,
+    verbose: bool,
+    took: Duration,
+) -> Page {
     let mut page = Page::default();
     table::show(&mut page, graded, verbose);
-    let failing = graded.iter().filter(|problem| problem.has_failed() && !problem.is_not_started());
-    for (index, problem) in failing.enumerate() {
-        if verbose || index < DETAILED {
-            failures(&mut page, problem);
-            continue;
-        }
-        if index == DETAILED {
+    let detailed = detailed(graded, verbose);
+    for problem in &detailed {
+        failures(&mut page, problem, tests.get(&problem.entry.id));
+    }
+    for (index, problem) in failing(graded).skip(detailed.len()).enumerate() {
+        if index == 0 {
             page.end();
         }
         brief::failure(&mut page, problem);
@@ -33,8 +42,17 @@ pub fn page(graded: &[Graded], verbose: bool, took: Duration) -> Page {
     page
 }
 
+/// The problems whose failures are shown in full.
+pub fn detailed(graded: &[Graded], verbose: bool) -> Vec<&Graded> {
+    failing(graded).take(if verbose { graded.len() } else { DETAILED }).collect()
+}
+
+fn failing(graded: &[Graded]) -> impl Iterator<Item = &Graded> {
+    graded.iter().filter(|problem| problem.has_failed() && !problem.is_not_started())
+}
+
 /// The first case that failed and the first that could not be judged, each with those like it.
-fn failures(page: &mut Page, graded: &Graded) {
+fn failures(page: &mut Page, graded: &Graded, test: Option<&FailingTest>) {
     let id = &graded.entry.id;
     if let Some(fault) = graded.fault.as_ref().filter(|fault| fault.verdict != Verdict::Skip) {
         headline(page.end(), id, fault.verdict, &suggest::message_of(fault));
@@ -49,7 +67,8 @@ fn failures(page: &mut Page, graded: &Graded) {
         let alike: Vec<_> =
             graded.cases.iter().filter(|case| case.verdict().exit() == kind).collect();
         let Some((first, more)) = alike.split_first() else { continue };
-        failure::show(page.end(), problem, first);
+        let test = test.filter(|_| kind == Exit::SolutionFailed);
+        failure::show_with_test(page.end(), problem, first, test);
         if !more.is_empty() {
             let names = some_of(more.iter().map(|case| case.name.as_str()));
             page.pad(2).line(format!("{} more {did}: {names}", more.len()));

@@ -121,6 +121,7 @@ fn every_case(page: &mut Page, problem: &Graded) {
             page.put(DIM, format!("(input cleaned: {})", case.cleaned.join(", ")));
         }
         page.end();
+        failure::short_stderr(page, case);
     }
 }
 

@@ -3,12 +3,9 @@
 use super::alike::fail_alike;
 use super::first_failed;
 use crate::judge::{Entrant, Judge};
-use crate::model::{Bytes, Fault, Source, Verdict};
+use crate::model::{Fault, Source, Verdict};
 use crate::workflow::grade::Graded;
 use crate::workflow::{Grader, solution_of};
-
-/// The checks cost time and memory, and the limits are not what this run is about.
-const LEEWAY: u32 = 4;
 
 pub enum Finding {
     /// A check stopped it, with this message.
@@ -31,7 +28,7 @@ pub fn rerun(grader: &Grader, graded: &Graded) -> Option<Finding> {
     let _progress = grader.observer.progress("trying a debug build", 1);
     let ordinary = Entrant::build(problem, &source, &grader.builder).ok()?;
     let source = Source { debug: true, ..source };
-    let mut checked = match Entrant::build(problem, &source, &grader.builder) {
+    let checked = match Entrant::build(problem, &source, &grader.builder) {
         Ok(checked) => checked,
         Err(fault) => return Some(Finding::CannotBuild(fault)),
     };
@@ -39,8 +36,6 @@ pub fn rerun(grader: &Grader, graded: &Graded) -> Option<Finding> {
         // The language has no debug build.
         return None;
     }
-    checked.limits.cpu *= LEEWAY;
-    checked.limits.memory = Bytes(checked.limits.memory.0.saturating_mul(LEEWAY.into()));
 
     let judgement = Judge::new(problem, &grader.builder).ok()?.case(&checked, case).judgement;
     match judgement.verdict {

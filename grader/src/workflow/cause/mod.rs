@@ -11,17 +11,29 @@ mod split;
 #[cfg(test)]
 mod tests;
 
-use std::time::Instant;
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
 pub use alike::fail_alike;
 pub use failing_test::FailingTest;
 pub use search::are_independent;
 pub use split::Split;
 
+use super::grade::Graded;
 use super::{Grader, solution_of};
 use crate::judge::{Entrant, Judge, Judged};
 use crate::model::{Exit, Problem};
 use failing_test::Texts;
+
+/// The CPU time that a report may spend on failing tests that nobody asked for.
+const QUICK: Duration = Duration::from_secs(1);
+/// A solution that mostly waits is cheap by its CPU time, and is given up after this long.
+const QUICK_BY_THE_CLOCK: Duration = Duration::from_secs(3);
+/// What a run costs beyond the solution's own time.
+const COST_OF_A_RUN: Duration = Duration::from_millis(3);
+
+/// The failing test of a problem's first failed case, by the problem's ID.
+pub type FailingTests = HashMap<String, FailingTest>;
 
 /// The first case that the solution failed. One that could not be judged has no cause to find.
 pub fn first_failed(cases: &[Judged]) -> Option<&Judged> {
@@ -33,6 +45,24 @@ pub fn failing_test(grader: &Grader, problem: &Problem, case: &Judged) -> Option
     let texts = Texts::read(case)?;
     let _progress = grader.observer.progress("finding the failing test", 1);
     find(grader, problem, case, &texts, None)
+}
+
+/// The failing tests of as many of these problems as can be searched quickly.
+pub fn quick_failing_tests(grader: &Grader, graded: &[&Graded]) -> FailingTests {
+    let deadline = Instant::now() + QUICK_BY_THE_CLOCK;
+    let mut time_left = QUICK;
+    let mut search = |graded: &Graded| {
+        let case = first_failed(&graded.cases)?;
+        let cost = |tests| (case.usage.cpu + COST_OF_A_RUN) * search::runs_needed(tests);
+        // The files are not read if even two tests would take too long.
+        if cost(2) > time_left {
+            return None;
+        }
+        let texts = Texts::read(case)?;
+        time_left = time_left.checked_sub(cost(texts.tests))?;
+        find(grader, graded.entry.problem().ok()?, case, &texts, Some(deadline))
+    };
+    graded.iter().filter_map(|graded| Some((graded.entry.id.clone(), search(graded)?))).collect()
 }
 
 fn find(
