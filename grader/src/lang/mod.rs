@@ -2,6 +2,7 @@
 //! own file or folder, behind [`Language`].
 
 mod builder;
+pub mod bundle;
 mod c_family;
 mod cache;
 mod custom;

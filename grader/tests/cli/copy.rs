@@ -19,11 +19,9 @@ fn a_pipe_gets_the_exact_bytes_and_nothing_else() {
 #[test]
 fn what_a_judge_would_fail_is_refused_unless_forced() {
     let space = Space::with(SUM);
-    space.write("solutions/sum/src/m.rs", "");
     for (source, words) in [
         (program("println!(\"4\");"), "expected 3, got 4"),
         (program("nonsense"), "does not compile"),
-        (program(SUM) + "mod m;", "needs solutions/sum/src/m.rs"),
     ] {
         space.write(MAIN, &source).run("copy sum").code(1).stdout("").stderr(contains(words));
         space.run("copy sum --force").success().stdout(source);
@@ -35,11 +33,47 @@ fn what_a_judge_would_fail_is_refused_unless_forced() {
 #[test]
 fn it_warns_of_what_the_judge_may_lack() {
     let space = Space::with(&format!("let gen = 0; {SUM} // {}", "x".repeat(70_000)));
-    space.write("solutions/sum/Cargo.toml", "dependencies.extra.path = '../../lib'");
-    space.write("lib/Cargo.toml", "package.name = 'extra'").write("lib/src/lib.rs", "");
     let editions = contains("edition 2024").and(contains("edition 2018").not());
-    let others = contains("crates: extra").and(contains("at most 64 KiB"));
-    space.run("copy sum").success().stderr(editions.and(others));
+    space.run("copy sum").success().stderr(editions.and(contains("at most 64 KiB")));
+}
+
+#[test]
+fn it_warns_of_a_file_that_passes_only_with_online_judge_defined() {
+    let space = Space::with(&format!("#[cfg(not(ONLINE_JUDGE))] eprintln!(); {SUM}"));
+    space.run("copy sum").success().stderr(contains("warning").not());
+    space.write(MAIN, program(&format!("#[cfg(ONLINE_JUDGE)] {SUM}")));
+    space.run("copy sum").success().stderr(contains("gets WA unless ONLINE_JUDGE is defined"));
+    space.write(SETTINGS, "url = 'https://codeforces.com/contest/1/problem/A'");
+    space.run("copy sum").success().stderr(contains("warning").not());
+}
+
+#[test]
+fn it_warns_of_much_debug_output() {
+    let space = Space::with(&format!("eprint!(\"{{}}\", \"x\".repeat(a as usize)); {SUM}"));
+    space.run("copy sum").success().stderr(contains("warning").not());
+    space.case("large", "40960 0", "40960");
+    space.run("copy sum").success().stderr(contains("40 KiB to stderr on case large"));
+}
+
+#[test]
+fn with_an_untouched_interactor_it_compiles_copies_and_exits_2() {
+    let space = Space::empty();
+    space.run("new sum --interactor").success();
+    space.write(MAIN, program(SUM));
+    space.run("copy sum").code(2).stdout(program(SUM)).stderr(contains("is not graded"));
+    space.write(MAIN, program("nonsense")).run("copy sum").code(1).stdout("");
+}
+
+#[test]
+fn copying_changed_files_does_not_grow_the_cache_without_bound() {
+    let space = Space::with(SUM);
+    let files_after_four_more = |first: usize| {
+        for edit in first..first + 4 {
+            space.write(MAIN, program(&format!("{SUM} // {edit}"))).run("copy sum").success();
+        }
+        walkdir::WalkDir::new(space.path("target")).into_iter().count()
+    };
+    assert_eq!(files_after_four_more(0), files_after_four_more(4));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod adding;
 mod archive;
 mod building;
+mod bundling;
 mod causes;
 mod checkers;
 mod config;

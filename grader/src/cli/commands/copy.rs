@@ -1,5 +1,5 @@
 use std::io::{self, IsTerminal};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -8,17 +8,18 @@ use crate::base::text::{escape, shown};
 use crate::cli::clipboard::{self, Delivery};
 use crate::cli::report::{self, summary};
 use crate::cli::{refuse, terminal};
+use crate::lang::bundle::Layout;
 use crate::load::Workspace;
-use crate::model::{Exit, Problem};
-use crate::workflow::Grader;
-use crate::workflow::copy::Paste;
+use crate::model::Exit;
+use crate::workflow::copy::{self, Check, Paste, Request, USUAL_SIZE_LIMIT, Warning};
 
-/// Check a solution's file as a judge would, then copy it
+/// Paste your library into a solution, check that file as a judge would, then copy it
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   grader copy poj1753                to the clipboard
-  grader copy poj1753 > submit.rs    its exact bytes; messages go to stderr")]
+  grader copy poj1753 > submit.rs    its exact bytes; messages go to stderr
+  grader copy a --bundle proconio    with that crate in it, for a judge that lacks it")]
 pub struct Args {
     #[command(flatten)]
     problem: One,
@@ -28,6 +29,12 @@ pub struct Args {
     /// Use the clipboard [default on a terminal]
     #[arg(long)]
     clipboard: bool,
+    /// Paste in this crate from a registry or git too
+    #[arg(long, value_name = "CRATE")]
+    bundle: Vec<String>,
+    /// Take the spaces out of the library [default above 64 KiB]
+    #[arg(long)]
+    minify: bool,
     /// Copy it even if the check fails
     #[arg(long)]
     force: bool,
@@ -39,30 +46,36 @@ impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let grader = self.running.start(workspace)?;
         let problem = self.problem.load(&grader)?;
-        let paste = match Paste::of(&problem) {
+        let (started, id) = (Instant::now(), problem.id.clone());
+        let judge_url = problem.settings.submit_url.clone().or(problem.settings.url.clone());
+        let request = Request { bundle: self.bundle.clone(), minify: self.minify };
+        let paste = match copy::paste(&grader, problem, &request) {
             Ok(paste) => paste,
             Err(fault) => return Ok(refuse(fault)),
         };
-        let name = shown(&paste.source.file);
-        let judge_url = problem.settings.submit_url.clone().or(problem.settings.url.clone());
+        show(&id, &paste, started.elapsed());
 
-        let exit = check(&grader, problem, &paste);
-        if exit != Exit::Success {
+        let name = shown(&paste.file);
+        let exit = paste.check.exit();
+        let is_ungraded = matches!(paste.check, Check::Ungraded);
+        if exit != Exit::Success && !is_ungraded {
             if !self.force {
                 terminal::note(format!("refused: {name} did not pass; --force takes it as it is"));
                 return Ok(exit);
             }
             terminal::warn(format!("{name} did not pass, and goes out because of --force"));
         }
-        if let Some(warning) = paste.size_warning() {
-            terminal::warn(warning);
+        if let Some(layout) = paste.library {
+            let how = if layout == Layout::Minified { "minified" } else { "pasted in" };
+            let size = paste.bytes.len() as f64 / 1024.0;
+            terminal::note(format!("the file has {size:.1} KiB, with the library {how}"));
         }
         self.deliver(&name, &paste.bytes)?;
         terminal::note(match judge_url {
             Some(url) => format!("submit it at {}", escape(url)),
             None => "problem.toml names no url to submit at".into(),
         });
-        Ok(Exit::Success)
+        Ok(if self.force { Exit::Success } else { exit })
     }
 
     fn deliver(&self, name: &str, bytes: &[u8]) -> Result<()> {
@@ -83,18 +96,39 @@ impl Args {
 }
 
 /// Reports on stderr, since stdout may be for the file.
-fn check(grader: &Grader, problem: Problem, paste: &Paste) -> Exit {
-    let (started, id) = (Instant::now(), problem.id.clone());
-    match paste.check(grader, problem) {
-        Ok(checked) => {
-            let exit = checked.graded.exit();
-            summary::page(&[checked.graded], false, started.elapsed()).eprint();
-            checked.warnings.iter().for_each(terminal::warn);
-            exit
+fn show(id: &str, paste: &Paste, took: Duration) {
+    match &paste.check {
+        Check::Graded(graded) => summary::page(std::slice::from_ref(graded), false, took).eprint(),
+        Check::Failed(fault) => report::fault_page(id, fault).eprint(),
+        Check::Ungraded => terminal::warn(format!(
+            "{} compiles, but is not graded: the interactor is not written yet",
+            shown(&paste.file)
+        )),
+    }
+    paste.warnings.iter().map(worded).for_each(terminal::warn);
+}
+
+fn worded(warning: &Warning) -> String {
+    match warning {
+        Warning::Crates(crates) => format!(
+            "the judge must have these crates: {}; --bundle CRATE pastes one in",
+            crates.join(", ")
+        ),
+        Warning::Edition(edition) => {
+            format!("the file does not compile in edition {edition}; check the judge's")
         }
-        Err(fault) => {
-            report::fault_page(&id, &fault).eprint();
-            fault.verdict.exit()
-        }
+        Warning::Size(bytes) => format!(
+            "the file has {} KiB; many judges take at most {} KiB",
+            bytes.div_ceil(1024),
+            USUAL_SIZE_LIMIT / 1024
+        ),
+        Warning::NeedsOnlineJudge(verdict) => format!(
+            "the file gets {verdict} unless ONLINE_JUDGE is defined, and Kattis and some other \
+             judges do not define it"
+        ),
+        Warning::DebugOutput { case, bytes } => format!(
+            "it wrote {} KiB to stderr on case {case}; on a judge, debug output costs time",
+            bytes / 1024
+        ),
     }
 }
