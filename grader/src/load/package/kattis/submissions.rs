@@ -37,22 +37,29 @@ pub fn read(root: &Folder, problem: &Problem, package: &mut Package) -> Result<(
             {
                 package.programs.insert(&format!("{path}/__main__.py"), source.clone())?;
             }
-            let is_accepted = folder_name == "accepted";
+            let must_pass = expectations.iter().any(asks_for_every_case);
             let submission = Submission { expectations, ..Submission::at(&path) };
             if let Some(timing) = &mut package.timing
-                && is_accepted
+                && must_pass
                 && rules.may_time(folder_name, name)
             {
                 timing.solutions.push(submission.name.clone());
             }
             // After a dialogue or a pass, an answer is for the validator, and no solution prints it.
-            if is_accepted && !problem.is_interactive && !problem.is_multi_pass {
+            if must_pass && !problem.is_interactive && !problem.is_multi_pass {
                 package.answer_makers.push(submission.name.clone());
             }
             package.submissions.push(submission);
         }
     }
     Ok(())
+}
+
+fn asks_for_every_case(expected: &Expectation) -> bool {
+    let only_passes = |verdicts: &[Verdict]| {
+        !verdicts.is_empty() && verdicts.iter().all(|verdict| matches!(verdict, Ac | Pc))
+    };
+    expected.cases.is_empty() && (only_passes(&expected.allowed) || only_passes(&expected.verdict))
 }
 
 /// DOMjudge lets a source list the verdicts that it may get.
