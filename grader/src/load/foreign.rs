@@ -39,6 +39,20 @@ const SETTINGS: [&str; 9] = [
     "domjudge-problem.ini",
 ];
 
+/// Whether a path in a download seems to be, or to lie in, a checker, an interactor or settings.
+pub fn seems_to_decide_verdicts(path: &str) -> bool {
+    // These judges' packages are not recognised, so their settings turn up only in downloads.
+    const MORE_SETTINGS: [&str; 4] = ["data.yml", "init.yml", "problem.conf", "config.ini"];
+
+    path.to_lowercase().split('/').any(|name| {
+        let (stem, extension) = name.split_once('.').unwrap_or((name, ""));
+        let is_helper = CHECKERS.contains(&stem) || INTERACTORS.contains(&stem);
+        is_helper && !DOCUMENTS.contains(&extension)
+            || SETTINGS.contains(&name)
+            || MORE_SETTINGS.contains(&name)
+    })
+}
+
 /// Fails if one of the files seems to do the job of a helper that the problem lacks.
 pub fn refuse_helper(role: Role, files: &[PathBuf], folder: &Path, extensions: &str) -> Result<()> {
     let names: &[&str] = match role {

@@ -12,10 +12,10 @@ use anyhow::{Context, Result, ensure};
 use super::case::CaseStore;
 use super::scaffold::{self, Plan};
 use super::{expected, settings};
-use crate::base::cleanup;
 use crate::base::files::is_taken;
 use crate::base::staging::Staging;
 use crate::base::text::{self, shown};
+use crate::base::{cleanup, disk};
 use crate::load::{Place, Workspace};
 use crate::model::expectation::Submission;
 use crate::model::{Folders, Role, Settings};
@@ -50,14 +50,14 @@ impl Draft {
     }
 
     pub fn add_program(&self, path: &str, content: &[u8]) -> Result<()> {
-        write(&self.folders.problem.join(path), content)
+        write(&self.folders.problem, &self.folders.problem.join(path), content)
     }
 
     /// Returns their folder, which does not outlast the draft.
     pub fn add_generators(&self, files: &BTreeMap<String, Vec<u8>>) -> Result<PathBuf> {
         let folder = self.stagings[0].path.join(format!("{}-generators", self.id));
         for (path, content) in files {
-            write(&folder.join(path), content.as_slice())?;
+            write(&self.stagings[0].path, &folder.join(path), content.as_slice())?;
         }
         Ok(folder)
     }
@@ -79,12 +79,12 @@ impl Draft {
 
     pub fn add_case(&self, name: &str, input: &Path, answer: Option<&Path>) -> Result<()> {
         self.cases.check_name(name)?;
-        write(&self.case_file(name, "in"), text::open(input)?)?;
+        write(&self.folders.testdata, &self.case_file(name, "in"), text::open(input)?)?;
         answer.map_or(Ok(()), |answer| self.add_answer(name, answer))
     }
 
     pub fn add_answer(&self, name: &str, answer: &Path) -> Result<()> {
-        write(&self.case_file(name, "out"), text::open(answer)?)
+        write(&self.folders.testdata, &self.case_file(name, "out"), text::open(answer)?)
     }
 
     /// Moves it into place, and adds what `new` would: a solution to start from, and a page.
@@ -101,17 +101,18 @@ impl Draft {
             (self.folders.testdata.clone(), real.testdata),
         ];
         let is_done = Arc::new(AtomicBool::new(false));
-        let (to_undo, was_done) = (moves.clone(), Arc::clone(&is_done));
-        let _undo = cleanup::register(move || {
-            for (from, to) in to_undo.iter().filter(|_| !was_done.load(SeqCst)) {
-                if !is_taken(from) {
-                    let _ = fs::rename(to, from);
-                }
-            }
-        });
-        for (from, to) in &moves {
-            ensure!(!is_taken(to), "{} is in the way", shown(to));
-            fs::rename(from, to).with_context(|| format!("cannot make {}", shown(to)))?;
+        let mut undoings = Vec::new();
+        for (from, to) in moves {
+            ensure!(!is_taken(&to), "{} is in the way", shown(&to));
+            let is_done = Arc::clone(&is_done);
+            undoings.push(cleanup::make(|| {
+                fs::rename(&from, &to).with_context(|| format!("cannot make {}", shown(&to)))?;
+                Ok(((), move || {
+                    if !is_done.load(SeqCst) {
+                        let _ = fs::rename(to, from);
+                    }
+                }))
+            })?);
         }
         let helpers = if is_interactive { &[Role::Interactor][..] } else { &[] };
         scaffold::make(workspace, &self.id, &Plan { settings, helpers, language: None })?;
@@ -120,10 +121,16 @@ impl Draft {
     }
 }
 
-fn write(path: &Path, mut content: impl io::Read) -> Result<()> {
+/// Makes the folders below `top`, but never that one: Ctrl-C may just have removed it.
+fn write(top: &Path, path: &Path, mut content: impl io::Read) -> Result<()> {
     let mut create = || {
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        let folders: Vec<_> = path.ancestors().skip(1).take_while(|&up| up != top).collect();
+        for folder in folders.into_iter().rev() {
+            // It may be there already. Any other fault shows when the file is made.
+            let _ = fs::create_dir(folder);
+        }
         io::copy(&mut content, &mut File::create(path)?)
     };
-    create().map(drop).with_context(|| format!("cannot write {}", shown(path)))
+    let written = create().with_context(|| format!("cannot write {}", shown(path)));
+    written.map(drop).map_err(|error| disk::explain(error, top))
 }

@@ -80,6 +80,14 @@ fn a_new_id_gets_a_problem_of_loose_cases_too() {
 }
 
 #[test]
+fn loose_cases_beside_what_seems_to_be_a_checker_make_no_problem() {
+    let space = with_package(&[("1.in", "1 2\n"), ("1.out", "3\n"), ("spj.cpp", "")]);
+    is_refused(&space, "spj.cpp, which seems to decide verdicts");
+    let report = import(space.write(MAIN, ""));
+    assert!(report.find("spj.cpp") < report.find("took 1 case"), "{report}");
+}
+
+#[test]
 fn a_folder_of_packages_gives_a_problem_for_each_that_can_be_honoured() {
     let space = Space::empty();
     for (name, about) in [("a", "name: A"), ("day 2/B b", "name: B"), ("c", "type: submit-answer")]

@@ -84,6 +84,8 @@ pub fn taken(id: &str, folders: &Folders, taken: &Taken, path: &Path) -> Page {
             " These decide verdicts, and are left:\n{}",
             taken.rules_left.join("\n")
         ));
+    }
+    if taken.has_more_for_a_new_id {
         let import = suggest::command("import", &["NEW-ID", &path.to_string_lossy()], &[]);
         page.line(format!("`{import}` makes a problem of the whole package"));
     }

@@ -8,6 +8,7 @@ use crate::base::text::natural_order;
 use crate::load::cases::{self, Files};
 use crate::model::Case;
 
+pub const NO_INPUT: &str = "an answer without an input";
 const SAME_NAME: &str = "another case in the download has the same name";
 const TWO_FILES: &str = "two files of one case differ, or cannot be read";
 /// The reasons for which a whole case is left.
@@ -49,7 +50,7 @@ pub fn find(folder: &Folder) -> (Vec<Case>, Vec<Left>) {
                 continue;
             }
             (Ok(Some(_)), Ok(_)) => SAME_NAME,
-            (Ok(None), _) => "an answer without an input",
+            (Ok(None), _) => NO_INPUT,
             _ => TWO_FILES,
         };
         left.extend(paths.into_iter().map(|path| Left::new(path, why)));

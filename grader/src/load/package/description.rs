@@ -7,7 +7,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::sources::{self, Sources};
+use crate::base::files::is_clutter;
 use crate::load::download::{Folder, Left, pairs};
+use crate::load::foreign;
 use crate::model::expectation::Submission;
 use crate::model::{self, Role, Settings};
 
@@ -31,7 +33,9 @@ pub struct Package {
     pub timing: Option<Timing>,
     /// What decides verdicts and cannot be honoured. Any of these refuses a new problem.
     pub refusals: Vec<String>,
-    /// What is left out and decides no verdict.
+    /// Files that might have been cases, and are none.
+    pub no_cases: Vec<Left>,
+    /// What else is left out, and decides no verdict.
     pub left: Vec<Left>,
     /// What the user must know or do.
     pub notes: Vec<String>,
@@ -82,8 +86,18 @@ impl Case {
 
 impl Package {
     pub fn of_loose_cases(folder: &Folder) -> Self {
-        let (cases, left) = pairs::find(folder);
-        Self { cases: cases.into_iter().map(Case::from).collect(), left, ..Self::default() }
+        let (cases, no_cases) = pairs::find(folder);
+        let mut package =
+            Self { cases: cases.into_iter().map(Case::from).collect(), ..Self::default() };
+        for Left { what, .. } in &no_cases {
+            if foreign::seems_to_decide_verdicts(what) && !what.split('/').any(is_clutter) {
+                let what = folder.shown(what);
+                package.refuse(format!(
+                    "{what}, which seems to decide verdicts, and is in no package that is read"
+                ));
+            }
+        }
+        Self { no_cases, ..package }
     }
 
     /// The inputs and answers that it holds.
@@ -126,16 +140,26 @@ impl Package {
         read(self).inspect_err(|_| self.cases.clear())
     }
 
-    /// For formats that leave it to the names which files are a case. A file that is named as
-    /// half of one and is not taken would be a hole in the tests, so it refuses the package.
+    /// For formats that leave it to the names which files are a case, and pass over half a case.
+    /// One that is in doubt would be a hole in the tests, so it refuses the package.
     pub(super) fn pair_cases(&mut self, folder: &Folder) -> Result<()> {
         folder.files()?;
         let (cases, left) = pairs::find(folder);
-        self.cases.extend(cases.into_iter().map(Case::from));
-        for Left { what, why } in
-            left.into_iter().filter(|left| pairs::IN_DOUBT.contains(&&*left.why))
-        {
-            self.refuse(format!("{}: {why}", folder.shown(&what)));
+        let has_answers = cases.iter().any(|case| case.answer.is_some());
+        for case in cases {
+            match case.answer {
+                None if has_answers => {
+                    self.no_cases.push(Left::new(case.name, "an input without an answer"))
+                }
+                _ => self.cases.push(case.into()),
+            }
+        }
+        for left in left {
+            if pairs::IN_DOUBT.contains(&&*left.why) {
+                self.refuse(format!("{}: {}", folder.shown(&left.what), left.why));
+            } else if left.why == pairs::NO_INPUT {
+                self.no_cases.push(left);
+            }
         }
         Ok(())
     }

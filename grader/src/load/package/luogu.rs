@@ -1,4 +1,5 @@
-//! Luogu's test data: one flat folder, with a `config.yml` whose keys are file names.
+//! Luogu's test data: one flat folder, with a `checker.cpp`, or a `config.yml` whose keys are
+//! file names.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -18,16 +19,18 @@ const CHECKER: &str = "checker.cpp";
 type Subtasks = BTreeMap<u64, Vec<(String, Option<f64>)>>;
 
 fn is_root(root: &Folder) -> bool {
-    let Some(config) = root.has(FILE).then(|| yaml::read(root, FILE).ok()).flatten() else {
-        return false;
-    };
+    if !root.has(FILE) {
+        let is_input = |path: &str| !path.contains('/') && path.ends_with(".in");
+        return root.has(CHECKER) && !root.has("config.yaml") && root.paths().any(is_input);
+    }
+    let Ok(config) = yaml::read(root, FILE) else { return false };
     let is_case = |entry: &Node| entry.is_map() && root.has(&entry.key);
     config.entries().is_ok_and(|mut entries| entries.any(is_case))
 }
 
 fn read(root: &Folder, package: &mut Package) -> Result<()> {
     package.pair_cases(root)?;
-    let config = yaml::read(root, FILE)?;
+    let config = if root.has(FILE) { yaml::read(root, FILE)? } else { yaml::parse(FILE, "")? };
     let mut entries = HashMap::new();
     for entry in config.entries()? {
         entries.insert(&root.file(&entry.key)?.bytes, entry);
@@ -49,6 +52,11 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
             }
         }
         subtasks.entry(subtask).or_default().push((case.name.clone(), score));
+    }
+    if times.is_empty() || memories.is_empty() {
+        package
+            .notes
+            .push("the data leaves a limit to the site: check both in problem.toml".into());
     }
     unknown.into_iter().for_each(|key| package.refuse(key));
     package.settings.time_limit_ms =

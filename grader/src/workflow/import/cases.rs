@@ -20,6 +20,8 @@ pub struct Taken {
     pub left: Vec<Left>,
     /// What else the package holds that decides verdicts, where the problem is not already so.
     pub rules_left: Vec<String>,
+    /// Whether a new ID would get some of that.
+    pub has_more_for_a_new_id: bool,
 }
 
 pub fn from_path(problem: &Problem, path: &Path) -> Result<Taken> {
@@ -68,12 +70,10 @@ fn take(problem: &Problem, packages: Vec<Package>, download: &Download) -> Resul
     let mut taken = Taken::default();
     let mut additions = Additions::default();
     for package in packages {
-        if package.format.is_some() {
-            taken.rules_left.extend(rules_left(problem, &package)?);
-        } else {
-            taken.rules_left.extend(package.refusals);
-            taken.left.extend(package.left);
-        }
+        let rules = rules_left(problem, &package)?;
+        taken.has_more_for_a_new_id |= !rules.is_empty() && package.refusals.is_empty();
+        taken.rules_left.extend(rules);
+        taken.left.extend(package.no_cases);
         for case in package.cases {
             let mut leave = |why: &str| taken.left.push(Left::new(&case.name, why));
             let Input::Stored(input) = &case.input else {
@@ -99,6 +99,9 @@ fn take(problem: &Problem, packages: Vec<Package>, download: &Download) -> Resul
 
 fn rules_left(problem: &Problem, package: &Package) -> Result<Vec<String>> {
     let mut left = package.refusals.clone();
+    if package.format.is_none() {
+        return Ok(left);
+    }
     for role in [Role::Checker, Role::Interactor] {
         if package.has_helper(role) && !problem.has(role)? {
             left.push(format!("its {}", role.name()));

@@ -56,7 +56,7 @@ pub fn make(
         cases: package.cases.len(),
         submissions: package.submissions.len(),
         work,
-        left: package.left,
+        left: package.no_cases.into_iter().chain(package.left).collect(),
         notes: package.notes,
     })))
 }
@@ -69,7 +69,7 @@ fn check_cases(package: &mut Package, download: &Download) {
     let unanswered: Vec<String> = unanswered.map(|case| case.name).collect();
     if package.format.is_none() {
         let why = "an input without an answer, and there is no checker";
-        package.left.extend(unanswered.iter().map(|name| Left::new(name, why)));
+        package.no_cases.extend(unanswered.iter().map(|name| Left::new(name, why)));
     } else if !unanswered.is_empty() {
         let names = some_of(unanswered.iter().map(String::as_str));
         package.refuse(format!("cases with no answer, and nothing to make one: {names}"));

@@ -58,6 +58,14 @@ fn a_checker_without_its_testlib_is_taken_with_a_word_on_where_that_goes() {
 }
 
 #[test]
+fn luogus_checker_is_taken_with_no_config_and_half_a_case_is_none() {
+    let space = data("", ["1", "2", "3"], ("checker.cpp", "int main() {}"));
+    add_files(&space, &[("4.in", "")]);
+    let report = import(&space);
+    assert!(report.contains("its checker") && report.contains("without an answer): 4"), "{report}");
+}
+
+#[test]
 fn luogus_scores_add_up_or_are_bundled() {
     if lacks("python3") {
         return;
