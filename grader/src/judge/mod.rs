@@ -30,7 +30,7 @@ pub use rerun::temporary;
 
 use crate::base::disk;
 use crate::base::text::Clean;
-use crate::lang::Builder;
+use crate::lang::{Builder, last_words};
 use crate::model::{Case, Judgement, Problem, Role, Subtask};
 use crate::process::Runner;
 use judged::InGroup;
@@ -95,7 +95,7 @@ impl<'a> Judge<'a> {
             by_group,
             usage: outcome.usage,
             cleaned,
-            stderr: outcome.stderr.tail(),
+            stderr: last_words(&outcome),
             stderr_length: outcome.stderr.length,
             evidence,
         })

@@ -26,6 +26,7 @@ pub use ending::Crash;
 pub use invocation::Invocation;
 pub use languages::Languages;
 use overhead::Overhead;
+pub use trace::last_words;
 
 use crate::model::{Bytes, Fault, Source};
 use crate::process::Outcome;

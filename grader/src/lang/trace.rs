@@ -1,4 +1,16 @@
-//! Finds the user's own line in what a crash printed.
+//! Finds what matters in all that a crash printed.
+
+use crate::process::Outcome;
+
+/// The end of a program's stderr. A sanitizer's report is cut after its summary, as the map of
+/// memory that follows would fill the screen.
+pub fn last_words(outcome: &Outcome) -> String {
+    let mut words = outcome.stderr.tail();
+    if let Some(map) = words.rfind("\nShadow bytes around the buggy address") {
+        words.truncate(map);
+    }
+    words
+}
 
 /// `FILE:LINE`, for the first mention of a line of the file. It may follow a longer path.
 pub fn first_line_of(file: &str, text: &str) -> Option<String> {

@@ -1,6 +1,7 @@
 //! Why work on a problem cannot go on.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use super::Verdict;
 
@@ -12,6 +13,8 @@ pub struct Fault {
     pub verdict: Verdict,
     pub message: String,
     pub advice: Option<Advice>,
+    /// For CE: files of the user's in which the cause may lie.
+    pub read: Vec<PathBuf>,
 }
 
 /// What the user can do next. The command line words it as a command to paste.
@@ -37,7 +40,7 @@ pub type Found<T> = Result<T, Doubt>;
 
 impl Fault {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self { verdict, message: message.into(), advice: None }
+        Self { verdict, message: message.into(), advice: None, read: Vec::new() }
     }
 
     pub fn with(self, advice: Advice) -> Self {
@@ -48,7 +51,7 @@ impl Fault {
 impl From<anyhow::Error> for Fault {
     fn from(error: anyhow::Error) -> Self {
         let advice = error.downcast_ref().map(|Advised(_, advice)| advice.clone());
-        Self { verdict: Verdict::Fail, message: format!("{error:#}"), advice }
+        Self { advice, ..Self::new(Verdict::Fail, format!("{error:#}")) }
     }
 }
 

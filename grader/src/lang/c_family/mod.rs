@@ -1,5 +1,6 @@
 //! C and C++.
 
+mod build;
 mod crash;
 mod flags;
 mod headers;
@@ -7,18 +8,16 @@ mod messages;
 mod precompiled;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::OnceLock;
 
-use super::cache::{Inputs, Kind, Origin, PROGRAM, Rules, Slot};
-use super::invocation::Said;
-use super::tool::{Search, Tool, values_of};
+use super::cache::{Kind, Origin, Slot};
+use super::tool::{Search, Tool};
 use super::{Builder, Built, Crash, Invocation, Language, Overhead, Streams, stack};
-use crate::base::text::shown;
-use crate::model::{Config, Fault, Source, Verdict};
+use crate::model::{Fault, Source};
 use crate::process::Outcome;
+use build::Build;
 use flags::Checks;
-use headers::SearchPath;
 
 /// In an entry whose program was built with sanitizers.
 const SANITIZED: &str = ".sanitized";
@@ -115,7 +114,9 @@ impl Language for CFamily {
                 (said, inputs) = build.compile(checks, folder)?;
             }
             build.ensure_testlib(&said)?;
-            said.compiled(&source.file, messages::errors)?;
+            let read = inputs.files_from(Origin::Own).map(Path::to_owned).collect();
+            said.compiled(&source.file, messages::errors)
+                .map_err(|fault| Fault { read, ..fault })?;
             slot.keep_warnings(
                 folder,
                 &messages::warnings(&said.stderr, &builder.name_of(source)),
@@ -145,68 +146,4 @@ impl Language for CFamily {
 pub fn compiler(builder: &Builder, source: &Source) -> anyhow::Result<Invocation> {
     let language = if source.language == CFamily::C.name() { CFamily::C } else { CFamily::Cpp };
     Ok(Build::new(builder, language, source)?.command(Checks::wanted_for(source)))
-}
-
-/// The build of one source.
-struct Build<'a> {
-    builder: &'a Builder<'a>,
-    language: CFamily,
-    compiler: &'static Tool,
-    source: &'a Source,
-}
-
-impl<'a> Build<'a> {
-    fn new(builder: &'a Builder, language: CFamily, source: &'a Source) -> anyhow::Result<Self> {
-        let compiler = language.compiler().tool_for(builder, &source.file)?;
-        Ok(Self { builder, language, compiler, source })
-    }
-
-    /// What decides the result, besides the command and the files.
-    fn environment(&self) -> impl std::hash::Hash {
-        let others = ["LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "SDKROOT"];
-        (self.builder.root, self.compiler, values_of(&headers::PATH_VARIABLES), values_of(&others))
-    }
-
-    /// The inputs are those that it read before it failed, if it did.
-    fn compile(&self, checks: Checks, folder: &Path) -> Result<(Said, Inputs), Fault> {
-        let Self { builder, source, .. } = *self;
-        let header = precompiled::header(self, checks)?;
-        let mut folders: Vec<PathBuf> = header.iter().map(|entry| entry.folder.clone()).collect();
-        folders.extend(self.own_folders());
-
-        let files = source.files().filter(|file| !headers::is_header(file));
-        let command = self.command_with(checks, &folders, files.map(|file| builder.short(file)));
-        let command = command.args(stack::for_source(source).map(stack::flag));
-        // With a file for the list, each source's would replace the one before.
-        let command = command.args(["-lm", "-MD", "-MF", "-", "-o"]).arg(folder.join(PROGRAM));
-        let said = command.run(builder)?;
-
-        let mut read = Rules::parse(&said.stdout, builder.root).files;
-        read.retain(|file| header.as_ref().is_none_or(|entry| !file.starts_with(&entry.folder)));
-        let mut inputs = SearchPath::of(self, self.own_folders())?.inputs(&read);
-        source.files().for_each(|file| inputs.add(file, Origin::Own));
-        if let Some(header) = &header {
-            inputs.extend(&header.inputs);
-            self.rivals_of(header)?.into_iter().for_each(|file| inputs.add(file, Origin::Possible));
-        }
-        if said.succeeded() && read.is_empty() {
-            return Err(anyhow::anyhow!("the compiler wrote no list of its inputs").into());
-        }
-        Ok((said, inputs))
-    }
-
-    /// No judge's testlib.h is shipped, as packages need the version that they were written for.
-    fn ensure_testlib(&self, said: &Said) -> Result<(), Fault> {
-        if !said.shows(&["testlib.h: No such file", "'testlib.h' file not found"]) {
-            return Ok(());
-        }
-        let file = &self.source.file;
-        let (name, folder) = (shown(file), shown(file.parent().unwrap_or(file)));
-        let message = format!(
-            "{name} needs testlib.h: put it in {folder}/, or once for all problems in include/, with\n\
-             flags = [\"-Iinclude\"] under [languages.cpp] in {}",
-            Config::FILE
-        );
-        Err(Fault::new(Verdict::Ce, message))
-    }
 }

@@ -31,7 +31,7 @@ pub fn header(build: &Build, checks: Checks) -> Result<Option<Entry>, Fault> {
         Kind::PrecompiledHeader,
         &(build.environment(), &command.argv, &command.env),
     );
-    let entry = slot.entry(&build.source.file, |folder| {
+    let entry = slot.entry(Path::new(HEADER), |folder| {
         // If GCC passes the precompiled one over, this leads it on to the real one.
         slot.writing(fs::create_dir(folder.join("bits")))?;
         slot.writing(fs::write(folder.join(HEADER), format!("#include_next <{HEADER}>\n")))?;

@@ -68,7 +68,12 @@ impl Language for Python {
         let warnings =
             said.stderr.lines().filter(|line| line.starts_with(&builder.name_of(source)));
 
-        let role = if source.is_helper { "helper" } else { "solution" };
+        let is_among_solutions = source.file.parent() == Some(&builder.root.join("solutions"));
+        let role = match (source.is_helper, is_among_solutions) {
+            (true, _) => "helper",
+            (false, true) => "one-of-many",
+            (false, false) => "solution",
+        };
         argv.extend(["-c", START, role, &folders.len().to_string()].map(OsString::from));
         argv.extend(folders.into_iter().map(OsString::from));
         argv.push(source.file.clone().into());

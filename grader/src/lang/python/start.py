@@ -32,15 +32,15 @@ def main() -> None:
     folders, sys.argv = rest[: int(count)], rest[int(count) :]
     if sys.path[0] == "":
         del sys.path[0]
+    sys.excepthook = show
     if role == "helper":
         guard()
-        sys.path[:0] = folders
-    else:
+    at = 0
+    if role == "one-of-many":
         # After the standard library, or another problem's solutions/queue.py would hide a module.
         installed = [at for at, path in enumerate(sys.path) if path.endswith("-packages")]
         at = min(installed, default=len(sys.path))
-        sys.path[at:at] = folders
-        sys.excepthook = show
+    sys.path[at:at] = folders
 
     module = type(sys)("__main__")
     module.__file__, module.__builtins__ = sys.argv[0], sys.modules["builtins"]

@@ -14,7 +14,8 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use toml::Table;
 
-use super::{Build, compiler, lockfile, manifest};
+use super::lockfile::Lockfile;
+use super::{Build, compiler, manifest};
 use crate::base::digest;
 use crate::base::staging::{self, Staging};
 use crate::base::text::{clip, shown};
@@ -49,7 +50,6 @@ pub struct Cargo<'a> {
     pub builder: &'a Builder<'a>,
     rustc: &'a Tool,
     manifest: String,
-    lockfile: String,
     /// Shared by all that are built with the same compiler and settings.
     pub slot: Slot<'a>,
     /// The stand-in's folder, which is named after all that decides which crates it gets.
@@ -70,15 +70,24 @@ impl<'a> Cargo<'a> {
             workspace = {}
             package = { name = STAND_IN, version = "0.0.0", edition = "2021" }
             bin = [{ name = STAND_IN, path = STAND_IN_FILE }]
-            profile = { release = { debug = debug, debug-assertions = debug, overflow-checks = debug } }
+
+            [profile.release]
+            debug = debug
+            debug-assertions = debug
+            overflow-checks = debug
+
+            // Macros and build scripts are the same for a debug build, and so are built only once.
+            [profile.release.build-override]
+            debug = false
+            debug-assertions = false
+            overflow-checks = false
         });
         let manifest = manifest.to_string();
-        let lockfile = fs::read_to_string(builder.root.join("Cargo.lock")).unwrap_or_default();
-        let versions = lockfile::versions(&lockfile, manifest::package_names(tables));
+        let versions = Lockfile::of(builder.root).versions(manifest::package_names(tables));
 
         let slot = Slot::of(builder, Kind::CargoFolder, &(rustc, settings(builder.root)));
         let package = slot.folder.join("packages").join(digest(&(&manifest, versions)));
-        Self { builder, rustc, manifest, lockfile, slot, package }
+        Self { builder, rustc, manifest, slot, package }
     }
 
     /// Stands for the compiler, the settings, the manifest and the locked versions.
@@ -92,8 +101,8 @@ impl<'a> Cargo<'a> {
         // Its lockfile is kept from then on, so that no later build needs the network.
         if !self.package.join("Cargo.toml").exists() {
             self.write(STAND_IN_FILE, "fn main() {}\n")?;
-            if !self.lockfile.is_empty() {
-                self.write("Cargo.lock", &self.lockfile)?;
+            if let Some(text) = &Lockfile::of(self.builder.root).text {
+                self.write("Cargo.lock", text)?;
             }
             self.write("Cargo.toml", &self.manifest)?;
             self.slot.prune();

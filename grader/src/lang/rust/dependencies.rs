@@ -3,6 +3,7 @@
 //! Cargo is asked to build the stand-in, but its last call of rustc is written down and not made.
 //! That call has all that the manifest and Cargo's settings mean for the solution.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
@@ -57,7 +58,10 @@ impl Dependencies {
             fs::read_to_string(&file).with_context(|| format!("cannot read {}", shown(&file)))
         };
         let flags = flags_for_solution(&read(FLAGS)?, &entry.folder);
-        Ok(Self { flags, env: variables_of_cargo(&read(VARIABLES)?), inputs: entry.inputs })
+        let variables = read(VARIABLES)?;
+        let variables = variables.lines().filter_map(|line| line.split_once('='));
+        let env = variables.map(|(name, value)| (name.into(), value.into())).collect();
+        Ok(Self { flags, env, inputs: entry.inputs })
     }
 }
 
@@ -74,6 +78,9 @@ fn build_into(folder: &Path, cargo: &Cargo, source: &Path) -> Result<Inputs, Fau
     let flags = fs::read_to_string(folder.join(FLAGS)).context("Cargo did not call rustc")?;
     let flags = flags.replace(&*target.to_string_lossy(), &real_target.to_string_lossy());
     cargo.slot.writing(fs::write(folder.join(FLAGS), flags))?;
+    let variables = fs::read(folder.join(VARIABLES)).context("Cargo did not call rustc")?;
+    let variables = set_by_cargo(&String::from_utf8_lossy(&variables));
+    cargo.slot.writing(fs::write(folder.join(VARIABLES), variables))?;
 
     let sizes = files::walk(&real_target, |_| true)
         .filter_map(|file| Some(file.ok()?.metadata().ok()?.len()));
@@ -138,15 +145,21 @@ fn flags_for_solution(recorded: &str, folder: &Path) -> Vec<String> {
     flags
 }
 
-/// Those that `env!` and macros may read: Cargo's own, and those of `[env]` in its configuration.
-fn variables_of_cargo(recorded: &str) -> Environment {
+/// The lines of `env` that `env!` and macros may need: Cargo's own, and those of `[env]` in its
+/// configuration. The user's are not kept, as they may be secret, and may be different next time.
+fn set_by_cargo(recorded: &str) -> String {
     let of_that_run = ["CARGO_MAKEFLAGS", "GRADER_RECORD", "TMPDIR", "PWD", "OLDPWD"];
-    let mut variables = Environment::new();
-    for (name, value) in recorded.lines().filter_map(|line| line.split_once('=')) {
-        let is_added = name.starts_with("CARGO_") || std::env::var_os(name).is_none();
-        if is_added && !of_that_run.contains(&name) && !name.ends_with("LIBRARY_PATH") {
-            variables.push((name.into(), value.into()));
+    let mut inherited = HashSet::new();
+    for (name, value) in std::env::vars_os() {
+        let text = format!("{}={}", name.display(), value.display());
+        inherited.extend(text.lines().map(str::to_owned));
+    }
+    let mut kept = String::new();
+    for line in recorded.lines().filter(|&line| !inherited.contains(line)) {
+        let name = line.split('=').next().unwrap_or(line);
+        if !of_that_run.contains(&name) && name != "PATH" && !name.ends_with("LIBRARY_PATH") {
+            kept += &format!("{line}\n");
         }
     }
-    variables
+    kept
 }

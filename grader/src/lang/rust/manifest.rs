@@ -1,6 +1,6 @@
 //! What a solution's `Cargo.toml` means for its build.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use toml::{Table, Value};
@@ -13,13 +13,20 @@ pub struct Package {
     pub edition: String,
     /// The crates that the solution depends on.
     pub crates: Vec<String>,
+    /// The folders of those that are the user's own.
+    pub(super) local_crates: Vec<PathBuf>,
     /// The tables that Cargo needs for them, with nothing left that refers to the workspace.
     pub(super) tables: Table,
 }
 
 impl Default for Package {
     fn default() -> Self {
-        Self { edition: "2021".into(), crates: Vec::new(), tables: Table::new() }
+        Self {
+            edition: "2021".into(),
+            crates: Vec::new(),
+            local_crates: Vec::new(),
+            tables: Table::new(),
+        }
     }
 }
 
@@ -130,6 +137,9 @@ impl Package {
             }
             anchor(dependency, package);
             manifest.crates.push(name.clone());
+            manifest
+                .local_crates
+                .extend(dependency.get("path").and_then(Value::as_str).map(PathBuf::from));
         }
         if !manifest.crates.is_empty()
             && let Some(mut patch) = read(root)?.remove("patch")

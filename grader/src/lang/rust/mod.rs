@@ -10,7 +10,7 @@ mod messages;
 mod shared;
 mod template;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 
@@ -79,7 +79,8 @@ impl Language for Rust {
             inputs.add(&source.file, Origin::Own);
             inputs.add_named_by(builder.root, &builder.users_flags(source));
             Ok(inputs)
-        })?;
+        });
+        let entry = entry.map_err(|fault| Fault { read: build.library_files(), ..fault })?;
 
         let mut built = Built { linked_stack: stack::for_source(source), ..entry.built(source) };
         if source.debug {
@@ -109,7 +110,7 @@ struct Build<'a> {
     builder: &'a Builder<'a>,
     source: &'a Source,
     rustc: &'static Tool,
-    edition: String,
+    package: Package,
     /// `None` if it depends on no crate.
     cargo: Option<Cargo<'a>>,
 }
@@ -128,7 +129,7 @@ impl<'a> Build<'a> {
         let rustc = compiler::RUSTC.tool_for(builder, &source.file)?;
         let has_crates = !package.crates.is_empty();
         let cargo = has_crates.then(|| Cargo::new(builder, rustc, &package.tables, source.debug));
-        Ok(Self { builder, source, rustc, edition: package.edition, cargo })
+        Ok(Self { builder, source, rustc, package, cargo })
     }
 
     fn dependencies(&self) -> Result<Dependencies, Fault> {
@@ -138,11 +139,24 @@ impl<'a> Build<'a> {
         }
     }
 
+    /// For when the build has failed, and nothing says which of them it read.
+    fn library_files(&self) -> Vec<PathBuf> {
+        let mut files = Inputs::default();
+        for folder in &self.package.local_crates {
+            files.add_all_at(&folder.join("src"), Origin::Library);
+            files.add(folder.join("Cargo.toml"), Origin::Library);
+        }
+        files.files_from(Origin::Library).map(Path::to_owned).collect()
+    }
+
     /// With no output. Of two flags, the later one wins.
     fn command(&self, dependencies: &Dependencies) -> Invocation {
         let Self { builder, source, .. } = *self;
         let mut command = Invocation::of(&self.rustc.command).arg(builder.short(&source.file));
-        command = command.args(USUAL).args(["--edition", &self.edition]).args(&dependencies.flags);
+        command = command
+            .args(USUAL)
+            .args(["--edition", &self.package.edition])
+            .args(&dependencies.flags);
         command.env.extend(dependencies.env.iter().cloned());
         if source.debug {
             command = command.args(DEBUG);

@@ -13,7 +13,6 @@ use super::{Grader, no_cases, solution_of};
 use crate::judge::batch::Trial;
 use crate::judge::scores::{self, Score};
 use crate::judge::{Entrant, Judge, Judged, first_failure};
-use crate::lang::Built;
 use crate::load::Choice;
 use crate::model::{Exit, Fault, Verdict};
 use crate::process::Usage;
@@ -23,7 +22,7 @@ pub struct Graded {
     /// Why nothing ran.
     pub fault: Option<Fault>,
     pub cases: Vec<Judged>,
-    /// The user's files that went into the solution, if it was built.
+    /// The user's files that went into the solution. After CE, those that are known.
     pub files_read: Vec<PathBuf>,
     /// The compiler's, about the solution's own file.
     pub warnings: Vec<String>,
@@ -56,21 +55,16 @@ pub fn grade(grader: &Grader, entries: Vec<Entry>, fail_fast: bool) -> Vec<Grade
     }
     let mut results = grader.run_trials(&trials).into_iter();
 
-    let built: Vec<_> = built.into_iter().map(|built| Ok(built?.1.program.built)).collect();
+    let built: Vec<Result<_, Fault>> =
+        built.into_iter().map(|built| Ok(built?.1.program.built)).collect();
     let mut graded = Vec::new();
     for (entry, built) in entries.into_iter().zip(built) {
-        let (built, fault) = match built {
-            Ok(built) => (built, None),
-            Err(fault) => (Built::default(), Some(fault)),
+        let (files_read, warnings, fault) = match built {
+            Ok(built) => (built.read, built.warnings, None),
+            Err(fault) => (fault.read.clone(), Vec::new(), Some(fault)),
         };
         let cases = if fault.is_none() { results.next().unwrap_or_default() } else { Vec::new() };
-        graded.push(Graded {
-            entry,
-            fault,
-            files_read: built.read,
-            warnings: built.warnings,
-            cases,
-        });
+        graded.push(Graded { entry, fault, files_read, warnings, cases });
     }
     graded
 }

@@ -113,14 +113,17 @@ fn score_of(graded: &Graded) -> Option<Points> {
 
 fn library_of(grader: &Grader, graded: &Graded) -> Vec<PathBuf> {
     let id = &graded.entry.id;
-    // A build that failed does not say what it read, and the fault may well be in the library.
-    if graded.fault.is_some() {
-        return last_result(grader, id).map(|last| last.library).unwrap_or_default();
-    }
     let own_folder = grader.workspace.folders(id).solution;
     let own_folder = own_folder.canonicalize().unwrap_or(own_folder);
     let files = graded.files_read.iter().filter_map(|file| file.canonicalize().ok());
-    files.filter(|file| !file.starts_with(&own_folder)).collect()
+    let mut library: Vec<_> = files.filter(|file| !file.starts_with(&own_folder)).collect();
+    // A build that failed may not say all that it read, and the fault may well be in the library.
+    if graded.fault.is_some() {
+        library.extend(last_result(grader, id).map(|last| last.library).unwrap_or_default());
+        library.sort();
+        library.dedup();
+    }
+    library
 }
 
 fn file_of(grader: &Grader, id: &str) -> PathBuf {

@@ -46,7 +46,7 @@ impl Finding {
 }
 
 impl From<Fault> for Finding {
-    fn from(Fault { verdict, message, advice }: Fault) -> Self {
+    fn from(Fault { verdict, message, advice, .. }: Fault) -> Self {
         let finding = match verdict {
             Verdict::Skip => Self::not_checked(message),
             _ => Self::failed(verdict.exit(), format!("{verdict}, {message}"), None),

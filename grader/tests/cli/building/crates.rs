@@ -71,6 +71,22 @@ fn cargos_variables_and_configuration_are_inputs() {
 }
 
 #[test]
+fn a_variable_that_was_set_when_the_crates_were_built_is_not_remembered() {
+    let space = with_library("3");
+    let body = "println!(\"{}{}\", option_env!(\"MINE\").unwrap_or_default(), env!(\"GIVEN\"));";
+    space.write(MAIN, program(body)).write(".cargo/config.toml", "env.GIVEN = '3'");
+    space.command("grade").env("MINE", "9").assert().stdout(contains("got 93"));
+    space.expect("AC", "");
+}
+
+#[test]
+fn a_library_counts_as_changed_even_if_the_first_build_failed() {
+    let space = with_library("nonsense");
+    space.expect("CE", "library/src/lib.rs:2");
+    space.write(LIBRARY, "").run("list").stdout(contains("changed since"));
+}
+
+#[test]
 fn what_a_librarys_build_script_reads_is_an_input() {
     let space = with_library("include!(concat!(env!(\"OUT_DIR\"), \"/n\"))");
     let script = "fn main() { std::fs::copy(\"n.txt\", std::env::var(\"OUT_DIR\").unwrap() + \"/n\").unwrap(); }";

@@ -42,6 +42,7 @@ fn a_sanitizer_names_the_fault_and_its_line() {
     let freed = with_c("int *volatile p = malloc(4); free(p); n = *p; if (n == 77) return 0;");
     let case = freed.expect_with("--debug", "RE", "SUMMARY: AddressSanitizer: heap-use-after-free");
     assert!(case["message"].as_str().unwrap().contains("solutions/sum.c:5"), "{case}");
+    freed.run("grade --debug").stdout(contains("fa fa fa").not());
     let overflow = with_c("printf(\"%d\", n + 2147483647);");
     overflow.expect_with(
         "--debug",
