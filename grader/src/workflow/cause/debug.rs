@@ -1,6 +1,5 @@
 //! Runs a failed case again as a debug build, whose checks may name the line at fault.
 
-use super::alike::fail_alike;
 use super::first_failed;
 use crate::judge::{Entrant, Judge};
 use crate::model::{Fault, Source, Verdict};
@@ -40,9 +39,7 @@ pub fn rerun(grader: &Grader, graded: &Graded) -> Option<Finding> {
     let judgement = Judge::new(problem, &grader.builder).ok()?.case(&checked, case).judgement;
     match judgement.verdict {
         Verdict::Ac => Some(Finding::Passes),
-        Verdict::Re if !fail_alike(&judgement, &failed.judgement) => {
-            judgement.reason.map(Finding::Stops)
-        }
+        Verdict::Re if judgement != failed.judgement => judgement.reason.map(Finding::Stops),
         _ => None,
     }
 }
