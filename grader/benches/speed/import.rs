@@ -74,8 +74,8 @@ fn write_tar(path: &Path, entries: usize) {
 
 pub fn many_entries() {
     let folder = TempDir::new().unwrap();
-    let kinds: [(&str, fn(&Path, usize)); 2] = [("zip", write_zip), ("tar.gz", write_tar)];
-    for (kind, write) in kinds {
+    for kind in ["zip", "tar.gz"] {
+        let write = if kind == "zip" { write_zip } else { write_tar };
         let [few, lots] = [10_000, 100_000].map(|entries| {
             let path = folder.path().join(format!("{entries}.{kind}"));
             write(&path, entries);

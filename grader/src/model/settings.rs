@@ -36,6 +36,8 @@ pub struct Settings {
     pub ignore_case: Option<bool>,
     pub raw_input: Option<bool>,
     pub protocol: Option<Protocol>,
+    /// Whether an answer may be a note for the checker, and no right output.
+    pub answers_are_hints: Option<bool>,
     pub checker_score: Option<CheckerScore>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub checker_args: Vec<String>,

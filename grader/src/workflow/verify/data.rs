@@ -40,6 +40,11 @@ pub fn answers(judge: &Judge, cases: &[Case]) -> Option<Finding> {
                 .push((case, format!("the stored answer does not pass the checker: {reason}")));
         }
     }
+    if !complaints.is_empty() && judge.problem.settings.answers_are_hints == Some(true) {
+        return Some(Finding::not_checked(
+            "the stored answers: they are only hints for the checker",
+        ));
+    }
     Some(of_all(claim, complaints))
 }
 

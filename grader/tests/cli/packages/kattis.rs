@@ -138,6 +138,23 @@ fn several_passes_constants_and_included_files_work() {
 }
 
 #[test]
+fn an_answer_file_need_not_be_a_right_output() {
+    if lacks("python3") {
+        return;
+    }
+    let space = plain_package();
+    let validator =
+        "import sys\nsys.exit(42 if input() == '-' + open(sys.argv[2]).read()[:-1] else 43)";
+    let solution = "print(-sum(map(int, input().split())))";
+    add_files(
+        &space,
+        &[("output_validator/v.py", validator), ("submissions/accepted/a.py", solution)],
+    );
+    import(&space);
+    space.run("verify sum").success().stdout(contains("they are only hints"));
+}
+
+#[test]
 fn submissions_yaml_is_kept_to_the_letter() {
     if lacks("python3") {
         return;

@@ -38,6 +38,8 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
     package.settings.protocol = Some(Protocol::Kattis);
 
     let has_checker = programs::output_validator(root, &problem, package)?;
+    // The format asks only that the validator can read an answer file.
+    package.settings.answers_are_hints = (has_checker && !problem.is_interactive).then_some(true);
     let validator = programs::input_validator(root, package)?;
     programs::included(root, package)?;
     if problem.is_scored && (problem.is_legacy || configs.has_legacy_scoring()) {
