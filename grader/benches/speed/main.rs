@@ -6,6 +6,7 @@ mod import;
 mod library;
 mod measure;
 mod parts;
+mod pasting;
 mod saves;
 
 use std::os::unix::process::CommandExt;
@@ -19,6 +20,7 @@ fn main() {
     let all: [(&str, fn()); _] = [
         ("tiny", parts::tiny_cases),
         ("save", saves::edit_to_verdict),
+        ("copy", pasting::libraries),
         ("large", parts::large_answer),
         ("diff", diffs::huge_outputs),
         ("many", parts::many_problems),

@@ -45,7 +45,7 @@ fn each_header_takes_effect_once_whether_by_pragma_or_by_guard() {
             "guarded.hpp",
             "// Copyright Someone\n#ifndef G\n#define G\n#include \"once.hpp\"\nint guarded = 1;\n#endif\n",
         ),
-        ("again.inc", "+ 1"),
+        ("again.inc", "// Old Mac.\r#define ONE \\ \r 1\r+ ONE"),
         ("cycle.hpp", "#if !defined(C)\n#define C\n#include <cycle.hpp>\nint cycle;\n#endif"),
     ]);
     let head = "#include <once.hpp>\n#include \"../library/once.hpp\"\n # include <guarded.hpp>\n\
@@ -66,13 +66,17 @@ fn an_include_under_a_condition_is_pasted_if_some_judge_may_take_it() {
         ("one.hpp", "#pragma once\nint one = 1;"),
         ("two.hpp", "#pragma once\nint two = 2;"),
         ("debug.hpp", "int unwanted;"),
+        ("windows.hpp", "int on_windows;"),
     ]);
     let head = "#ifdef LOCAL\n#include <debug.hpp>\n#endif\n\
+                #ifdef _WIN32\n#include <windows.hpp>\n#endif\n\
                 #ifndef ONLINE_JUDGE\n#include <one.hpp>\n#endif\n#include <one.hpp>\n\
                 #if __has_include(<two.hpp>)\n#include <two.hpp>\n#endif\n\
                 /*\n#include <debug.hpp>\n*/ // \\\n#include <debug.hpp>\n\
                 const char *text = R\"x(\n#include <debug.hpp>\n)x\";";
-    assert_lean(&pasted_cpp(&space, &printing(head, "one + two")));
+    let text = pasted_cpp(&space, &printing(head, "one + two"));
+    assert!(text.contains("#ifdef _WIN32\nint on_windows;\n#endif"), "{text}");
+    assert_lean(&text);
 }
 
 #[test]

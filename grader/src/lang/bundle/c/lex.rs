@@ -37,6 +37,10 @@ impl Line {
         token.and_then(|token| str::from_utf8(&token.text).ok()).unwrap_or_default()
     }
 
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        (0..self.tokens.len()).map(|index| self.text(index))
+    }
+
     /// The word after the `#`, if the line starts with one.
     pub fn directive(&self) -> Option<&str> {
         (self.text(0) == "#").then(|| self.text(1))
@@ -48,7 +52,7 @@ impl Line {
 
     /// The `X` of `#ifndef X` or of `#if !defined(X)`.
     pub fn tested_as_undefined(&self) -> Option<&str> {
-        let words: Vec<_> = (0..self.tokens.len()).map(|index| self.text(index)).collect();
+        let words: Vec<_> = self.words().collect();
         match words[..] {
             ["#", "ifndef", name] | ["#", "if", "!", "defined", name] => Some(name),
             ["#", "if", "!", "defined", "(", name, ")"] => Some(name),
@@ -84,7 +88,8 @@ pub fn lines(text: &[u8], file: usize) -> Vec<Line> {
                     line.tokens.push(Token { text: piece.to_vec(), space, position });
                 }
                 Piece::Comment if space.is_empty() => space.push(b' '),
-                Piece::Space => space.extend(piece.iter().filter(|&&byte| byte != b'\r')),
+                Piece::Space => space.extend(piece),
+                Piece::Splice => space.extend(b"\\\n"),
                 Piece::Comment | Piece::Mark | Piece::End => {}
             }
             line.written.extend(piece);
@@ -105,6 +110,8 @@ pub fn lines(text: &[u8], file: usize) -> Vec<Line> {
 enum Piece {
     Token,
     Space,
+    /// A backslash that joins two lines.
+    Splice,
     Comment,
     /// A byte order mark.
     Mark,
@@ -114,11 +121,13 @@ enum Piece {
 /// What `text` starts with, and the length of that.
 fn next_piece(text: &[u8]) -> (Piece, usize) {
     match text {
-        [b'\n', ..] => (Piece::End, 1),
+        [b'\r', b'\n', ..] => (Piece::End, 2),
+        [b'\n' | b'\r', ..] => (Piece::End, 1),
         [0xef, 0xbb, 0xbf, ..] => (Piece::Mark, 3),
-        [b'\\', b'\n', ..] => (Piece::Space, 2),
-        [b'\\', b'\r', b'\n', ..] => (Piece::Space, 3),
-        [b' ' | b'\t' | b'\r' | 0x0b | 0x0c, ..] => (Piece::Space, 1),
+        [b'\\', rest @ ..] if blank_rest_of_line(rest) > 0 => {
+            (Piece::Splice, 1 + blank_rest_of_line(rest))
+        }
+        [b' ' | b'\t' | 0x0b | 0x0c, ..] => (Piece::Space, 1),
         [b'/', b'/', ..] => (Piece::Comment, line_comment_length(text)),
         [b'/', b'*', rest @ ..] => {
             (Piece::Comment, memmem::find(rest, b"*/").map_or(text.len(), |end| end + 4))
@@ -133,9 +142,25 @@ fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"_$".contains(&byte) || !byte.is_ascii()
 }
 
+/// The length of the rest of a line with its end, if only spaces are left on it, and else 0.
+fn blank_rest_of_line(text: &[u8]) -> usize {
+    let spaces = text.iter().take_while(|byte| b" \t".contains(byte)).count();
+    match text[spaces..] {
+        [b'\r', b'\n', ..] => spaces + 2,
+        [b'\n' | b'\r', ..] => spaces + 1,
+        _ => 0,
+    }
+}
+
 fn line_comment_length(text: &[u8]) -> usize {
-    let is_continued = |end: usize| text[..end].ends_with(b"\\") || text[..end].ends_with(b"\\\r");
-    memchr::memchr_iter(b'\n', text).find(|&end| !is_continued(end)).unwrap_or(text.len())
+    let mut end = 0;
+    loop {
+        match &text[end..] {
+            [] | [b'\n' | b'\r', ..] => return end,
+            [b'\\', rest @ ..] => end += 1 + blank_rest_of_line(rest),
+            _ => end += 1,
+        }
+    }
 }
 
 /// One with no closing quote, as in `#error don't`, ends with its line.
@@ -145,7 +170,7 @@ fn literal_length(text: &[u8], quote: u8) -> usize {
         match text[end..] {
             [b'\\', b'\r', b'\n', ..] => end += 3,
             [b'\\', _, ..] => end += 2,
-            [] | [b'\n', ..] => return end,
+            [] | [b'\n' | b'\r', ..] => return end,
             [byte, ..] if byte == quote => return end + 1,
             _ => end += 1,
         }

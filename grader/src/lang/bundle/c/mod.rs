@@ -3,6 +3,7 @@
 //! Macros and conditions are left for the judge's compiler. Files are bytes, as a comment in
 //! GBK or Shift-JIS is no error in these languages.
 
+mod conditions;
 mod declarations;
 mod lex;
 mod paste;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::conditions::{Branch, guard, tests_platform};
 use super::lex::{self, Line};
 use super::search::Search;
 use crate::base::text::shown;
@@ -48,10 +49,9 @@ struct Paster<'a> {
     files_read: &'a dyn Fn() -> Result<Vec<PathBuf>>,
     read: Option<Vec<PathBuf>>,
     pasted: Pasted,
-    /// The branches of `#if` that are open, each known by the number of lines before it.
-    branches: Vec<usize>,
+    branches: Vec<Branch>,
     /// Each header that takes effect only once, with the branches in which it was included.
-    included: Vec<(PathBuf, Vec<usize>)>,
+    included: Vec<(PathBuf, Vec<Branch>)>,
 }
 
 impl Paster<'_> {
@@ -107,18 +107,20 @@ impl Paster<'_> {
         let outer = self.branches.len();
         for mut line in lines {
             let file = line.origin.file;
-            let here = self.pasted.lines.len();
+            let start = self.pasted.lines.len();
             match line.directive().unwrap_or_default() {
                 // What follows a guard is compiled here or has been before, so it is no branch.
                 _ if self.pasted.opens_guard(&line) => {}
                 "if" | "ifdef" | "ifndef" => {
                     line = self.with_headers_present(line)?;
-                    self.branches.push(here);
+                    self.branches
+                        .push(Branch { start, depends_on_platform: tests_platform(&line) });
                 }
                 "elif" | "elifdef" | "elifndef" | "else" if self.branches.len() > outer => {
-                    self.branches.pop();
+                    let before = self.branches.pop().is_some_and(|it| it.depends_on_platform);
                     line = self.with_headers_present(line)?;
-                    self.branches.push(here);
+                    let depends_on_platform = before || tests_platform(&line);
+                    self.branches.push(Branch { start, depends_on_platform });
                 }
                 "endif" if self.branches.len() > outer => _ = self.branches.pop(),
                 // `<assert.h>` is made to be included again after this.
@@ -153,7 +155,7 @@ impl Paster<'_> {
         let beside = self.pasted.files[line.origin.file].with_file_name("");
         let header = self.search.find(&name, is_quoted.then_some(&beside));
         let Some(header) = header else { return Ok(None) };
-        if self.branches.is_empty() {
+        if self.branches.is_empty() || self.branches.iter().any(|it| it.depends_on_platform) {
             return Ok(Some(header));
         }
         if self.read.is_none() {
@@ -182,23 +184,4 @@ impl Paster<'_> {
         }
         Ok(if is_changed { Line::new(&text, line.origin) } else { line })
     }
-}
-
-/// The macro of `#ifndef X`, `#define X` … `#endif`, if all of a file is inside those.
-fn guard(lines: &[Line]) -> Option<String> {
-    let is_code = |line: &&Line| !line.tokens.is_empty() && !line.is_pragma_once();
-    let code: Vec<_> = lines.iter().filter(is_code).collect();
-    let [test, definition, inner @ .., _] = &code[..] else { return None };
-    let mut depth = 0;
-    for line in inner {
-        match line.directive() {
-            Some("if" | "ifdef" | "ifndef") => depth += 1,
-            Some("endif" | "else" | "elif") if depth == 0 => return None,
-            Some("endif") => depth -= 1,
-            _ => {}
-        }
-    }
-    let name = test.tested_as_undefined()?;
-    let is_defined = definition.directive() == Some("define") && definition.text(2) == name;
-    is_defined.then(|| name.to_owned())
 }

@@ -19,7 +19,7 @@ pub fn without_unused_headers(pasted: &Pasted) -> Vec<Line> {
     let mut mentioned = HashSet::new();
     let mut newly_used: Vec<_> = (0..unused.len()).filter(|&file| unused[file].is_none()).collect();
     while let Some(file) = newly_used.pop() {
-        mentioned.extend(by_file[file].iter().flat_map(|line| words(line)));
+        mentioned.extend(by_file[file].iter().flat_map(|line| line.words()));
         for (other, declared) in unused.iter_mut().enumerate() {
             if declared.take_if(|it| it.names.iter().any(|name| mentioned.contains(name))).is_some()
             {
@@ -52,10 +52,6 @@ pub fn without_unused_headers(pasted: &Pasted) -> Vec<Line> {
     without_guards(kept, pasted, &unused)
 }
 
-fn words(line: &Line) -> impl Iterator<Item = &str> {
-    (0..line.tokens.len()).map(|index| line.text(index))
-}
-
 /// A branch may open a brace that is closed after the `#endif`, so the code is read twice: with
 /// the first branch of each condition, and with the `#else`.
 fn declared<'a>(lines: &[&'a Line], guard: Option<&'a str>) -> Option<Declared<'a>> {
@@ -65,9 +61,9 @@ fn declared<'a>(lines: &[&'a Line], guard: Option<&'a str>) -> Option<Declared<'
     for line in lines {
         match line.directive() {
             None => {
-                with_else.extend(words(line));
+                with_else.extend(line.words());
                 if !open.iter().any(|&(_, is_in_else)| is_in_else) {
-                    with_first.extend(words(line));
+                    with_first.extend(line.words());
                 }
             }
             Some("define") if Some(line.text(2)) == guard => {}

@@ -1,0 +1,37 @@
+//! What the `#if`s around a line mean for pasting.
+
+use super::lex::Line;
+
+/// A branch of an `#if` that is open.
+#[derive(Clone, PartialEq)]
+pub struct Branch {
+    /// The number of lines before it, which tells it from every other.
+    pub start: usize,
+    /// Whether another machine or compiler may take it, though this one does not.
+    pub depends_on_platform: bool,
+}
+
+/// Whether a condition tests a macro of the compiler's own, such as `_WIN32` or `__AVX2__`.
+pub fn tests_platform(line: &Line) -> bool {
+    let is_users = |word: &str| word.contains("DEBUG") || word.contains("LOCAL");
+    line.words().any(|word| word.starts_with('_') && word != "__has_include" && !is_users(word))
+}
+
+/// The macro of `#ifndef X`, `#define X` … `#endif`, if all of a file is inside those.
+pub fn guard(lines: &[Line]) -> Option<String> {
+    let is_code = |line: &&Line| !line.tokens.is_empty() && !line.is_pragma_once();
+    let code: Vec<_> = lines.iter().filter(is_code).collect();
+    let [test, definition, inner @ .., _] = &code[..] else { return None };
+    let mut depth = 0;
+    for line in inner {
+        match line.directive() {
+            Some("if" | "ifdef" | "ifndef") => depth += 1,
+            Some("endif" | "else" | "elif") if depth == 0 => return None,
+            Some("endif") => depth -= 1,
+            _ => {}
+        }
+    }
+    let name = test.tested_as_undefined()?;
+    let is_defined = definition.directive() == Some("define") && definition.text(2) == name;
+    is_defined.then(|| name.to_owned())
+}
