@@ -104,9 +104,10 @@ fn a_save_in_a_crate_that_the_solution_depends_on_grades_it_again() {
         package("sum") + "[dependencies]\nmine.path = '../../mine'",
     );
     let library = |body| format!("pub fn add(a: i64, b: i64) -> i64 {{ {body} }}");
-    space.write("mine/src/lib.rs", library("a + b"));
+    // The very first build fails, for want of the function.
+    space.write("mine/src/lib.rs", "");
     let watch = space.start("watch");
-    assert!(next_run(&watch).contains("AC"));
+    assert!(next_run(&watch).contains("CE"));
     space.write("mine/src/lib.rs", library("a - b"));
     assert!(next_run(&watch).contains("got -1"));
 }
