@@ -98,6 +98,8 @@ fn thread_activity(thread: &Path) -> Option<Activity> {
         Ok(number) if FORK_CALLS.contains(&number) => Activity::Napping,
         // A slow disk is the machine's affair.
         Ok(_) if state == "D" => Activity::Running,
+        // Its stderr is read by the worker, which may be waiting for a core.
+        Ok(libc::SYS_write | libc::SYS_writev) if first_argument == Some("0x2") => Activity::Running,
         // Older Pythons sleep by selecting among no files.
         Ok(libc::SYS_pselect6) if first_argument == Some("0x0") => Activity::Napping,
         Ok(number) if STREAM_CALLS.contains(&number) => Activity::Blocked,
