@@ -14,17 +14,17 @@ _recipes:
 @grade *args:
     exec {{ grader }} grade "$@"
 
-# Show the whole difference of a failing case: ID [CASE]
+# Show all of a failure, and look for its cause: [ID] [CASE]
 [no-cd, no-exit-message]
 @diff *args:
     exec {{ grader }} diff "$@"
 
-# Run a solution on stdin or a case, with no verdict: ID [CASE]
+# Run a solution on stdin or a case, with no verdict: [ID] [CASE]
 [no-cd, no-exit-message]
 @run *args:
     exec {{ grader }} run "$@"
 
-# Show the problems
+# Show the problems and their last results
 [no-cd, no-exit-message]
 @list *args:
     exec {{ grader }} list "$@"
@@ -39,7 +39,7 @@ _recipes:
 @add *args:
     exec {{ grader }} add "$@"
 
-# Take cases from a judge's folder or zip file: ID PATH
+# Make a problem of a package, or take a download's cases: ID PATH
 [no-cd, no-exit-message]
 @import *args:
     exec {{ grader }} import "$@"
@@ -54,12 +54,12 @@ _recipes:
 @completions *args:
     exec {{ grader }} completions "$@"
 
-# Check a solution as a judge would, then copy it: ID
+# Make one file of a solution and its library, grade it, and copy it: [ID]
 [no-cd, no-exit-message]
 @copy *args:
     exec {{ grader }} copy "$@"
 
-# Look for a failing input: ID
+# Look for a failing input: [ID]
 [no-cd, no-exit-message]
 @stress *args:
     exec {{ grader }} stress "$@"
