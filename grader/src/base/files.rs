@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -31,6 +32,24 @@ pub fn is_file_name(name: &str) -> bool {
 /// Whether anything is at the path, even a broken link.
 pub fn is_taken(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
+}
+
+/// Changes when a file is written or replaced, and is made without reading it.
+#[derive(Hash, PartialEq)]
+pub struct Stamp {
+    /// Tells of an older file that was moved into place.
+    inode: u64,
+    size: u64,
+    /// Unlike the time of modification, this cannot be set back.
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    pub fn of(file: &Path) -> Option<Self> {
+        let data = file.metadata().ok()?;
+        let changed = (data.ctime(), data.ctime_nsec());
+        Some(Self { inode: data.ino(), size: data.size(), changed })
+    }
 }
 
 /// The names and paths in a folder, in natural order and without clutter; none if it is missing.

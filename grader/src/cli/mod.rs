@@ -2,7 +2,6 @@
 
 mod clipboard;
 mod commands;
-mod live;
 mod progress;
 mod report;
 mod suggest;

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::cache::{Inputs, Kind, Origin, Slot};
-use super::tool::{self, Stamp};
+use super::tool;
 use super::{Builder, Built, Crash, Invocation, Language, Streams};
+use crate::base::files::Stamp;
 use crate::base::text::{clip, escape, readable};
 use crate::model::{Config, CustomLanguage, Fault, Source};
 use crate::process::Outcome;

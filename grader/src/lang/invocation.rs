@@ -95,7 +95,7 @@ impl Invocation {
         let (stdout, stderr) = (runner.scratch_file()?, runner.scratch_file()?);
         let nothing = File::open("/dev/null")?;
         let streams = [nothing.as_fd(), stdout.as_fd(), stderr.as_fd()];
-        runner.start(Job { argv, env, dir, limits, mode: Mode::Files }, &streams)?;
+        runner.start(Job { argv, env, dir, limits, mode: Mode::Compiler }, &streams)?;
         let outcome = runner.finish()?;
 
         let mut messages = Vec::new();

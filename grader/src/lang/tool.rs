@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, bail};
 
 use super::{Builder, Invocation};
+use crate::base::files::Stamp;
 use crate::base::text::{clip, shown};
 use crate::base::{disk, staging};
 use crate::model::{Doubt, Found};
@@ -21,25 +22,6 @@ pub struct Tool {
     pub answer: String,
     /// A compiler can be replaced by one that gives the same answer.
     pub stamps: Vec<Option<Stamp>>,
-}
-
-/// Changes when a file is written or replaced. It is for files too large to read each time.
-#[derive(Hash, PartialEq)]
-pub struct Stamp {
-    inode: u64,
-    size: u64,
-    modified: (i64, i64),
-}
-
-impl Stamp {
-    pub fn of(file: &Path) -> Option<Self> {
-        let data = file.metadata().ok()?;
-        Some(Self {
-            inode: data.ino(),
-            size: data.size(),
-            modified: (data.mtime(), data.mtime_nsec()),
-        })
-    }
 }
 
 /// The file that a command's first word starts, for a command that runs in `root`.

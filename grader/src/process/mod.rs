@@ -27,6 +27,8 @@ use crate::model::{Bytes, Limits};
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Mode {
     Files,
+    /// Files too, but it is looked at seldom: looks slow a compiler, and its limits are loose.
+    Compiler,
     /// Another program. Waiting for that one is free here, and is timed by whoever joins the two.
     Dialogue,
     /// The user: stderr is passed through, and only memory is limited. The program joins the

@@ -8,7 +8,9 @@ use rustix::process::getpid;
 use super::sys::{self, Sample};
 use super::{Activity, Bytes, Job, Limits, Mode, Stop};
 
+/// The time between two looks.
 pub const TICK: Duration = Duration::from_millis(10);
+const COMPILER_TICK: Duration = Duration::from_millis(200);
 
 /// Lets a stack that fills the memory limit reach its end, and so be called an overflow.
 /// A program that ends inside this margin is still judged by its peak.
@@ -45,10 +47,14 @@ impl<'a> Monitor<'a> {
         }
     }
 
+    pub fn tick(&self) -> Duration {
+        if self.job.mode == Mode::Compiler { COMPILER_TICK } else { TICK }
+    }
+
     /// `ended_cpu` is the time used by those of the program's processes that are gone.
     pub fn look(&mut self, ended_cpu: Duration) -> Option<Stop> {
         let elapsed = self.looked.elapsed();
-        if elapsed < TICK {
+        if elapsed < self.tick() {
             return None;
         }
         self.looked += elapsed;
@@ -61,7 +67,7 @@ impl<'a> Monitor<'a> {
         };
         if is_waiting {
             // A look that came late does not know what the program did meanwhile.
-            self.waited += elapsed.min(TICK * 3);
+            self.waited += elapsed.min(self.tick() * 3);
         }
         let mut sample = sys::sample(&processes);
         let last_resident = std::mem::replace(&mut self.resident, sample.resident);

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{self as os, Pid, Resource, Signal};
 
-use super::monitor::{Monitor, TICK};
+use super::monitor::Monitor;
 use super::sys::{self, Reaped};
 use super::wire::{self, Reply, Request};
 use super::{Bytes, Captured, Job, Mode, Outcome, Status, Stop, Usage};
@@ -120,7 +120,7 @@ impl Worker {
         loop {
             let sources = [self.child_ended.as_fd(), errors.as_fd(), self.grader.as_fd()];
             let mut sources = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
-            let tick = TICK.try_into()?;
+            let tick = monitor.tick().try_into()?;
             rustix::io::retry_on_intr(|| poll(&mut sources, Some(&tick)))?;
             let [ended, wrote, asked] = sources.map(|source| !source.revents().is_empty());
             if ended {

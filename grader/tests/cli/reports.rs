@@ -128,3 +128,12 @@ fn every_command_has_examples_and_a_completion() {
         space.run("completions fish").success().stdout(contains(format!("-a \"{name}\"")));
     }
 }
+
+#[test]
+fn a_suggested_command_begins_as_the_user_started_the_grader() {
+    let space = Space::with(r#"println!("0");"#);
+    space.run("grade").code(1).stdout(contains("see all of it: just diff sum 1"));
+
+    let on_the_path = r#"PATH="$(dirname "$G"):$PATH"; unset GRADER_LAUNCHER; grader grade"#;
+    space.shell(on_the_path).code(1).stdout(contains("see all of it: grader diff sum 1"));
+}

@@ -21,13 +21,13 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     problems: Several,
-    /// Only this case; may be repeated
+    /// Only this case, group, folder or pattern; may be repeated
     #[arg(long, value_name = "NAME")]
     case: Vec<String>,
     /// Only the problems that failed when they were last graded
     #[arg(long)]
     failed: bool,
-    /// Stop each problem at its first failing case, as a judge does
+    /// Stop each problem, or each of its groups, at the first failing case, as a judge does
     #[arg(long)]
     fail_fast: bool,
     /// Print a line for every case

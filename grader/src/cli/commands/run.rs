@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::options::{One, Running};
 use crate::base::text::millis;
-use crate::cli::live::LiveDialogue;
+use crate::cli::report::live::LiveDialogue;
 use crate::cli::{refuse, terminal};
 use crate::judge::Entrant;
 use crate::judge::under::Under;

@@ -8,7 +8,7 @@ use super::excerpt::{self, fit, visible};
 use super::{cause, headline, side_by_side};
 use crate::base::text::{self, clip, escape, shown};
 use crate::cli::terminal::{BAD, BOLD, DIM, DOUBTFUL, PLAIN, Page, width};
-use crate::judge::{Basis, Evidence, Judged, Line, Side};
+use crate::judge::{Basis, Evidence, Judged, Line};
 use crate::model::Problem;
 use crate::workflow::cause::FailingTest;
 
@@ -187,7 +187,7 @@ pub fn dialogue(page: &mut Page, lines: &[Line]) {
         label(page, "dialogue", 0).pad(2).put(DIM, "(neither side said anything)").end();
     }
     for (index, line) in lines.iter().enumerate() {
-        let speaker = if line.speaker == Side::Solution { "solution" } else { "interactor" };
+        let speaker = line.speaker.name();
         label(page, "dialogue", index).pad(2).cell(DIM, &format!("{speaker}:"), 12);
         page.line(fit(&escape(&line.text), COLUMNS));
     }

@@ -9,6 +9,7 @@ pub mod failure;
 pub mod import;
 pub mod json;
 pub mod list;
+pub mod live;
 mod side_by_side;
 pub mod summary;
 mod table;

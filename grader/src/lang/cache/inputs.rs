@@ -95,7 +95,13 @@ impl Inputs {
     /// Changes when any file's content or any variable's value does.
     pub fn digest(&self) -> Result<String> {
         let mut parts = Vec::new();
-        for file in self.files.keys().map(Path::new) {
+        for (file, &origin) in &self.files {
+            let file = Path::new(file);
+            // `bits/stdc++.h` brings in hundreds, and reading them would slow every save.
+            if origin == Origin::System {
+                parts.push(digest(&(file.as_os_str(), files::Stamp::of(file))));
+                continue;
+            }
             let content = file.is_file().then(|| fs::read(file)).transpose();
             let content = content.with_context(|| format!("cannot read {}", shown(file)))?;
             parts.push(digest(&(file.as_os_str(), content)));

@@ -12,9 +12,9 @@ use serde::Deserialize;
 
 use super::cargo::STAND_IN;
 use super::{add_rules, package_name};
+use crate::base::files::Stamp;
 use crate::base::{digest, files};
 use crate::lang::cache::{ChangeTime, Inputs, Origin, Rules};
-use crate::lang::tool::Stamp;
 
 #[derive(Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]

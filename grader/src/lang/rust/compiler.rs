@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 
-use crate::lang::tool::{self, Search, Stamp, Tool};
+use crate::base::files::Stamp;
+use crate::lang::tool::{self, Search, Tool};
 use crate::lang::{Builder, Invocation};
 
 pub static RUSTC: Search = Search {

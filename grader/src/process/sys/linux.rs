@@ -78,7 +78,14 @@ fn searched_children(parent: Pid) -> Vec<Pid> {
 /// With no living thread a program is about to start or has just ended, which counts as running.
 pub fn activity(processes: &[Pid]) -> Activity {
     let threads = processes.iter().flat_map(|&pid| threads(pid));
-    threads.filter_map(|thread| thread_activity(&thread)).max().unwrap_or(Activity::Running)
+    let mut busiest = None;
+    for thread in threads {
+        busiest = busiest.max(thread_activity(&thread));
+        if busiest == Some(Activity::Running) {
+            break;
+        }
+    }
+    busiest.unwrap_or(Activity::Running)
 }
 
 fn thread_activity(thread: &Path) -> Option<Activity> {
@@ -99,7 +106,9 @@ fn thread_activity(thread: &Path) -> Option<Activity> {
         // A slow disk is the machine's affair.
         Ok(_) if state == "D" => Activity::Running,
         // Its stderr is read by the worker, which may be waiting for a core.
-        Ok(libc::SYS_write | libc::SYS_writev) if first_argument == Some("0x2") => Activity::Running,
+        Ok(libc::SYS_write | libc::SYS_writev) if first_argument == Some("0x2") => {
+            Activity::Running
+        }
         // Older Pythons sleep by selecting among no files.
         Ok(libc::SYS_pselect6) if first_argument == Some("0x0") => Activity::Napping,
         Ok(number) if STREAM_CALLS.contains(&number) => Activity::Blocked,

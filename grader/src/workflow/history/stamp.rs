@@ -1,12 +1,11 @@
 //! Stamps: short names for the state of some files, made without reading them.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::base::digest;
-use crate::base::files::{is_clutter, walk};
+use crate::base::files::{Stamp, is_clutter, walk};
 use crate::load::Workspace;
 use crate::model::{Config, Folders, Problem};
 
@@ -32,10 +31,7 @@ pub fn of_problem(workspace: &Workspace, problem: &Problem) -> String {
 }
 
 pub fn of_files(files: &[PathBuf]) -> String {
-    // The inode tells of an older file that was moved into place.
-    let state = |file: fs::Metadata| (file.ino(), file.len(), file.mtime(), file.mtime_nsec());
-    let states: Vec<_> =
-        files.iter().map(|file| (file, fs::metadata(file).ok().map(state))).collect();
+    let states: Vec<_> = files.iter().map(|file| (file, Stamp::of(file))).collect();
     digest(&states)
 }
 
