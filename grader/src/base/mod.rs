@@ -16,3 +16,15 @@ pub fn digest(value: &impl Hash) -> String {
     value.hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }
+
+/// For a property test that tries the same cases on every run.
+#[cfg(test)]
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1753);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

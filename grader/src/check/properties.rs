@@ -5,7 +5,6 @@ use std::io::BufReader;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::{Config, RngSeed};
 
 use super::{Compare, Rule, Tolerance, first_difference, is_space};
 
@@ -65,12 +64,7 @@ fn neighbours() -> impl Strategy<Value = (Vec<u8>, Vec<u8>)> {
 }
 
 proptest! {
-    #![proptest_config(Config {
-        cases: 30_000,
-        rng_seed: RngSeed::Fixed(1753),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(crate::base::seeded(30))]
 
     #[test]
     fn every_comparison_agrees_with_the_model(

@@ -31,6 +31,13 @@ fn is_lively() -> bool {
         && AutoStream::choice(&io::stderr()) != ColorChoice::Never
 }
 
+/// Wipes the bar that another process may be drawing, so that a line can be printed in its place.
+pub fn make_room() {
+    if is_lively() {
+        let _ = Term::stderr().clear_line();
+    }
+}
+
 /// It leaves no trace.
 struct Bar {
     bar: ProgressBar,

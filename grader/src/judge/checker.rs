@@ -86,7 +86,11 @@ impl<'a> Call<'a> {
         let code = self.program.exit_code(outcome)?;
         let reply = Reply { code, stdout, stderr: &outcome.stderr, feedback: self.feedback };
         match (protocol::of(helper.protocol).read)(&reply) {
-            Said::Accepted => Ok(Mark::Judged(Judgement::ACCEPTED)),
+            // The thread that did the checking may have died, and left the main one to exit 0.
+            Said::Accepted => match entrant.program.error(outcome) {
+                Some(crash) => Err(self.program.error(&crash, outcome)),
+                None => Ok(Mark::Judged(Judgement::ACCEPTED)),
+            },
             Said::Rejected(mut reason) => {
                 if reason.is_empty() {
                     reason = format!("the {} rejects it and gives no reason", helper.role.name());

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempPath;
 
 use super::{Entrant, HelperProgram, Judge, Judged};
 use crate::lang::Builder;
-use crate::model::{Advice, Advised, Case, Exit, Role};
+use crate::model::{Advice, Advised, Case, CheckerScore, Exit, Role};
 use crate::process::Runner;
 
 /// A problem's generator, with the helpers that turn its inputs into cases.
@@ -29,14 +29,20 @@ impl<'a> Generator<'a> {
     /// Fails without a generator, or without a means to judge its inputs.
     pub fn new(judge: &'a Judge<'a>, builder: &Builder) -> Result<Self> {
         let problem = judge.problem;
+        ensure!(
+            problem.settings.checker_score != Some(CheckerScore::Points),
+            "a generated input cannot be judged under checker_score = \"points\": it is in no \
+             group, so it has no full marks"
+        );
         let build = |role| HelperProgram::build(problem, role, builder);
         let (generator, (validator, reference)) = rayon::join(
             || build(Role::Generator),
             || rayon::join(|| build(Role::Validator), || build(Role::Reference)),
         );
         let (generator, validator) = (generator?, validator?);
-        // An interactive problem's reference holds a dialogue, and prints no answer.
-        let reference = reference?.filter(|_| judge.interactor.is_none());
+        // After a dialogue, only a checker has a use for an answer.
+        let uses_answers = judge.interactor.is_none() || judge.checker.is_some();
+        let reference = reference?.filter(|_| uses_answers);
         let can_judge = reference.is_some() || problem.needs_no_answer()?;
         let missing = match generator {
             Some(generator) if can_judge => {
@@ -64,25 +70,35 @@ impl<'a> Generator<'a> {
         self.test_input(entrant, k, input).with_context(|| format!("input {k} of the generator"))
     }
 
-    fn test_input(
-        &self,
-        entrant: &Entrant,
-        k: u64,
-        input: TempPath,
-    ) -> Result<Option<Counterexample>> {
+    /// A valid input as a case, with the reference's answer if there is a reference. The case
+    /// lasts as long as the files do.
+    pub fn case(&self, k: u64, input: TempPath) -> Result<(Case, Vec<TempPath>)> {
         let given = super::input_as_given(self.judge.problem, &input, &Runner::take()?)?;
         if let Some(validator) = &self.validator {
             validator.validate(&given.path)?;
         }
-        let answer = match &self.reference {
-            Some(reference) => Some(reference.answer(&given.path)?),
-            None => None,
+        let answer = match (&self.reference, &self.judge.interactor) {
+            (Some(reference), None) => Some(reference.answer(&given.path)?),
+            (Some(reference), Some(other)) => Some(reference.answer_through(other, &given.path)?),
+            (None, _) => None,
         };
         let case = Case {
             name: format!("input {k}"),
             input: input.to_path_buf(),
             answer: answer.as_deref().map(Path::to_owned),
         };
+        let mut files = vec![input];
+        files.extend(answer);
+        Ok((case, files))
+    }
+
+    fn test_input(
+        &self,
+        entrant: &Entrant,
+        k: u64,
+        input: TempPath,
+    ) -> Result<Option<Counterexample>> {
+        let (case, files) = self.case(k, input)?;
         let mut judged = self.judge.case(entrant, &case);
         match judged.verdict().exit() {
             Exit::Success => return Ok(None),
@@ -97,8 +113,7 @@ impl<'a> Generator<'a> {
             bail!("the checker rejects the output of {}: {}", reference.name(), judgement.reason());
         }
         if let Some(evidence) = &mut judged.evidence {
-            evidence.generated.push(input);
-            evidence.generated.extend(answer);
+            evidence.generated = files;
         }
         Ok(Some(Counterexample { case, judged }))
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use tempfile::{NamedTempFile, TempPath};
 
-use super::{Entrant, protocol};
+use super::{Entrant, making, protocol};
 use crate::base::disk;
 use crate::base::text::{self, shown};
 use crate::lang::Builder;
@@ -55,6 +55,12 @@ impl<'a> HelperProgram<'a> {
             Some(failure) => Err(self.error(failure.reason(), &attempt.outcome)),
             None => whole(attempt.output),
         }
+    }
+
+    /// The result that the interactor writes for its checker, after a dialogue with the reference.
+    pub fn answer_through(&self, interactor: &HelperProgram, input: &Path) -> Result<TempPath> {
+        let result = making::answer(self.problem, &self.entrant, Some(interactor), input);
+        result.with_context(|| format!("{} fails its dialogue", self.name()))
     }
 
     /// Fails unless the validator accepts an input that is in no group.

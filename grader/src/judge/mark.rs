@@ -2,7 +2,7 @@
 
 use crate::model::{Judgement, Subtask, Verdict};
 
-/// Credit this near to full is full: a checker prints a third with only so many digits.
+/// Credit this near to full is full: sums of floating-point numbers are not exact.
 const ROUNDING: f64 = 1e-9;
 
 #[derive(Clone)]
@@ -38,6 +38,7 @@ impl Mark {
         match self {
             Self::Judged(judgement) => judgement.clone(),
             Self::Points { points, reason } => match subtask.map(Subtask::full_marks) {
+                Some(full_marks) if is_rounded(*points, full_marks) => Judgement::ACCEPTED,
                 Some(full_marks) if full_marks > 0.0 => with_credit(points / full_marks, reason),
                 // Nothing is at stake here, so there are no full marks to fall short of.
                 _ => Judgement::ACCEPTED,
@@ -49,6 +50,12 @@ impl Mark {
             ),
         }
     }
+}
+
+/// Whether a number is what a checker prints for another, as it prints 33.3333 for a third of 100.
+fn is_rounded(printed: f64, exact: f64) -> bool {
+    let to_places = |places: usize| format!("{exact:.places$}").parse() == Ok(printed);
+    (printed - exact).abs() < exact * 1e-4 && (0..=9).any(to_places)
 }
 
 fn with_credit(credit: f64, reason: &str) -> Judgement {

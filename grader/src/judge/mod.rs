@@ -66,16 +66,20 @@ impl<'a> Judge<'a> {
         let files = CaseFiles::of(self.problem, case, &runner)?;
 
         // The solution runs once, unless the checker's arguments can change how its run goes.
+        let runs_once = self.interactor.is_none() && self.passes() == 1;
         let mut kept: Option<Run> = None;
         let by_group = self.in_each_group(case, |checker_args| {
             let given = files.given(checker_args);
-            match &kept {
-                Some(run) if self.interactor.is_none() && self.passes() == 1 => {
-                    self.mark_again(&mut runner, run, given)
-                }
-                Some(run) if !run.mark.is_full() => Ok(self.run(&mut runner, entrant, given)?.mark),
-                _ => Ok(kept.insert(self.run(&mut runner, entrant, given)?).mark.clone()),
+            if runs_once && let Some(run) = &kept {
+                return self.mark_again(&mut runner, run, given);
             }
+            let run = self.run(&mut runner, entrant, given)?;
+            let mark = run.mark.clone();
+            // The report shows the first run that fell short.
+            if kept.as_ref().is_none_or(|earlier| earlier.mark.is_full()) {
+                kept = Some(run);
+            }
+            Ok(mark)
         })?;
         let Run { outcome, output, basis, .. } = kept.context("the case was not run")?;
 

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::checker::Question;
+use super::generated::Counterexample;
 use super::mark::Mark;
 use super::run::Given;
 use super::{CaseFiles, Judge, worst};
@@ -28,7 +29,7 @@ impl Judge<'_> {
         if question.answer.is_some() || matches!(mark, Mark::NextPass) {
             return Ok(mark);
         }
-        if mark.is_taken() && is_blank(output)? {
+        if mark.is_taken() && self.interactor.is_none() && is_blank(output)? {
             let reason = "the checker accepts an empty output, but the case has no answer to \
                           show that this is right";
             return Ok(Mark::Judged(Judgement::failed(Verdict::Unchecked, reason)));
@@ -64,8 +65,15 @@ impl Judge<'_> {
         self.probe(case, Some(text))
     }
 
-    pub fn accepts_empty_output(&self, case: &Case) -> bool {
-        self.checks_plain_outputs() && self.check_text(case, "").is_accepted()
+    /// Whether a failure may only mean that the checker compares with an answer that is missing.
+    pub fn misses_the_answer(&self, Counterexample { case, judged }: &Counterexample) -> bool {
+        if case.answer.is_some() || self.checker.is_none() || self.passes() > 1 {
+            return false;
+        }
+        // An interactor that rejects a solution by itself leaves no result for the checker.
+        let has_no_result = self.interactor.is_some()
+            && judged.evidence.as_ref().is_some_and(|it| is_blank(&it.output).unwrap_or(false));
+        !has_no_result && self.check_text(case, "").is_accepted()
     }
 
     /// With no text, the output is the answer.
@@ -90,7 +98,7 @@ impl Judge<'_> {
     }
 }
 
-fn is_blank(file: &Path) -> Result<bool> {
+pub(super) fn is_blank(file: &Path) -> Result<bool> {
     for byte in BufReader::new(File::open(file)?).bytes() {
         if !is_space(byte?) {
             return Ok(false);

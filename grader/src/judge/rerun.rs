@@ -7,7 +7,7 @@ use tempfile::TempPath;
 
 use super::{Entrant, Judge};
 use crate::base::staging::scratch_file;
-use crate::model::{Case, Judgement};
+use crate::model::Judgement;
 use crate::process::Runner;
 
 impl Judge<'_> {
@@ -23,11 +23,6 @@ impl Judge<'_> {
             Some(failure) => Err(failure),
             None => Ok(attempt.output.into_temp_path()),
         })
-    }
-
-    /// Whether the checker seems to compare with an answer that the case does not have.
-    pub fn misses_the_answer(&self, case: &Case) -> bool {
-        case.answer.is_none() && self.accepts_empty_output(case)
     }
 }
 

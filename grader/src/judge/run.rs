@@ -9,6 +9,7 @@ use tempfile::NamedTempFile;
 use super::checker::Question;
 use super::dialogue::{Audience, Transcript, run_dialogue};
 use super::mark::Mark;
+use super::probe::is_blank;
 use super::protocol::NEXT_PASS;
 use super::{Basis, Entrant, HelperProgram, Judge};
 use crate::base::text;
@@ -115,16 +116,29 @@ impl Judge<'_> {
         let (outcome, mut mark) =
             run_dialogue(runner, entrant, interactor, question, result.path(), audience)?;
 
-        if let Some(checker) = &self.checker
-            && mark.is_taken()
-            && !matches!(mark, Mark::NextPass)
-        {
+        let has_ended_well = mark.is_taken() && !matches!(mark, Mark::NextPass);
+        if has_ended_well && self.checker.is_some() {
             let feedback = tempfile::tempdir_in(runner.scratch())?;
             let question = Question { feedback: feedback.path(), ..question };
-            mark = both(mark, checker.check(runner, question, result.path())?);
+            mark = both(mark, self.check_output(runner, question, result.path())?);
+        } else if has_ended_well && self.needs_a_checker(&result, question.answer)? {
+            let reason = "the interactor wrote a result for a checker to judge, but there is no \
+                          checker. Add it; or, if the interactor's own verdict is final, set \
+                          interactor_decides = true in problem.toml";
+            mark = Mark::Judged(Judgement::failed(Verdict::Fail, reason));
         }
         let basis = Basis::Dialogue(transcript.into_lines());
         Ok(Run { outcome, output: result, mark, basis })
+    }
+
+    /// Some interactors accept every solution, and only write down what it said.
+    fn needs_a_checker(&self, result: &NamedTempFile, answer: Option<&Path>) -> Result<bool> {
+        if self.problem.settings.interactor_decides == Some(true) || is_blank(result.path())? {
+            return Ok(false);
+        }
+        let Some(answer) = answer else { return Ok(true) };
+        let (judgement, _) = self.compare(answer, result)?;
+        Ok(!judgement.is_accepted())
     }
 }
 

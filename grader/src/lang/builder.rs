@@ -47,10 +47,17 @@ impl<'a> Builder<'a> {
         self.languages.named(&source.language).is_ok_and(|language| language.is_set_up(self))
     }
 
+    /// This folder is searched after the standard library, or the problem `queue` would hide part
+    /// of that library from the others.
+    pub(super) fn is_solutions(&self, folder: &Path) -> bool {
+        folder == self.root.join("solutions")
+    }
+
     /// What `grader.toml` adds to the usual flags.
     pub(super) fn users_flags(&self, source: &Source) -> Vec<OsString> {
         let Some(flags) = self.config.flags.get(&source.language) else { return Vec::new() };
-        flags.for_build(source.debug).map(OsString::from).collect()
+        let flags: Vec<_> = flags.for_build(source.debug).map(OsString::from).collect();
+        if source.is_alone { without_definitions(&flags) } else { flags }
     }
 
     /// A path as a compiler is given it.
@@ -64,4 +71,19 @@ impl<'a> Builder<'a> {
     pub(super) fn name_of(&self, source: &Source) -> String {
         escape(self.short(&source.file).as_os_str().as_encoded_bytes())
     }
+}
+
+/// The flags less those that define a name, such as `-DLOCAL` and `--cfg local`. No judge has them.
+pub(super) fn without_definitions(flags: &[OsString]) -> Vec<OsString> {
+    let mut kept = Vec::new();
+    let mut flags = flags.iter();
+    while let Some(flag) = flags.next() {
+        let text = flag.to_string_lossy();
+        match ["-D", "-U", "--cfg"].iter().find_map(|name| text.strip_prefix(name)) {
+            Some("") => _ = flags.next(),
+            Some(_) => {}
+            None => kept.push(flag.clone()),
+        }
+    }
+    kept
 }

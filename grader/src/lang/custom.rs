@@ -7,12 +7,19 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::cache::{Inputs, Kind, Origin, Slot};
-use super::tool;
+use super::tool::{self, values_of};
 use super::{Builder, Built, Crash, Invocation, Language, Streams};
 use crate::base::files::Stamp;
 use crate::base::text::{clip, escape, readable};
 use crate::model::{Config, CustomLanguage, Fault, Source};
 use crate::process::Outcome;
+
+/// Where compilers look for libraries, and what else they often read.
+const PATH_VARIABLES: [&str; 5] =
+    ["CLASSPATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"];
+const OTHER_VARIABLES: [&str; 4] =
+    ["JAVA_HOME", "JAVA_TOOL_OPTIONS", "JDK_JAVAC_OPTIONS", "GOFLAGS"];
+const PATH_FLAGS: [&str; 6] = ["-I", "-L", "-cp", "-classpath", "--class-path", "-sourcepath"];
 
 impl Language for CustomLanguage {
     fn name(&self) -> &str {
@@ -35,14 +42,16 @@ impl Language for CustomLanguage {
         })
     }
 
-    /// It is built in a folder that holds only its sources, so it can read no other of the user's.
+    /// It is built in a folder that holds only its sources, so it finds other files only through
+    /// the paths in its command and its environment.
     fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
         let root = builder.root;
         let compiler =
             self.build.as_ref().and_then(|build| tool::executable(root, build[0].as_ref()));
         let compiler = compiler.and_then(|program| Stamp::of(&program));
-        let slot =
-            Slot::of(builder, Kind::Program, &(self, compiler, &source.file, &source.more_files));
+        let variables = (values_of(&PATH_VARIABLES), values_of(&OTHER_VARIABLES));
+        let recipe = (self, compiler, variables, &source.file, &source.more_files);
+        let slot = Slot::of(builder, Kind::Program, &recipe);
         let entry = slot.entry(&source.file, |folder| {
             let mut inputs = Inputs::default();
             for file in &source.more_files {
@@ -53,6 +62,9 @@ impl Language for CustomLanguage {
             for path in self.build.iter().flatten().filter_map(|word| path_in(root, word)) {
                 inputs.add_all_at(&path, Origin::Library);
             }
+            for path in self.build.iter().flat_map(|build| outside_paths(build)) {
+                inputs.add_all_at(&path, Origin::System);
+            }
             self.compile(builder, source, folder)?;
             Ok(inputs)
         })?;
@@ -60,16 +72,28 @@ impl Language for CustomLanguage {
         Ok(Built { argv, ..entry.built(source) })
     }
 
-    /// Only the JVM is known, which serves Java, Kotlin and Scala.
+    /// Only Node and the JVM are known. That serves Java, Kotlin and Scala.
     fn crash(&self, outcome: &Outcome, _: &str) -> Option<Crash> {
         let stderr = outcome.stderr.head() + "\n" + &outcome.stderr.tail();
-        let (_, report) = stderr.split_once("Exception in thread \"")?;
-        let (_, exception) = report.lines().next()?.split_once("\" ")?;
+        let exception = jvm_exception(&stderr).or_else(|| node_exception(&stderr))?;
         if exception.starts_with("java.lang.OutOfMemoryError") {
             return Some(Crash::AllocationRefused);
         }
-        Some(Crash::Error(format!("threw {}", clip(exception, 300))))
+        Some(Crash::Uncaught(format!("threw {}", clip(exception, 300))))
     }
+}
+
+fn jvm_exception(stderr: &str) -> Option<&str> {
+    let (_, report) = stderr.split_once("Exception in thread \"")?;
+    let (_, exception) = report.lines().next()?.split_once("\" ")?;
+    Some(exception)
+}
+
+/// Node marks the place with a caret, names the exception, and signs off with its version.
+fn node_exception(stderr: &str) -> Option<&str> {
+    let (report, _) = stderr.split_once("\nNode.js v")?;
+    let after_place = report.rsplit_once("^\n").map_or(report, |(_, rest)| rest);
+    after_place.lines().find(|line| !line.is_empty())
 }
 
 impl CustomLanguage {
@@ -119,4 +143,19 @@ fn path_in(root: &Path, word: &str) -> Option<PathBuf> {
     let is_relative_path = word.trim_end_matches('/').contains('/') && !word.starts_with('/');
     let path = root.join(word);
     (is_relative_path && path.exists()).then_some(path)
+}
+
+/// What a command reads by an absolute path: any file, and the folders of libraries. Other folders
+/// are left out, since a compiler may be writing there.
+fn outside_paths(command: &[String]) -> Vec<PathBuf> {
+    let mut lists: Vec<OsString> = values_of(&PATH_VARIABLES).into_iter().flatten().collect();
+    for (before, word) in command.iter().zip(&command[1..]) {
+        let value = word.rsplit('=').next().unwrap_or(word);
+        if let Some(joined) = PATH_FLAGS.iter().find_map(|flag| word.strip_prefix(flag)) {
+            lists.push(joined.trim_start_matches('=').into());
+        } else if PATH_FLAGS.contains(&before.as_str()) || Path::new(value).is_file() {
+            lists.push(value.into());
+        }
+    }
+    lists.iter().flat_map(std::env::split_paths).filter(|path| path.is_absolute()).collect()
 }

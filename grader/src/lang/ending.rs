@@ -5,9 +5,6 @@ use crate::base::text::millis;
 use crate::model::{Bytes, Judgement, Limits, MEASURABLE_MIB, Verdict};
 use crate::process::{Outcome, Status, Stop};
 
-/// A smaller peak may be the worker's own size, from which a program's count starts.
-const MEASURABLE: Bytes = Bytes::mib(MEASURABLE_MIB);
-
 /// What a language's runtime says of a program's end.
 #[derive(PartialEq)]
 pub enum Crash {
@@ -16,6 +13,8 @@ pub enum Crash {
     FileTooLarge,
     /// A panic or an exception, in words that can follow the program's name.
     Error(String),
+    /// The same, where the runtime then exits with a code that the program might have chosen.
+    Uncaught(String),
 }
 
 impl Program {
@@ -44,7 +43,7 @@ impl Program {
     /// The panic or exception that it reported.
     pub fn error(&self, outcome: &Outcome) -> Option<String> {
         match self.language.crash(outcome)? {
-            Crash::Error(words) => Some(words),
+            Crash::Error(words) | Crash::Uncaught(words) => Some(words),
             _ => None,
         }
     }
@@ -90,6 +89,7 @@ pub(super) fn exit_code(
             (Verdict::Fail, reason.into())
         }
         (Some(Crash::Error(words)), Status::Signal(libc::SIGABRT)) => (Verdict::Re, words),
+        (Some(Crash::Uncaught(words)), Status::Code(_)) => (Verdict::Re, words),
         (_, Status::Signal(signal)) => {
             let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
             (Verdict::Re, format!("was killed by {name} (signal {signal})"))
@@ -120,20 +120,27 @@ fn limit_passed(outcome: &Outcome, limits: Limits, crash: Option<&Crash>) -> Opt
 
 fn over_the_limit(limit: Stop, outcome: &Outcome, limits: Limits) -> Judgement {
     let time = millis(limits.cpu);
+    let measurable = least_measurable(outcome);
     let (verdict, reason) = match limit {
         Stop::Cpu => (Verdict::Tle, format!("used more than {time} of CPU time")),
         Stop::Idle => {
             let waited = millis(outcome.usage.wall);
             (Verdict::Tle, format!("was still waiting after {waited} (the limit is {time})"))
         }
-        Stop::Memory if outcome.usage.memory < MEASURABLE => {
-            (Verdict::Fail, format!("cannot be held to a memory limit below {MEASURABLE}"))
+        Stop::Memory if outcome.usage.memory < measurable => {
+            (Verdict::Fail, format!("cannot be held to a memory limit below {measurable}"))
         }
         Stop::Memory => (Verdict::Mle, format!("used more than {} of memory", limits.memory)),
         Stop::Output => (Verdict::Ole, format!("wrote more than {}", limits.output)),
         Stop::Asked => (Verdict::Fail, "was stopped".into()),
     };
     Judgement::failed(verdict, reason)
+}
+
+/// A smaller peak may be only the worker's own size, which differs a little between machines.
+fn least_measurable(outcome: &Outcome) -> Bytes {
+    let worker = outcome.least_memory.map_or(0, |size| size.0 / Bytes::mib(1).0 + 1);
+    Bytes::mib(MEASURABLE_MIB.max(worker))
 }
 
 /// C and C++ say nothing of an overflow. It is told from a stack that grew, and memory that is full.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::base::text::shown;
-use crate::model::{Group, Role, Settings};
+use crate::model::{Group, Protocol, Role, Settings};
 
 /// What other judges call a checker or an interactor: files, less their extension, and folders.
 const CHECKERS: [&str; 8] = [
@@ -108,6 +108,7 @@ pub fn refuse_idle_keys(settings: &Settings, folder: &Path) -> Result<()> {
             !settings.checker_args.is_empty() || settings.groups.iter().any(has_own_args),
         ),
         ("checker_score", settings.checker_score.is_some()),
+        ("protocol = \"cms\"", settings.protocol == Some(Protocol::Cms)),
         ("passes", settings.passes.is_some_and(|passes| passes > 1)),
     ];
     if let Some((key, _)) = keys.into_iter().find(|&(_, is_set)| is_set) {

@@ -37,16 +37,19 @@ impl<'a> Site<'a> {
     pub fn helpers(&self) -> [Found<Option<Helper>>; 5] {
         let mut helpers = Role::ALL.map(|role| self.helper(role).map_err(Doubt::from));
         // No judging goes on without the checker, so that is where this doubt belongs.
-        let [checker @ Ok(_), Ok(interactor), ..] = &mut helpers else { return helpers };
-        let has_checker = matches!(checker, Ok(Some(_)));
-        if let Err(error) = self.refuse_foreign(has_checker, interactor.is_some()) {
-            *checker = Err(error.into());
+        if let [Ok(checker), Ok(interactor), ..] = &helpers
+            && let Err(error) = self.refuse_foreign(checker.as_ref(), interactor.is_some())
+        {
+            helpers[Role::Checker as usize] = Err(error.into());
         }
         helpers
     }
 
-    fn refuse_foreign(&self, has_checker: bool, has_interactor: bool) -> Result<()> {
+    fn refuse_foreign(&self, checker: Option<&Helper>, has_interactor: bool) -> Result<()> {
+        // A checker that is still as `new` wrote it does no other judge's job.
+        let has_checker = checker.is_some_and(|checker| !checker.source.is_untouched);
         let mut files: Vec<_> = self.files.iter().map(|(_, path)| path.clone()).collect();
+        files.retain(|file| checker.is_none_or(|checker| *file != checker.source.file));
         files.extend(cases::other_files(&self.folders.testdata));
         let extensions = self.workspace.languages.extensions_in_words();
         let refuse =
@@ -64,6 +67,8 @@ impl<'a> Site<'a> {
         if !has_checker {
             refuse(Role::Checker)?;
             foreign::refuse_settings(&files, self.settings)?;
+        }
+        if checker.is_none() {
             foreign::refuse_idle_keys(self.settings, &self.folders.problem)?;
         }
         Ok(())

@@ -6,7 +6,9 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::{Place, Workspace, cases, groups, helpers, settings};
 use crate::base::text::{escape, shown};
-use crate::model::{Doubt, Folders, Manifest, Options, Problem, Settings, Source, Symbols};
+use crate::model::{
+    Doubt, Folders, Manifest, Options, Problem, Role, Rule, Settings, Source, Symbols,
+};
 
 impl Workspace {
     pub fn problem(&self, id: &str, options: &Options) -> Result<Problem> {
@@ -32,7 +34,8 @@ impl Workspace {
             Ok(cases) => {
                 groups::resolve(&file, &settings.groups, cases, &mut warnings).map_err(Doubt::from)
             }
-            Err(_) if settings.groups.is_empty() => Ok(Vec::new()),
+            // Generated inputs can still be judged, unless part of the problem is missing.
+            Err(_) if settings.groups.is_empty() && settings.missing.is_none() => Ok(Vec::new()),
             Err(doubt) => Err(doubt.clone()),
         };
         let mut problem = Problem {
@@ -47,6 +50,13 @@ impl Workspace {
             settings,
             folders,
         };
+        let Rule { tolerance, ignore_case, .. } = problem.rule;
+        if (tolerance.is_some() || ignore_case) && problem.has(Role::Checker).unwrap_or(false) {
+            let file = shown(&file);
+            let warning =
+                format!("{file}: the checker decides, so no tolerance or ignore_case counts");
+            problem.warnings.push(warning);
+        }
         self.fit_to_machine(&mut problem);
         Ok(problem)
     }

@@ -47,6 +47,7 @@ fn read(table: &mut Table) -> Result<Settings> {
         raw_input: table.get("raw_input", boolean)?,
         protocol: table.get("protocol", one_of(&Protocol::NAMED))?,
         answers_are_hints: table.get("answers_are_hints", boolean)?,
+        interactor_decides: table.get("interactor_decides", boolean)?,
         checker_score: table.get("checker_score", one_of(&CheckerScore::NAMED))?,
         checker_args: table.get("checker_args", words)?.unwrap_or_default(),
         validator_args: table.get("validator_args", words)?.unwrap_or_default(),

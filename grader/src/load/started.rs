@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::Workspace;
+use super::{Place, Workspace};
 use crate::base::files::{is_clutter, walk};
 use crate::model::Options;
 
@@ -25,6 +25,10 @@ impl Workspace {
     /// A crate's modules count too.
     fn time_of_save(&self, id: &str) -> Option<SystemTime> {
         let folders = self.folders(id);
+        // A lone file, such as a Python module beside the solutions, is no problem to work on.
+        if Place::ALL.iter().all(|&place| !self.folder(place, id).is_dir()) {
+            return None;
+        }
         let mut files = self.solution_files(&folders);
         let sources = folders.solution.join("src");
         let modules = walk(&sources, |name| !is_clutter(name)).flatten();

@@ -42,18 +42,22 @@ impl Workspace {
         Ok(all)
     }
 
-    /// `None` if it is no program in a language that the grader knows.
+    /// The inner error says why it is no program that the grader can run.
     pub fn submission(
         &self,
         problem: &Problem,
         submission: &Submission,
         options: &Options,
-    ) -> Result<Option<Source>> {
+    ) -> Result<Result<Source, String>> {
         let path = problem.folders.problem.join(FOLDER).join(&submission.name);
-        let Ok(source) = self.entrant(&problem.folders, &path, options) else { return Ok(None) };
+        let source = match self.entrant(&problem.folders, &path, options) {
+            Ok(source) => source,
+            Err(error) if path.is_dir() => return Ok(Err(error.to_string())),
+            Err(_) => return Ok(Err(Submission::NOT_SET_UP.into())),
+        };
         let own = submission.extra_sources.as_ref().unwrap_or(&problem.settings.extra_sources);
         let settings = Settings { extra_sources: own.clone(), ..problem.settings.clone() };
-        self.with_extra_sources(source, &problem.folders, &settings).map(Some)
+        self.with_extra_sources(source, &problem.folders, &settings).map(Ok)
     }
 }
 

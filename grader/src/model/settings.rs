@@ -38,6 +38,8 @@ pub struct Settings {
     pub protocol: Option<Protocol>,
     /// Whether an answer may be a note for the checker, and no right output.
     pub answers_are_hints: Option<bool>,
+    /// Whether an interactor's verdict is final though it writes a result, which no checker reads.
+    pub interactor_decides: Option<bool>,
     pub checker_score: Option<CheckerScore>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub checker_args: Vec<String>,

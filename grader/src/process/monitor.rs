@@ -60,7 +60,7 @@ impl<'a> Monitor<'a> {
         self.looked += elapsed;
 
         let processes = sys::descendants(getpid());
-        let is_waiting = match sys::activity(&processes) {
+        let is_waiting = match sys::activity(getpid(), &processes) {
             Activity::Running => false,
             Activity::Blocked => self.job.mode != Mode::Dialogue,
             Activity::Napping => true,

@@ -25,6 +25,18 @@ static IDLE: Mutex<Vec<Link>> = Mutex::new(Vec::new());
 
 const LOST: &str = "the process that watches the program was killed";
 
+/// Variables that change how a program behaves, and that no judge sets.
+const NOT_INHERITED: [&str; 8] = [
+    "RUST_BACKTRACE",
+    "RUST_LIB_BACKTRACE",
+    "RUST_MIN_STACK",
+    "PYTHONUNBUFFERED",
+    "PYTHONOPTIMIZE",
+    "PYTHONINSPECT",
+    "PYTHONWARNINGS",
+    "PYTHONINTMAXSTRDIGITS",
+];
+
 struct Link {
     socket: UnixStream,
     pid: Pid,
@@ -50,13 +62,15 @@ impl Link {
         let folder = Staging::inside(&std::env::temp_dir())?;
         let (socket, theirs) = UnixStream::pair()?;
         let hang_up = socket.try_clone()?;
-        let mut child = own_command()?
+        let mut command = own_command()?;
+        for name in NOT_INHERITED {
+            command.env_remove(name);
+        }
+        let mut child = command
             .arg(worker::ARGUMENT)
             .arg(&folder.path)
             // What a program or a stopped compiler leaves there goes with the folder.
             .env("TMPDIR", &folder.path)
-            .env_remove("RUST_BACKTRACE")
-            .env_remove("RUST_LIB_BACKTRACE")
             .env("ONLINE_JUDGE", "1")
             .env("PYTHONDONTWRITEBYTECODE", "1")
             .stdin(OwnedFd::from(theirs))
@@ -88,7 +102,8 @@ impl Runner {
 
     /// What the job in progress is doing.
     pub fn activity(&self) -> Activity {
-        sys::activity(&sys::descendants(self.link().pid))
+        let worker = self.link().pid;
+        sys::activity(worker, &sys::descendants(worker))
     }
 
     /// Becomes readable when the job has ended, so that `finish` need not wait.

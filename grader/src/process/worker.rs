@@ -98,10 +98,13 @@ impl Worker {
         run.usage.wall = started.elapsed();
         let status = run.end_all()?;
         while self.drain(&errors, &mut stderr) {}
+        let memory = run.usage.memory.max(monitor.peak);
+        let own_size = || Bytes(sys::sample(&[os::getpid()]).resident);
         Ok(Outcome {
             status,
             stopped: stopped?,
-            usage: Usage { memory: run.usage.memory.max(monitor.peak), ..run.usage },
+            usage: Usage { memory, ..run.usage },
+            least_memory: (memory > job.limits.memory).then(own_size),
             stack_seen: monitor.stack,
             stack_limit,
             memory_cap: self.memory_cap,

@@ -10,7 +10,11 @@ use crate::base::observer::Observer;
 use crate::base::text::{self, shown};
 use crate::load::Place;
 
-const MANIFEST: &str = "[workspace]\nmembers = [\"solutions/*\"]\nresolver = \"2\"\n";
+const MANIFEST: &str = r#"[workspace]
+members = ["solutions/*"]
+exclude = ["solutions/__pycache__"]
+resolver = "2"
+"#;
 
 pub fn make(root: &Path, justfile: &str, observer: &dyn Observer) -> Result<()> {
     for name in ["Cargo.toml", "Justfile", "justfile", ".justfile"] {

@@ -109,13 +109,25 @@ impl<'a> NewCase<'a> {
 
     fn find_answer(&self, input: &Path) -> Result<(Option<TempPath>, Answer)> {
         if self.problem.has(Role::Interactor)? {
-            return Ok((None, Answer::NoneFor(Role::Interactor)));
+            return self.find_answer_by_dialogue(input);
         }
         Ok(match self.helper(Role::Reference)? {
             Some(reference) => (Some(reference.answer(input)?), Answer::From(reference.name())),
             None if self.problem.has(Role::Checker)? => (None, Answer::NoneFor(Role::Checker)),
             None => (None, Answer::Missing),
         })
+    }
+
+    /// After a dialogue, only a checker has a use for an answer.
+    fn find_answer_by_dialogue(&self, input: &Path) -> Result<(Option<TempPath>, Answer)> {
+        if self.problem.has(Role::Checker)?
+            && let Some(reference) = self.helper(Role::Reference)?
+            && let Some(interactor) = self.helper(Role::Interactor)?
+        {
+            let answer = reference.answer_through(&interactor, input)?;
+            return Ok((Some(answer), Answer::From(reference.name())));
+        }
+        Ok((None, Answer::NoneFor(Role::Interactor)))
     }
 }
 

@@ -161,7 +161,7 @@ fn smaller(
 
 /// Gives the result the name under which its case is saved.
 fn save(judge: &Judge, k: u64, found: &mut Counterexample) -> Result<Saved> {
-    if judge.misses_the_answer(&found.case) {
+    if judge.misses_the_answer(found) {
         let message = "nothing is saved: the checker accepts an empty output for this input, so it \
                        seems to need the answer that only a reference can give";
         bail!(Advised(message.into(), Advice::AddStressHelpers { id: judge.problem.id.clone() }));

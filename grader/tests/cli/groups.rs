@@ -148,3 +148,28 @@ fn a_group_that_makes_no_sense_is_fail() {
     space.write(SETTINGS, "[[group]]\nname = 'a'\ncases = ['1', '22']");
     space.run("grade").success().stderr(contains("no case that matches 22"));
 }
+
+#[test]
+fn full_marks_may_be_printed_with_few_digits_but_a_little_less_is_less() {
+    let settings = "checker_score = 'points'\n[[group]]\nname = 'g'\npoints = 100\nrule = 'sum'";
+    let space = scored(settings, &[("g/1", "33.333333"), ("g/2", "33.3333"), ("g/3", "33.3333")]);
+    assert_eq!(space.grade("", 0)["score"], 100);
+    space.case("g/3", "33.3332", "1").expect("PC", "");
+}
+
+#[test]
+fn a_generated_input_has_no_full_marks_to_be_judged_by() {
+    let space = scored("checker_score = 'points'\n[[group]]\nname = 'g'", &[("g/1", "1")]);
+    space.write("problems/sum/generator.rs", helper("println!(\"0\")"));
+    space.run("stress sum --runs 1").code(2).stdout(contains("it has no full marks"));
+}
+
+#[test]
+fn a_stored_answer_must_earn_something_unless_it_is_a_hint() {
+    let space = scored("checker_score = 'fraction'", &[("1", "1")]);
+    space.write("testdata/sum/1.out", "0.5").run("verify").success();
+    let run = space.write("testdata/sum/1.out", "0").run("verify");
+    run.code(2).stdout(contains("the stored answer does not pass"));
+    space.write(SETTINGS, "checker_score = 'fraction'\nanswers_are_hints = true");
+    space.run("verify").success().stdout(contains("only hints"));
+}

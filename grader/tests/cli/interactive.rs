@@ -81,9 +81,57 @@ fn a_long_dialogue_is_not_idleness() {
 fn a_checker_gets_the_interactors_result() {
     let space =
         dialogue("std::fs::write(&args[2], hear().unwrap()).unwrap();", "println!(\"guess\");");
-    space.expect("AC", "");
     space.write("problems/sum/checker.rs", helper("eprint!(\"saw {}\", file(2)); exit(1)"));
     space.expect("WA", "saw guess");
+}
+
+/// It accepts every solution, and leaves the verdict to a checker.
+const SCRIBE: &str = "std::fs::write(&args[2], hear().unwrap()).unwrap();";
+
+#[test]
+fn a_result_that_no_checker_reads_is_no_ac() {
+    let space = dialogue(SCRIBE, "println!(\"7\");");
+    space.expect("FAIL", "there is no checker");
+    space.write("testdata/sum/1.out", "8").expect("FAIL", "interactor_decides = true");
+    space.write("testdata/sum/1.out", "7").expect("AC", "");
+    space.remove("testdata/sum/1.out").write(SETTINGS, "interactor_decides = true");
+    space.expect("AC", "");
+}
+
+#[test]
+fn a_checker_behind_an_interactor_gets_its_answer_from_the_references_dialogue() {
+    let space = dialogue(SCRIBE, "println!(\"7\");");
+    space.write(
+        "problems/sum/checker.rs",
+        helper("exit(i32::from(file(2).trim() != file(3).trim()))"),
+    );
+    space.write("problems/sum/generator.rs", helper("println!(\"{}\", args[1])"));
+    space.expect("WA", "the case has no answer");
+    let before = space.files();
+    space.run("stress sum --runs 2").code(2);
+    assert!(space.files() == before);
+
+    space.write("problems/sum/reference.rs", helper("println!(\"7\");"));
+    space.run("stress sum --runs 2").success();
+    space.run("add sum made --generate 1").success();
+    assert_eq!(space.read("testdata/sum/made.out").trim(), "7");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn in_python_no_variable_flushes_for_the_solution_and_to_poll_nothing_is_to_sleep() {
+    if lacks("python3") {
+        return;
+    }
+    let space = dialogue(ASK, "");
+    let grade = |source: &str| {
+        space.write("try.py", source);
+        space.command("grade --solution try.py").env("PYTHONUNBUFFERED", "1").assert().code(1)
+    };
+    grade("import sys\nfor line in sys.stdin: print(line, end='')").stdout(contains("flush"));
+    let naps = "import select, sys\nfor line in sys.stdin:\n    \
+                select.poll().poll(200)\n    print(line, end='', flush=True)";
+    grade(naps).stdout(contains("TLE"));
 }
 
 #[test]

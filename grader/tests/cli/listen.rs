@@ -225,3 +225,12 @@ fn watch_can_listen_too_and_grades_a_problem_once_it_is_started() {
     let report = server.grader.until("1 of 1 problem passed");
     assert!(report.contains("grading cf1b\n") && !report.contains("cf1a"), "{report}");
 }
+
+#[test]
+fn settings_are_read_for_each_problem_and_none_is_named_as_the_template() {
+    let space = Space::empty();
+    let server = Server::start(&space);
+    space.write("grader.toml", "language = 'python'");
+    let line = server.send(&problem("Template", "https://judge.example/1"));
+    assert!(line.ends_with("edit solutions/template-2.py"), "{line}");
+}

@@ -132,3 +132,11 @@ fn a_full_folder_of_cases_is_named_and_gets_no_half_of_one() {
     let run = space.with_small_disk("testdata/sum", "1m", line);
     run.stdout("").stderr(contains("the folder testdata/sum is full"));
 }
+
+#[test]
+fn a_program_that_is_stuck_on_a_stderr_of_its_own_is_waiting() {
+    let stuck = r#"let mut child = std::process::Command::new("sh");
+        child.args(["-c", "while :; do echo 0123456789 >&2; done"]);
+        child.stderr(std::process::Stdio::piped()).spawn().unwrap().wait();"#;
+    Space::with(stuck).expect("TLE", "still waiting");
+}

@@ -158,7 +158,7 @@ fn too_much_memory_is_mle() {
 
 #[test]
 fn a_limit_too_small_to_measure_is_not_held_against_a_tiny_program() {
-    Space::with(SUM).write(SETTINGS, "memory_limit_mib = 1").expect("FAIL", "below 8 MiB");
+    Space::with(SUM).write(SETTINGS, "memory_limit_mib = 1").expect("FAIL", "a memory limit below");
     Space::with(&(touch(20) + SUM)).write(SETTINGS, "memory_limit_mib = 1").expect("MLE", "");
 }
 

@@ -71,7 +71,12 @@ fn a_verdict_that_is_printed_is_not_taken_for_ac() {
             ("stdout 0.0; exit 0", "FAIL", "protocol = \"cms\""),
             ("stdout 1; exit 0", "FAIL", "protocol = \"cms\""),
             ("stdout Wrong answer!; exit 0", "FAIL", "it must exit 1"),
+            ("stderr Wrong Answer; exit 0", "FAIL", "says otherwise"),
+            ("stderr WA on line 2; exit 0", "FAIL", "says otherwise"),
+            ("stdout Case 1: wrong answer; exit 0", "FAIL", "says otherwise"),
+            ("stdout checking|WA; exit 0", "FAIL", "says otherwise"),
             ("stdout checked 5 lines; exit 0", "AC", ""),
+            ("stderr no solution, as expected; exit 0", "AC", ""),
         ],
     );
 }
@@ -172,6 +177,12 @@ fn another_judges_files_are_never_passed_over() {
         space.write(file, "").expect("FAIL", words);
     }
     let space = Space::with(SUM);
+    space.run("new sum --checker").success();
+    space.expect("AC", "");
+    space.write("problems/sum/spj.cpp", "").expect("FAIL", "spj.cpp looks like the checker");
+
+    let space = Space::with(SUM);
+    space.write(SETTINGS, "protocol = 'cms'").expect("FAIL", "has no checker");
     space.write(SETTINGS, "checker_args = ['1e-6']").expect("FAIL", "has no checker");
     space.write("problems/sum/checker.sh", "").write("problems/sum/problem.yaml", "");
     space.write("problems/sum/checker.rs", helper("")).expect("AC", "");
@@ -183,6 +194,8 @@ fn a_tolerance_without_its_minus_sign_is_pointed_out() {
     let warning = "rel_tolerance = 1e6 lets wrong numbers pass; did you mean 1e-6?";
     space.write(SETTINGS, "rel_tolerance = 1e6").run("grade").success().stderr(contains(warning));
     space.write(SETTINGS, "abs_tolerance = 1").run("grade").success().stderr("");
+    space.write("problems/sum/checker.rs", helper(""));
+    space.run("grade").success().stderr(contains("the checker decides, so no tolerance"));
 }
 
 #[test]
@@ -211,4 +224,37 @@ fn a_task_that_asks_for_a_function_is_built_with_the_judges_sources() {
     space.case("1", "", "3").write(SETTINGS, "extra_sources = ['grader.cpp']").expect("AC", "");
     space.write(SETTINGS, "extra_sources = ['gone.cpp']").expect("FAIL", "gone.cpp is among");
     space.write(SETTINGS, "extra_sources = ['../x.cpp']").expect("FAIL", "inside the problem's");
+}
+
+#[test]
+fn a_judges_python_file_is_a_module_and_an_extra_file_is_in_the_working_folder() {
+    if lacks("python3") {
+        return;
+    }
+    let space = Space::empty();
+    space.write(SETTINGS, "extra_sources = ['grader.py']\nextra_files = ['n.txt']");
+    space.write("problems/sum/grader.py", "N = 1").write("problems/sum/n.txt", "2");
+    space.case("1", "", "3").write("solutions/sum.py", "def solve(): pass");
+    space.expect("FAIL", "grader.py would never run");
+    space.write("solutions/sum.py", "import grader\nprint(grader.N + int(open('n.txt').read()))");
+    space.expect("AC", "");
+}
+
+#[test]
+fn a_checker_that_crashes_gives_no_verdict_whatever_its_exit_code() {
+    let space = Space::with(SUM);
+    space.write("problems/sum/checker.rs", helper("std::thread::spawn(|| panic!()).join();"));
+    space.expect("FAIL", "panicked");
+
+    let language = "[languages.shell]\nextension = 'vm'\nrun = ['sh', '{source}']";
+    space.remove("problems/sum/checker.rs").write("grader.toml", language);
+    let jvm = "Exception in thread \"main\" java.lang.Error";
+    for (report, code, words) in [
+        (jvm, 1, "threw java.lang.Error"),
+        (jvm, 0, "threw java.lang.Error"),
+        ("null.x\n     ^\n\nTypeError: no x\n\nNode.js v20.0.0", 1, "threw TypeError: no x"),
+    ] {
+        space.write("problems/sum/checker.vm", format!("echo '{report}' >&2; exit {code}"));
+        space.expect("FAIL", words);
+    }
 }

@@ -123,3 +123,10 @@ fn nothing_is_saved_on_the_word_of_a_checker_that_needs_an_answer() {
     );
     assert!(space.files() == before);
 }
+
+#[test]
+fn a_problem_that_lacks_a_part_is_not_stressed() {
+    let space = with_helpers(FLAWED);
+    space.write(SETTINGS, "missing = 'its checker'");
+    space.run("stress sum --runs 20").code(2).stdout(contains("lacks its checker"));
+}

@@ -109,3 +109,14 @@ fn missing_data_hides_no_broken_helper_and_blames_no_sound_one() {
     space.remove("testdata/sum/1.in").write("problems/sum/validator.rs", "oops");
     space.run("verify").code(2).stdout(contains("validator.rs does not compile"));
 }
+
+#[test]
+fn exhaustive_does_not_rest_on_a_checker_that_cannot_judge() {
+    let space = complete(SUM);
+    space.remove("problems/sum/reference.rs");
+    space.run("verify --exhaustive").code(2).stdout(contains("seems to need an answer"));
+
+    space.remove("testdata/sum/1.in").remove("testdata/sum/1.out");
+    let run = space.write("problems/sum/checker.rs", helper("")).run("verify --exhaustive");
+    run.code(2).stdout(contains("its AC proves nothing").and(contains("is right on").not()));
+}

@@ -146,3 +146,29 @@ fn a_cancelled_compiler_leaves_no_temporary_file() {
     watch.signal(Signal::INT);
     assert_eq!(std::fs::read_dir(space.path("../tmp")).unwrap().count(), 0);
 }
+
+#[test]
+fn a_library_that_is_removed_and_made_again_is_still_watched() {
+    let space = Space::with(SUM);
+    space.write(MAIN, program(r#"println!("{}", include!("../../../library/deep/sum.rs"));"#));
+    space.write("library/deep/sum.rs", "a + b").write("other/deep/sum.rs", "a * b");
+    let watch = space.start("watch");
+    assert!(next_run(&watch).contains("AC"));
+    std::fs::remove_dir_all(space.path("library")).unwrap();
+    watch.until("CE");
+    std::fs::rename(space.path("other"), space.path("library")).unwrap();
+    watch.until("got 2");
+    space.write("library/deep/sum.rs", "a - b");
+    watch.until("got -1");
+}
+
+#[test]
+fn a_language_that_is_set_up_meanwhile_is_watched() {
+    let space = Space::with(SUM);
+    let watch = space.start("watch");
+    next_run(&watch);
+    space.write("grader.toml", "[languages.shell]\nextension = 'sh'\nrun = ['sh', '{source}']");
+    next_run(&watch);
+    space.write("solutions/other.sh", "echo 3");
+    assert!(next_run(&watch).contains("grading other"));
+}

@@ -36,9 +36,9 @@ pub struct Args {
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
-    /// For `watch`: a problem with no solution or cases is skipped, even when it is named
-    #[arg(long, hide = true)]
-    skip_unready: bool,
+    /// Skip a problem with no solution or cases, and try a debug build after the report
+    #[arg(long, hide = true, alias = "skip-unready")]
+    for_watch: bool,
     /// For `watch`: print only the totals and the IDs that did not pass
     #[arg(long, hide = true)]
     brief: bool,
@@ -64,7 +64,7 @@ impl Args {
                 "nothing to grade: no problem failed when it was last graded"
             );
         }
-        if self.skip_unready {
+        if self.for_watch {
             chosen.iter_mut().for_each(|choice| choice.by_name = false);
         }
         let entries = grade::entries(&grader, chosen, &self.case)?;
@@ -81,7 +81,7 @@ impl Args {
             let detailed = summary::detailed(&graded, self.verbose);
             let tests = cause::quick_failing_tests(&grader, &detailed);
             summary::page_with_tests(&graded, &tests, self.verbose, started.elapsed()).print()?;
-            if self.skip_unready {
+            if self.for_watch {
                 // `watch` has shown the verdict, and has nothing better to do until the next save.
                 detailed.iter().try_for_each(|problem| try_debug_build(&grader, problem))?;
             }

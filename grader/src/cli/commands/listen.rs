@@ -1,10 +1,11 @@
+use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
 
 use anyhow::Result;
 
 use super::options::NewLanguage;
 use crate::base::text::{clip, count, escape, shown};
-use crate::cli::progress::OnTerminal;
+use crate::cli::progress::{self, OnTerminal};
 use crate::cli::terminal::{self, BOLD, Page};
 use crate::load::Workspace;
 use crate::load::companion::Sent;
@@ -36,7 +37,7 @@ pub struct Listening {
 
 /// A port that is open, and what is done with the problems that come to it.
 pub struct Listener {
-    workspace: Workspace,
+    root: PathBuf,
     language: Option<String>,
     requests: Receiver<Result<Sent, Refusal>>,
 }
@@ -51,13 +52,11 @@ impl Args {
 impl Listening {
     pub fn start(&self, workspace: &Workspace) -> Result<Listener> {
         let language = self.language.name(workspace)?.map(str::to_owned);
-        // It has a workspace of its own, so that it can serve on another thread.
-        let workspace = Workspace::open(workspace.root.clone())?;
         let (port, requests) = http::serve(self.port)?;
         terminal::say(format!(
             "listening on 127.0.0.1:{port}; click Competitive Companion's + on a problem (Ctrl-C stops)"
         ))?;
-        Ok(Listener { workspace, language, requests })
+        Ok(Listener { root: workspace.root.clone(), language, requests })
     }
 }
 
@@ -69,6 +68,7 @@ impl Listener {
             match request {
                 Ok(sent) => self.take(&mut inbox, &sent)?,
                 Err(refusal) => {
+                    progress::make_room();
                     terminal::warn(format!("refused a request: {}", escape(refusal.reason)));
                 }
             }
@@ -78,8 +78,14 @@ impl Listener {
 
     fn take(&self, inbox: &mut Inbox, sent: &Sent) -> Result<()> {
         let title = clip(&escape(&sent.name), 60);
-        let received = match inbox.receive(&self.workspace, sent, self.language.as_deref()) {
-            Ok(received) => received,
+        // The workspace is opened anew, since `grader.toml` may have changed.
+        let stored = Workspace::open(self.root.clone()).and_then(|workspace| {
+            let received = inbox.receive(&workspace, sent, self.language.as_deref())?;
+            Ok((workspace, received))
+        });
+        progress::make_room();
+        let (workspace, received) = match stored {
+            Ok(stored) => stored,
             Err(error) => {
                 terminal::error(format!("cannot store {title}: {error:#}"));
                 return Ok(());
@@ -87,7 +93,7 @@ impl Listener {
         };
         page(&title, &received).print()?;
         if received.is_solution_new
-            && let Err(error) = open(&self.workspace, &received.solution, &OnTerminal)
+            && let Err(error) = open(&workspace, &received.solution, &OnTerminal)
         {
             terminal::warn(format!("{error:#}"));
         }

@@ -112,11 +112,17 @@ impl One {
         workspace.select_one(self.id.as_ref())
     }
 
+    /// The problem that is meant when none is named.
+    fn usual(workspace: &Workspace) -> Result<Option<String>> {
+        let ids = workspace.ids()?;
+        Ok(workspace.id_here().or_else(|| workspace.saved_last(&ids).cloned()))
+    }
+
     pub fn load(&self, grader: &Grader) -> Result<Problem> {
         grader.problem(&self.select(grader.workspace)?)
     }
 
-    /// `ID [CASE]`. In a problem's folder, a case's name alone is enough.
+    /// `ID [CASE]`. A case's name alone is enough for the problem that is meant by no ID.
     pub fn with_case(&self, grader: &Grader, case: Option<&str>) -> Result<(Entry, Option<Case>)> {
         let with_case = |id: &str, word| -> Result<_> {
             let problem = grader.problem(id)?;
@@ -127,7 +133,7 @@ impl One {
             (Ok(id), Some(word)) => with_case(&id, word),
             (Ok(id), None) => Ok((Entry::load(grader, Choice::named(id)), None)),
             (Err(no_problem), Some(_)) => Err(no_problem),
-            (Err(no_problem), None) => match (grader.workspace.id_here(), &self.id) {
+            (Err(no_problem), None) => match (Self::usual(grader.workspace)?, &self.id) {
                 (Some(id), Some(word)) => with_case(&id, word).or(Err(no_problem)),
                 _ => Err(no_problem),
             },

@@ -119,7 +119,7 @@ fn show_failure(
     Failure { first, number, bytes, shrunk_bytes, judged, saved }: Failure,
 ) -> Result<()> {
     let mut page = Page::default();
-    failure::show(&mut page, problem, &judged);
+    failure::show(&mut page, problem, &judged, None);
     page.plain(format!("  input {first} of the generator is the first to fail"));
     if number != first {
         page.plain(format!("; {number} is a smaller one that does"));

@@ -53,7 +53,7 @@ impl Args {
 impl Screen for Args {
     fn start_grading(&self, run: &Run) -> Result<Child> {
         let mut command = own_command()?;
-        command.args(["grade", "--skip-unready"]).args(suggest::same_program());
+        command.args(["grade", "--for-watch"]).args(suggest::same_program());
         if let Some(jobs) = self.running.jobs {
             command.arg(format!("--jobs={jobs}"));
         }

@@ -32,17 +32,8 @@ pub enum Listed {
     Part,
 }
 
-pub fn show(page: &mut Page, problem: &Problem, case: &Judged) {
-    show_with_test(page, problem, case, None);
-}
-
 /// A failing test stands in for the whole input, and for the whole output too if it fits.
-pub fn show_with_test(
-    page: &mut Page,
-    problem: &Problem,
-    case: &Judged,
-    test: Option<&FailingTest>,
-) {
+pub fn show(page: &mut Page, problem: &Problem, case: &Judged, test: Option<&FailingTest>) {
     let room =
         Room { input: 6, input_file: None, stderr: STDERR_LINES, stderr_columns: 2 * COLUMNS };
     explain(page, problem, case, test, &room, |page, evidence, of_test| match of_test {

@@ -68,7 +68,7 @@ fn failures(page: &mut Page, graded: &Graded, test: Option<&FailingTest>) {
             graded.cases.iter().filter(|case| case.verdict().exit() == kind).collect();
         let Some((first, more)) = alike.split_first() else { continue };
         let test = test.filter(|_| kind == Exit::SolutionFailed);
-        failure::show_with_test(page.end(), problem, first, test);
+        failure::show(page.end(), problem, first, test);
         if !more.is_empty() {
             let names = some_of(more.iter().map(|case| case.name.as_str()));
             page.pad(2).line(format!("{} more {did}: {names}", more.len()));

@@ -26,7 +26,7 @@ pub fn page(entry: &Entry, findings: &[Finding]) -> Page {
     }
     for finding in findings {
         if let (Some(case), Some(problem)) = (&finding.witness, problem) {
-            failure::show(page.end(), problem, case);
+            failure::show(page.end(), problem, case, None);
         }
     }
     page.end();

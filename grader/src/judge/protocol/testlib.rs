@@ -80,9 +80,28 @@ fn points(reply: &Reply) -> Option<Said> {
 /// What a checker that exited 0 said against that.
 fn contradiction(reply: &Reply) -> Option<String> {
     let says_no = NOT_ACCEPTED.iter().any(|start| line_after(reply, start).is_some());
+    let otherwise = "exited with code 0, which means AC, but its message says otherwise";
     if says_no || reply.stderr.contains(PARTIAL) {
-        return Some("exited with code 0, which means AC, but its message says otherwise".into());
+        return Some(otherwise.into());
     }
+    let all = [reply.stdout, &reply.stderr.head(), &reply.stderr.tail()].join("\n");
+    printed_verdict(reply).or_else(|| all.lines().any(is_rejection).then(|| otherwise.into()))
+}
+
+/// For any line, so it must not take a remark such as `no solution, as expected` for a verdict.
+fn is_rejection(line: &str) -> bool {
+    let line = line.to_lowercase();
+    let words: Vec<_> = line.split(|c: char| !c.is_alphanumeric()).collect();
+    let words: Vec<_> = words.into_iter().filter(|word| !word.is_empty()).collect();
+    match words[..] {
+        ["ok", ..] => false,
+        ["wa", ..] | ["wrong" | "incorrect" | "rejected" | "fail" | "failed"] => true,
+        _ => words.windows(2).any(|two| two == ["wrong", "answer"]),
+    }
+}
+
+/// The first word on stdout, if it is a verdict or a score.
+fn printed_verdict(reply: &Reply) -> Option<String> {
     let word = reply.stdout.split_whitespace().next()?;
     let printed = format!("exited with code 0 and printed {}", clip(word, 40));
     let bare_word = word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();

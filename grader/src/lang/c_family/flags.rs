@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::headers::{self, PATH_VARIABLES};
 use super::{Build, CFamily};
 use crate::lang::Invocation;
+use crate::lang::builder::without_definitions;
 use crate::model::{Source, Symbols};
 
 const USUAL: [&str; 2] = ["-O2", "-DONLINE_JUDGE"];
@@ -63,12 +64,22 @@ impl Build<'_> {
             Symbols::Everything => command.args(["-g", "-O0"]),
         };
         for folder in folders {
-            command = command.arg("-I").arg(self.builder.short(folder));
+            let flag = if self.builder.is_solutions(folder) { "-idirafter" } else { "-I" };
+            command = command.arg(flag).arg(self.builder.short(folder));
+        }
+        if self.includes_itself() {
+            // `__FILE__` is a path from the root, where the compiler runs.
+            command = command.args(["-iquote", "."]);
         }
         if self.source.is_alone {
             command.env.extend(PATH_VARIABLES.map(|name| (name.into(), OsString::new())));
         }
         command.args(files).args(given)
+    }
+
+    fn includes_itself(&self) -> bool {
+        let text = std::fs::read(&self.source.file).unwrap_or_default();
+        memchr::memmem::find(&text, b"include __FILE__").is_some()
     }
 
     /// Splits `ccache g++ -std=c++17` before its first flag, and adds those of `grader.toml`.
@@ -78,7 +89,10 @@ impl Build<'_> {
         let length = words.iter().take_while(|word| !is_flag(word)).count();
         let (program, flags) = words.split_at(length.max(1));
         let flags = [flags, &self.builder.users_flags(self.source)].concat();
-        (program, if self.source.is_alone { headers::split_flags(&flags).others } else { flags })
+        if self.source.is_alone {
+            return (program, without_definitions(&headers::split_flags(&flags).others));
+        }
+        (program, flags)
     }
 
     /// The folders that are searched for this source alone.

@@ -78,17 +78,22 @@ impl<'a> SearchPath<'a> {
         let mut inputs = Inputs::default();
         inputs.add_named_by(self.root, &self.flags);
         let mut names = self.names_of(read.iter().map(PathBuf::as_path));
-        for file in read {
-            if self.system.iter().any(|folder| file.starts_with(folder)) {
-                inputs.add(file, Origin::System);
-                continue;
-            }
+        let is_installed = |file: &&Path| self.system.iter().any(|folder| file.starts_with(folder));
+        let (installed, own): (Vec<_>, Vec<_>) =
+            read.iter().map(PathBuf::as_path).partition(is_installed);
+        installed.iter().for_each(|file| inputs.add(file, Origin::System));
+
+        // An include whose name comes from a macro is known only by the file that it found.
+        let mut own_names = self.names_of(own.iter().copied());
+        for file in &own {
             inputs.add(file, Origin::Own);
-            for name in names_in(&std::fs::read(file).unwrap_or_default()) {
-                inputs.add(file.with_file_name(&name), Origin::Possible);
-                names.insert(name);
-            }
+            own_names.extend(names_in(&std::fs::read(file).unwrap_or_default()));
         }
+        let beside: BTreeSet<_> = own.iter().filter_map(|file| file.parent()).collect();
+        for folder in beside.into_iter().chain(self.system.iter().map(PathBuf::as_path)) {
+            own_names.iter().for_each(|name| inputs.add(folder.join(name), Origin::Possible));
+        }
+        names.extend(own_names);
         for name in split_flags(&self.flags).forced {
             inputs.add(self.root.join(name), Origin::Possible);
         }

@@ -61,7 +61,8 @@ impl Build<'_> {
         let read =
             header.inputs.files_from(Origin::System).chain(header.inputs.files_from(Origin::Own));
         let names = SearchPath::of(self, Vec::new())?.names_of(read);
-        let folders = self.own_folders();
+        let mut folders = self.own_folders();
+        folders.retain(|folder| !self.builder.is_solutions(folder));
         Ok(folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect())
     }
 }

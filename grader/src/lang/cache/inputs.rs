@@ -19,7 +19,7 @@ pub enum Origin {
     Own,
     /// Another file of the user's, such as part of a crate.
     Library,
-    /// A header that came with the compiler.
+    /// A header or a library that is installed. It counts by its stamp, and is not read.
     System,
     /// It was not read, and may not exist. If it changed or appeared, it might be read.
     Possible,

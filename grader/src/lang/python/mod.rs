@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use super::tool::{Search, Tool};
 use super::{Builder, Built, Crash, Invocation, Language, Streams};
-use crate::base::text::clip;
+use crate::base::text::{clip, shown};
 use crate::model::{Fault, Source};
 use crate::process::{Outcome, Status};
 
@@ -62,13 +62,14 @@ impl Language for Python {
         said.compiled(&source.file, str::to_owned)?;
         let modules = said.stdout.split(|&byte| byte == 0).filter(|path| !path.is_empty());
         let modules = modules.map(|path| PathBuf::from(OsStr::from_bytes(path)));
-        let includes: Vec<_> =
-            modules.filter(|module| source.files().all(|file| file != module)).collect();
+        let mut includes: Vec<_> = modules.collect();
+        refuse_unrun_main(source, &includes)?;
+        includes.retain(|module| source.files().all(|file| file != module));
         let read = source.files().map(Path::to_owned).chain(includes.clone()).collect();
         let warnings =
             said.stderr.lines().filter(|line| line.starts_with(&builder.name_of(source)));
 
-        let is_among_solutions = source.file.parent() == Some(&builder.root.join("solutions"));
+        let is_among_solutions = source.file.parent().is_some_and(|it| builder.is_solutions(it));
         let role = match (source.is_helper, is_among_solutions) {
             (true, _) => "helper",
             (false, true) => "one-of-many",
@@ -99,6 +100,13 @@ impl Language for Python {
     }
 }
 
+pub fn is_standard_module(builder: &Builder, source: &Source, name: &str) -> anyhow::Result<bool> {
+    const ASK: &str = "import importlib.util as u, sys; sys.exit(u.find_spec(sys.argv[1]) is None)";
+    let python = Invocation::of(&INTERPRETER.tool_for(builder, &source.file)?.command);
+    // The flags hide the user's folders and the installed packages.
+    Ok(python.args(["-I", "-S", "-c", ASK, name]).run(builder)?.succeeded())
+}
+
 /// It is asked where it is, because a version manager's shim costs more than a case.
 fn find_interpreter(builder: &Builder, command: Vec<OsString>) -> anyhow::Result<Tool> {
     let mut tool = Tool::ask(builder, command, &["-c", "import sys; print(sys.executable)"])?;
@@ -106,6 +114,20 @@ fn find_interpreter(builder: &Builder, command: Vec<OsString>) -> anyhow::Result
         *program = tool.answer.trim_end().into();
     }
     Ok(tool)
+}
+
+/// A program starts in its own file, so a judge's file that holds `main` would never run.
+fn refuse_unrun_main(source: &Source, imported: &[PathBuf]) -> anyhow::Result<()> {
+    let is_main = |file: &Path| ["grader.py", "main.py"].iter().any(|name| file.ends_with(name));
+    let is_extra = |file: &Path| file.parent() != source.file.parent();
+    for file in &source.more_files {
+        anyhow::ensure!(
+            !is_main(file) || !is_extra(file) || imported.contains(file),
+            "{} would never run: in Python, extra_sources are modules for the solution to import",
+            shown(file)
+        );
+    }
+    Ok(())
 }
 
 /// Where the modules that it imports may be.

@@ -27,12 +27,27 @@ def guard() -> None:
     sys.excepthook, threading.excepthook = crash, thread_ended
 
 
+def distrust_bytecode(folders: "list[str]") -> None:
+    """Python trusts a .pyc by its source's size and date, which an edit can leave as they were."""
+    from importlib.machinery import SourceFileLoader
+
+    usual = SourceFileLoader.path_stats
+
+    def path_stats(loader: SourceFileLoader, path: str) -> "dict[str, float]":
+        if any(path.startswith(folder + "/") for folder in folders):
+            raise OSError("compile it afresh")
+        return usual(loader, path)
+
+    SourceFileLoader.path_stats = path_stats
+
+
 def main() -> None:
     _, role, count, *rest = sys.argv
     folders, sys.argv = rest[: int(count)], rest[int(count) :]
     if sys.path[0] == "":
         del sys.path[0]
     sys.excepthook = show
+    distrust_bytecode(folders)
     if role == "helper":
         guard()
     at = 0

@@ -83,6 +83,10 @@ impl Language for Rust {
         let entry = entry.map_err(|fault| Fault { read: build.library_files(), ..fault })?;
 
         let mut built = Built { linked_stack: stack::for_source(source), ..entry.built(source) };
+        if build.cargo.is_some() {
+            // Versions and features may come from there.
+            built.read.push(builder.root.join("Cargo.toml"));
+        }
         if source.debug {
             built.overhead = Overhead::Checks;
             built.env.push(("RUST_BACKTRACE".into(), "1".into()));
@@ -111,7 +115,7 @@ struct Build<'a> {
     source: &'a Source,
     rustc: &'static Tool,
     package: Package,
-    /// `None` if it depends on no crate.
+    /// `None` if it has no crates and no features.
     cargo: Option<Cargo<'a>>,
 }
 
@@ -127,8 +131,8 @@ impl<'a> Build<'a> {
         }
         let package = Package::of(source, builder.root)?;
         let rustc = compiler::RUSTC.tool_for(builder, &source.file)?;
-        let has_crates = !package.crates.is_empty();
-        let cargo = has_crates.then(|| Cargo::new(builder, rustc, &package.tables, source.debug));
+        let needs_cargo = !package.crates.is_empty() || package.tables.contains_key("features");
+        let cargo = needs_cargo.then(|| Cargo::new(builder, rustc, &package.tables, source.debug));
         Ok(Self { builder, source, rustc, package, cargo })
     }
 
@@ -160,6 +164,9 @@ impl<'a> Build<'a> {
         command.env.extend(dependencies.env.iter().cloned());
         if source.debug {
             command = command.args(DEBUG);
+        } else if source.symbols == Symbols::Everything {
+            // They are on by default where nothing is optimised.
+            command = command.arg("-Cdebug-assertions=off");
         }
         command = match source.symbols {
             Symbols::None if !source.debug => command.arg("-Cstrip=symbols"),

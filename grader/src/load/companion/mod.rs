@@ -10,6 +10,7 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use super::Workspace;
+use super::templates::USERS_TEMPLATE;
 use crate::base::files::is_file_name;
 use crate::base::text::unused;
 use crate::model::{MEASURABLE_MIB, SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
@@ -88,7 +89,8 @@ impl Sent {
 
     pub fn free_id(&self, workspace: &Workspace) -> Result<String> {
         let wanted = self.short_name().unwrap_or_else(|| id::from_name(&self.name));
-        let ids = workspace.ids()?;
+        let mut ids = workspace.ids()?;
+        ids.push(USERS_TEMPLATE.to_owned());
         Ok(unused(&wanted, |name| ids.iter().any(|id| id.eq_ignore_ascii_case(name))))
     }
 }

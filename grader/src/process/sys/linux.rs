@@ -21,21 +21,26 @@ const CHILDREN_TIMES: [usize; 2] = [13, 14];
 const FORKED_WITHOUT_EXEC: u32 = 0x40;
 
 /// The system calls in which a thread waits to read or to write.
-const STREAM_CALLS: &[libc::c_long] = &[
+const STREAM_CALLS: [&[libc::c_long]; 3] = [TRANSFER_CALLS, SELECT_CALLS, POLL_CALLS];
+const TRANSFER_CALLS: &[libc::c_long] = &[
     libc::SYS_read,
     libc::SYS_readv,
     libc::SYS_write,
     libc::SYS_writev,
     libc::SYS_splice,
-    libc::SYS_ppoll,
-    libc::SYS_pselect6,
     libc::SYS_epoll_pwait,
     #[cfg(target_arch = "x86_64")]
-    libc::SYS_poll,
+    libc::SYS_epoll_wait,
+];
+const SELECT_CALLS: &[libc::c_long] = &[
+    libc::SYS_pselect6,
     #[cfg(target_arch = "x86_64")]
     libc::SYS_select,
+];
+const POLL_CALLS: &[libc::c_long] = &[
+    libc::SYS_ppoll,
     #[cfg(target_arch = "x86_64")]
-    libc::SYS_epoll_wait,
+    libc::SYS_poll,
 ];
 
 /// The system calls in which a thread waits for a child that has borrowed its memory.
@@ -76,11 +81,11 @@ fn searched_children(parent: Pid) -> Vec<Pid> {
 }
 
 /// With no living thread a program is about to start or has just ended, which counts as running.
-pub fn activity(processes: &[Pid]) -> Activity {
+pub fn activity(worker: Pid, processes: &[Pid]) -> Activity {
     let threads = processes.iter().flat_map(|&pid| threads(pid));
     let mut busiest = None;
     for thread in threads {
-        busiest = busiest.max(thread_activity(&thread));
+        busiest = busiest.max(thread_activity(worker, &thread));
         if busiest == Some(Activity::Running) {
             break;
         }
@@ -88,7 +93,7 @@ pub fn activity(processes: &[Pid]) -> Activity {
     busiest.unwrap_or(Activity::Running)
 }
 
-fn thread_activity(thread: &Path) -> Option<Activity> {
+fn thread_activity(worker: Pid, thread: &Path) -> Option<Activity> {
     let state = stat(thread, STATE)?;
     match state.as_str() {
         "Z" | "X" => return None,
@@ -98,22 +103,32 @@ fn thread_activity(thread: &Path) -> Option<Activity> {
     // The file has the number of the call that the thread is in, and the call's arguments.
     let call = read(thread.join("syscall"));
     let mut words = call.split_whitespace();
-    let (number, first_argument) = (words.next().unwrap_or_default(), words.next());
+    let number = words.next().unwrap_or_default();
+    let (first, second) = (words.next(), words.next());
     Some(match number.parse() {
         Err(_) if number == "running" => Activity::Running,
         Err(_) => Activity::Blocked,
         Ok(number) if FORK_CALLS.contains(&number) => Activity::Napping,
         // A slow disk is the machine's affair.
         Ok(_) if state == "D" => Activity::Running,
-        // Its stderr is read by the worker, which may be waiting for a core.
-        Ok(libc::SYS_write | libc::SYS_writev) if first_argument == Some("0x2") => {
+        // The worker that reads its stderr may be waiting for a core.
+        Ok(libc::SYS_write | libc::SYS_writev)
+            if first == Some("0x2") && has_open(worker, &thread.join("fd/2")) =>
+        {
             Activity::Running
         }
-        // Older Pythons sleep by selecting among no files.
-        Ok(libc::SYS_pselect6) if first_argument == Some("0x0") => Activity::Napping,
-        Ok(number) if STREAM_CALLS.contains(&number) => Activity::Blocked,
+        // To wait for none of no files is to sleep, as older Pythons do.
+        Ok(number) if SELECT_CALLS.contains(&number) && first == Some("0x0") => Activity::Napping,
+        Ok(number) if POLL_CALLS.contains(&number) && second == Some("0x0") => Activity::Napping,
+        Ok(number) if STREAM_CALLS.iter().any(|calls| calls.contains(&number)) => Activity::Blocked,
         Ok(_) => Activity::Napping,
     })
+}
+
+/// Whether a process holds the pipe that another's descriptor leads to.
+fn has_open(process: Pid, descriptor: &Path) -> bool {
+    let Ok(pipe) = descriptor.read_link() else { return false };
+    entries(folder(process).join("fd")).any(|own| own.read_link().is_ok_and(|own| own == pipe))
 }
 
 pub fn sample(processes: &[Pid]) -> Sample {

@@ -37,7 +37,7 @@ pub fn children(parent: Pid) -> Vec<Pid> {
 }
 
 /// macOS does not tell what a thread waits for.
-pub fn activity(processes: &[Pid]) -> Activity {
+pub fn activity(_worker: Pid, processes: &[Pid]) -> Activity {
     let is_running = |&pid: &Pid| task(pid).pti_numrunning > 0;
     if processes.is_empty() || processes.iter().any(is_running) {
         Activity::Running

@@ -4,10 +4,14 @@
 //! n, n − 1, n + q, or n and later q. A shape counts only if it ends the last test where the file
 //! ends. That is evidence and no proof, so a caller confirms a split by running a program on it.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ops::Range;
 
 /// An input with more lines is not split, since its index would take too much memory.
 const MOST_LINES: usize = 4_000_000;
+/// In bytes.
+const LONG_LINE: usize = 1000;
 const MOST_FIXED_LINES: usize = 8;
 /// A count is looked for in this many lines at the start of a test, and this many tokens of each.
 const COUNTING_LINES: usize = 3;
@@ -27,7 +31,9 @@ impl<'a> Split<'a> {
     pub fn all(input: &'a [u8]) -> Vec<Self> {
         let mut splits = Vec::new();
         let Some(count) = stated_count(input) else { return splits };
-        let Some(lines) = Lines::of(input) else { return splits };
+        let Some(lines) = Lines::of(input).filter(|lines| count < lines.len()) else {
+            return splits;
+        };
         // A blank line is either an empty list, which counts, or a gap between tests.
         let without_blanks = lines.without_blanks();
         for shape in shapes() {
@@ -120,6 +126,8 @@ struct Lines<'a> {
     input: &'a [u8],
     /// The offset of each line, and that of the end of the input.
     starts: Vec<u32>,
+    /// What is known of the long lines, since each shape would read them all over again.
+    widths: RefCell<HashMap<usize, usize>>,
 }
 
 impl<'a> Lines<'a> {
@@ -130,14 +138,18 @@ impl<'a> Lines<'a> {
         if starts.last() != Some(&size) {
             starts.push(size);
         }
-        (starts.len() <= MOST_LINES).then_some(Self { input, starts })
+        (starts.len() <= MOST_LINES).then_some(Self::with_starts(input, starts))
+    }
+
+    fn with_starts(input: &'a [u8], starts: Vec<u32>) -> Self {
+        Self { input, starts, widths: RefCell::default() }
     }
 
     /// The same lines with each blank one joined to the line before it, if there are any.
     fn without_blanks(&self) -> Option<Self> {
         let is_kept = |&line: &usize| line == self.len() || self.tokens(line).next().is_some();
         let starts: Vec<_> = (0..=self.len()).filter(is_kept).map(|at| self.starts[at]).collect();
-        (starts.len() < self.starts.len()).then_some(Self { input: self.input, starts })
+        (starts.len() < self.starts.len()).then_some(Self::with_starts(self.input, starts))
     }
 
     fn len(&self) -> usize {
@@ -153,19 +165,31 @@ impl<'a> Lines<'a> {
         self.text(line..line + 1).split(u8::is_ascii_whitespace).filter(|token| !token.is_empty())
     }
 
+    /// How many tokens a line has.
+    fn width(&self, line: usize) -> usize {
+        let count = || self.tokens(line).count();
+        if self.text(line..line + 1).len() < LONG_LINE {
+            return count();
+        }
+        *self.widths.borrow_mut().entry(line).or_insert_with(count)
+    }
+
     /// A number that could count lines of this input.
     fn count_at(&self, line: usize, token: usize) -> Option<usize> {
-        // A line of many tokens is a list, and reading all of it for each shape would be slow.
-        let mut tokens = self.tokens(line).take(2 * COUNTING_TOKENS + 1);
-        let count = str::from_utf8(tokens.nth(token)?).ok()?.parse().ok()?;
-        let is_header = token + 1 + tokens.count() <= 2 * COUNTING_TOKENS;
-        (is_header && count <= self.len()).then_some(count)
+        // A long line, or one of many tokens, is data.
+        if self.text(line..line + 1).len() >= LONG_LINE || self.width(line) > 2 * COUNTING_TOKENS {
+            return None;
+        }
+        let count = str::from_utf8(self.tokens(line).nth(token)?).ok()?.parse().ok()?;
+        (count <= self.len()).then_some(count)
     }
 
     /// Whether a line is a count and then that many tokens.
     fn counts_itself(&self, line: usize) -> bool {
-        let mut tokens = self.tokens(line);
-        tokens.next().is_some_and(|first| first == tokens.count().to_string().as_bytes())
+        let Some(rest) = self.width(line).checked_sub(1) else { return false };
+        let text = self.text(line..line + 1).trim_ascii_start();
+        let after_count = text.strip_prefix(rest.to_string().as_bytes());
+        after_count.is_some_and(|after| after.first().is_none_or(u8::is_ascii_whitespace))
     }
 
     /// How many lines the test has that starts at a line.
@@ -185,7 +209,7 @@ impl<'a> Lines<'a> {
     }
 
     fn bounds(&self, shape: Shape, tests: usize) -> Option<Vec<u32>> {
-        let header_width = self.tokens(1).count();
+        let header_width = self.width(1);
         let starts_with_list = self.counts_itself(1);
         let mut bounds = Vec::new();
         let mut line = 1;
@@ -193,7 +217,7 @@ impl<'a> Lines<'a> {
             let length = self.length_of_test(shape, line)?;
             // Tests of several lines start alike. This rules out most shapes that fit by chance.
             let starts_alike = length == 1
-                || self.tokens(line).count() == header_width
+                || self.width(line) == header_width
                 || starts_with_list && self.counts_itself(line);
             if line + length > self.len() || !starts_alike {
                 return None;

@@ -3,7 +3,6 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::search::{Alone, Failure, Ran, Runs, locate};
 use super::split::Split;
@@ -110,12 +109,7 @@ fn a_shape_that_fits_by_chance_gives_way_to_the_right_one() {
 }
 
 proptest! {
-    #![proptest_config(Config {
-        cases: 300,
-        rng_seed: RngSeed::Fixed(1753),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(crate::base::seeded(300))]
 
     #[test]
     fn the_failing_test_is_found_for_each_kind_of_failure(
@@ -143,4 +137,12 @@ proptest! {
             prop_assert!(located.printed.is_empty() || located.printed.start == at);
         }
     }
+}
+
+#[test]
+fn long_lines_are_split_as_short_ones_are() {
+    let list = "7 ".repeat(600) + "\n";
+    let test = format!("600 {list}{list}");
+    assert_eq!(tests_of(&format!("2\n{test}1 7\n7\n")).unwrap(), [&test, "1 7\n7\n"]);
+    assert_eq!(tests_of(&format!("600\n{list}")), None);
 }

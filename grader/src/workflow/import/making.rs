@@ -100,8 +100,10 @@ pub fn answers(
 
 /// Of a submission that the package trusts; `None` if it cannot run here.
 pub fn source_of(grader: &Grader, problem: &Problem, name: &str) -> Result<Option<Source>> {
-    let source = grader.workspace.submission(problem, &Submission::at(name), &grader.options)?;
-    Ok(source.filter(|source| grader.builder.is_set_up(source)))
+    match grader.workspace.submission(problem, &Submission::at(name), &grader.options)? {
+        Ok(source) if grader.builder.is_set_up(&source) => Ok(Some(source)),
+        _ => Ok(None),
+    }
 }
 
 fn first_that_runs<'a>(

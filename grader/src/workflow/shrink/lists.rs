@@ -43,9 +43,9 @@ pub fn counted_at(text: &Text, count: Place) -> Vec<List> {
         }
         for first in blocks_after(text, count.line, length) {
             lists.push(list(&[], Some(first)));
-            if rows.first() == Some(&first) {
+            if rows.first() == Some(&first) && rows.len() >= length {
                 // A square grid.
-                lists.push(list(&rows, Some(first)));
+                lists.push(list(&rows[..length], Some(first)));
             }
         }
     }
@@ -84,8 +84,10 @@ impl List {
         let count = text.number(self.count)? - items.len() as i128;
         text.set(self.count, count);
         for &row in &self.rows {
-            match &mut text.lines[row][..] {
-                [word] if self.length > 1 => _ = word.drain(items.clone()),
+            match &mut text.lines.get_mut(row)?[..] {
+                [word] if self.length > 1 && word.len() == self.length => {
+                    word.drain(items.clone());
+                }
                 tokens => {
                     let first = tokens.len().checked_sub(self.length)?;
                     text.lines[row].drain(first + items.start..first + items.end);

@@ -121,6 +121,6 @@ impl Shrinking<'_> {
 
     fn test(&self, entrant: &Entrant, input: &[u8]) -> Option<Counterexample> {
         let failure = self.generator.test(entrant, self.number, temporary(input).ok()?).ok()?;
-        failure.filter(|failure| !self.judge.misses_the_answer(&failure.case))
+        failure.filter(|failure| !self.judge.misses_the_answer(failure))
     }
 }

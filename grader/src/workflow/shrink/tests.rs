@@ -3,7 +3,6 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::search::{OutOfWork, Shrinker};
 use crate::workflow::cause::Split;
@@ -113,12 +112,7 @@ fn of_many_tests_those_stay_that_fail_together() {
 }
 
 proptest! {
-    #![proptest_config(Config {
-        cases: 300,
-        rng_seed: RngSeed::Fixed(1753),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(crate::base::seeded(300))]
 
     #[test]
     fn on_any_text_it_ends_with_the_last_accepted_input(
@@ -143,4 +137,14 @@ proptest! {
         let smallest = shrinker.smallest;
         prop_assert_eq!(smallest, last_accepted);
     }
+}
+
+#[test]
+fn a_grid_whose_last_row_is_short_is_no_square() {
+    let (smallest, _) = shrink_text("4\naaaa\nbbbb\ncccc\nd\n", |text| {
+        let words: Vec<_> = text.split_whitespace().collect();
+        let n = words.len() - 1;
+        n > 1 && words[0] == n.to_string() && words[1].len() == n && words[n].len() == 1
+    });
+    assert!(smallest.starts_with("4\n"), "{smallest}");
 }

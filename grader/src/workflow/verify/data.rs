@@ -33,8 +33,8 @@ pub fn answers(judge: &Judge, cases: &[Case]) -> Option<Finding> {
     let claim = format!("the checker accepts {}", count(checked.len(), "stored answer"));
     let mut complaints = Vec::new();
     for (case, judgement) in checked {
-        // The jury's answer to a problem with scores need not be the best one.
-        if !judgement.is_accepted() && !judgement.is_partial() {
+        // The jury's answer to a problem with scores need not be the best one, but earns something.
+        if judgement.credit == 0.0 {
             let reason = judgement.reason();
             complaints
                 .push((case, format!("the stored answer does not pass the checker: {reason}")));

@@ -4,13 +4,13 @@ use std::sync::Mutex;
 
 use anyhow::{Result, bail};
 
-use super::Finding;
+use super::{Finding, Status, data};
 use crate::base::cleanup::lock;
 use crate::base::text::count;
 use crate::base::{digest, parallel};
 use crate::judge::generated::Generator;
 use crate::judge::{Entrant, Judge};
-use crate::model::{Advice, Exit};
+use crate::model::{Advice, Advised, Exit};
 use crate::workflow::Grader;
 
 pub fn findings(grader: &Grader, judge: &Judge, solution: &Entrant, wanted: bool) -> Vec<Finding> {
@@ -30,6 +30,11 @@ pub fn findings(grader: &Grader, judge: &Judge, solution: &Entrant, wanted: bool
 fn prove(grader: &Grader, judge: &Judge, solution: &Entrant, total: u64) -> Result<Vec<Finding>> {
     let id = judge.problem.id.clone();
     let generator = Generator::new(judge, &grader.builder)?;
+    if judge.problem.cases()?.is_empty()
+        && let Some(failure) = checker_failure(judge, &generator, total)?
+    {
+        return Ok(vec![failure]);
+    }
     let progress = grader.observer.progress(&format!("{id}: every input"), total);
     let digests = Mutex::new(Vec::new());
     let test = |k| {
@@ -41,8 +46,14 @@ fn prove(grader: &Grader, judge: &Judge, solution: &Entrant, total: u64) -> Resu
     };
     let (failure, _) = parallel::find_first(0..total, || true, |k| test(k).transpose());
     if let Some((input, failure)) = failure {
+        let failure = failure?;
+        if judge.misses_the_answer(&failure) {
+            let message =
+                format!("input {input} cannot be judged: the checker seems to need an answer");
+            bail!(Advised(message, Advice::AddStressHelpers { id }));
+        }
         let text = format!("the solution is wrong on input {input}");
-        let finding = Finding::failed(Exit::SolutionFailed, text, Some(failure?.judged));
+        let finding = Finding::failed(Exit::SolutionFailed, text, Some(failure.judged));
         return Ok(vec![Finding { advice: Some(Advice::StressFrom { id, input }), ..finding }]);
     }
     if let Some((a, b)) = first_twins(&mut lock(&digests)) {
@@ -56,6 +67,13 @@ fn prove(grader: &Grader, judge: &Judge, solution: &Entrant, total: u64) -> Resu
         Finding::proved(format!("the generator makes {all}, {valid}distinct")),
         Finding::proved(format!("the solution is right on every one of the {all}")),
     ])
+}
+
+/// With no stored case, the checker is tested on the first generated ones.
+fn checker_failure(judge: &Judge, generator: &Generator, total: u64) -> Result<Option<Finding>> {
+    let made = (0..total.min(20)).map(|k| generator.case(k, generator.input(k)?));
+    let (cases, _files): (Vec<_>, Vec<_>) = made.collect::<Result<_>>()?;
+    Ok(data::checker(judge, &cases).filter(|finding| matches!(finding.status, Status::Failed(_))))
 }
 
 /// The first input that repeats an earlier one, after that earlier one.

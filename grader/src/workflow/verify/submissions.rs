@@ -47,12 +47,14 @@ pub fn findings(grader: &Grader, judge: &Judge, cases: &[Case]) -> Vec<Finding> 
 
 /// The fault is SKIP if it cannot be run on this machine.
 fn build(grader: &Grader, problem: &Problem, submission: &Submission) -> Result<Entrant, Fault> {
-    let source = grader.workspace.submission(problem, submission, &grader.options)?;
-    let Some(source) = source.filter(|source| grader.builder.is_set_up(source)) else {
-        let why = format!("{}: its language is not set up", submission.name);
-        return Err(Fault::new(Verdict::Skip, why));
+    let why = match grader.workspace.submission(problem, submission, &grader.options)? {
+        Ok(source) if grader.builder.is_set_up(&source) => {
+            return Entrant::build(problem, &source, &grader.builder);
+        }
+        Ok(_) => Submission::NOT_SET_UP.into(),
+        Err(why) => why,
     };
-    Entrant::build(problem, &source, &grader.builder)
+    Err(Fault::new(Verdict::Skip, format!("{}: {why}", submission.name)))
 }
 
 fn unbuilt(submission: &Submission, fault: Fault) -> Finding {

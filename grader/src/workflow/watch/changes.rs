@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use notify::event::ModifyKind;
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::base::files::is_clutter;
@@ -28,7 +29,9 @@ pub enum Change {
 
 pub struct Changes<'a> {
     grader: &'a Grader<'a>,
-    /// The folders of [`Place::ALL`], with links resolved, as they are in a library's paths.
+    /// With links resolved, as they are in a library's paths.
+    root: PathBuf,
+    /// The folders of [`Place::ALL`], likewise.
     places: [PathBuf; 3],
     /// The workspace's settings, and the file that stands in for the solution.
     shared_files: Vec<PathBuf>,
@@ -57,8 +60,8 @@ impl<'a> Changes<'a> {
         let mut shared_files = vec![resolved(workspace.root.join(Config::FILE))];
         shared_files.extend(grader.options.solution_override.clone().map(resolved));
 
-        let libraries = BTreeMap::new();
-        let mut changes = Self { grader, places, shared_files, libraries, watcher, events };
+        let (root, libraries) = (resolved(workspace.root.clone()), BTreeMap::new());
+        let mut changes = Self { grader, root, places, shared_files, libraries, watcher, events };
         changes.add(&workspace.root, RecursiveMode::NonRecursive)?;
         for folder in changes.folders_outside(&changes.shared_files) {
             changes.add(&folder, RecursiveMode::NonRecursive)?;
@@ -79,12 +82,26 @@ impl<'a> Changes<'a> {
         self.libraries.insert(id.to_owned(), files.into_iter().collect());
     }
 
-    /// The folders of those files that lie in none of the places.
+    /// The folders of those files that lie in none of the places. Inside the workspace the folders
+    /// above them count too, since a change of branch may remove a library and make it again.
     fn folders_outside(&self, files: &[PathBuf]) -> BTreeSet<PathBuf> {
-        let is_outside =
-            |folder: &&Path| !self.places.iter().any(|place| folder.starts_with(place));
-        let folders = files.iter().filter_map(|file| file.parent()).filter(is_outside);
-        folders.filter(|folder| folder.is_dir()).map(Path::to_owned).collect()
+        let mut folders = BTreeSet::new();
+        for file in files {
+            folders.extend(file.parent());
+            folders.extend(file.ancestors().take_while(|folder| folder.starts_with(&self.root)));
+        }
+        folders.retain(|folder| !self.places.iter().any(|place| folder.starts_with(place)));
+        folders.into_iter().filter(|folder| folder.is_dir()).map(Path::to_owned).collect()
+    }
+
+    /// Watches the libraries in a folder that has just appeared, and returns whose they are.
+    fn revive_libraries(&mut self, folder: &Path) -> Vec<Change> {
+        let mut inside = self.libraries.clone();
+        inside.retain(|_, files| files.iter().any(|file| file.starts_with(folder)));
+        for (id, files) in &inside {
+            self.watch_library(id, files.iter().cloned().collect());
+        }
+        inside.into_keys().map(Change::Problem).collect()
     }
 
     fn add(&mut self, folder: &Path, mode: RecursiveMode) -> Result<()> {
@@ -103,7 +120,14 @@ impl<'a> Changes<'a> {
                 }
                 Ok(found) => {
                     changes.extend(found.need_rescan().then_some(Change::Everything));
+                    let is_new = matches!(
+                        found.kind,
+                        EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_))
+                    );
                     for path in &found.paths {
+                        if is_new && path.is_dir() {
+                            changes.extend(self.revive_libraries(path));
+                        }
                         changes.extend(self.meaning(path)?);
                     }
                 }

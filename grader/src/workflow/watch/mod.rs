@@ -13,6 +13,7 @@ use anyhow::Result;
 pub use queue::Run;
 
 use super::{Grader, history};
+use crate::load::Workspace;
 use changes::{Change, Changes};
 use grading::Grading;
 use queue::Queue;
@@ -33,6 +34,8 @@ pub trait Screen {
 
 pub struct Watch<'a> {
     grader: &'a Grader<'a>,
+    /// As the last good `grader.toml` has it, which may name a new language.
+    workspace: Workspace,
     words: &'a [String],
     changes: Changes<'a>,
     queue: Queue,
@@ -46,7 +49,9 @@ impl<'a> Watch<'a> {
                 grader.workspace.select(word)?;
             }
         }
-        Ok(Self { grader, words, changes: Changes::watch(grader)?, queue: Queue::default() })
+        let workspace = Workspace::open(grader.workspace.root.clone())?;
+        let changes = Changes::watch(grader)?;
+        Ok(Self { grader, workspace, words, changes, queue: Queue::default() })
     }
 
     /// It returns only with an error.
@@ -95,12 +100,12 @@ impl<'a> Watch<'a> {
 
     fn enqueue(&mut self, changed: Vec<String>) -> Result<()> {
         // When a library changes, the user is most likely at work on the solution saved last.
-        let first = self.grader.workspace.saved_last(&changed).or(changed.first());
+        let first = self.workspace.saved_last(&changed).or(changed.first());
         if let Some(id) = first {
             self.queue.put_first(id.clone());
         }
         self.queue.add(changed);
-        let existing: BTreeSet<_> = self.grader.workspace.ids()?.into_iter().collect();
+        let existing: BTreeSet<_> = self.workspace.ids()?.into_iter().collect();
         self.queue.retain(|id| existing.contains(id));
         Ok(())
     }
@@ -110,6 +115,9 @@ impl<'a> Watch<'a> {
         let changes = self.changes.next(patience)?;
         if changes.is_empty() {
             return Ok(Vec::new());
+        }
+        if let Ok(workspace) = Workspace::open(self.workspace.root.clone()) {
+            self.workspace = workspace;
         }
         let mut ids = self.watched();
         if !changes.contains(&Change::Everything) {
@@ -121,7 +129,7 @@ impl<'a> Watch<'a> {
 
     /// They are chosen anew each time, as problems come and go.
     fn watched(&self) -> Vec<String> {
-        let workspace = self.grader.workspace;
+        let workspace = &self.workspace;
         let mut chosen = Vec::new();
         if self.words.is_empty() {
             chosen = workspace.select(&[]).unwrap_or_default();
@@ -134,7 +142,7 @@ impl<'a> Watch<'a> {
     }
 
     fn is_not_started(&self, id: &str) -> bool {
-        self.grader.options.solution_override.is_none() && self.grader.workspace.is_not_started(id)
+        self.grader.options.solution_override.is_none() && self.workspace.is_not_started(id)
     }
 
     fn watch_libraries(&mut self, ids: &[String]) {

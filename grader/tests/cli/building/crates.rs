@@ -117,3 +117,18 @@ fn new_adds_a_crate_whose_library_has_another_name_also_to_a_solution_that_exist
     space.write("solutions/template.rs", program(PRINTS_N)).run("new two").success();
     assert!(space.read("solutions/two/Cargo.toml").ends_with("mine-rs.workspace = true\n"));
 }
+
+#[test]
+fn a_feature_counts_where_there_is_no_crate() {
+    let space = Space::with(r#"println!("{}", a + b + i64::from(cfg!(feature = "big")));"#);
+    space.write(MANIFEST, "features = { big = [] }").expect("AC", "");
+    space.write(MANIFEST, "features = { default = ['big'], big = [] }").expect("WA", "got 4");
+}
+
+#[test]
+fn a_change_of_the_root_manifest_is_a_change_since() {
+    let space = with_library("3");
+    space.write("Cargo.toml", "[workspace]").expect("AC", "");
+    space.write("Cargo.toml", "[workspace.dependencies]");
+    space.run("list").stdout(contains("changed since"));
+}

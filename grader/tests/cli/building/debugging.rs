@@ -119,3 +119,10 @@ fn warnings_about_the_users_own_file_are_shown_when_detail_is_asked_for() {
     let case = space.write(MAIN, "use std::fs; fn main() { nonsense; }").grade("", 1);
     assert!(!case["message"].as_str().unwrap().contains("unused"), "{case}");
 }
+
+#[test]
+fn a_debugger_alone_adds_no_overflow_checks() {
+    let space = Space::with(r#"println!("{}", black_box(255u8) + a as u8);"#);
+    space.install("gdb", "shift $(($# - 1)); echo 4 0 | \"$1\"");
+    space.run("run sum --under 'gdb --args'").success().stdout("3\n");
+}

@@ -91,5 +91,50 @@ fn what_comes_before_bits_stdcpp_acts_on_it_though_it_is_precompiled() {
 
     space.write("mine/bits/stdc++.h", header.replace('3', "5"));
     grade(source, 1);
-    space.write("solutions/bits/stdc++.h", header).run("grade sum").success();
+    space.write("try/bits/stdc++.h", header).write("try/sum.cpp", source);
+    space.run("grade sum --solution try/sum.cpp").success();
+}
+
+#[test]
+fn a_header_that_is_installed_later_or_hides_a_computed_one_is_used() {
+    if lacks("gcc") {
+        return;
+    }
+    let space = with_solution("solutions/sum.c", &PRINTS_N.replace("\"n.h\"", "<x/all.h>"));
+    let system = space.write("../system/other.h", "").path("../system");
+    space.install(
+        "gcc",
+        &format!("PATH=${{PATH#*:}}; exec gcc -isystem '{}' \"$@\"", system.display()),
+    );
+    space.write("grader.toml", "languages.c.flags = ['-Ilibrary']");
+    space.write("library/x/all.h", "#define NAME \"n.h\"\n#include NAME");
+    let optional = "#if __has_include(<more.h>)\n#include <more.h>\n#else\n#define N 3\n#endif";
+    space.write("library/n.h", optional).expect("AC", "");
+    space.write("../system/more.h", "#define N 4").expect("WA", "got 4");
+    space.write("../system/more.h", "#define N 55").expect("WA", "got 55");
+    space.write("library/x/n.h", "#define N 6").expect("WA", "got 6");
+}
+
+#[test]
+fn a_program_among_the_solutions_hides_no_standard_header_and_a_file_may_include_itself() {
+    if lacks("g++") {
+        return;
+    }
+    let source = "#if !__INCLUDE_LEVEL__\n#include __FILE__\nint main() { puts(\"3\"); }\n\
+                  #else\n#include <cstdio>\n#include <queue>\n#endif";
+    let space = with_solution("solutions/sum.cpp", source);
+    space.write("solutions/queue", "\x7fELF\0").expect("AC", "");
+    space.run("copy sum").success().stdout(source);
+}
+
+#[test]
+fn a_flag_that_the_compiler_refuses_is_no_fault_of_the_solutions() {
+    if lacks("gcc") {
+        return;
+    }
+    let space = with_solution("solutions/sum.c", "int main() {}");
+    for flag in ["-O9z", "-march=nope", "-lnope"] {
+        space.write("grader.toml", format!("languages.c.flags = ['{flag}']"));
+        space.expect("FAIL", "refuses a flag");
+    }
 }

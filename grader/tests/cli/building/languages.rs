@@ -103,3 +103,41 @@ fn extra_sources_are_built_with_a_solution_or_else_it_is_fail() {
     let rust = space.write("solutions/sum/src/main.rs", program(SUM)).run("grade");
     rust.code(2).stdout(contains("Rust takes no extra sources"));
 }
+
+#[test]
+fn what_a_build_finds_by_an_absolute_path_or_a_variable_is_an_input() {
+    if lacks("gcc") {
+        return;
+    }
+    let space = with_one_case();
+    let folder = space.path("../headers");
+    let language = format!(
+        "[languages.t]\nextension = 't'\nrun = ['{{dir}}/m']\n\
+         build = ['gcc', '-xc', '-I{}', '{{source}}', '-o', '{{dir}}/m']",
+        folder.display()
+    );
+    let source = "#include <stdio.h>\n#include <n.h>\nint main() { printf(\"%d\", N); }";
+    space.write("grader.toml", language).write("solutions/sum.t", source);
+    space.write("../headers/n.h", "#define N 3").expect("AC", "");
+    space.write("../headers/n.h", "#define N 44").expect("WA", "got 44");
+
+    space.remove("../headers/n.h").write("3/n.h", "#define N 3").write("5/n.h", "#define N 5");
+    space.command("grade").env("CPATH", space.path("3")).assert().success();
+    space.command("grade").env("CPATH", space.path("5")).assert().code(1).stdout(contains("got 5"));
+}
+
+#[test]
+fn pythons_own_cache_of_a_module_is_not_trusted() {
+    if lacks("python3") {
+        return;
+    }
+    let space = with_one_case();
+    space.write("solutions/sum.py", "import tools\nprint(tools.N)");
+    super::backdate(space.write("solutions/tools.py", "N = 3"), "solutions/tools.py");
+    space.shell("python3 -m py_compile solutions/tools.py").success();
+    super::backdate(space.write("solutions/tools.py", "N = 4"), "solutions/tools.py");
+    space.expect_with("sum", "WA", "got 4");
+    // The module was saved last, and is no problem.
+    super::backdate(&space, "solutions/sum.py");
+    space.write("solutions/tools.py", "N = 3").run("diff").stderr(contains("taking sum"));
+}

@@ -6,7 +6,6 @@ use std::io::Write;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::{Config, RngSeed};
 
 use super::hunks::Hunks;
 use crate::check::{Items, first_difference, without_line_end};
@@ -65,12 +64,7 @@ fn lines_of(text: &[u8]) -> Vec<&[u8]> {
 }
 
 proptest! {
-    #![proptest_config(Config {
-        cases: 1000,
-        rng_seed: RngSeed::Fixed(1753),
-        failure_persistence: None,
-        ..Config::default()
-    })]
+    #![proptest_config(crate::base::seeded(1000))]
 
     #[test]
     fn every_differing_line_is_reported(

@@ -72,6 +72,7 @@ fn kind(data: &Folder, config: &Node, kind: &str, package: &mut Package) -> Resu
         ("default", _) => {}
         ("interactive", Some(interactor)) => {
             take_testlib_helper(data, &file_of(interactor)?, "interactor", package)?;
+            package.settings.interactor_decides = Some(true);
             package.settings.checker_score = Some(CheckerScore::Fraction);
         }
         ("interactive", None) => bail!("{}: it names no interactor", config.place()),
