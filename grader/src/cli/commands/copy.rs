@@ -10,7 +10,7 @@ use crate::cli::report::{self, summary};
 use crate::cli::{refuse, terminal};
 use crate::lang::bundle::Layout;
 use crate::load::Workspace;
-use crate::model::Exit;
+use crate::model::{Exit, Verdict};
 use crate::workflow::copy::{self, Check, Paste, Request, USUAL_SIZE_LIMIT, Warning};
 
 /// Paste your library into a solution, check that file as a judge would, then copy it
@@ -59,11 +59,15 @@ impl Args {
         let exit = paste.check.exit();
         let is_ungraded = matches!(paste.check, Check::Ungraded);
         if exit != Exit::Success && !is_ungraded {
+            let failed = match &paste.check {
+                Check::Failed(fault) if fault.verdict != Verdict::Ce => "could not be checked",
+                _ => "did not pass",
+            };
             if !self.force {
-                terminal::note(format!("refused: {name} did not pass; --force takes it as it is"));
+                terminal::note(format!("refused: {name} {failed}; --force takes it as it is"));
                 return Ok(exit);
             }
-            terminal::warn(format!("{name} did not pass, and goes out because of --force"));
+            terminal::warn(format!("{name} {failed}, and goes out because of --force"));
         }
         if let Some(layout) = paste.library {
             let how = if layout == Layout::Minified { "minified" } else { "pasted in" };
@@ -117,6 +121,7 @@ fn worded(warning: &Warning) -> String {
         Warning::Edition(edition) => {
             format!("the file does not compile in edition {edition}; check the judge's")
         }
+        Warning::Meaning(doubt) => doubt.clone(),
         Warning::Size(bytes) => format!(
             "the file has {} KiB; many judges take at most {} KiB",
             bytes.div_ceil(1024),

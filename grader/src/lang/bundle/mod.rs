@@ -14,6 +14,9 @@ mod sources;
 pub use source_map::SourceMap;
 pub use sources::Sources;
 
+/// Only a file that includes itself nests deeper.
+const DEEPEST_INCLUDE: usize = 64;
+
 /// How much of a library is pasted, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Keep {
@@ -45,4 +48,6 @@ pub struct Bundle {
     pub map: SourceMap,
     /// The crates that the text uses and does not hold.
     pub needs: Vec<rust::Need>,
+    /// Pasted code that may mean something else here, in a sentence each.
+    pub doubts: Vec<String>,
 }

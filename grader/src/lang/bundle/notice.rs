@@ -3,6 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+/// It stands above the name of every Creative Commons licence.
+const CC_HEADING: &str = "Creative Commons Legal Code";
+
 /// Whether a comment is about copyright or a licence.
 pub fn is_legal(comment: &str) -> bool {
     let comment = comment.to_lowercase();
@@ -37,7 +40,7 @@ pub fn lines(licence: Option<&str>, files: &[PathBuf]) -> Vec<String> {
     let texts: Vec<_> = files.iter().filter_map(|file| fs::read_to_string(file).ok()).collect();
     let written: Vec<_> = texts.iter().flat_map(|text| text.lines()).map(str::trim).collect();
 
-    let text = written.iter().copied().skip_while(|line| line.is_empty());
+    let text = written.iter().copied().skip_while(|&line| line.is_empty() || line == CC_HEADING);
     let heading = text.take_while(|line| !line.is_empty()).take(2);
     let title = heading.filter(|line| !names_a_holder(line) && line.len() < 60).collect::<Vec<_>>();
     let title = Some(title.join(", ")).filter(|title| !title.is_empty());

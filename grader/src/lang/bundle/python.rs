@@ -6,26 +6,42 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::base::text::shown;
+use crate::base::text::{escape, shown};
+use crate::lang::{Builder, python};
+use crate::model::Source;
 
-/// Refuses a solution that imports a module beside it or on `$PYTHONPATH`.
-pub fn refuse_own_modules(solution: &Path) -> Result<()> {
+/// Refuses a solution that imports a module beside it, on `$PYTHONPATH`, or in a folder that it adds
+/// to `sys.path`.
+pub fn refuse_own_modules(builder: &Builder, source: &Source) -> Result<()> {
+    let solution = &source.file;
     let bytes = fs::read(solution).with_context(|| format!("cannot read {}", shown(solution)))?;
+    let text = String::from_utf8_lossy(&bytes);
     let mut folders = vec![solution.with_file_name("")];
     folders.extend(env::var_os("PYTHONPATH").iter().flat_map(env::split_paths));
+    let changes_path = text.lines().any(|line| code_of(line).contains("sys.path"));
+    let standard_comes_first = solution.parent().is_some_and(|it| builder.is_solutions(it));
 
-    for (line, module) in imports(&String::from_utf8_lossy(&bytes)) {
+    for (line, module) in imports(&text) {
         let file = folders.iter().find_map(|folder| module_in(folder, module));
-        if let Some(file) = file.filter(|file| file != solution) {
-            bail!(
-                "{} line {line} imports {}, and a Python module cannot be pasted: \
-                 move what it uses into the solution",
-                shown(solution),
-                shown(&file)
-            );
-        }
+        let is_standard = || python::is_standard_module(builder, source, module);
+        let own = match file.filter(|file| file != solution) {
+            Some(file) if !standard_comes_first || !is_standard()? => shown(&file),
+            None if changes_path && !is_standard()? => {
+                format!("{} through sys.path", escape(module))
+            }
+            _ => continue,
+        };
+        bail!(
+            "{} line {line} imports {own}, and a Python module cannot be pasted: \
+             move what it uses into the solution",
+            shown(solution)
+        );
     }
     Ok(())
+}
+
+fn code_of(line: &str) -> &str {
+    line.split('#').next().unwrap_or_default().trim()
 }
 
 fn module_in(folder: &Path, module: &str) -> Option<PathBuf> {
@@ -47,14 +63,15 @@ fn imports(text: &str) -> Vec<(usize, &str)> {
     for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
         let starts_in_string = in_long_string;
         in_long_string ^= (line.matches("\"\"\"").count() + line.matches("'''").count()) % 2 == 1;
-        let code = line.split('#').next().unwrap_or_default().trim();
+        let code = code_of(line);
         if starts_in_string || code.is_empty() {
             continue;
         }
         let indent = line.len() - line.trim_start().len();
         blocks.retain(|&(outer, _)| outer < indent);
-        if blocks.last().is_none_or(|&(_, opener)| opener != "try:") {
-            let modules = code.split(';').flat_map(imported_by);
+        let is_under_try = blocks.last().is_some_and(|&(_, opener)| opener == "try:");
+        if !is_under_try && !code.starts_with("try:") {
+            let modules = code.split([';', ':']).flat_map(imported_by);
             found.extend(modules.map(|module| (number, module)));
         }
         blocks.push((indent, code));

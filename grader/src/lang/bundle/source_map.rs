@@ -129,6 +129,6 @@ impl Writer {
 
     pub fn finish(self, files: &[PathBuf]) -> super::Bundle {
         let map = SourceMap { files: files.to_vec(), pieces: self.pieces };
-        super::Bundle { text: self.text, map, needs: Vec::new() }
+        super::Bundle { text: self.text, map, ..super::Bundle::default() }
     }
 }

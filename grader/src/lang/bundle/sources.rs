@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use super::source_map::{Origin, Writer};
 use super::{Bundle, Keep, Layout, c, python, rust};
 use crate::base::text::{escape, nearest, shown};
+use crate::lang::builder::without_definitions;
 use crate::lang::cache::Rules;
 use crate::lang::{self, Builder, Invocation};
 use crate::model::Source;
@@ -47,7 +48,7 @@ impl Sources {
                 let files_read = || headers_read(builder, &compiler, file);
                 return Ok(Self::C(c::Sources::read(file, &search, files_read)?));
             }
-            "python" => python::refuse_own_modules(file)?,
+            "python" => python::refuse_own_modules(builder, source)?,
             _ => {}
         }
         let text = fs::read(file).with_context(|| format!("cannot read {}", shown(file)))?;
@@ -96,6 +97,7 @@ impl Sources {
 
 /// The files that the compiler reads on a judge that defines `ONLINE_JUDGE`, or on one that does not.
 fn headers_read(builder: &Builder, compiler: &Invocation, file: &Path) -> Result<Vec<PathBuf>> {
+    let compiler = Invocation { argv: without_definitions(&compiler.argv), ..compiler.clone() };
     let list = |definition: &str| -> Result<Vec<PathBuf>> {
         let said = compiler.clone().args([definition, "-M", "-MG"]).arg(file).run(builder)?;
         Ok(Rules::parse(&said.stdout, builder.root).files.into_iter().collect())

@@ -25,6 +25,8 @@ pub enum Warning {
     Crates(Vec<String>),
     /// It does not compile in this edition.
     Edition(&'static str),
+    /// Pasted code may mean something else than it did in its library.
+    Meaning(String),
     /// It has more bytes than [`USUAL_SIZE_LIMIT`].
     Size(usize),
     /// It gets this verdict where `ONLINE_JUDGE` is not defined.
@@ -42,6 +44,7 @@ pub(super) fn of_size(text: &[u8]) -> Vec<Warning> {
 /// What can be told without running the file.
 pub(super) fn of_file(grader: &Grader, problem: &Problem, draft: &Draft) -> Result<Vec<Warning>> {
     let mut warnings = of_size(&draft.bundle.text);
+    warnings.extend(draft.bundle.doubts.iter().cloned().map(Warning::Meaning));
     let judge = OnlineJudge::of(&problem.settings);
     let mut crates: Vec<_> = draft.bundle.needs.iter().map(|need| need.package.clone()).collect();
     crates.retain(|name| !judge.has_crate(name));

@@ -152,3 +152,45 @@ fn a_header_that_cannot_be_followed_is_refused_and_an_error_names_the_header() {
     space.write("mine/main.cpp", printing("#include <check.hpp>", "three()"));
     space.run(COPY).code(1).stderr(contains("library/check.hpp:4").and(contains("target/").not()));
 }
+
+#[test]
+fn what_only_the_authors_machine_defines_or_has_is_not_counted_on() {
+    if lacks("g++") {
+        return;
+    }
+    let space = with_headers(&[("fast.hpp", "int n = 3;"), ("debug.hpp", "int unwanted;")]);
+    space.write("grader.toml", "languages.cpp.flags = ['-Ilibrary', '-DLOCAL']");
+    let head = "#ifndef LOCAL\n#include <fast.hpp>\n#else\nint n = 4;\n#endif\n\
+                #if __has_include(<debug.hpp>)\n#include <debug.hpp>\n#endif";
+    let text = pasted_cpp(&space, &printing(head, "n"));
+    assert!(text.contains("__has_include(<debug.hpp>)"), "{text}");
+    assert_lean(&text);
+}
+
+#[test]
+fn a_header_that_acts_before_main_is_kept() {
+    if lacks("g++") {
+        return;
+    }
+    let space = with_headers(&[
+        ("one.hpp", "struct One { static inline int done = ++n; };"),
+        ("two.hpp", "[[gnu::constructor]] static void two() { n += 2; }"),
+    ]);
+    pasted_cpp(&space, &printing("int n;\n#include <one.hpp>\n#include <two.hpp>", "n"));
+}
+
+#[test]
+fn a_guard_may_follow_an_include_and_may_be_undefined_but_must_be_there() {
+    if lacks("g++") {
+        return;
+    }
+    let guarded = |name, other| {
+        format!("#include <cstdio>\n#ifndef {name}\n#define {name} 1\n#include <{other}>\n#endif")
+    };
+    let space = with_headers(&[("x", &guarded("X", "y")), ("y", &guarded("Y", "x"))]);
+    pasted_cpp(&space, &printing("#include <x>\n#undef Y\n#include <y>", "X + Y + 1"));
+
+    space.write("library/x", "#if __INCLUDE_LEVEL__ < 3\n#include <x>\n#endif");
+    space.write("mine/main.cpp", printing("#include <x>", "3"));
+    space.run(COPY).code(2).stdout("").stderr(contains("library/x includes itself"));
+}

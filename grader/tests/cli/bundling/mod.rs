@@ -2,6 +2,7 @@
 
 mod c_family;
 mod macros;
+mod meaning;
 mod modules;
 mod paths;
 mod refusals;

@@ -63,3 +63,40 @@ fn a_panic_or_an_error_names_the_users_own_file_and_line() {
         run.stderr(contains("CE").and(contains("deep.rs:5:")).and(contains("target/").not()));
     }
 }
+
+#[test]
+fn a_python_module_is_found_on_one_line_and_through_sys_path_but_a_standard_one_is_let_be() {
+    if lacks("python3") {
+        return;
+    }
+    let space = Space::empty();
+    space.case("1", "", "3").write("solutions/queue.py", "").write("solutions/tools.py", "");
+    let copy = |source: &str| space.write("solutions/sum.py", source).run("copy sum");
+    copy("import queue\nprint(3)").success();
+    copy("if True: print(3)\nelse: import tools").code(2).stderr(contains("solutions/tools.py"));
+    let far = "import sys\nsys.path.append('/far')\nprint(3)\nif False:\n    import dsu";
+    copy(far).code(2).stderr(contains("imports dsu through sys.path"));
+}
+
+#[test]
+fn a_file_that_cannot_be_told_and_cargos_own_variables_are_refused() {
+    let space = with_library(
+        r#"macro_rules! table { ($file:literal) => { include!($file) }; }
+        pub const N: u8 = table!("n.in");
+        pub const M: u8 = 2 + option_env!("CARGO_PKG_NAME").is_some() as u8;"#,
+    );
+    space.write("lib/src/n.in", "3");
+    for (name, words) in [("N", "include! cannot be found"), ("M", "option_env!(\"CARGO_PKG")] {
+        let run = space.write(MAIN, solution("", &format!("lib::{name}"))).run("copy sum");
+        run.code(2).stdout("").stderr(contains(words).and(contains("could not be checked")));
+    }
+}
+
+#[test]
+fn a_half_typed_item_is_a_compile_error() {
+    let space = Space::with(SUM);
+    for item in ["fn", "struct", "type", "trait", "impl", "use", "mod", "macro_rules; a!();"] {
+        let run = space.write(MAIN, format!("fn main() {{}}\n{item}\n")).run("copy sum");
+        run.code(1).stderr(contains("CE"));
+    }
+}

@@ -2,6 +2,8 @@
 
 use super::lex::Line;
 
+pub const CONDITIONS: [&str; 3] = ["if", "ifdef", "ifndef"];
+
 /// A branch of an `#if` that is open.
 #[derive(Clone, PartialEq)]
 pub struct Branch {
@@ -17,15 +19,23 @@ pub fn tests_platform(line: &Line) -> bool {
     line.words().any(|word| word.starts_with('_') && word != "__has_include" && !is_users(word))
 }
 
-/// The macro of `#ifndef X`, `#define X` … `#endif`, if all of a file is inside those.
+/// Whether a header that `__has_include` asks for is there only to tell the author's own machine.
+pub fn is_debugging_aid(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["debug", "dbg", "dump", "local"].iter().any(|word| name.contains(word))
+}
+
+/// The macro of `#ifndef X`, `#define X` … `#endif`, if all of a file is inside those. Includes and
+/// pragmas may come first, since a second copy of those does nothing.
 pub fn guard(lines: &[Line]) -> Option<String> {
     let is_code = |line: &&Line| !line.tokens.is_empty() && !line.is_pragma_once();
-    let code: Vec<_> = lines.iter().filter(is_code).collect();
+    let is_preamble = |line: &&Line| matches!(line.directive(), Some("include" | "pragma"));
+    let code: Vec<_> = lines.iter().filter(is_code).skip_while(is_preamble).collect();
     let [test, definition, inner @ .., _] = &code[..] else { return None };
     let mut depth = 0;
     for line in inner {
         match line.directive() {
-            Some("if" | "ifdef" | "ifndef") => depth += 1,
+            Some(word) if CONDITIONS.contains(&word) => depth += 1,
             Some("endif" | "else" | "elif") if depth == 0 => return None,
             Some("endif") => depth -= 1,
             _ => {}

@@ -24,11 +24,25 @@ pub fn declared<'a>(mut code: &[&'a str]) -> Option<Declared<'a>> {
                 declared.names.extend(self::declared(&code[last + 1..end - 1])?.names);
                 declared.namespaces.extend(name.first());
             }
+            [first, ..] if *first != "template" && has_static_object(&code[last..end]) => {
+                return None;
+            }
             _ => declared.names.extend(names(head, code[last] == "{")?),
         }
         code = &code[end..];
     }
     Some(declared)
+}
+
+/// Whether a class has a `static inline` variable, which is made before `main` starts.
+fn has_static_object(body: &[&str]) -> bool {
+    (0..body.len()).any(|index| match &body[index..] {
+        ["static", "inline", rest @ ..] | ["inline", "static", rest @ ..] => {
+            let end = rest.iter().find(|word| ["constexpr", "(", "=", "{", ";"].contains(word));
+            !matches!(end, Some(&"constexpr" | &"("))
+        }
+        _ => false,
+    })
 }
 
 /// The names by which a declaration is used. `head` is all before its `{` or `;`.
@@ -38,7 +52,8 @@ fn names<'a>(mut head: &[&'a str], has_body: bool) -> Option<Vec<&'a str>> {
         is_template = *next != ">";
         head = &head[after(head, 1)?..];
     }
-    if head.iter().any(|word| ["operator", "virtual", "override"].contains(word)) {
+    let acts_unnamed = ["operator", "virtual", "override", "constructor", "destructor"];
+    if head.iter().any(|word| acts_unnamed.contains(word)) {
         return None;
     }
     match head {

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::conditions::{Branch, guard, tests_platform};
+use super::conditions::{Branch, CONDITIONS, guard, is_debugging_aid, tests_platform};
 use super::lex::{self, Line};
 use super::search::Search;
 use crate::base::text::shown;
+use crate::lang::bundle::DEEPEST_INCLUDE;
 
-/// Only a header that includes itself nests deeper.
-const DEEPEST: usize = 64;
+/// No judge takes a file of this size, and headers with no guards can multiply without end.
+const MOST_LINES: usize = 200_000;
 
 #[derive(Default)]
 pub struct Pasted {
@@ -34,8 +35,15 @@ pub fn solution(
     search: &Search,
     files_read: &dyn Fn() -> Result<Vec<PathBuf>>,
 ) -> Result<Pasted> {
-    let (pasted, branches, included) = (Pasted::default(), Vec::new(), Vec::new());
-    let mut paster = Paster { search, files_read, read: None, pasted, branches, included };
+    let mut paster = Paster {
+        search,
+        files_read,
+        read: None,
+        pasted: Pasted::default(),
+        branches: Vec::new(),
+        included: Vec::new(),
+        debugging_aids: Vec::new(),
+    };
     let lines = paster.open(solution)?.1;
     for header in &search.forced {
         paster.header(header, 0)?;
@@ -52,6 +60,8 @@ struct Paster<'a> {
     branches: Vec<Branch>,
     /// Each header that takes effect only once, with the branches in which it was included.
     included: Vec<(PathBuf, Vec<Branch>)>,
+    /// The names of the headers that the solution is ready to do without.
+    debugging_aids: Vec<String>,
 }
 
 impl Paster<'_> {
@@ -78,8 +88,21 @@ impl Paster<'_> {
         false
     }
 
+    fn forget_header_guarded_by(&mut self, name: &str) {
+        for (file, guard) in self.pasted.files.iter().zip(&self.pasted.guards) {
+            if guard.as_deref() == Some(name) {
+                self.included.retain(|(header, _)| header != file);
+            }
+        }
+    }
+
     fn header(&mut self, file: &Path, depth: usize) -> Result<()> {
-        ensure!(depth < DEEPEST, "{} includes itself", shown(file));
+        ensure!(depth < DEEPEST_INCLUDE, "{} includes itself", shown(file));
+        ensure!(
+            self.pasted.lines.len() < MOST_LINES,
+            "the file has over {MOST_LINES} lines when {} is pasted; give each header `#pragma once`",
+            shown(file)
+        );
         let is_first = !self.pasted.files.iter().any(|known| known == file);
         let (number, mut lines) = self.open(file)?;
 
@@ -111,7 +134,7 @@ impl Paster<'_> {
             match line.directive().unwrap_or_default() {
                 // What follows a guard is compiled here or has been before, so it is no branch.
                 _ if self.pasted.opens_guard(&line) => {}
-                "if" | "ifdef" | "ifndef" => {
+                word if CONDITIONS.contains(&word) => {
                     line = self.with_headers_present(line)?;
                     self.branches
                         .push(Branch { start, depends_on_platform: tests_platform(&line) });
@@ -129,6 +152,7 @@ impl Paster<'_> {
                         !name.ends_with("cassert") && !name.ends_with("assert.h")
                     });
                 }
+                "undef" => self.forget_header_guarded_by(line.text(2)),
                 "include" | "import" => {
                     if let Some(header) = self.header_to_paste(&line, 2)? {
                         self.header(&header, depth)?;
@@ -152,6 +176,9 @@ impl Paster<'_> {
     /// such as a debugging aid under `#ifdef LOCAL`, is not pasted.
     fn header_to_paste(&mut self, line: &Line, index: usize) -> Result<Option<PathBuf>> {
         let Some((name, is_quoted, _)) = line.header_at(index) else { return Ok(None) };
+        if self.debugging_aids.contains(&name) {
+            return Ok(None);
+        }
         let beside = self.pasted.files[line.origin.file].with_file_name("");
         let header = self.search.find(&name, is_quoted.then_some(&beside));
         let Some(header) = header else { return Ok(None) };
@@ -171,8 +198,13 @@ impl Paster<'_> {
         let (mut index, mut is_changed) = (0, false);
         while let Some(token) = line.tokens.get(index) {
             text.push_str(&String::from_utf8_lossy(&token.space));
-            if line.text(index) == "__has_include"
-                && let Some((_, _, close)) = line.header_at(index + 2)
+            let asked = line.header_at(index + 2).filter(|_| line.text(index) == "__has_include");
+            if let Some((name, _, _)) = &asked
+                && is_debugging_aid(name)
+            {
+                self.debugging_aids.push(name.clone());
+            }
+            if let Some((_, _, close)) = asked
                 && self.header_to_paste(&line, index + 2)?.is_some()
             {
                 text.push('1');

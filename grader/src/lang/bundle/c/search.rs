@@ -49,11 +49,16 @@ impl Search {
             folders.extend(self.quoted.iter().map(PathBuf::as_path));
         }
         folders.extend(self.folders.iter().map(PathBuf::as_path));
-        let file = folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file())?;
+        let file = folders.iter().map(|folder| folder.join(name)).find(|file| is_text(file))?;
         let file = file.canonicalize().ok()?;
         let is_system = SYSTEM.iter().any(|folder| file.starts_with(folder));
         (!is_system && !file.starts_with(&self.judges)).then_some(file)
     }
+}
+
+/// A program that was built by hand, such as `solutions/queue`, is no header.
+fn is_text(file: &Path) -> bool {
+    file.is_file() && std::fs::read(file).is_ok_and(|bytes| !bytes.contains(&0))
 }
 
 /// The values of a flag, whether written `-Ifolder` or `-I folder`.

@@ -2,16 +2,16 @@
 
 use std::collections::HashSet;
 
+use super::conditions::CONDITIONS;
 use super::declarations::{self, Declared};
 use super::lex::Line;
 use super::paste::Pasted;
-
-const CONDITIONS: [&str; 3] = ["if", "ifdef", "ifndef"];
 
 pub fn without_unused_headers(pasted: &Pasted) -> Vec<Line> {
     let mut by_file = vec![Vec::new(); pasted.files.len()];
     pasted.lines.iter().for_each(|line| by_file[line.origin.file].push(line));
     let guards = pasted.guards.iter().map(Option::as_deref);
+    // By file, what it declares for as long as nothing uses it. A file that is used has `None`.
     let mut unused: Vec<_> =
         by_file.iter().zip(guards).map(|(it, guard)| declared(it, guard)).collect();
     unused[0] = None;

@@ -1,6 +1,9 @@
 //! Decides the conditions that would mean something else in the pasted file: features and `test`.
 //! Those about the target, and `ONLINE_JUDGE`, are left for the judge's compiler.
 
+use std::collections::HashSet;
+use std::ops::Range;
+
 use super::lex::string_value;
 use super::token::{Kind, Token, Tokens};
 
@@ -29,21 +32,32 @@ fn option(tokens: &[Token], features: &[String]) -> Option<(bool, usize)> {
     NEVER_SET.contains(&tokens.text(0)).then_some((false, 1))
 }
 
-/// Writes `all()` or `any()` for each decided option in every `cfg`, `cfg!` and `cfg_attr`.
-/// That is right wherever they stand, even among a macro's arguments.
-pub fn settle(tokens: Vec<Token>, features: &[String]) -> Vec<Token> {
+pub struct Features<'a> {
+    /// Those of the file's crate.
+    pub own: &'a [String],
+    /// These hold in the body of an exported macro whose name is among the solution's words.
+    pub solutions: &'a [String],
+    pub solution_words: &'a HashSet<String>,
+}
+
+/// Writes `all()` or `any()` for each decided option in every `cfg`, `cfg!`, `cfg_attr` and
+/// `cfg_select!`. That is right wherever they stand, even among a macro's arguments.
+pub fn settle(tokens: &[Token], features: &Features) -> Vec<Token> {
     let mut settled = Vec::with_capacity(tokens.len());
-    let (mut index, mut predicate_end) = (0, 0);
+    let mut predicates: Vec<Range<usize>> = Vec::new();
+    let mut solutions_macro = 0..0;
+    let mut index = 0;
     while let Some(token) = tokens.get(index) {
-        let is_attribute = ["[", ","].contains(&tokens.text_before(index));
-        match (token.text.as_str(), tokens.text(index + 1)) {
-            ("cfg", "!") => predicate_end = tokens.after(index + 2),
-            ("cfg" | "cfg_attr", "(") if is_attribute => {
-                predicate_end = tokens.find(index + 2, &[","]).unwrap_or(tokens.after(index + 1));
-            }
-            _ => {}
+        predicates.retain(|predicate| index < predicate.end);
+        predicates.extend(predicates_of(tokens, index));
+        if let Some((name, body)) = exported_macro(tokens, index)
+            && features.solution_words.contains(name)
+        {
+            solutions_macro = body;
         }
-        let decided = if index < predicate_end { option(&tokens[index..], features) } else { None };
+        let on = if solutions_macro.contains(&index) { features.solutions } else { features.own };
+        let is_in_predicate = predicates.iter().any(|predicate| predicate.contains(&index));
+        let decided = if is_in_predicate { option(&tokens[index..], on) } else { None };
         match decided {
             // An option that is off is off on the judge too, so the solution need not change.
             Some((value, length)) if value || !token.is_written() => {
@@ -59,4 +73,37 @@ pub fn settle(tokens: Vec<Token>, features: &[String]) -> Vec<Token> {
         }
     }
     settled
+}
+
+/// Where the predicates are of a condition that starts at `index`.
+fn predicates_of(tokens: &[Token], index: usize) -> Vec<Range<usize>> {
+    let is_attribute = ["[", ","].contains(&tokens.text_before(index));
+    let mut found = Vec::new();
+    match (tokens.text(index), tokens.text(index + 1)) {
+        ("cfg", "!") => found.push(index..tokens.after(index + 2)),
+        ("cfg" | "cfg_attr", "(") if is_attribute => {
+            found.push(index..tokens.find(index + 2, &[","]).unwrap_or(tokens.after(index + 1)));
+        }
+        ("cfg_select", "!") => {
+            let mut arm = index + 3;
+            while let Some(arrow) = tokens.find(arm, &["=>"]) {
+                found.push(arm..arrow);
+                arm = match tokens.text(arrow + 1) {
+                    "{" => tokens.after(arrow + 1),
+                    _ => tokens.find(arrow, &[","]).unwrap_or(tokens.len()),
+                };
+            }
+        }
+        _ => {}
+    }
+    found
+}
+
+/// The name and the body of the macro whose `macro_export` stands at `index`.
+fn exported_macro(tokens: &[Token], index: usize) -> Option<(&str, Range<usize>)> {
+    if tokens.text(index) != "macro_export" || tokens.text_before(index) != "[" {
+        return None;
+    }
+    let keyword = tokens.find(tokens.after(index - 1), &["macro_rules"])?;
+    Some((tokens.text(keyword + 2), keyword + 3..tokens.after(keyword + 3)))
 }

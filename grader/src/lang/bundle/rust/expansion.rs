@@ -95,7 +95,11 @@ impl<'a> Expansion<'a> {
             }
             index = body.map_or(index + 1, |body| tokens.after(body));
         }
-        heads.retain(|head| !head.iter().any(|token| types.contains(&token.text.as_str())));
+        // The `impl` may be in another arm than the type, and a lost `Drop` would still compile.
+        heads.retain(|head| {
+            let names = |name: &str| head.iter().any(|token| token.text == name);
+            names("Drop") || !types.iter().any(|name| names(name))
+        });
         self.impls.extend(heads.into_iter().map(|head| (head, package)));
         self.defines_type |= !types.is_empty();
     }

@@ -134,7 +134,7 @@ fn add_types(names: &Names, tokens: &[Token], site: Site, depth: usize, types: &
             match item.form {
                 Form::Type | Form::Trait | Form::MacroCall => types.push(id),
                 Form::Alias if depth < DEEPEST_ALIAS => {
-                    let meaning = &item.tokens[item.keyword + 2..];
+                    let meaning = item.tokens.get(item.keyword + 2..).unwrap_or_default();
                     add_types(names, meaning, Site::of(names.tree, id), depth + 1, types);
                 }
                 _ => {}

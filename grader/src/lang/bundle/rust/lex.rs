@@ -129,7 +129,6 @@ pub fn string_value(token: &Token) -> Option<String> {
 mod tests {
     use proptest::prelude::*;
     use proptest::sample::select;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
     use crate::lang::bundle::minify::needs_space;
@@ -151,12 +150,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config {
-            cases: 5_000,
-            rng_seed: RngSeed::Fixed(1753),
-            failure_persistence: None,
-            ..Config::default()
-        })]
+        #![proptest_config(crate::base::seeded(5))]
 
         #[test]
         fn the_solutions_tokens_add_up_to_its_text(code in code()) {

@@ -14,15 +14,14 @@ use super::token::{Kind, Token, Tokens, plain};
 use super::tree::{Item, ItemId, Tree};
 use super::{attributes, cfg, credit, edition, imports};
 use crate::base::text::shown;
+use crate::lang::bundle::DEEPEST_INCLUDE;
 use crate::lang::bundle::source_map::Origin;
-
-/// Only a file that includes itself nests deeper.
-const DEEPEST: usize = 64;
 
 pub fn tree(packages: Packages) -> Result<Tree> {
     let (roots, notices) = (BTreeMap::new(), BTreeMap::new());
     let (items, files, tail) = (Vec::new(), Vec::new(), String::new());
-    let mut tree = Tree { packages, items, roots, files, tail, notices };
+    let solution_words = HashSet::new();
+    let mut tree = Tree { packages, items, roots, files, tail, notices, solution_words };
     let mut wanted = vec![SOLUTION];
     while let Some(package) = wanted.pop() {
         if tree.roots.contains_key(&package) {
@@ -33,6 +32,10 @@ pub fn tree(packages: Packages) -> Result<Tree> {
         tree.items.push(Item::new(Form::Module, package, None));
         let file = tree.packages.all[package].root.clone();
         Loader { tree: &mut tree, package }.add_file(root, &file, &file.with_file_name(""), 0)?;
+        if package == SOLUTION {
+            let tokens = tree.items.iter().flat_map(|item| &item.tokens);
+            tree.solution_words = tokens.map(|token| token.text.clone()).collect();
+        }
         wanted.extend(named_dependencies(&tree, root));
     }
     Ok(tree)
@@ -75,7 +78,7 @@ impl Loader<'_> {
     }
 
     fn read(&mut self, module: ItemId, file: &Path, depth: usize) -> Result<Vec<Token>> {
-        ensure!(depth < DEEPEST, "{} includes itself", shown(file));
+        ensure!(depth < DEEPEST_INCLUDE, "{} includes itself", shown(file));
         let number = self.tree.files.len();
         self.tree.files.push(file.to_owned());
         let text = fs::read_to_string(file);
@@ -88,7 +91,12 @@ impl Loader<'_> {
         let lexed = lex(&text, number).map_err(unreadable)?;
 
         let package = &self.tree.packages.all[self.package];
-        let mut tokens = cfg::settle(lexed.tokens, &package.features);
+        let features = cfg::Features {
+            own: &package.features,
+            solutions: &self.tree.packages.solution().features,
+            solution_words: &self.tree.solution_words,
+        };
+        let mut tokens = cfg::settle(&lexed.tokens, &features);
         if number == 0 {
             self.tree.tail = lexed.tail;
         } else {

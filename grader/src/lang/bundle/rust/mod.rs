@@ -75,7 +75,8 @@ impl Sources {
     pub fn manifest(&self, needs: &[Need]) -> Option<String> {
         let packages = &self.tree.packages;
         let hides_something = packages.all[1..].iter().any(|package| package.is_pasted);
-        let is_wanted = needs.is_empty() || hides_something;
+        let is_wanted =
+            needs.is_empty() || hides_something || needs.iter().any(|need| need.is_renamed);
         is_wanted.then(|| needs::manifest(packages.solution().edition, needs))
     }
 
@@ -96,6 +97,7 @@ impl Sources {
         let mut bundle = print::bundle(&names, &reached, layout);
         bundle.needs =
             reached.needs.keys().map(|used| Need::of(&self.tree.packages, used)).collect();
+        bundle.doubts = edition::doubts(&self.tree, &reached);
         Ok(bundle)
     }
 }

@@ -88,7 +88,14 @@ impl<'a> Names<'a> {
         }
         let (mut module, mut bound) = (tree.module_of(id), vec![item.name.as_str()]);
         match item.form {
-            Form::Module | Form::Import | Form::Type | Form::Alias | Form::Trait | Form::Value => {}
+            Form::Import => {}
+            // A half-typed item is no glob.
+            Form::Module | Form::Type | Form::Alias | Form::Trait | Form::Value
+                if item.name.is_empty() =>
+            {
+                return;
+            }
+            Form::Module | Form::Type | Form::Alias | Form::Trait | Form::Value => {}
             Form::Macro if item.is_exported_macro() => module = tree.root_of(id),
             Form::MacroCall | Form::Other => {
                 let expansion = Expansion::of(tree, &self.macros, id);

@@ -9,8 +9,9 @@ const CRATES_IO: &str = "registry+https://github.com/rust-lang/crates.io-index";
 /// A crate that the judge must have.
 pub struct Need {
     pub package: String,
-    /// Its key under `[dependencies]`, and what is written there.
-    key: String,
+    /// Whether the code knows it by another name than the judge does.
+    pub(super) is_renamed: bool,
+    /// What is written under `[dependencies]`.
     dependency: Table,
 }
 
@@ -24,14 +25,9 @@ impl Need {
             default-features = false
             features = features
         };
-        let mut key = package_name.clone();
-        if *name != package.crate_name {
-            key = name.clone();
-            dependency.insert("package".into(), package_name.clone().into());
-        }
         let source = package.about.source.as_deref().unwrap_or(CRATES_IO);
         dependency.extend(place(source).into_iter().map(|(key, value)| (key.into(), value.into())));
-        Self { package: package_name, key, dependency }
+        Self { package: package_name, is_renamed: *name != package.crate_name, dependency }
     }
 }
 
@@ -50,7 +46,7 @@ fn place(source: &str) -> Vec<(&str, &str)> {
 }
 
 pub fn manifest(edition: u16, needs: &[Need]) -> String {
-    let entry = |need: &Need| (need.key.clone(), Value::Table(need.dependency.clone()));
+    let entry = |need: &Need| (need.package.clone(), Value::Table(need.dependency.clone()));
     let (edition, dependencies) = (edition.to_string(), needs.iter().map(entry).collect::<Table>());
     let manifest = toml::toml! {
         package = { edition = edition }

@@ -28,8 +28,7 @@ impl Placement {
         pasted.sort_by_key(|&id| known_as(id).is_none());
 
         // A new name in the root would hide whatever the solution means by that word.
-        let own = tree.items.iter().filter(|item| item.package == SOLUTION);
-        let words: HashSet<_> = own.flat_map(|item| &item.tokens).map(|it| &it.text).collect();
+        let words = &tree.solution_words;
         let mut modules = BTreeMap::new();
         for id in pasted {
             let wanted = known_as(id).unwrap_or(&tree.packages.all[id].crate_name);

@@ -181,16 +181,21 @@ impl Printer<'_> {
         Some(format!("use crate::{exported} as {};", item.tokens.text(item.keyword + 2)))
     }
 
-    /// What stands for each `#[macro_use] extern crate` that cannot stay where it was.
+    /// What stands for each `#[macro_use] extern crate` that cannot stay where it was, and for each
+    /// name that a manifest gave to one of the judge's crates.
     fn root_declarations(&mut self, reached: &Reached) {
         let macros = self.rewriter.root_macros.iter().filter_map(|&it| self.macro_import(it));
         let mut lines: BTreeSet<_> = macros.collect();
+        let on_judge = |package: &PackageId| &self.tree.packages.all[*package].crate_name;
+        for (name, package) in reached.needs.keys().filter(|(name, id)| name != on_judge(id)) {
+            lines.insert(format!("extern crate {} as {name};", on_judge(package)));
+        }
         for (user, used) in &self.rewriter.names.macro_crates {
             if let Extern::Outside(name, Some(package)) = used
                 && reached.needs.contains_key(&(name.clone(), *package))
                 && self.rewriter.placement.modules.contains_key(user)
             {
-                lines.insert(format!("#[macro_use] extern crate {name} as _;"));
+                lines.insert(format!("#[macro_use] extern crate {} as _;", on_judge(package)));
             }
         }
         lines.iter().for_each(|line| self.line(line));

@@ -175,7 +175,7 @@ impl<'a> Walk<'a> {
             if self.expanded.insert((id, site.module)) {
                 self.keep([id]);
                 let definition = &tree.items[id];
-                let body = &definition.tokens[definition.keyword + 3..];
+                let body = definition.tokens.get(definition.keyword + 3..).unwrap_or_default();
                 self.read(body, Site { home: definition.package, ..site }, user);
             }
         }
@@ -185,6 +185,7 @@ impl<'a> Walk<'a> {
 /// What a path may mean in its module, and through each `use` in the blocks around it.
 fn meanings(names: &Names, path: &Path, site: Site, locals: &[(&Import, Found)]) -> Vec<Found> {
     let mut found = vec![names.resolve(path, site)];
+    // A glob of a crate that has a procedural macro of this very name is no mere guess.
     let supplies_it =
         |globs: &mut Vec<ItemId>| unnamed::has_procedural_macro(names, globs, path.first());
     let certain: Vec<_> = found[0].guesses.extract_if(.., supplies_it).flatten().collect();

@@ -18,8 +18,8 @@ pub fn what_cannot_be_pasted(tree: &Tree, reached: &Reached) -> Result<()> {
             let first = holders.find_map(|item| item.tokens.first());
             bail!(
                 "{} uses {}, and a procedural macro cannot be pasted: write out the code that it \
-                 makes, or use macro_rules!",
-                first.map_or_else(|| shown(&tree.package_of(user).root), |it| place(tree, it)),
+                 makes, or remove the import if nothing uses it",
+                first.map_or_else(|| shown(&tree.package_of(user).root), |it| tree.place(it)),
                 package.about.name
             );
         }
@@ -50,21 +50,18 @@ fn refuse_reading(tree: &Tree, tokens: &[Token]) -> Result<()> {
             bail!(
                 "{}: the file of this {name}! cannot be found, so it cannot be pasted: name it by \
                  a plain string, from the folder of the source",
-                place(tree, token)
+                tree.place(token)
             );
         }
-        if name == "env" && tokens.is_macro_call(index) {
+        let asks_cargo = name == "option_env" && tokens.text(index + 3).starts_with("\"CARGO");
+        if (name == "env" || asks_cargo) && tokens.is_macro_call(index) {
             bail!(
-                "{}: env!({}) reads a variable that a judge does not set: write its value there",
-                place(tree, token),
+                "{}: {name}!({}) reads a variable that a judge does not set: write its value there",
+                tree.place(token),
                 tokens.text(index + 3)
             );
         }
         index = attributes::end_of_inactive(tokens, index).unwrap_or(index + 1);
     }
     Ok(())
-}
-
-fn place(tree: &Tree, token: &Token) -> String {
-    format!("{} line {}", shown(&tree.files[token.origin.file]), token.origin.position.line)
 }

@@ -39,9 +39,11 @@ impl Rewriter<'_> {
             Start::Local => None,
             Start::Root(root) => {
                 // In an exported macro, a plain `crate` is the crate of whoever calls it.
-                let names_own = |name: &String| !self.names.bound(root, plain(name)).is_empty();
-                let is_callers = path.first() == "crate" && !rest.first().is_some_and(names_own);
-                if item.is_exported_macro() && is_callers {
+                let name = rest.first().map_or("", |name| plain(name));
+                let has_it = |root| !name.is_empty() && !self.names.bound(root, name).is_empty();
+                let is_callers =
+                    !has_it(root) || tree.is_called_by_solution(item) && has_it(SOLUTION_ROOT);
+                if item.is_exported_macro() && path.first() == "crate" && is_callers {
                     return None;
                 }
                 in_crate(path.first(), root, rest)
@@ -67,17 +69,25 @@ impl Rewriter<'_> {
         let is_in_macro = item.form == Form::Macro;
         let is_macro = |&id: &ItemId| tree.items[id].form == Form::Macro;
         let imported = names.lookup(module, name, None).items.into_iter().find(is_macro);
-        let inner = item.attribute("macro_export").is_some_and(|attribute| attribute.len() > 1);
+        let has_local_inner_macros =
+            item.attribute("macro_export").is_some_and(|attribute| attribute.len() > 1);
+        let is_solutions = !names.macros.in_package(SOLUTION, name).is_empty();
+        if is_solutions && tree.is_called_by_solution(item) && !has_local_inner_macros {
+            return None;
+        }
 
         let definition = if let Some(definition) = names.macros.above(id, name) {
             definition
-        } else if is_in_macro && (inner || !macros::is_standard(name)) {
+        } else if is_in_macro && (has_local_inner_macros || !macros::is_standard(name)) {
+            // A macro's body may call one that is defined below it.
             let own = names.macros.exported_by(item.package, name);
             own.or(names.macro_from_crates(item.package, name))?
         } else if imported.is_some() {
+            // Its `use` is rewritten instead.
             return None;
         } else {
             let definition = names.macro_from_crates(item.package, name)?;
+            // The solution's text stays as it is, and a `use` is added at the file's end.
             if module == SOLUTION_ROOT && !is_in_macro {
                 self.root_macros.insert(definition);
                 return None;

@@ -87,7 +87,7 @@ fn form_and_name(tokens: &[Token], keyword: usize) -> (Form, &str) {
         "const" if next == "_" => (Form::Other, ""),
         "static" if next == "mut" => (Form::Value, tokens.text(keyword + 2)),
         "fn" | "const" | "static" => (Form::Value, next),
-        "macro_rules" if tokens.is(keyword + 2, Kind::Word) => {
+        "macro_rules" if next == "!" && tokens.is(keyword + 2, Kind::Word) => {
             (Form::Macro, tokens.text(keyword + 2))
         }
         _ => {

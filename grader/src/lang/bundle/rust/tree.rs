@@ -1,12 +1,13 @@
 //! The items of the solution and of every crate that may be pasted, in one list.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use super::imports::Import;
 use super::packages::{Package, PackageId, Packages};
 use super::split::{self, Form};
 use super::token::{Token, Tokens};
+use crate::base::text::shown;
 
 /// An index into [`Tree::items`]. Within a crate, ids follow the order of the text.
 pub type ItemId = usize;
@@ -23,6 +24,8 @@ pub struct Tree {
     pub tail: String,
     /// The comments on copyright with which files start, by the file's module.
     pub notices: BTreeMap<ItemId, String>,
+    /// Every word of the solution's crate.
+    pub solution_words: HashSet<String>,
 }
 
 pub struct Item {
@@ -85,6 +88,16 @@ impl Item {
 impl Tree {
     pub fn package_of(&self, item: ItemId) -> &Package {
         &self.packages.all[self.items[item].package]
+    }
+
+    /// `FILE line 7`
+    pub fn place(&self, token: &Token) -> String {
+        format!("{} line {}", shown(&self.files[token.origin.file]), token.origin.position.line)
+    }
+
+    /// In the body of an exported macro, `crate`, features and other macros are the caller's.
+    pub fn is_called_by_solution(&self, item: &Item) -> bool {
+        item.is_exported_macro() && self.solution_words.contains(&item.name)
     }
 
     pub fn root_of(&self, item: ItemId) -> ItemId {

@@ -5,7 +5,7 @@ use super::names::Names;
 use super::packages::{Package, PackageId};
 use super::resolve::Site;
 use super::split::{self, Form};
-use super::token::Tokens;
+use super::token::{Token, Tokens};
 use super::tree::ItemId;
 use crate::lang::bundle::Keep;
 
@@ -37,10 +37,18 @@ pub fn in_crate(names: &Names, package: PackageId) -> Vec<Waiting> {
             let attributes = split::attributes(&item.tokens);
             if attributes.iter().any(|attribute| LINKED.contains(&attribute.text(0))) {
                 wait(Gate::Open);
+            } else if drops_outer_type(&item.tokens) {
+                wait(Gate::of_any_in(names, &[(&item.tokens, package)], site));
             }
         }
     }
     waiting
+}
+
+/// Whether a function holds an `impl Drop` for a type that is not its own.
+fn drops_outer_type(function: &[Token]) -> bool {
+    function.windows(2).any(|two| two.text(0) == "Drop" && two.text(1) == "for")
+        && !function.iter().any(|token| token.text == "struct")
 }
 
 /// The members of a kept trait or `impl`.
