@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::cache::Leases;
 use super::{Languages, Program, Runtime};
@@ -33,18 +32,18 @@ impl<'a> Builder<'a> {
     /// Fails with CE where the source is at fault, and with FAIL otherwise. The program stays in
     /// the cache for as long as the builder lives.
     pub fn build(&self, source: &Source) -> Result<Program, Fault> {
-        let language = self.languages.named(&source.language)?;
+        let language = self.languages.of_source(source)?;
         for file in source.files() {
             text::open(file)?;
         }
         let built = language.build(self, source)?;
-        let language = Runtime { language: Arc::clone(language), file: self.name_of(source) };
+        let language = Runtime { language, file: self.name_of(source) };
         Ok(Program { source: source.clone(), built, language })
     }
 
     /// Whether this machine has the compiler or interpreter for a source.
     pub fn is_set_up(&self, source: &Source) -> bool {
-        self.languages.named(&source.language).is_ok_and(|language| language.is_set_up(self))
+        self.languages.of_source(source).is_ok_and(|language| language.is_set_up(self))
     }
 
     /// This folder is searched after the standard library, or the problem `queue` would hide part

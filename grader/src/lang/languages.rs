@@ -9,8 +9,9 @@ use super::Language;
 use super::c_family::CFamily;
 use super::python::Python;
 use super::rust::Rust;
+use super::scripts::{self, Scripts};
 use crate::base::text::{escape, shown};
-use crate::model::Config;
+use crate::model::{Config, Source};
 
 pub struct Languages(Vec<Arc<dyn Language>>);
 
@@ -37,6 +38,13 @@ impl Languages {
             let names: Vec<_> = self.names().collect();
             format!("there is no language {}; there are {}", escape(name), names.join(", "))
         })
+    }
+
+    pub(super) fn of_source(&self, source: &Source) -> Result<Arc<dyn Language>> {
+        match source.language.as_str() {
+            scripts::NAME => Ok(Arc::new(Scripts)),
+            name => self.named(name).cloned(),
+        }
     }
 
     pub fn with_extension(&self, extension: &str) -> Option<&dyn Language> {

@@ -12,6 +12,7 @@ mod languages;
 mod overhead;
 mod python;
 pub mod rust;
+pub mod scripts;
 mod stack;
 mod tool;
 mod trace;

@@ -9,6 +9,7 @@ use super::templates::is_untouched_helper;
 use super::{Workspace, cases, foreign};
 use crate::base::files::entries;
 use crate::base::text::shown;
+use crate::lang::scripts;
 use crate::model::{
     Bytes, Doubt, Folders, Found, Helper, Limits, Manifest, Protocol, Role, Settings, Source,
 };
@@ -90,6 +91,12 @@ impl<'a> Site<'a> {
             source = self.workspace.with_extra_sources(source, self.folders, self.settings)?;
         }
         let protocol = self.settings.protocol.unwrap_or_default();
+        // A shell exits 0 or 1 for many reasons, which only Kattis's codes keep apart from verdicts.
+        ensure!(
+            source.language != scripts::NAME || protocol == Protocol::Kattis,
+            "{} is a script of its own, which is run only under protocol = \"kattis\"",
+            shown(&source.file)
+        );
         Ok(Some(Helper { role, source, protocol, limits: limits(self.settings) }))
     }
 

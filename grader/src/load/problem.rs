@@ -6,9 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::{Place, Workspace, cases, groups, helpers, settings};
 use crate::base::text::{escape, shown};
-use crate::model::{
-    Doubt, Folders, Manifest, Options, Problem, Role, Rule, Settings, Source, Symbols,
-};
+use crate::model::{Doubt, Folders, Manifest, Options, Problem, Role, Rule, Settings, Source};
 
 impl Workspace {
     pub fn problem(&self, id: &str, options: &Options) -> Result<Problem> {
@@ -115,21 +113,6 @@ impl Workspace {
         if file.is_dir() {
             return self.source_in_folder(file);
         }
-        Ok(Source {
-            language: self.languages.of_file(file)?.name().to_owned(),
-            file: file.to_owned(),
-            more_files: Vec::new(),
-            include_folders: Vec::new(),
-            stack: Settings::default().limits().stack,
-            manifest: Manifest::None,
-            edition: None,
-            debug: false,
-            symbols: Symbols::None,
-            is_alone: false,
-            is_helper: false,
-            is_untouched: false,
-            passed_over: Vec::new(),
-            extra_files: Vec::new(),
-        })
+        Ok(Source::new(self.languages.of_file(file)?.name(), file))
     }
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::Workspace;
-use crate::base::files::entries;
+use crate::base::files::{entries, is_clutter, walk};
 use crate::base::text::shown;
+use crate::lang::scripts;
 use crate::model::Source;
 
 /// The names of the file that a program starts in, where it has several.
@@ -16,9 +17,9 @@ impl Workspace {
     /// Files in no language, such as headers and data, are left for the sources to find.
     pub(super) fn source_in_folder(&self, folder: &Path) -> Result<Source> {
         let all = entries(folder)?;
-        if let Some((_, script)) = all.iter().find(|(name, _)| name == "build" || name == "run") {
-            let script = shown(script);
-            bail!("{script} is a script of its own, which is not run; keep only the sources");
+        let scripts = [scripts::BUILD, scripts::RUN].map(|name| folder.join(name));
+        if let Some(script) = scripts.into_iter().find(|script| script.is_file()) {
+            return with_scripts(folder, script);
         }
         let paths = all.into_iter().map(|(_, path)| path);
         let (folders, files): (Vec<_>, Vec<_>) = paths.partition(|path| path.is_dir());
@@ -55,6 +56,16 @@ impl Workspace {
         );
         Ok(Source { more_files: sources, ..source })
     }
+}
+
+fn with_scripts(folder: &Path, script: PathBuf) -> Result<Source> {
+    let mut more_files = Vec::new();
+    for file in walk(folder, |name| !is_clutter(name)) {
+        more_files.push(file?.into_path());
+    }
+    more_files.retain(|file| *file != script);
+    more_files.sort();
+    Ok(Source { more_files, ..Source::new(scripts::NAME, &script) })
 }
 
 fn main_among(sources: &[PathBuf], folder: &Path) -> usize {

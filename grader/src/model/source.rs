@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Bytes;
+use super::{Bytes, Settings};
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -35,6 +35,26 @@ pub struct Source {
 }
 
 impl Source {
+    /// One file, to be built as a judge would.
+    pub fn new(language: &str, file: &Path) -> Self {
+        Self {
+            language: language.to_owned(),
+            file: file.to_owned(),
+            more_files: Vec::new(),
+            include_folders: Vec::new(),
+            stack: Settings::default().limits().stack,
+            manifest: Manifest::None,
+            edition: None,
+            debug: false,
+            symbols: Symbols::None,
+            is_alone: false,
+            is_helper: false,
+            is_untouched: false,
+            passed_over: Vec::new(),
+            extra_files: Vec::new(),
+        }
+    }
+
     /// The file, and then the further ones.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         std::iter::once(&self.file).chain(&self.more_files).map(PathBuf::as_path)

@@ -99,9 +99,14 @@ fn a_folder_of_packages_gives_a_problem_for_each_that_can_be_honoured() {
             space.write(&format!("../pack/{name}/{path}"), text);
         }
     }
-    space.shell("cd ../pack && tar czf d.tar.gz a").success();
+    add_files(&space, &[("broken.zip", "PK"), ("loose/1.in", "")]);
+    space.shell("cd ../pack && tar czf d.tar.gz a && tar czf other.tgz loose").success();
     let run = space.run("import ncpc ../pack").code(2).stdout(contains("verify 'ncpc-*'"));
-    run.stderr(contains("ncpc-c is not imported").and(contains("1 of the 4 packages")));
+    let said = String::from_utf8_lossy(&run.get_output().stderr);
+    for name in ["c", "broken", "loose", "other"] {
+        assert!(said.contains(&format!("ncpc-{name} is not imported")), "{said}");
+    }
+    assert!(said.contains("4 of the 7 packages"), "{said}");
     let is_made = |name| space.path(&format!("testdata/ncpc-{name}/secret/1.in")).exists();
     assert_eq!(["a", "b-b", "c", "d"].map(is_made), [true, true, false, true]);
 }

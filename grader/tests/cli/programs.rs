@@ -196,7 +196,11 @@ fn a_tiny_case_after_a_huge_one_reports_its_own_memory() {
         .case("2", "0 1", "7");
     let cases = &space.grade("--jobs 1", 0)["cases"];
     assert!(cases[0]["memory_kib"].as_u64().unwrap() > 100 << 10, "{cases}");
-    assert!(cases[1]["memory_kib"].as_u64().unwrap() < 8 << 10, "{cases}");
+    // The least that can be reported is the worker's size, which differs between builds.
+    let alone = &space.grade("--case 2", 0)["cases"][0];
+    let least = alone["memory_kib"].as_u64().unwrap();
+    assert!(least < 10 << 10, "{alone}");
+    assert!(cases[1]["memory_kib"].as_u64().unwrap() < least + 1024, "{cases}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What every format's reader fills in.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use super::sources::{self, Sources};
 use crate::base::files::is_clutter;
+use crate::base::text::escape;
 use crate::load::download::{Folder, Left, pairs};
 use crate::load::foreign;
 use crate::model::expectation::Submission;
@@ -62,6 +63,8 @@ pub struct Generated {
     pub args: Vec<String>,
     /// A file that it may write in place of printing, with the answer beside it as `.ans`.
     pub file: Option<String>,
+    /// The generator that makes the answer, in place of the package's solution.
+    pub solution: Option<String>,
 }
 
 /// The limit is the slowest run times the multiplier, rounded up to a whole number of steps.
@@ -79,6 +82,12 @@ impl From<model::Case> for Case {
 }
 
 impl Case {
+    /// Whether its answer is stored, or has a maker of its own.
+    pub fn brings_answer(&self) -> bool {
+        self.answer.is_some()
+            || matches!(&self.input, Input::Generated(made) if made.solution.is_some())
+    }
+
     pub fn is_generated(&self) -> bool {
         matches!(self.input, Input::Generated(_))
     }
@@ -118,9 +127,32 @@ impl Package {
     }
 
     pub fn has_helper(&self, role: Role) -> bool {
-        let is_it = |path: &String| path.split(['/', '.']).next() == Some(role.name());
-        let is_header = |path: &String| !path.contains('/') && sources::is_header(path);
-        self.programs.files.keys().any(|path| is_it(path) && !is_header(path))
+        self.programs.files.keys().any(|path| sources::is_part_of(role, path))
+    }
+
+    /// For formats whose marks are weak: refuses what looks like a checker or a judge's settings,
+    /// and was not taken. `own` are the format's own settings.
+    pub(super) fn refuse_the_untaken(&mut self, folder: &Folder, own: &[&str]) -> Result<()> {
+        let cases: HashSet<PathBuf> = self.stored_files().map(Path::to_owned).collect();
+        for (path, file) in folder.files()? {
+            let is_taken = cases.contains(&file.bytes) || self.programs.has_read(&file.bytes);
+            if !is_taken && !own.contains(&path) && foreign::seems_to_decide_verdicts(path) {
+                let what = folder.shown(path);
+                self.refuse(format!("{what}, which seems to decide verdicts, and is not used"));
+            }
+        }
+        Ok(())
+    }
+
+    /// A file for the solution lies beside the helpers, and must not pass for one.
+    pub(super) fn refuse_false_helpers(&mut self) {
+        let names = [self.settings.extra_sources.clone(), self.settings.extra_files.clone()];
+        for name in names.concat() {
+            if Role::ALL.iter().any(|&role| sources::is_part_of(role, &name.to_lowercase())) {
+                let name = escape(name);
+                self.refuse(format!("{name}: a file for the solution that has a helper's name"));
+            }
+        }
     }
 
     pub fn refuse(&mut self, what: impl Into<String>) {

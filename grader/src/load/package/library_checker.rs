@@ -123,7 +123,8 @@ fn cases(root: &Folder, all: &[Tests], package: &mut Package) -> Result<BTreeMap
             } else {
                 let generator = tests.name.rsplit('/').next().unwrap_or_default().to_owned();
                 generators.insert(format!("gen/{}", tests.name), generator.clone());
-                Input::Generated(Generated { generator, args: vec![index.to_string()], file: None })
+                let args = vec![index.to_string()];
+                Input::Generated(Generated { generator, args, file: None, solution: None })
             };
             let answer = root.optional(&format!("out/{name}.out"))?;
             package.cases.push(Case { name, input, answer, is_linked: false });

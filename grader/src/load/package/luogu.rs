@@ -72,7 +72,7 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
     if root.has("interactive_lib.cpp") {
         package.refuse("interactive_lib.cpp: Luogu's interaction through a library");
     }
-    Ok(())
+    package.refuse_the_untaken(root, &[FILE, "interactive_lib.cpp"])
 }
 
 /// How a subtask adds up is set on the site, and is not in the data. Where all or nothing is

@@ -80,6 +80,7 @@ impl Found<'_> {
             package.refuse(format!("{error:#}"));
         }
         package.cases.sort_by(|a, b| natural_order(&a.name, &b.name));
+        package.refuse_false_helpers();
         groups::finish(&mut package);
         package
     }

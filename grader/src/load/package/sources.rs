@@ -1,6 +1,6 @@
 //! A package's programs, gathered under the paths that they will have.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use crate::base::files::{is_clutter, is_file_name};
 use crate::base::text::{escape, unused};
 use crate::load::download::Folder;
-use crate::model::Bytes;
+use crate::model::{Bytes, Role};
 
 const MOST_BYTES: Bytes = Bytes::mib(256);
 const DEEPEST_INCLUDE: usize = 200;
@@ -20,6 +20,7 @@ pub struct Sources {
     headers: HashMap<PathBuf, String>,
     /// Headers that the format makes, by the path that each would have in the download.
     made: HashMap<String, (String, Vec<u8>)>,
+    files_read: HashSet<PathBuf>,
     bytes_read: u64,
 }
 
@@ -41,6 +42,12 @@ pub fn is_header(path: &str) -> bool {
     path.ends_with(".h") || path.ends_with(".hpp")
 }
 
+/// Whether a path in `problems/ID/` is that helper's file, or lies in its folder.
+pub fn is_part_of(role: Role, path: &str) -> bool {
+    let is_shared_header = !path.contains('/') && is_header(path);
+    path.split(['/', '.']).next() == Some(role.name()) && !is_shared_header
+}
+
 pub fn stem(path: &str) -> &str {
     Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
@@ -54,7 +61,12 @@ impl Sources {
             "with {}, the package's programs are too large; the limit is {MOST_BYTES}",
             folder.shown(path)
         );
+        self.files_read.insert(bytes.clone());
         Ok(std::fs::read(bytes)?)
+    }
+
+    pub fn has_read(&self, bytes: &Path) -> bool {
+        self.files_read.contains(bytes)
     }
 
     pub fn insert(&mut self, path: &str, content: Vec<u8>) -> Result<()> {

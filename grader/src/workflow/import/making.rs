@@ -31,7 +31,12 @@ fn build(grader: &Grader, source: &Source) -> Result<Entrant> {
 }
 
 /// Returns how many were made.
-pub fn inputs(grader: &Grader, draft: &Draft, package: &Package) -> Result<usize> {
+pub fn inputs(
+    grader: &Grader,
+    draft: &Draft,
+    problem: &Problem,
+    package: &Package,
+) -> Result<usize> {
     let mut wanted = Vec::new();
     for case in &package.cases {
         if let Input::Generated(command) = &case.input {
@@ -43,6 +48,7 @@ pub fn inputs(grader: &Grader, draft: &Draft, package: &Package) -> Result<usize
     }
     let folder = draft.add_generators(&package.generators.files)?;
     let mut names: Vec<&String> = wanted.iter().map(|(_, command)| &command.generator).collect();
+    names.extend(wanted.iter().flat_map(|(_, command)| &command.solution));
     names.sort();
     names.dedup();
     let progress = grader.observer.progress("building generators", names.len() as u64);
@@ -59,10 +65,14 @@ pub fn inputs(grader: &Grader, draft: &Draft, package: &Package) -> Result<usize
     wanted.par_iter().with_max_len(1).try_for_each(|(case, command)| {
         let generator = &generators[&command.generator];
         let made = making::input(generator, &command.args, command.file.as_deref());
-        let (input, answer) = made.with_context(|| {
+        let (input, mut answer) = made.with_context(|| {
             let line = escape(format!("{} {}", command.generator, command.args.join(" ")));
             format!("case {}: the generator {}", escape(&case.name), line.trim_end())
         })?;
+        if let (None, Some(name)) = (&answer, &command.solution) {
+            let made = making::answer(problem, &generators[name], None, &input);
+            answer = Some(made.with_context(|| no_answer(&case.name, name))?);
+        }
         progress.step();
         draft.add_case(&case.name, &input, case.answer.as_deref().or(answer.as_deref()))
     })?;
@@ -91,11 +101,15 @@ pub fn answers(
     names.par_iter().with_max_len(1).try_for_each(|name| {
         let input = draft.case_file(name, "in");
         let answer = making::answer(problem, &solution, interactor.as_ref(), &input)
-            .with_context(|| format!("case {}: {} makes no answer", escape(name), escape(maker)))?;
+            .with_context(|| no_answer(name, maker))?;
         progress.step();
         draft.add_answer(name, &answer)
     })?;
     Ok(Some((names.len(), maker.to_owned())))
+}
+
+fn no_answer(case: &str, maker: &str) -> String {
+    format!("case {}: {} makes no answer", escape(case), escape(maker))
 }
 
 /// Of a submission that the package trusts; `None` if it cannot run here.

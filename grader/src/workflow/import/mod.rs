@@ -8,7 +8,7 @@ mod time_limit;
 use std::collections::HashSet;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 pub use cases::Taken;
 pub use problem::Made;
@@ -16,7 +16,7 @@ pub use problem::Made;
 use super::Grader;
 use crate::base::files::entries;
 use crate::base::staging::Staging;
-use crate::base::text::{slug, unused};
+use crate::base::text::{escape, slug, unused};
 use crate::load::Place;
 use crate::load::download::{Download, pairs};
 use crate::load::package::{self, Found, Package};
@@ -57,16 +57,17 @@ pub fn run(
     let mut download = Download::read(path, &staging.path)?;
 
     let mut names = HashSet::new();
-    let mut import = |found: &Found, name: Option<&str>| {
+    // `found` is an error where something in a folder of packages cannot be read as one.
+    let mut import = |found: Result<&Found>, name: Option<&str>| {
         let id = match name {
             Some(name) => unused(&format!("{id}-{}", short_name(name)), |id| names.contains(id)),
             None => id.to_owned(),
         };
         names.insert(id.clone());
-        let outcome = match existing.contains(&id) {
-            true => grader.problem(&id).and_then(|problem| cases::from_package(&problem, found)),
+        let outcome = found.and_then(|found| match existing.contains(&id) {
+            true => cases::from_package(&grader.problem(&id)?, found),
             false => problem::make(grader, &id, found.read(), found.root.download, may_run),
-        };
+        });
         report(&id, outcome.unwrap_or_else(|error| Outcome::Refused(vec![format!("{error:#}")])))
     };
 
@@ -80,14 +81,26 @@ pub fn run(
     }
     let is_alone = found.len() == 1 && archives.is_empty();
     for found in &found {
-        import(found, (!is_alone).then(|| found.root.path()))?;
+        import(Ok(found), (!is_alone).then(|| found.root.path()))?;
+    }
+    if found.len() > 1 {
+        for folder in other_folders_of_cases(&download, &found) {
+            import(Err(no_package(folder)), Some(folder))?;
+        }
     }
     for (name, archive) in &archives {
         let staging = Staging::inside(&staging.path)?;
-        let download = Download::read(archive, &staging.path)?;
-        let found = package::find(&download);
-        for one in &found {
-            import(one, if found.len() == 1 { archive_stem(name) } else { Some(one.root.path()) })?;
+        let download = match Download::read(archive, &staging.path) {
+            Ok(download) => download,
+            Err(error) => {
+                import(Err(error), archive_stem(name))?;
+                continue;
+            }
+        };
+        match &package::find(&download)[..] {
+            [] => import(Err(no_package(name)), archive_stem(name))?,
+            [only] => import(Ok(only), archive_stem(name))?,
+            all => all.iter().try_for_each(|one| import(Ok(one), Some(one.root.path())))?,
         }
     }
     if names.is_empty() {
@@ -96,6 +109,21 @@ pub fn run(
         report(id, problem::make(grader, id, package, &download, may_run)?)?;
     }
     Ok(())
+}
+
+/// The folders beside the packages that hold inputs, and are no packages themselves.
+fn other_folders_of_cases<'a>(download: &'a Download, found: &[Found]) -> Vec<&'a str> {
+    let root = download.root();
+    let mut folders = Vec::from_iter(root.children());
+    folders.retain(|name| {
+        let holds_one = found.iter().any(|it| it.root.path().split('/').next() == Some(name));
+        !holds_one && root.join(name).paths().any(|path| path.ends_with(".in"))
+    });
+    folders
+}
+
+fn no_package(name: &str) -> anyhow::Error {
+    anyhow!("{} is in no format that is read; import it alone to take its cases", escape(name))
 }
 
 fn archive_stem(name: &str) -> Option<&str> {

@@ -2,16 +2,19 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use super::time_limit::{self, Measured};
 use super::{Outcome, making};
 use crate::base::text::{count, escape, shown, some_of};
 use crate::load::download::{Download, Left};
 use crate::load::package::{Input, Package};
-use crate::model::{Problem, Role, Settings};
+use crate::model::{Problem, Role};
 use crate::store::draft::Draft;
 use crate::workflow::Grader;
+
+const NO_TIME_LIMIT: &str =
+    "the time limit, which follows from an accepted solution that runs here; set time_limit_ms";
 
 pub struct Made {
     pub problem: Problem,
@@ -65,7 +68,7 @@ fn check_cases(package: &mut Package, download: &Download) {
     let can_do_without = package.has_helper(Role::Checker)
         || package.has_helper(Role::Interactor)
         || !package.answer_makers.is_empty();
-    let unanswered = package.cases.extract_if(.., |case| case.answer.is_none() && !can_do_without);
+    let unanswered = package.cases.extract_if(.., |case| !case.brings_answer() && !can_do_without);
     let unanswered: Vec<String> = unanswered.map(|case| case.name).collect();
     if package.format.is_none() {
         let why = "an input without an answer, and there is no checker";
@@ -88,14 +91,47 @@ fn fill(grader: &Grader, draft: &Draft, package: &mut Package, may_run: bool) ->
         draft.add_program(path, content)?;
     }
     draft.set_expectations(&package.submissions)?;
-    draft.set_settings(&package.settings)?;
-    let load = || grader.workspace.problem_in(&draft.id, draft.folders.clone(), &grader.options);
-    // A value that the package states and the grader cannot take is found before any work.
-    let problem = load()?;
+    // What the grader cannot take is found before any work.
+    let problem = as_it_stands(grader, draft, package)?;
     for role in [Role::Checker, Role::Interactor] {
-        problem.helper(role)?;
+        let usable = problem.helper(role);
+        usable.with_context(|| format!("its {} cannot be used on this machine", role.name()))?;
     }
+    copy_cases(grader, draft, package)?;
 
+    let mut work = Work::default();
+    if may_run {
+        work.inputs = making::inputs(grader, draft, &problem, package)?;
+        work.answers = making::answers(grader, draft, &problem, package)?;
+        making::compare_checksums(draft, package)?;
+    } else {
+        work.missing = missing_data(package);
+    }
+    make_room_for_answers(&as_it_stands(grader, draft, package)?, package)?;
+
+    if let Some(timing) = &package.timing {
+        if may_run {
+            let problem = as_it_stands(grader, draft, package)?;
+            work.time_limit = time_limit::measure(grader, problem, timing)?;
+        }
+        package.settings.time_limit_ms = work.time_limit.as_ref().map(|found| found.limit_ms);
+        if work.time_limit.is_none() {
+            work.missing.push(NO_TIME_LIMIT.into());
+        }
+    }
+    package.settings.missing = Some(work.missing.join(", and ")).filter(|all| !all.is_empty());
+    as_it_stands(grader, draft, package)?;
+    Ok(work)
+}
+
+/// Writes the package's settings into the draft, and reads that as any other problem.
+fn as_it_stands(grader: &Grader, draft: &Draft, package: &Package) -> Result<Problem> {
+    draft.set_settings(&package.settings)?;
+    let problem = grader.workspace.problem_in(&draft.id, draft.folders.clone(), &grader.options);
+    problem.context("the package states a value that the grader cannot take")
+}
+
+fn copy_cases(grader: &Grader, draft: &Draft, package: &Package) -> Result<()> {
     let progress = grader.observer.progress("copying", package.cases.len() as u64);
     for case in &package.cases {
         if let Input::Stored(input) = &case.input {
@@ -103,36 +139,7 @@ fn fill(grader: &Grader, draft: &Draft, package: &mut Package, may_run: bool) ->
         }
         progress.step();
     }
-    drop(progress);
-
-    let mut work = Work::default();
-    if may_run {
-        work.inputs = making::inputs(grader, draft, package)?;
-        work.answers = making::answers(grader, draft, &problem, package)?;
-        making::compare_checksums(draft, package)?;
-    } else {
-        work.missing = missing_data(package);
-    }
-    make_room_for_answers(&load()?, &mut package.settings)?;
-    draft.set_settings(&package.settings)?;
-    if !work.missing.is_empty() {
-        package.settings.missing = Some(work.missing.join(", and "));
-    }
-    if let Some(timing) = &package.timing {
-        if may_run {
-            work.time_limit = time_limit::measure(grader, load()?, timing)?;
-        }
-        package.settings.time_limit_ms = work.time_limit.as_ref().map(|found| found.limit_ms);
-        if work.time_limit.is_none() {
-            let usual = Settings::USUAL_TIME_LIMIT_MS;
-            work.missing.push(format!(
-                "the time limit, which follows from running an accepted solution; {usual} ms stands in"
-            ));
-        }
-    }
-    draft.set_settings(&package.settings)?;
-    load()?;
-    Ok(work)
+    Ok(())
 }
 
 fn missing_data(package: &Package) -> Vec<String> {
@@ -149,14 +156,21 @@ fn missing_data(package: &Package) -> Vec<String> {
 }
 
 /// Most formats state no output limit, and no right output may fail by the grader's own.
-fn make_room_for_answers(problem: &Problem, settings: &mut Settings) -> Result<()> {
+fn make_room_for_answers(problem: &Problem, package: &mut Package) -> Result<()> {
     let mut largest = 0;
     for answer in problem.cases()?.iter().filter_map(|case| case.answer.as_ref()) {
         largest = largest.max(answer.metadata()?.len());
     }
-    let needed = if settings.output_limit_mib.is_some() { largest } else { 2 * largest };
+    let is_stated = package.settings.output_limit_mib.is_some();
+    let needed = if is_stated { largest } else { 2 * largest };
     if needed > problem.limits.output.0 {
-        settings.output_limit_mib = Some((2 * largest).div_ceil(1 << 20));
+        let mib = (2 * largest).div_ceil(1 << 20);
+        package.settings.output_limit_mib = Some(mib);
+        if is_stated {
+            package
+                .notes
+                .push(format!("an answer is over the output limit, which is now {mib} MiB"));
+        }
     }
     Ok(())
 }

@@ -100,3 +100,30 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         is_refused(&data("", ["1", "2", "3"], ("config.yaml", config)), words);
     }
 }
+
+#[test]
+fn what_looks_like_a_helper_and_is_not_used_refuses_the_data() {
+    for (config, other) in [
+        (("checker.cpp", ""), "interactor.cpp"),
+        (("config.yml", "1.in: {score: 100}"), "spj.cpp"),
+        (("config.yaml", "time: 1s"), "chk.cc"),
+    ] {
+        let space = data("", ["1", "2", "3"], config);
+        add_files(&space, &[(other, "")]);
+        is_refused(&space, &format!("{other}, which seems to decide verdicts"));
+    }
+    is_refused(&data("", ["1", "2", "3"], ("config.yaml", "time: 1.5")), "a number and its unit");
+}
+
+#[test]
+fn hydros_interactor_decides_alone_and_a_stock_checker_becomes_a_comparison() {
+    let config = ("config.yaml", "type: interactive\ninteractor: talk.rs");
+    let space = data("", ["1", "2", "3"], config);
+    add_files(&space, &[("talk.rs", &helper("std::fs::write(&args[2], \"log\").unwrap();"))]);
+    import(&space);
+    space.write(MAIN, "fn main() {}").expect("AC", "");
+
+    let space = data("", ["1", "2", "3"], ("config.yaml", "checker_type: testlib\nchecker: rcmp4"));
+    import(&space);
+    assert_eq!(settings(&space)["abs_tolerance"].as_float(), Some(1e-4));
+}

@@ -86,6 +86,59 @@ fn no_run_starts_nothing_and_says_that_the_time_limit_is_missing() {
 }
 
 #[test]
+fn a_time_limit_that_cannot_be_measured_is_not_guessed_and_domjudges_is_taken() {
+    let space = plain_package();
+    add_files(&space, &[("problem.yaml", ""), ("submissions/accepted/Sum.kt", "")]);
+    import(&space);
+    space.write(MAIN, program(SUM)).expect("FAIL", "lacks the time limit");
+
+    let space = plain_package();
+    add_files(&space, &[("problem.yaml", ""), (".timelimit", "2.5")]);
+    assert!(import(&space).contains("2500 ms"));
+}
+
+#[test]
+fn a_validator_may_be_built_and_started_by_scripts_of_its_own() {
+    let space = plain_package();
+    add_files(
+        &space,
+        &[
+            ("output_validator/build", "#!/bin/sh\nmv parts/judge made"),
+            ("output_validator/parts/judge", "cmp -s - \"$2\" && exit 42; exit 43"),
+            ("output_validator/run", "sh \"$(dirname \"$0\")/made\" \"$@\""),
+        ],
+    );
+    import(&space);
+    space.write(MAIN, program(SUM)).expect("AC", "");
+    space.write("problems/sum/checker/parts/judge", "exit 43").expect("WA", "");
+    space.write("problems/sum/checker/build", "exit 1").expect("FAIL", "does not compile");
+}
+
+#[test]
+fn generators_yaml_adds_what_is_not_stored_by_any_kind_of_program() {
+    if lacks("python3") {
+        return;
+    }
+    let rules = "generators: {two: [start.py, part.py]}\ndata:\n  sample:\n    data:\n      \
+                 s: {in: 1 1, ans: '2'}\n  secret:\n    include: [sample]\n    data:\n      \
+                 kept: {in: 0 0, ans: '0'}\n      \
+                 made: {generate: two, solution: /generators/answer.py}\n";
+    let space = with_package(&[
+        ("problem.yaml", VERSION),
+        ("data/secret/kept.in", "4 4\n"),
+        ("data/secret/kept.ans", "8\n"),
+        ("generators/generators.yaml", rules),
+        ("generators/start.py", "import part"),
+        ("generators/part.py", "print(6, 7)"),
+        ("generators/answer.py", ADD),
+    ]);
+    import(&space);
+    let answer = |case| space.read(&format!("testdata/sum/{case}.out"));
+    let answers = ["sample/s", "secret/kept", "secret/made"].map(answer);
+    assert_eq!(answers.each_ref().map(|answer| answer.trim()), ["2", "8", "13"]);
+}
+
+#[test]
 fn the_default_validators_flags_hold_for_the_problem_or_for_one_folder() {
     if lacks("python3") {
         return;
@@ -206,6 +259,8 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         ("problem.yaml", "validation: custom", "needs an output validator"),
         ("problem.yaml", "problem_format_version: 2031-01", "version 2031-01"),
         ("output_validator/v.kt", "", "checker"),
+        ("include/python3/checker.py", "", "has a helper's name"),
+        ("domjudge-problem.ini", "special_compare='float'", "special_compare"),
         ("static_validator/v.py", "", "a static validator"),
     ] {
         let space = plain_package();

@@ -128,3 +128,30 @@ fn a_score_that_groups_cannot_give_is_refused() {
         is_refused(&scored_package(problem, &configs), words);
     }
 }
+
+#[test]
+fn the_keys_say_which_version_scores_and_both_kinds_at_once_are_refused() {
+    if lacks("python3") {
+        return;
+    }
+    let maxima = [
+        ("data/secret/a/testdata.yaml", "max_score: 30"),
+        ("data/secret/b/testdata.yaml", "max_score: 70"),
+    ];
+    let space = scored_package("", &maxima);
+    import(&space);
+    assert_eq!(score(&space, ADD_SMALL), (30.0, 100.0));
+
+    let space = scored_package("", &maxima);
+    add_files(&space, &[("data/testdata.yaml", "on_reject: continue")]);
+    is_refused(&space, "on_reject scores by another version of the format than max_score");
+}
+
+#[test]
+fn a_range_for_all_groups_together_is_not_each_ones_maximum() {
+    let configs = [
+        ("data/testdata.yaml", "on_reject: continue\nrange: 0 100"),
+        ("output_validators/v.py", ""),
+    ];
+    is_refused(&scored_package("validation: custom score", &configs), "no maximum of their own");
+}

@@ -131,3 +131,20 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         is_refused(&space, words);
     }
 }
+
+#[test]
+fn a_checker_that_asks_is_told_its_tests_group_and_may_give_points() {
+    if lacks("python3") {
+        return;
+    }
+    let checker = "import sys\nassert sys.argv[4:7] == ['--testset', 'tests', '--group']\n\
+                   print('points', {'a': 10, 'b': 5}[sys.argv[7]], file=sys.stderr)\nsys.exit(7)";
+    let tests =
+        [r#"group="a" points="10""#, r#"group="b" points="20""#, r#"group="b" points="20""#];
+    let space = standard_package(tests, "", "");
+    add_files(&space, &[("files/check.py", checker)]);
+    import(&space);
+    assert_eq!(graded(&space, ADD, 1)["score"], 20);
+
+    is_refused(&standard_package([""; 3], "", "<scorer/>"), "the unknown element <scorer>");
+}

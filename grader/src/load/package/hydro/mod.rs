@@ -17,8 +17,8 @@ pub const FORMAT: Format = Format { name: "Hydro", is_root, read };
 
 const CONFIGS: [&str; 2] = ["config.yaml", "config.yml"];
 /// Many programs have a `config.yaml`, so a lone one must hold one of these.
-const TELLING_KEYS: [&str; 6] =
-    ["time", "memory", "subtasks", "cases", "checker_type", "interactor"];
+const TELLING_KEYS: [&str; 7] =
+    ["time", "memory", "subtasks", "cases", "checker_type", "interactor", "filename"];
 
 fn is_root(root: &Folder) -> bool {
     let is_export = root.has("problem.yaml") && root.has_folder("testdata");
@@ -45,18 +45,28 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
         let about = yaml::read(root, "problem.yaml")?;
         package.settings.title = about.get("title").map(Node::text).transpose()?.map(String::from);
     }
-    let Some(config) = config else { return Ok(()) };
+    if let Some(config) = &config {
+        read_config(&data, config, package)?;
+    }
+    // Where the kind of checker is stated, Hydro too passes over any other.
+    if config.is_none_or(|config| config.get("checker_type").is_none()) {
+        package.refuse_the_untaken(&data, &[CONFIGS[0], CONFIGS[1], "problem.yaml"])?;
+    }
+    Ok(())
+}
+
+fn read_config(data: &Folder, config: &Node, package: &mut Package) -> Result<()> {
     for entry in config.entries()? {
         match &*entry.key {
-            "type" => kind(&data, &config, entry.text()?, package)?,
-            "checker_type" => checker(&data, &config, entry.text()?, package)?,
+            "type" => kind(data, config, entry.text()?, package)?,
+            "checker_type" => checker(data, config, entry.text()?, package)?,
             "filename" if entry.text()?.is_empty() => {}
             "filename" => {
                 package.settings.input_file = Some(format!("{}.in", entry.text()?));
                 package.settings.output_file = Some(format!("{}.out", entry.text()?));
             }
-            "validator" => take_testlib_helper(&data, &file_of(entry)?, "validator", package)?,
-            "user_extra_files" | "judge_extra_files" => extra_files(&data, entry, package)?,
+            "validator" => take_testlib_helper(data, &file_of(entry)?, "validator", package)?,
+            "user_extra_files" | "judge_extra_files" => extra_files(data, entry, package)?,
             "multi_pass" if entry.number()? <= 1.0 => {}
             "multi_pass" => package.refuse("multi_pass: Hydro's several passes"),
             "time" | "memory" | "subtasks" | "cases" | "checker" | "interactor" | "manager" => {}

@@ -202,7 +202,9 @@ fn amount(node: &Node, units: &[(&str, f64)]) -> Result<u64> {
     let text = node.text()?.to_ascii_lowercase();
     let text = text.strip_suffix("ib").or(text.strip_suffix('b')).unwrap_or(&text);
     let found = units.iter().find_map(|(unit, factor)| {
-        Some((document::number(text.strip_suffix(unit)?)? * factor).round() as u64)
+        let number = document::number(text.strip_suffix(unit)?)?;
+        // A bare 1.5 is more likely seconds than milliseconds.
+        (!unit.is_empty() || number.fract() == 0.0).then_some((number * factor).round() as u64)
     });
     found.ok_or_else(|| node.must_be("a number and its unit, such as 1s, 500ms or 256m"))
 }

@@ -7,10 +7,10 @@ use anyhow::{Context, Result, bail};
 use super::data::{Configs, parent};
 use super::problem::Problem;
 use crate::base::text::{escape, unused};
-use crate::load::package::sources::stem;
+use crate::load::package::sources::{is_part_of, stem};
 use crate::load::package::yaml::Node;
 use crate::load::package::{Package, document, groups};
-use crate::model::{Compare, Group, GroupRule, Settings};
+use crate::model::{Compare, Group, GroupRule, Role, Settings};
 
 /// Kattis's own comparison, for what the keys of `problem.toml` cannot say.
 const DEFAULT_VALIDATOR: &str = include_str!("../../../../templates/kattis_checker.rs");
@@ -110,7 +110,10 @@ fn share_out(by_case: &BTreeMap<String, Args>, package: &mut Package) {
     let loose: Vec<_> = by_case.iter().filter(|(name, _)| !grouped.contains(name)).collect();
     let Some((_, usual)) = loose.first().copied().or(by_case.first_key_value()) else { return };
 
-    if loose.iter().any(|(_, args)| *args != usual) {
+    // A case that a group links to would otherwise be checked only with that group's arguments.
+    let is_shared = package.cases.iter().any(|case| case.is_linked)
+        && by_case.values().any(|args| args.checker != usual.checker);
+    if is_shared || loose.iter().any(|(_, args)| *args != usual) {
         let mut buckets = BTreeMap::<_, Vec<String>>::new();
         for (name, args) in loose {
             buckets.entry((parent(name), args)).or_default().push(name.clone());
@@ -147,8 +150,7 @@ fn set_own(
             .refuse(format!("{}: its cases have different output validator arguments", group.name));
     }
     if all.iter().any(|args| args.validator != first.validator) {
-        let is_validator = |path: &str| path.split(['/', '.']).next() == Some("validator");
-        package.programs.files.retain(|path, _| !is_validator(path) || path == "validator.h");
+        package.programs.files.retain(|path, _| !is_part_of(Role::Validator, path));
         package.leave("the input validator", "its arguments differ within a group");
     }
     group.checker_args = Some(first.checker.clone()).filter(|own| *own != usual.checker);

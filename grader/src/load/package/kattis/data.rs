@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::problem::Problem;
 use crate::load::download::Folder;
@@ -13,9 +13,10 @@ const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 
 const LEGACY_SCORING_KEYS: [&str; 5] =
     ["on_reject", "grader_flags", "accept_score", "reject_score", "range"];
+const SCORING_KEYS: [&str; 4] = ["max_score", "score_aggregation", "require_pass", "scoring"];
 const OTHER_KEYS: &str = "input_validator_flags output_validator_flags input_validator_args \
-    output_validator_args max_score score_aggregation require_pass scoring input_visualizer_args \
-    output_visualizer_args answer_validator_args full_feedback hint description";
+    output_validator_args input_visualizer_args output_visualizer_args answer_validator_args \
+    full_feedback hint description";
 
 /// By the path under `data/` of a folder or a case. The top folder's is empty.
 pub struct Configs(pub BTreeMap<String, Node>);
@@ -99,7 +100,7 @@ impl Configs {
                 "static_validation_score" | "static_validator_args" => {
                     package.refuse("a static validator");
                 }
-                key if LEGACY_SCORING_KEYS.contains(&key) => {}
+                key if LEGACY_SCORING_KEYS.contains(&key) || SCORING_KEYS.contains(&key) => {}
                 key if OTHER_KEYS.split(' ').any(|known| known == key) => {}
                 _ => package.refuse(entry.unknown()),
             }
@@ -110,9 +111,22 @@ impl Configs {
         Ok(())
     }
 
-    pub fn has_legacy_scoring(&self) -> bool {
-        let mut configs = self.0.values();
-        configs.any(|config| LEGACY_SCORING_KEYS.iter().any(|key| config.get(key).is_some()))
+    /// The keys tell, as a package may not follow the version that it states.
+    pub fn scores_the_legacy_way(&self, problem: &Problem) -> Result<bool> {
+        let first_of = |keys: &[&str]| {
+            self.0.values().find_map(|config| keys.iter().find_map(|key| config.get(key)))
+        };
+        match (first_of(&LEGACY_SCORING_KEYS), first_of(&SCORING_KEYS)) {
+            (Some(old), Some(new)) => bail!(
+                "{}: {} scores by another version of the format than {} in {}",
+                old.place(),
+                old.key,
+                new.key,
+                new.place()
+            ),
+            (None, None) => Ok(problem.is_legacy),
+            (old, _) => Ok(old.is_some()),
+        }
     }
 
     pub fn own(&self, name: &str, key: &str) -> Option<&Node> {

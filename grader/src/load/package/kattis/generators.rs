@@ -1,33 +1,59 @@
-//! `generators/generators.yaml`, by which BAPCtools makes the secret cases that a repository
+//! `generators/generators.yaml`, by which BAPCtools makes the cases that a repository
 //! leaves out.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::constants::Constants;
-use super::data::{Configs, is_under};
-use super::{invocation, programs};
+use super::data::{Configs, has_secret, is_under};
+use super::generator_programs::Programs;
+use super::invocation;
 use crate::load::download::Folder;
-use crate::load::package::sources::stem;
 use crate::load::package::yaml::{self, Node};
-use crate::load::package::{Case, Input, MOST_CASES, Package};
+use crate::load::package::{Case, Generated, Input, MOST_CASES, Package};
 
 pub const FILE: &str = "generators/generators.yaml";
 
 const CASE_KEYS: [&str; 7] = ["in", "ans", "generate", "copy", "count", "match", "yaml"];
-const IDLE_KEYS: [&str; 6] = ["random_salt", "retries", "solution", "hint", "desc", "out"];
+const IDLE_KEYS: &str = "random_salt retries solution hint desc out interaction in.statement \
+    ans.statement in.download ans.download";
 
 struct Walk<'a> {
-    generators: Folder<'a>,
+    programs: Programs<'a>,
     constants: &'a Constants,
     configs: &'a mut Configs,
     package: &'a mut Package,
-    /// For `include`: the cases that each key so far stands for.
+    stored: HashMap<String, Case>,
+    /// Every case that the file has listed so far, and those that each key stands for.
+    listed: Vec<Case>,
     by_key: HashMap<String, Vec<Case>>,
-    /// Each generator's path among the package's.
-    taken: HashMap<String, String>,
     numbered: usize,
+}
+
+/// What a folder hands down to all that it holds.
+#[derive(Clone, Default)]
+struct Inherited {
+    /// For seeds.
+    salt: String,
+    /// The generator that makes answers, where no accepted submission does.
+    solution: Option<String>,
+}
+
+/// Whether the file lists cases that are not stored. A package that BAPCtools has built holds them
+/// all, though perhaps under other numbers, and may lack the generators.
+pub fn lists_more(root: &Folder, constants: &Constants, package: &Package) -> bool {
+    if !root.has(FILE) {
+        return false;
+    }
+    let mut listed = Package::default();
+    // What was listed before an error still counts.
+    let _ = read(root, constants, &mut Configs(BTreeMap::new()), &mut listed);
+    let unnumbered = |case: &Case| case.name.replace(|c: char| c.is_ascii_digit() || c == '-', "");
+    let stored: HashSet<_> = package.cases.iter().map(unnumbered).collect();
+    !has_secret(package)
+        || listed.cases.len() > package.cases.len()
+        || listed.cases.iter().any(|case| !stored.contains(&unnumbered(case)))
 }
 
 pub fn read(
@@ -37,12 +63,28 @@ pub fn read(
     package: &mut Package,
 ) -> Result<()> {
     let file = yaml::read(root, FILE)?;
-    let by_key = [("sample".to_owned(), package.cases.clone())].into();
-    let (generators, taken) = (root.join("generators"), HashMap::new());
-    let mut walk = Walk { generators, constants, configs, package, by_key, taken, numbered: 0 };
-    let salt = walk.settings(&file, "", "")?;
-    if let Some(secret) = file.get("data").and_then(|data| data.get("secret")) {
-        walk.folder(secret, "secret", &salt)?;
+    let mut samples = package.cases.clone();
+    samples.retain(|case| is_under(&case.name, "sample"));
+    let mut walk = Walk {
+        programs: Programs::new(root, file.get("generators")),
+        constants,
+        configs,
+        stored: package.cases.iter().map(|case| (case.name.clone(), case.clone())).collect(),
+        package,
+        listed: Vec::new(),
+        by_key: HashMap::new(),
+        numbered: 0,
+    };
+    let inherited = walk.settings(&file, "", &Inherited::default())?;
+    let part = |name| file.get("data").and_then(|data| data.get(name));
+    if let Some(sample) = part("sample").filter(|_| samples.is_empty()) {
+        walk.folder(sample, "sample", &inherited)?;
+        samples = walk.listed.clone();
+        walk.numbered = 0;
+    }
+    walk.by_key.insert("sample".into(), samples);
+    if let Some(secret) = part("secret") {
+        walk.folder(secret, "secret", &inherited)?;
     }
     for content in package.generators.files.values_mut() {
         *content = constants.fill(content);
@@ -51,29 +93,39 @@ pub fn read(
 }
 
 impl Walk<'_> {
-    /// Takes what a folder or a case sets, and returns its salt for seeds.
-    fn settings(&mut self, rule: &Node, name: &str, salt: &str) -> Result<String> {
+    /// Takes what a folder or a case sets.
+    fn settings(&mut self, rule: &Node, name: &str, above: &Inherited) -> Result<Inherited> {
         let config =
             ["test_group.yaml", "testdata.yaml", "yaml"].iter().find_map(|key| rule.get(key));
         if let Some(config) = config.filter(|_| !self.configs.0.contains_key(name)) {
             self.configs.add(name, config.clone(), self.package)?;
         }
-        if let Some(solution) = rule.get("solution") {
-            match solution.text()?.strip_prefix("/submissions/") {
-                Some(own) if is_under(own, "accepted") => {
-                    self.package.answer_makers.push(own.into())
-                }
-                _ => bail!(
-                    "{}: answers from a program that is no accepted submission",
-                    solution.place()
-                ),
-            }
+        let mut own = above.clone();
+        if let Some(salt) = rule.get("random_salt") {
+            own.salt = salt.text()?.to_owned();
         }
-        Ok(rule.get("random_salt").map_or(Ok(salt), Node::text)?.to_owned())
+        if let Some(solution) = rule.get("solution") {
+            own.solution = self.solution(solution)?;
+        }
+        Ok(own)
     }
 
-    fn folder(&mut self, rule: &Node, path: &str, salt: &str) -> Result<()> {
-        let salt = self.settings(rule, path, salt)?;
+    fn solution(&mut self, solution: &Node) -> Result<Option<String>> {
+        let (path, place) = (solution.text()?, solution.place());
+        if let Some(name) = path.strip_prefix("/generators/") {
+            let taken = self.programs.take(name, &mut self.package.generators);
+            return taken.map(Some).context(place);
+        }
+        let submission = path.strip_prefix("/submissions/").filter(|it| is_under(it, "accepted"));
+        let Some(submission) = submission else {
+            bail!("{place}: answers from a program that is no accepted submission");
+        };
+        self.package.answer_makers.push(submission.into());
+        Ok(None)
+    }
+
+    fn folder(&mut self, rule: &Node, path: &str, above: &Inherited) -> Result<()> {
+        let inherited = self.settings(rule, path, above)?;
         let mut children = Vec::new();
         for item in rule.get("data").map(Node::items).unwrap_or_default() {
             children.extend(item.entries()?.cloned());
@@ -84,15 +136,15 @@ impl Walk<'_> {
         let width = children.iter().filter(|child| is_folder(child)).count().to_string().len();
         let mut folders = 0;
         for child in &children {
-            let start = self.package.cases.len();
+            let start = self.listed.len();
             if is_folder(child) {
                 folders += 1;
                 let number = is_numbered.then(|| format!("{folders:0width$}"));
-                self.folder(child, &format!("{path}/{}", named(number, &child.key)), &salt)?;
+                self.folder(child, &format!("{path}/{}", named(number, &child.key)), &inherited)?;
             } else {
-                self.cases(child, path, is_numbered, &salt)?;
+                self.cases(child, path, is_numbered, &inherited)?;
             }
-            self.by_key.insert(child.key.to_string(), self.package.cases[start..].to_vec());
+            self.by_key.insert(child.key.to_string(), self.listed[start..].to_vec());
         }
         for key in rule.get("include").map(Node::items).unwrap_or_default() {
             let cases = self.by_key.get(key.text()?).cloned();
@@ -106,9 +158,16 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn cases(&mut self, rule: &Node, path: &str, is_numbered: bool, salt: &str) -> Result<()> {
+    fn cases(
+        &mut self,
+        rule: &Node,
+        path: &str,
+        is_numbered: bool,
+        above: &Inherited,
+    ) -> Result<()> {
         for entry in rule.entries().into_iter().flatten() {
-            if !CASE_KEYS.contains(&&*entry.key) && !IDLE_KEYS.contains(&&*entry.key) {
+            let mut known = CASE_KEYS.into_iter().chain(IDLE_KEYS.split(' '));
+            if !known.any(|key| *key == *entry.key) {
                 self.package.refuse(entry.unknown());
             }
         }
@@ -118,45 +177,44 @@ impl Walk<'_> {
             let number = is_numbered.then(|| format!("{:02}", self.numbered));
             let suffix = if counts.is_some() { format!("-{count}") } else { String::new() };
             let name = format!("{path}/{}{suffix}", named(number, &rule.key));
-            let salt = self.settings(rule, &name, salt)?;
+            let inherited = self.settings(rule, &name, above)?;
             let copy = rule.get("copy").map(Node::text).transpose()?;
             let half = |end: &str| match (rule.get(end), copy) {
-                (Some(text), _) => self.generators.download.keep_text(text.text()?).map(Some),
-                (None, Some(copy)) => self.generators.optional(&format!("{copy}.{end}")),
+                (Some(text), _) => self.programs.folder.download.keep_text(text.text()?).map(Some),
+                (None, Some(copy)) => self.programs.folder.optional(&format!("{copy}.{end}")),
                 (None, None) => Ok(None),
             };
             let (input, answer) = (half("in")?, half("ans")?);
             let input = match input {
+                Some(_) if answer.is_none() && inherited.solution.is_some() => {
+                    bail!("{}: a stored input whose answer a generator makes", rule.place())
+                }
                 Some(input) => Input::Stored(input),
-                None => self.generated(rule.get("generate").unwrap_or(rule), count, &salt)?,
+                None => self.generated(rule.get("generate").unwrap_or(rule), count, &inherited)?,
             };
             self.add(Case { name, input, answer, is_linked: false })?;
         }
         Ok(())
     }
 
-    fn generated(&mut self, command: &Node, count: i64, salt: &str) -> Result<Input> {
+    fn generated(&mut self, command: &Node, count: i64, inherited: &Inherited) -> Result<Input> {
         let text = self.constants.fill(command.text()?.as_bytes());
-        let made = invocation::read(&String::from_utf8_lossy(&text), count, salt);
-        let mut made = made.with_context(|| format!("{}: this is no command", command.place()))?;
-        let (name, place) = (made.generator, command.place());
-        if !self.taken.contains_key(&name) {
-            let is_there = self.generators.has(&name) || self.generators.has_folder(&name);
-            ensure!(is_there, "{place}: a generator that is no file or folder in generators/");
-            let has_scripts = programs::has_scripts(&self.generators, &name);
-            ensure!(!has_scripts, "{place}: a generator with build or run scripts of its own");
-            let path =
-                programs::take(&self.generators, &name, stem(&name), &mut self.package.generators)?;
-            self.taken.insert(name.clone(), path);
-        }
-        made.generator = self.taken[&name].clone();
-        Ok(Input::Generated(made))
+        let made = invocation::read(&String::from_utf8_lossy(&text), count, &inherited.salt);
+        let made = made.with_context(|| format!("{}: this is no command", command.place()))?;
+        let generator = self.programs.take(&made.generator, &mut self.package.generators);
+        let generator = generator.with_context(|| command.place())?;
+        Ok(Input::Generated(Generated { generator, solution: inherited.solution.clone(), ..made }))
     }
 
     fn add(&mut self, case: Case) -> Result<()> {
         let has_room = self.package.cases.len() < MOST_CASES;
         ensure!(has_room, "{FILE} has too many cases; the limit is {MOST_CASES}");
-        self.package.cases.push(case);
+        if let Some(stored) = self.stored.get(&case.name) {
+            self.listed.push(stored.clone());
+        } else {
+            self.listed.push(case.clone());
+            self.package.cases.push(case);
+        }
         Ok(())
     }
 }

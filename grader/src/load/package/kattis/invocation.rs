@@ -34,7 +34,8 @@ pub fn read(command: &str, count: i64, salt: &str) -> Option<Generated> {
         });
         around_seed.unwrap_or(word)
     };
-    Some(Generated { generator, args: words.map(fill).collect(), file: Some("testcase.in".into()) })
+    let (args, file) = (words.map(fill).collect(), Some("testcase.in".into()));
+    Some(Generated { generator, args, file, solution: None })
 }
 
 /// The last 31 bits of a hash of the command.

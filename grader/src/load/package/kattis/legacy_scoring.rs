@@ -51,7 +51,20 @@ pub fn read(problem: &Problem, configs: &Configs, package: &mut Package) -> Resu
         return Ok(());
     }
     let validator_gives_score = problem.validator_gives_score;
-    let mut groups = Tree { configs, children, validator_gives_score }.groups("")?;
+    let tree = Tree { configs, children, validator_gives_score };
+    let mut groups = tree.groups("")?;
+    if validator_gives_score {
+        // A group that states no range of its own inherits one that is meant for all together.
+        let total: f64 = groups.iter().map(|group| group.points).sum();
+        let fits =
+            ["", "secret"].iter().all(|top| tree.most(top).ok().is_none_or(|it| total <= it));
+        ensure!(fits, "data/: groups with no maximum of their own");
+        if groups.iter().any(|group| group.rule == GroupRule::Sum) {
+            let note = "the package does not say what each case is worth: they share their \
+                        group's range equally";
+            package.notes.push(note.into());
+        }
+    }
     // Samples that count for nothing are judged all the same.
     let needed: BTreeSet<String> = groups.iter().flat_map(|group| group.needs.clone()).collect();
     groups.retain(|group| {
@@ -98,9 +111,10 @@ impl Tree<'_> {
         Ok(vec![groups::group(folder, points, rule, cases)])
     }
 
-    /// Where judging stops at the first failure, each child needs all those before it.
+    /// Where judging stops at the first failure, each child needs the one before it.
     fn added_up(&self, folder: &str, flags: &Flags) -> Result<Vec<Group>> {
         let mut all: Vec<Group> = Vec::new();
+        let mut previous: Vec<String> = Vec::new();
         let mut is_after_lenient = false;
         for &child in &self.children[folder] {
             let is_folder = self.children.contains_key(child);
@@ -126,11 +140,12 @@ impl Tree<'_> {
                     "data/{folder}: on_reject: break, after partial results or over {MOST_DEPENDENT} parts"
                 );
                 for group in &mut own {
-                    group.needs.extend(all.iter().map(|earlier| earlier.name.clone()));
+                    group.needs.extend_from_slice(&previous);
                 }
             }
             is_after_lenient |=
                 is_folder && own.iter().any(|g| g.points > 0.0) && self.flags(child)?.is_lenient;
+            previous = own.iter().map(|group| group.name.clone()).collect();
             all.extend(own);
         }
         Ok(all)

@@ -5,6 +5,7 @@ mod arguments;
 mod constants;
 mod data;
 mod expectations;
+mod generator_programs;
 mod generators;
 mod invocation;
 mod legacy_scoring;
@@ -31,7 +32,7 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
     package.read_cases(|package| data::read_cases(root, package))?;
     let problem = problem::read(root, package)?;
     let mut configs = Configs::read(root, &problem, package)?;
-    if !data::has_secret(package) && root.has(generators::FILE) {
+    if generators::lists_more(root, &problem.constants, package) {
         generators::read(root, &problem.constants, &mut configs, package)?;
     }
     data::check_secret(root, package);
@@ -42,10 +43,12 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
     package.settings.answers_are_hints = (has_checker && !problem.is_interactive).then_some(true);
     let validator = programs::input_validator(root, package)?;
     programs::included(root, package)?;
-    if problem.is_scored && (problem.is_legacy || configs.has_legacy_scoring()) {
-        legacy_scoring::read(&problem, &configs, package)?;
-    } else if problem.is_scored {
-        scoring::read(&configs, has_checker, package)?;
+    if problem.is_scored {
+        if configs.scores_the_legacy_way(&problem)? {
+            legacy_scoring::read(&problem, &configs, package)?;
+        } else {
+            scoring::read(&configs, has_checker, package)?;
+        }
     }
     arguments::read(&problem, &configs, has_checker, validator, package)?;
     submissions::read(root, &problem, package)?;

@@ -12,6 +12,7 @@ use crate::load::package::yaml::{self, Node};
 use crate::load::package::{Package, Timing, document};
 
 pub const FILE: &str = "problem.yaml";
+const DOMJUDGE_FILE: &str = "domjudge-problem.ini";
 
 /// The specification's typical defaults.
 const MEMORY_MIB: u64 = 2048;
@@ -45,7 +46,11 @@ pub fn read(root: &Folder, package: &mut Package) -> Result<Problem> {
                 "2023-07-draft" | "2023-07" | "2025-09-draft" | "2025-09" => {
                     problem.is_legacy = false
                 }
-                other => package.refuse(format!("version {} of the format", escape(other))),
+                other => package.refuse(format!(
+                    "{}: version {} of the format; legacy and 2025-09 are read",
+                    entry.place(),
+                    escape(other)
+                )),
             },
             "name" => package.settings.title = title(entry)?,
             "type" | "validation" => kind(entry, &mut problem, package)?,
@@ -61,6 +66,7 @@ pub fn read(root: &Folder, package: &mut Package) -> Result<Problem> {
     if package.settings.time_limit_ms.is_none() {
         package.settings.time_limit_ms = domjudge_time_limit(root)?;
     }
+    refuse_domjudges_programs(root, package)?;
     if package.settings.time_limit_ms.is_some() {
         package.timing = None;
     }
@@ -139,9 +145,23 @@ fn limits(limits: Option<&Node>, problem: &Problem, package: &mut Package) -> Re
     Ok(())
 }
 
+/// These name a program that is on the judge, unless the package brings its own.
+fn refuse_domjudges_programs(root: &Folder, package: &mut Package) -> Result<()> {
+    let has_own = root.has_folder("output_validators") || root.has_folder("output_validator");
+    if root.has(DOMJUDGE_FILE) && !has_own {
+        for line in document::read(root, DOMJUDGE_FILE)?.lines().map(str::trim) {
+            let is_set = !line.trim_end_matches([' ', '\'', '"']).ends_with('=');
+            if line.starts_with("special_") && is_set {
+                package.refuse(format!("{}: {}", root.shown(DOMJUDGE_FILE), escape(line)));
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Contests that ran on DOMjudge kept the limit that they used in one of two files.
 fn domjudge_time_limit(root: &Folder) -> Result<Option<u64>> {
-    for (file, key) in [(".timelimit", ""), ("domjudge-problem.ini", "timelimit")] {
+    for (file, key) in [(".timelimit", ""), (DOMJUDGE_FILE, "timelimit")] {
         if !root.has(file) {
             continue;
         }

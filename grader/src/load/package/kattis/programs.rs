@@ -35,14 +35,14 @@ fn innermost(folder: Folder) -> Folder {
     }
 }
 
-pub fn has_scripts(from: &Folder, name: &str) -> bool {
+fn has_scripts(from: &Folder, name: &str) -> bool {
     let folder = innermost(from.join(name));
     folder.has("build") || folder.has("run")
 }
 
 /// The programs in a folder of them. Beside single sources lie their headers.
 pub fn list<'a>(folder: &Folder<'a>) -> Vec<&'a str> {
-    let others = [".h", ".hpp", ".md", ".txt", ".yaml"].iter().chain(&BINARIES);
+    let others = [".h", ".hpp", ".md", ".txt", ".yaml", ".disabled"].iter().chain(&BINARIES);
     let is_program = |name: &&str| !others.clone().any(|end| name.ends_with(end));
     folder.children().into_iter().filter(is_program).collect()
 }
@@ -65,9 +65,6 @@ pub fn output_validator(root: &Folder, problem: &Problem, package: &mut Package)
     match &programs[..] {
         [] if needs_one => package.refuse("it needs an output validator, and has none"),
         [] => return Ok(false),
-        [only] if has_scripts(root, only) => {
-            package.refuse("an output validator with build or run scripts of its own");
-        }
         [only] => _ = take(root, only, role, &mut package.programs)?,
         _ => package.refuse(format!("several output validators: {}", programs.join(", "))),
     }
@@ -83,11 +80,14 @@ pub fn input_validator(root: &Folder, package: &mut Package) -> Result<Option<St
             let is_source = |path| BUILT_IN.contains(&sources::extension(path, b""));
             let can_run = match folder.has(name) {
                 true => is_source(name),
-                false => folder.join(name).paths().any(is_source) && !has_scripts(&folder, name),
+                false => folder.join(name).paths().any(is_source) || has_scripts(&folder, name),
             };
             if !can_run {
                 package
                     .leave(folder.path_of(name), "an input validator that the grader cannot run");
+            } else if let Err(error) = folder.join(name).files() {
+                // It decides no verdict, so the problem can do without it.
+                package.leave(folder.path_of(name), error.to_string());
             } else if taken.is_some() {
                 package.leave(folder.path_of(name), "a second input validator");
             } else {

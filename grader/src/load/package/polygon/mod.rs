@@ -1,5 +1,6 @@
 //! A package from Polygon, full or standard.
 
+mod arguments;
 mod programs;
 mod scoring;
 mod xml;
@@ -17,6 +18,8 @@ const FILE: &str = "problem.xml";
 
 const JUDGING_ATTRIBUTES: [&str; 6] =
     ["cpu-name", "cpu-speed", "input-file", "output-file", "run-count", scoring::AS_PERCENT];
+
+const ASSETS: [&str; 4] = ["checker", "interactor", "validators", "solutions"];
 
 const TESTSET_PARTS: [&str; 7] = [
     "time-limit",
@@ -50,9 +53,11 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
     settings.input_file = named_file("input-file", "stdin").map(String::from);
     settings.output_file = named_file("output-file", "stdout").map(String::from);
 
-    refuse_the_unknown(judging, testset, package)?;
+    refuse_the_unknown(problem, judging, testset, package)?;
     programs::read(root, problem, package)?;
-    scoring::read(judging, testset, &tests, package)
+    scoring::read(judging, testset, &tests, package)?;
+    arguments::read(testset, &tests, package);
+    Ok(())
 }
 
 /// The one that decides the verdict. Pretests only give early word of it.
@@ -115,20 +120,30 @@ fn generated(problem: Element, test: Element, command: &str) -> Result<Generated
     let found = words.split_first().and_then(|(name, args)| {
         let generator = programs::executable(problem, name)?.attribute("path")?.to_owned();
         let file = test.attribute("from-file").map(String::from);
-        Some(Generated { generator, args: args.to_vec(), file })
+        Some(Generated { generator, args: args.to_vec(), file, solution: None })
     });
     found.with_context(|| format!("{}: no generator for {}", test.place(), escape(command)))
 }
 
-fn refuse_the_unknown(judging: Element, testset: Element, package: &mut Package) -> Result<()> {
+fn refuse_the_unknown(
+    problem: Element,
+    judging: Element,
+    testset: Element,
+    package: &mut Package,
+) -> Result<()> {
     if let Some(runs) = judging.number_in("run-count")?.filter(|&runs| runs > 1.0) {
         package.refuse(format!("run-count=\"{runs}\": Polygon's several runs on one test"));
     }
-    for name in judging.attribute_names().filter(|name| !JUDGING_ATTRIBUTES.contains(name)) {
+    for name in judging.attribute_names().filter(|name| !JUDGING_ATTRIBUTES.contains(name)).take(5)
+    {
         package.refuse(format!("{}: the unknown attribute {name}", judging.place()));
     }
-    for part in testset.children().filter(|part| !TESTSET_PARTS.contains(&part.name())) {
-        package.refuse(format!("{}: the unknown element <{}>", part.place(), part.name()));
+    let assets = problem.first("assets").map(|assets| (assets, &ASSETS[..]));
+    for (holder, known) in assets.into_iter().chain([(testset, &TESTSET_PARTS[..])]) {
+        // Finding a line's number is slow, and a few are enough.
+        for part in holder.children().filter(|part| !known.contains(&part.name())).take(5) {
+            package.refuse(format!("{}: the unknown element <{}>", part.place(), part.name()));
+        }
     }
     Ok(())
 }

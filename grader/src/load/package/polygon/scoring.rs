@@ -56,13 +56,6 @@ pub fn read(
     let as_percent = judging.attribute(AS_PERCENT) == Some("true");
     package.settings.checker_score =
         Some(if as_percent { CheckerScore::Percent } else { CheckerScore::Points });
-    if !as_percent {
-        // Any points at all would be more than the full marks of a group that is worth none.
-        let needed: Vec<String> = all.iter().flat_map(|parts| parts.needs.clone()).collect();
-        for parts in all.iter_mut().filter(|parts| gives_points && !needed.contains(&parts.name)) {
-            parts.groups.retain(|group| group.points > 0.0);
-        }
-    }
     groups::join(all, package);
     Ok(())
 }
