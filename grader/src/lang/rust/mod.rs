@@ -66,7 +66,7 @@ impl Language for Rust {
         let slot = Slot::of(builder, Kind::Program, &recipe);
         let entry = slot.entry(&source.file, |folder| {
             let dependencies = build.dependencies()?;
-            let said = link(builder, build.command(&dependencies), folder)?;
+            let said = build.link(&dependencies, folder)?;
             said.compiled(&source.file, messages::errors)?;
             slot.keep_warnings(
                 folder,
@@ -178,18 +178,20 @@ impl<'a> Build<'a> {
         }
         command.args(builder.users_flags(source))
     }
-}
 
-/// Links statically where the system can.
-fn link(builder: &Builder, command: Invocation, folder: &Path) -> anyhow::Result<Said> {
-    let command = command.args(["--emit=link,dep-info", "--out-dir"]).arg(folder);
-    if cfg!(target_os = "linux") {
-        let said = command.clone().args(STATIC).run(builder)?;
-        if said.succeeded() || !said.shows(&["error: linking with", "crt-static"]) {
-            return Ok(said);
+    /// A lone file is linked statically where the system can. That takes a little longer, so a
+    /// solution with crates is linked as Cargo would, and its save is no slower than Cargo's.
+    fn link(&self, dependencies: &Dependencies, folder: &Path) -> anyhow::Result<Said> {
+        let command = self.command(dependencies);
+        let command = command.args(["--emit=link,dep-info", "--out-dir"]).arg(folder);
+        if cfg!(target_os = "linux") && self.cargo.is_none() {
+            let said = command.clone().args(STATIC).run(self.builder)?;
+            if said.succeeded() || !said.shows(&["error: linking with", "crt-static"]) {
+                return Ok(said);
+            }
         }
+        command.run(self.builder)
     }
-    command.run(builder)
 }
 
 fn add_rules(inputs: &mut Inputs, rules: Rules, origin: Origin) {
