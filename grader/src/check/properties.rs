@@ -64,7 +64,7 @@ fn neighbours() -> impl Strategy<Value = (Vec<u8>, Vec<u8>)> {
 }
 
 proptest! {
-    #![proptest_config(crate::base::seeded(30))]
+    #![proptest_config(crate::base::seeded(30_000))]
 
     #[test]
     fn every_comparison_agrees_with_the_model(

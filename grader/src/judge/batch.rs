@@ -48,13 +48,13 @@ struct Tally<'a> {
     stops: HashMap<Option<usize>, usize>,
     /// For each exit code, the first case that has it. Only those keep their evidence, so that
     /// memory and disk stay bounded.
-    witnesses: [Option<usize>; 3],
+    first_by_exit: [Option<usize>; 3],
 }
 
 impl<'a> Tally<'a> {
     fn new(trial: &'a Trial<'a>) -> Self {
         let cases = trial.cases.iter().map(|_| None).collect();
-        Self { trial, cases, stops: HashMap::new(), witnesses: [None; 3] }
+        Self { trial, cases, stops: HashMap::new(), first_by_exit: [None; 3] }
     }
 
     fn is_wanted(&self, index: usize) -> bool {
@@ -69,21 +69,22 @@ impl<'a> Tally<'a> {
         if judged.judgement.is_accepted() {
             judged.shorten_stderr();
         }
-        let witness = &mut self.witnesses[judged.verdict().exit() as usize];
+        let first = &mut self.first_by_exit[judged.verdict().exit() as usize];
         self.cases[index] = Some(judged);
 
-        let other = *witness.get_or_insert(index);
-        *witness = Some(other.min(index));
-        if other != index
-            && let Some(later) = &mut self.cases[other.max(index)]
-        {
+        let Some(known) = *first else {
+            *first = Some(index);
+            return;
+        };
+        *first = Some(known.min(index));
+        if let Some(later) = &mut self.cases[known.max(index)] {
             later.evidence = None;
             later.shorten_stderr();
         }
     }
 
     fn stop_groups(&mut self, index: usize, judged: &Judged) {
-        for InGroup { group, judgement } in &judged.by_group {
+        for InGroup { group, judgement, .. } in &judged.by_group {
             let stops = match judgement.verdict {
                 Verdict::Ac | Verdict::Unchecked => false,
                 // The group's score depends on the cases that are left.

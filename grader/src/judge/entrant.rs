@@ -77,6 +77,7 @@ impl Entrant {
             _ => {}
         }
         // A program that ignores the signal for too large a file is over the limit all the same.
+        // It is recorded as that signal, so that TLE and MLE still come first.
         if Bytes(written) > self.limits.output && outcome.stopped != Some(Stop::Output) {
             outcome.status = Status::Signal(libc::SIGXFSZ);
         }

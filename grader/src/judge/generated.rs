@@ -7,7 +7,7 @@ use tempfile::TempPath;
 
 use super::{Entrant, HelperProgram, Judge, Judged};
 use crate::lang::Builder;
-use crate::model::{Advice, Advised, Case, CheckerScore, Exit, Role};
+use crate::model::{Advice, Advised, Case, Exit, Role};
 use crate::process::Runner;
 
 /// A problem's generator, with the helpers that turn its inputs into cases.
@@ -29,20 +29,14 @@ impl<'a> Generator<'a> {
     /// Fails without a generator, or without a means to judge its inputs.
     pub fn new(judge: &'a Judge<'a>, builder: &Builder) -> Result<Self> {
         let problem = judge.problem;
-        ensure!(
-            problem.settings.checker_score != Some(CheckerScore::Points),
-            "a generated input cannot be judged under checker_score = \"points\": it is in no \
-             group, so it has no full marks"
-        );
         let build = |role| HelperProgram::build(problem, role, builder);
         let (generator, (validator, reference)) = rayon::join(
             || build(Role::Generator),
             || rayon::join(|| build(Role::Validator), || build(Role::Reference)),
         );
         let (generator, validator) = (generator?, validator?);
-        // After a dialogue, only a checker has a use for an answer.
-        let uses_answers = judge.interactor.is_none() || judge.checker.is_some();
-        let reference = reference?.filter(|_| uses_answers);
+        let uses_it = judge.interactor.is_none() || problem.takes_answers_from_dialogues()?;
+        let reference = reference?.filter(|_| uses_it);
         let can_judge = reference.is_some() || problem.needs_no_answer()?;
         let missing = match generator {
             Some(generator) if can_judge => {
@@ -100,6 +94,10 @@ impl<'a> Generator<'a> {
     ) -> Result<Option<Counterexample>> {
         let (case, files) = self.case(k, input)?;
         let mut judged = self.judge.case(entrant, &case);
+        ensure!(
+            !judged.by_group.iter().any(|each| each.lacks_full_marks),
+            "the checker gives points, but a generated input is in no group: it has no full marks"
+        );
         match judged.verdict().exit() {
             Exit::Success => return Ok(None),
             Exit::CannotJudge => bail!("{}", judged.judgement.reason()),

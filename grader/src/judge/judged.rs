@@ -5,7 +5,7 @@ use tempfile::TempPath;
 use super::Line;
 use crate::base::text::Clean;
 use crate::check::Difference;
-use crate::model::{Case, Judgement, Verdict};
+use crate::model::{Case, Exit, Judgement, Verdict};
 use crate::process::Usage;
 
 pub struct Judged {
@@ -27,6 +27,8 @@ pub(super) struct InGroup {
     /// The group's place among the problem's.
     pub group: Option<usize>,
     pub judgement: Judgement,
+    /// Whether the checker gave points, and there is no group to say what they are out of.
+    pub lacks_full_marks: bool,
 }
 
 /// Its temporary files last as long as it does.
@@ -50,7 +52,8 @@ pub enum Basis {
 
 impl Judged {
     pub(super) fn unrun(case: &Case, groups: Vec<Option<usize>>, judgement: Judgement) -> Self {
-        let in_group = |group| InGroup { group, judgement: judgement.clone() };
+        let in_group =
+            |group| InGroup { group, judgement: judgement.clone(), lacks_full_marks: false };
         Self {
             name: case.name.clone(),
             by_group: groups.into_iter().map(in_group).collect(),
@@ -80,6 +83,11 @@ impl Judged {
     }
 }
 
-pub fn first_failure(cases: &[Judged]) -> Option<&Judged> {
+pub fn first_not_accepted(cases: &[Judged]) -> Option<&Judged> {
     cases.iter().find(|case| !case.judgement.is_accepted())
+}
+
+/// It passes over a case that could not be judged.
+pub fn first_solution_failure(cases: &[Judged]) -> Option<&Judged> {
+    cases.iter().find(|case| case.verdict().exit() == Exit::SolutionFailed)
 }

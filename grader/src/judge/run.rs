@@ -122,8 +122,8 @@ impl Judge<'_> {
             let question = Question { feedback: feedback.path(), ..question };
             mark = both(mark, self.check_output(runner, question, result.path())?);
         } else if has_ended_well && self.needs_a_checker(&result, question.answer)? {
-            let reason = "the interactor wrote a result for a checker to judge, but there is no \
-                          checker. Add it; or, if the interactor's own verdict is final, set \
+            let reason = "the interactor's result differs from the answer, and there is no \
+                          checker to judge it. Add one; or, if the interactor's own verdict is final, set \
                           interactor_decides = true in problem.toml";
             mark = Mark::Judged(Judgement::failed(Verdict::Fail, reason));
         }
@@ -131,12 +131,13 @@ impl Judge<'_> {
         Ok(Run { outcome, output: result, mark, basis })
     }
 
-    /// Some interactors accept every solution, and only write down what it said.
+    /// Some interactors accept every solution, and only write down what it said. Others write a
+    /// log there. A stored answer is the sign that the result was meant to be checked.
     fn needs_a_checker(&self, result: &NamedTempFile, answer: Option<&Path>) -> Result<bool> {
         if self.problem.settings.interactor_decides == Some(true) || is_blank(result.path())? {
             return Ok(false);
         }
-        let Some(answer) = answer else { return Ok(true) };
+        let Some(answer) = answer else { return Ok(false) };
         let (judgement, _) = self.compare(answer, result)?;
         Ok(!judgement.is_accepted())
     }

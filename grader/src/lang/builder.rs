@@ -72,13 +72,15 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// The flags less those that define a name, such as `-DLOCAL` and `--cfg local`. No judge has them.
+/// The flags less those that define a name, such as `-DLOCAL` and `--cfg local`. A judge lacks them.
 pub(super) fn without_definitions(flags: &[OsString]) -> Vec<OsString> {
     let mut kept = Vec::new();
     let mut flags = flags.iter();
     while let Some(flag) = flags.next() {
         let text = flag.to_string_lossy();
         match ["-D", "-U", "--cfg"].iter().find_map(|name| text.strip_prefix(name)) {
+            // CMS defines this one.
+            Some("EVAL") => kept.push(flag.clone()),
             Some("") => _ = flags.next(),
             Some(_) => {}
             None => kept.push(flag.clone()),

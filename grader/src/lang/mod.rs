@@ -1,5 +1,5 @@
-//! Turns a source into a program that can be started. All that is known of a language is in its
-//! own file or folder, behind [`Language`].
+//! Turns a source into a program that can be started. How a language is built and how it crashes
+//! is in its own file or folder, behind [`Language`].
 
 mod builder;
 pub mod bundle;
@@ -22,7 +22,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use builder::Builder;
-pub use c_family::compiler as c_compiler;
+pub use c_family::{HEADER_EXTENSIONS, compiler as c_compiler};
 pub use ending::Crash;
 pub use invocation::Invocation;
 pub use languages::Languages;

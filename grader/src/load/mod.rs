@@ -13,6 +13,7 @@ mod program_folder;
 mod select;
 mod settings;
 mod solution;
+mod source;
 mod started;
 mod submissions;
 pub mod templates;

@@ -1,12 +1,10 @@
 //! Resolves a problem's three folders, and the user's options, into one value.
 
-use std::path::Path;
-
 use anyhow::{Result, anyhow, ensure};
 
 use super::{Place, Workspace, cases, groups, helpers, settings};
 use crate::base::text::{escape, shown};
-use crate::model::{Doubt, Folders, Manifest, Options, Problem, Role, Rule, Settings, Source};
+use crate::model::{Doubt, Folders, Options, Problem, Role, Rule, Settings};
 
 impl Workspace {
     pub fn problem(&self, id: &str, options: &Options) -> Result<Problem> {
@@ -66,7 +64,8 @@ impl Workspace {
         if let Ok(Some(solution)) = &mut problem.solution {
             solution.stack = problem.limits.stack;
         }
-        for helper in problem.helpers.iter_mut().flatten().flatten() {
+        for helper in &mut problem.helpers {
+            let Ok(Some(helper)) = helper else { continue };
             helper.limits.cpu = helper.limits.cpu.mul_f64(scale);
             helper.source.stack = helper.limits.stack;
         }
@@ -75,44 +74,5 @@ impl Workspace {
     /// A problem's `problem.toml` alone.
     pub fn settings(&self, id: &str) -> Result<Settings> {
         settings::in_folder(&self.folder(Place::Problems, id))
-    }
-
-    /// A file or folder that tries to solve the problem, to be built as its solution is.
-    pub fn entrant(&self, folders: &Folders, path: &Path, options: &Options) -> Result<Source> {
-        let manifest = Manifest::In(folders.solution.clone());
-        Ok(Source { manifest, debug: options.debug, ..self.source(path)? })
-    }
-
-    /// Adds the judge's own sources and files, for a task that asks for a function.
-    pub fn with_extra_sources(
-        &self,
-        mut source: Source,
-        folders: &Folders,
-        settings: &Settings,
-    ) -> Result<Source> {
-        source.extra_files =
-            settings.extra_files.iter().map(|name| folders.problem.join(name)).collect();
-        for name in &settings.extra_sources {
-            let file = folders.problem.join(name);
-            ensure!(file.is_file(), "{} is among extra_sources, but is missing", shown(&file));
-            let own_folder = file.parent().unwrap_or(&folders.problem);
-            for folder in [&folders.problem, own_folder] {
-                if !source.include_folders.iter().any(|known| known == folder) {
-                    source.include_folders.push(folder.to_owned());
-                }
-            }
-            if self.languages.of_file(&file).is_ok_and(|own| own.name() == source.language) {
-                source.more_files.push(file);
-            }
-        }
-        Ok(source)
-    }
-
-    /// A file, or a folder of files, to be built by itself.
-    pub fn source(&self, file: &Path) -> Result<Source> {
-        if file.is_dir() {
-            return self.source_in_folder(file);
-        }
-        Ok(Source::new(self.languages.of_file(file)?.name(), file))
     }
 }

@@ -17,7 +17,7 @@ impl Workspace {
     /// Files in no language, such as headers and data, are left for the sources to find.
     pub(super) fn source_in_folder(&self, folder: &Path) -> Result<Source> {
         let all = entries(folder)?;
-        let scripts = [scripts::BUILD, scripts::RUN].map(|name| folder.join(name));
+        let scripts = [scripts::RUN, scripts::BUILD].map(|name| folder.join(name));
         if let Some(script) = scripts.into_iter().find(|script| script.is_file()) {
             return with_scripts(folder, script);
         }

@@ -39,7 +39,11 @@ impl Workspace {
         options: &Options,
     ) -> Result<Option<Source>> {
         let entrant = |file| {
-            self.with_extra_sources(self.entrant(folders, file, options)?, folders, settings)
+            self.with_extra_sources(
+                self.solution_source(folders, file, options)?,
+                folders,
+                settings,
+            )
         };
         if let Some(file) = &options.solution_override {
             return entrant(file).map(Some);

@@ -50,7 +50,7 @@ impl Workspace {
         options: &Options,
     ) -> Result<Result<Source, String>> {
         let path = problem.folders.problem.join(FOLDER).join(&submission.name);
-        let source = match self.entrant(&problem.folders, &path, options) {
+        let source = match self.solution_source(&problem.folders, &path, options) {
             Ok(source) => source,
             Err(error) if path.is_dir() => return Ok(Err(error.to_string())),
             Err(_) => return Ok(Err(Submission::NOT_SET_UP.into())),

@@ -42,8 +42,8 @@ pub struct Submission {
 
 impl Submission {
     /// For those that are not usual, in `problems/ID/`.
-    pub const NOT_SET_UP: &str = "its language is not set up";
     pub const FILE: &str = "submissions/expected.toml";
+    pub const NOT_SET_UP: &str = "its language is not set up";
 
     /// The one at that path in `problems/ID/`, held to the name of its folder.
     pub fn at(path: &str) -> Self {

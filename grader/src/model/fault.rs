@@ -7,7 +7,8 @@ use super::Verdict;
 
 /// Why a problem's cases were not run: CE, FAIL or SKIP.
 ///
-/// Any error becomes a FAIL. A fault never becomes an error again, as that would lose its verdict.
+/// Any error becomes a FAIL. Only the failed build of a helper or of a package's program becomes an
+/// error again, since that is no CE of the solution's.
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub verdict: Verdict,

@@ -95,6 +95,13 @@ impl Problem {
         Ok(self.has(Role::Checker)? | self.has(Role::Interactor)?)
     }
 
+    /// After a dialogue, only a checker has a use for an answer. And a reference that is still as
+    /// `new` wrote it can hold no dialogue.
+    pub fn takes_answers_from_dialogues(&self) -> Found<bool> {
+        let reference = self.helper(Role::Reference)?;
+        Ok(self.has(Role::Checker)? && reference.is_some_and(|it| !it.source.is_untouched))
+    }
+
     pub fn subtasks(&self) -> Found<&[Subtask]> {
         self.subtasks.as_deref().map_err(Clone::clone)
     }

@@ -1,4 +1,4 @@
-//! Writes into the user's folders. Nothing here overwrites a file.
+//! Writes into the user's folders. Only `manifest` changes a file that is there.
 
 pub mod case;
 pub mod draft;

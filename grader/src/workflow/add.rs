@@ -118,9 +118,8 @@ impl<'a> NewCase<'a> {
         })
     }
 
-    /// After a dialogue, only a checker has a use for an answer.
     fn find_answer_by_dialogue(&self, input: &Path) -> Result<(Option<TempPath>, Answer)> {
-        if self.problem.has(Role::Checker)?
+        if self.problem.takes_answers_from_dialogues()?
             && let Some(reference) = self.helper(Role::Reference)?
             && let Some(interactor) = self.helper(Role::Interactor)?
         {

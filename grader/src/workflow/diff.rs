@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::grade::{self, Entry, Graded};
 use super::{Grader, cause};
 use crate::base::staging::Staging;
-use crate::judge::{Basis, Judged, first_failure};
+use crate::judge::{Basis, Judged, first_not_accepted, first_solution_failure};
 
 pub struct Diffed {
     pub graded: Graded,
@@ -22,13 +22,13 @@ pub struct Diffed {
 impl Diffed {
     /// The first case that the solution failed, else the first that could not be judged.
     pub fn failure(&self) -> Option<&Judged> {
-        cause::first_failed(&self.graded.cases).or(first_failure(&self.graded.cases))
+        first_solution_failure(&self.graded.cases).or(first_not_accepted(&self.graded.cases))
     }
 }
 
 pub fn diff(grader: &Grader, entry: Entry) -> Result<Diffed> {
     let graded = grade::grade_one(grader, entry, true);
-    let failing_test = match cause::first_failed(&graded.cases) {
+    let failing_test = match first_solution_failure(&graded.cases) {
         Some(case) => cause::failing_test(grader, graded.entry.problem()?, case),
         None => None,
     };

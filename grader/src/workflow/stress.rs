@@ -13,11 +13,10 @@ use super::cause::fail_alike;
 use super::shrink::Shrinking;
 use super::{Grader, solution_of};
 use crate::base::cleanup::lock;
-use crate::base::text::unused;
 use crate::base::{digest, parallel};
 use crate::judge::generated::{Counterexample, Generator};
 use crate::judge::{Entrant, Judge, Judged};
-use crate::model::{Advice, Advised, Fault, Problem, Verdict};
+use crate::model::{Advice, Advised, Case, Fault, Problem, Verdict};
 use crate::store::Additions;
 use crate::store::case::{CaseStore, Stored};
 
@@ -168,12 +167,17 @@ fn save(judge: &Judge, k: u64, found: &mut Counterexample) -> Result<Saved> {
     }
     let store = CaseStore::open(&judge.problem.folders.testdata)?;
     let mut additions = Additions::default();
-    let mut stored = Ok(Stored::Conflict);
-    let name = unused(&format!("stress-{k}"), |name| {
-        stored = store.put(&mut additions, name, &found.case.input, found.case.answer.as_deref());
-        matches!(stored, Ok(Stored::Conflict))
-    });
-    let saved = Saved { file: store.path(&name, "in"), was_there: stored? == Stored::Same };
+    let Case { input, answer, .. } = &found.case;
+    let (mut name, mut attempt) = (format!("stress-{k}"), 1);
+    let was_there = loop {
+        match store.put(&mut additions, &name, input, answer.as_deref())? {
+            Stored::New => break false,
+            Stored::Same => break true,
+            Stored::Conflict => attempt += 1,
+        }
+        name = format!("stress-{k}-{attempt}");
+    };
+    let saved = Saved { file: store.path(&name, "in"), was_there };
     additions.keep();
     found.judged.name = name;
     Ok(saved)

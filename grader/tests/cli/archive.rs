@@ -175,7 +175,7 @@ fn with_no_id_a_command_takes_the_solution_saved_last_and_says_so() {
     space.run("new newer-but-untouched").success();
     space.run("diff").code(1).stderr(contains("taking wrong, the solution saved last"));
 
-    space.run("diff 1").code(1).stdout(contains("wrong 1: WA"));
+    space.run("diff 1").code(1).stdout(contains("wrong 1: WA")).stderr(contains("taking wrong"));
 
     save("sum", 1);
     space.command("run").write_stdin("2 5").assert().stdout("7\n").stderr(contains("taking sum"));

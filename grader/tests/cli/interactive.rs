@@ -81,6 +81,7 @@ fn a_long_dialogue_is_not_idleness() {
 fn a_checker_gets_the_interactors_result() {
     let space =
         dialogue("std::fs::write(&args[2], hear().unwrap()).unwrap();", "println!(\"guess\");");
+    space.expect("AC", "");
     space.write("problems/sum/checker.rs", helper("eprint!(\"saw {}\", file(2)); exit(1)"));
     space.expect("WA", "saw guess");
 }
@@ -89,13 +90,11 @@ fn a_checker_gets_the_interactors_result() {
 const SCRIBE: &str = "std::fs::write(&args[2], hear().unwrap()).unwrap();";
 
 #[test]
-fn a_result_that_no_checker_reads_is_no_ac() {
+fn with_no_checker_a_result_that_differs_from_the_answer_is_no_ac() {
     let space = dialogue(SCRIBE, "println!(\"7\");");
-    space.expect("FAIL", "there is no checker");
-    space.write("testdata/sum/1.out", "8").expect("FAIL", "interactor_decides = true");
     space.write("testdata/sum/1.out", "7").expect("AC", "");
-    space.remove("testdata/sum/1.out").write(SETTINGS, "interactor_decides = true");
-    space.expect("AC", "");
+    space.write("testdata/sum/1.out", "8").expect("FAIL", "there is no checker");
+    space.write(SETTINGS, "interactor_decides = true").expect("AC", "");
 }
 
 #[test]
@@ -110,6 +109,10 @@ fn a_checker_behind_an_interactor_gets_its_answer_from_the_references_dialogue()
     let before = space.files();
     space.run("stress sum --runs 2").code(2);
     assert!(space.files() == before);
+
+    // The reference that `new` writes would wait for the end of its input.
+    space.run("new sum --stress").success();
+    space.run("add sum --generate 5").success();
 
     space.write("problems/sum/reference.rs", helper("println!(\"7\");"));
     space.run("stress sum --runs 2").success();

@@ -99,7 +99,10 @@ fn a_folder_of_packages_gives_a_problem_for_each_that_can_be_honoured() {
             space.write(&format!("../pack/{name}/{path}"), text);
         }
     }
-    add_files(&space, &[("broken.zip", "PK"), ("loose/1.in", "")]);
+    add_files(
+        &space,
+        &[("broken.zip", "PK"), ("loose/1.in", ""), ("loose/1.out", ""), ("tools/Makefile.in", "")],
+    );
     space.shell("cd ../pack && tar czf d.tar.gz a && tar czf other.tgz loose").success();
     let run = space.run("import ncpc ../pack").code(2).stdout(contains("verify 'ncpc-*'"));
     let said = String::from_utf8_lossy(&run.get_output().stderr);

@@ -76,6 +76,7 @@ fn a_verdict_that_is_printed_is_not_taken_for_ac() {
             ("stdout Case 1: wrong answer; exit 0", "FAIL", "says otherwise"),
             ("stdout checking|WA; exit 0", "FAIL", "says otherwise"),
             ("stdout checked 5 lines; exit 0", "AC", ""),
+            ("stderr ok the output is|FAILED; exit 0", "AC", ""),
             ("stderr no solution, as expected; exit 0", "AC", ""),
         ],
     );

@@ -60,11 +60,10 @@ impl Args {
             case.name
         );
         let input = self.take_input(&case)?;
-        let mut answer = None;
-        let added = self.take_answer().and_then(|taken| {
-            answer = taken;
-            case.store(&input, answer.as_deref())
-        });
+        let (added, answer) = match self.take_answer() {
+            Ok(answer) => (case.store(&input, answer.as_deref()), answer),
+            Err(error) => (Err(error), None),
+        };
         match added {
             Ok(added) => terminal::say(in_words(added))?,
             Err(error) => {

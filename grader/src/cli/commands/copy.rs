@@ -102,7 +102,7 @@ impl Args {
 /// Reports on stderr, since stdout may be for the file.
 fn show(id: &str, paste: &Paste, took: Duration) {
     match &paste.check {
-        Check::Graded(graded) => summary::page(std::slice::from_ref(graded), false, took).eprint(),
+        Check::Graded(graded) => summary::page_of_one(graded, took).eprint(),
         Check::Failed(fault) => report::fault_page(id, fault).eprint(),
         Check::Ungraded => terminal::warn(format!(
             "{} compiles, but is not graded: the interactor is not written yet",

@@ -44,7 +44,7 @@ impl Args {
         } else {
             diff::show_stderr(&mut page, &graded.entry.id, &graded.cases);
             page.print()?;
-            page = summary::page(std::slice::from_ref(graded), false, started.elapsed());
+            page = summary::page_of_one(graded, started.elapsed());
         }
         failure::warnings(&mut page, &graded.warnings);
         if let Some(saved) = &diffed.saved_output {

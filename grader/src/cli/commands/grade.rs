@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use super::options::{Running, Several};
 use crate::cli::report::{self, brief, json, summary};
 use crate::cli::{suggest, terminal};
+use crate::judge::first_solution_failure;
 use crate::load::Workspace;
 use crate::model::Exit;
 use crate::workflow::{Grader, cause, grade, history, new};
@@ -30,7 +31,7 @@ pub struct Args {
     /// Stop each problem, or each of its groups, at the first failing case, as a judge does
     #[arg(long)]
     fail_fast: bool,
-    /// Print a line for every case
+    /// Show every case with the end of its stderr, every failure in full, and the compiler's warnings
     #[arg(short, long)]
     verbose: bool,
     /// Print the report as JSON
@@ -65,6 +66,7 @@ impl Args {
             );
         }
         if self.for_watch {
+            // `watch` names every problem, but one that is not ready must be SKIP and not FAIL.
             chosen.iter_mut().for_each(|choice| choice.by_name = false);
         }
         let entries = grade::entries(&grader, chosen, &self.case)?;
@@ -80,7 +82,7 @@ impl Args {
         } else {
             let detailed = summary::detailed(&graded, self.verbose);
             let tests = cause::quick_failing_tests(&grader, &detailed);
-            summary::page_with_tests(&graded, &tests, self.verbose, started.elapsed()).print()?;
+            summary::page(&graded, &tests, self.verbose, started.elapsed()).print()?;
             if self.for_watch {
                 // `watch` has shown the verdict, and has nothing better to do until the next save.
                 detailed.iter().try_for_each(|problem| try_debug_build(&grader, problem))?;
@@ -91,7 +93,7 @@ impl Args {
 }
 
 fn try_debug_build(grader: &Grader, graded: &grade::Graded) -> Result<()> {
-    let Some(case) = cause::first_failed(&graded.cases) else { return Ok(()) };
+    let Some(case) = first_solution_failure(&graded.cases) else { return Ok(()) };
     let Some(finding) = cause::debug::rerun(grader, graded) else { return Ok(()) };
     report::cause::debug_page(&format!("{} {}: ", graded.entry.id, case.name), &finding).print()
 }

@@ -12,6 +12,7 @@ use crate::workflow::list;
 Examples:
   grader list
   grader list 'cf1873*' --json")]
+#[command(mut_arg("ids", |ids| ids.help("IDs, folders or patterns [default: all]")))]
 pub struct Args {
     #[command(flatten)]
     problems: Several,

@@ -103,19 +103,26 @@ pub struct One {
 impl One {
     pub fn select(&self, workspace: &Workspace) -> Result<String> {
         if self.id.is_none()
-            && workspace.id_here().is_none()
-            && let Some(id) = workspace.saved_last(&workspace.ids()?)
+            && let Some(id) = Self::usual(workspace)?
         {
-            terminal::note(format!("taking {id}, the solution saved last"));
-            return Ok(id.clone());
+            Self::announce(workspace, &id);
+            return Ok(id);
         }
         workspace.select_one(self.id.as_ref())
     }
 
     /// The problem that is meant when none is named.
     fn usual(workspace: &Workspace) -> Result<Option<String>> {
-        let ids = workspace.ids()?;
-        Ok(workspace.id_here().or_else(|| workspace.saved_last(&ids).cloned()))
+        match workspace.id_here() {
+            Some(id) => Ok(Some(id)),
+            None => Ok(workspace.saved_last(&workspace.ids()?).cloned()),
+        }
+    }
+
+    fn announce(workspace: &Workspace, usual: &str) {
+        if workspace.id_here().is_none() {
+            terminal::note(format!("taking {usual}, the solution saved last"));
+        }
     }
 
     pub fn load(&self, grader: &Grader) -> Result<Problem> {
@@ -134,7 +141,11 @@ impl One {
             (Ok(id), None) => Ok((Entry::load(grader, Choice::named(id)), None)),
             (Err(no_problem), Some(_)) => Err(no_problem),
             (Err(no_problem), None) => match (Self::usual(grader.workspace)?, &self.id) {
-                (Some(id), Some(word)) => with_case(&id, word).or(Err(no_problem)),
+                (Some(id), Some(word)) => {
+                    let found = with_case(&id, word).or(Err(no_problem))?;
+                    Self::announce(grader.workspace, &id);
+                    Ok(found)
+                }
                 _ => Err(no_problem),
             },
         }

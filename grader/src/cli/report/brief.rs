@@ -6,7 +6,7 @@ use super::{headline, summary};
 use crate::base::text::{clip, some_of};
 use crate::cli::suggest;
 use crate::cli::terminal::{BAD, Page};
-use crate::judge::first_failure;
+use crate::judge::first_not_accepted;
 use crate::workflow::grade::Graded;
 
 /// The IDs that did not pass, and the totals.
@@ -24,7 +24,7 @@ pub fn page(graded: &[Graded], took: Duration) -> Page {
 /// A problem's first failure, in one line.
 pub fn failure(page: &mut Page, graded: &Graded) {
     let id = &graded.entry.id;
-    let (subject, message) = match (&graded.fault, first_failure(&graded.cases)) {
+    let (subject, message) = match (&graded.fault, first_not_accepted(&graded.cases)) {
         (Some(fault), _) => (id.clone(), suggest::message_of(fault)),
         (None, Some(case)) => (format!("{id} {}", case.name), case.judgement.reason().to_owned()),
         (None, None) => return,

@@ -8,7 +8,7 @@ use crate::check::{self, NearMiss};
 use crate::cli::suggest;
 use crate::cli::terminal::{BOLD, DIM, DOUBTFUL, Page};
 use crate::judge::{Basis, Evidence};
-use crate::model::Problem;
+use crate::model::{Problem, Settings};
 use crate::workflow::cause::FailingTest;
 use crate::workflow::cause::debug::Finding;
 
@@ -56,7 +56,7 @@ pub fn near_miss(page: &mut Page, problem: &Problem, evidence: &Evidence) -> Res
         // That tolerance is the statement's, so a wider one would only hide the fault.
         page.plain(format!(", which is more than the comparison allows ({})", problem.rule)).end();
     } else if let Some(error) = passes_with {
-        let settings = shown(&problem.folders.problem.join("problem.toml"));
+        let settings = shown(&problem.folders.problem.join(Settings::FILE));
         page.end().line(format!("  if the statement allows an error, put it in {settings}:"));
         page.pad(4).put(BOLD, format!("abs_tolerance = {error:e}")).end();
         page.pad(4).put(BOLD, format!("rel_tolerance = {error:e}")).end();

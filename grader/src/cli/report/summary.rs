@@ -13,16 +13,11 @@ use crate::workflow::grade::Graded;
 /// How many failing problems are shown in full. The rest get a line each.
 const DETAILED: usize = 3;
 
-pub fn page(graded: &[Graded], verbose: bool, took: Duration) -> Page {
-    page_with_tests(graded, &FailingTests::new(), verbose, took)
+pub fn page_of_one(graded: &Graded, took: Duration) -> Page {
+    page(std::slice::from_ref(graded), &FailingTests::new(), false, took)
 }
 
-pub fn page_with_tests(
-    graded: &[Graded],
-    tests: &FailingTests,
-    verbose: bool,
-    took: Duration,
-) -> Page {
+pub fn page(graded: &[Graded], tests: &FailingTests, verbose: bool, took: Duration) -> Page {
     let mut page = Page::default();
     table::show(&mut page, graded, verbose);
     let detailed = detailed(graded, verbose);

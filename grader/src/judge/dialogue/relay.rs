@@ -182,11 +182,10 @@ impl<'a> Relay<'a> {
         let incoming = |side| &self.parties[1 - side as usize].lane;
         let has_read_all = self.living().all(|side| incoming(side).is_all_read());
         let closed = self.living().find(|&side| self.parties[side as usize].lane.holds_the_end());
-        match closed {
-            _ if self.standstill > self.audience.patience => self.tell_referee(Event::Deadlock),
-            _ if !has_read_all => {}
-            Some(side) => self.tell_referee(Event::AtRestAfterClosing(side)),
-            None => self.tell_referee(Event::AtRest),
+        if self.standstill > self.audience.patience {
+            self.tell_referee(Event::Deadlock);
+        } else if has_read_all {
+            self.tell_referee(closed.map_or(Event::AtRest, Event::AtRestAfterClosing));
         }
     }
 

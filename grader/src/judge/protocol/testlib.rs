@@ -85,7 +85,9 @@ fn contradiction(reply: &Reply) -> Option<String> {
         return Some(otherwise.into());
     }
     let all = [reply.stdout, &reply.stderr.head(), &reply.stderr.tail()].join("\n");
-    printed_verdict(reply).or_else(|| all.lines().any(is_rejection).then(|| otherwise.into()))
+    // After testlib's own word for AC, the message may quote anything.
+    let rejects = !reply.stderr.head().starts_with("ok") && all.lines().any(is_rejection);
+    printed_verdict(reply).or_else(|| rejects.then(|| otherwise.into()))
 }
 
 /// For any line, so it must not take a remark such as `no solution, as expected` for a verdict.

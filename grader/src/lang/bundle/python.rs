@@ -18,7 +18,8 @@ pub fn refuse_own_modules(builder: &Builder, source: &Source) -> Result<()> {
     let text = String::from_utf8_lossy(&bytes);
     let mut folders = vec![solution.with_file_name("")];
     folders.extend(env::var_os("PYTHONPATH").iter().flat_map(env::split_paths));
-    let changes_path = text.lines().any(|line| code_of(line).contains("sys.path"));
+    let changes = ["sys.path.", "sys.path +=", "sys.path =", "sys.path[:"];
+    let changes_path = text.lines().any(|line| changes.iter().any(|it| code_of(line).contains(it)));
     let standard_comes_first = solution.parent().is_some_and(|it| builder.is_solutions(it));
 
     for (line, module) in imports(&text) {

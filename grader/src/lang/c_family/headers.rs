@@ -15,12 +15,12 @@ use crate::lang::Invocation;
 use crate::lang::cache::{Inputs, Origin};
 
 pub const PATH_VARIABLES: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
+pub const HEADER_EXTENSIONS: [&str; 5] = ["h", "hh", "hpp", "hxx", "inc"];
 const FOLDER_FLAGS: [&str; 4] = ["-I", "-isystem", "-iquote", "-idirafter"];
 const FILE_FLAGS: [&str; 2] = ["-include", "-imacros"];
 
 pub fn is_header(file: &Path) -> bool {
-    file.extension()
-        .is_none_or(|end| ["h", "hh", "hpp", "hxx", "inc"].iter().any(|header| end == *header))
+    file.extension().is_none_or(|end| HEADER_EXTENSIONS.iter().any(|header| end == *header))
 }
 
 #[derive(Default)]

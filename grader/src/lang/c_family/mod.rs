@@ -18,6 +18,7 @@ use crate::model::{Fault, Source};
 use crate::process::Outcome;
 use build::Build;
 use flags::Checks;
+pub use headers::HEADER_EXTENSIONS;
 
 /// In an entry whose program was built with sanitizers.
 const SANITIZED: &str = ".sanitized";

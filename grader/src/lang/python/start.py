@@ -32,9 +32,12 @@ def distrust_bytecode(folders: "list[str]") -> None:
     from importlib.machinery import SourceFileLoader
 
     usual = SourceFileLoader.path_stats
+    own = tuple(folder + "/" for folder in folders)
+    # Python itself, or a virtual environment, may lie below the solution's folder.
+    installed = tuple(folder + "/" for folder in sys.path if folder not in folders)
 
     def path_stats(loader: SourceFileLoader, path: str) -> "dict[str, float]":
-        if any(path.startswith(folder + "/") for folder in folders):
+        if path.startswith(own) and not path.startswith(installed):
             raise OSError("compile it afresh")
         return usual(loader, path)
 

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 
 use crate::base::files::{is_clutter, is_file_name};
 use crate::base::text::{escape, unused};
+use crate::lang::HEADER_EXTENSIONS;
 use crate::load::download::Folder;
 use crate::model::{Bytes, Role};
 
@@ -39,7 +40,7 @@ pub fn extension<'a>(path: &'a str, content: &[u8]) -> &'a str {
 }
 
 pub fn is_header(path: &str) -> bool {
-    path.ends_with(".h") || path.ends_with(".hpp")
+    path.rsplit_once('.').is_some_and(|(_, end)| HEADER_EXTENSIONS.contains(&end))
 }
 
 /// Whether a path in `problems/ID/` is that helper's file, or lies in its folder.

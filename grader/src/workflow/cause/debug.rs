@@ -1,7 +1,6 @@
 //! Runs a failed case again as a debug build, whose checks may name the line at fault.
 
-use super::first_failed;
-use crate::judge::{Entrant, Judge};
+use crate::judge::{Entrant, Judge, first_solution_failure};
 use crate::model::{Fault, Source, Verdict};
 use crate::workflow::grade::Graded;
 use crate::workflow::{Grader, solution_of};
@@ -17,7 +16,7 @@ pub enum Finding {
 /// What a debug build adds to a problem's first WA or RE, if anything.
 pub fn rerun(grader: &Grader, graded: &Graded) -> Option<Finding> {
     let problem = graded.entry.problem().ok()?;
-    let failed = first_failed(&graded.cases)?;
+    let failed = first_solution_failure(&graded.cases)?;
     let case = graded.entry.cases().iter().find(|case| case.name == failed.name)?;
     let source = solution_of(problem).ok()?;
     if source.debug || !matches!(failed.verdict(), Verdict::Wa | Verdict::Re) {

@@ -21,8 +21,8 @@ pub use split::Split;
 
 use super::grade::Graded;
 use super::{Grader, solution_of};
-use crate::judge::{Entrant, Judge, Judged};
-use crate::model::{Exit, Problem};
+use crate::judge::{Entrant, Judge, Judged, first_solution_failure};
+use crate::model::Problem;
 use failing_test::Texts;
 
 /// The CPU time that a report may spend on failing tests that nobody asked for.
@@ -34,11 +34,6 @@ const COST_OF_A_RUN: Duration = Duration::from_millis(3);
 
 /// The failing test of a problem's first failed case, by the problem's ID.
 pub type FailingTests = HashMap<String, FailingTest>;
-
-/// The first case that the solution failed. One that could not be judged has no cause to find.
-pub fn first_failed(cases: &[Judged]) -> Option<&Judged> {
-    cases.iter().find(|case| case.verdict().exit() == Exit::SolutionFailed)
-}
 
 /// The failing test of a case that holds many, however long the search takes.
 pub fn failing_test(grader: &Grader, problem: &Problem, case: &Judged) -> Option<FailingTest> {
@@ -52,7 +47,7 @@ pub fn quick_failing_tests(grader: &Grader, graded: &[&Graded]) -> FailingTests 
     let deadline = Instant::now() + QUICK_BY_THE_CLOCK;
     let mut time_left = QUICK;
     let mut search = |graded: &Graded| {
-        let case = first_failed(&graded.cases)?;
+        let case = first_solution_failure(&graded.cases)?;
         let cost = |tests| (case.usage.cpu + COST_OF_A_RUN) * search::runs_needed(tests);
         // The files are not read if even two tests would take too long.
         if cost(2) > time_left {

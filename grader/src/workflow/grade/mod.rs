@@ -12,7 +12,8 @@ pub use entry::Entry;
 use super::{Grader, no_cases, solution_of};
 use crate::judge::batch::Trial;
 use crate::judge::scores::{self, Score};
-use crate::judge::{Entrant, Judge, Judged, first_failure};
+use crate::judge::{Entrant, Judge, Judged, first_not_accepted};
+use crate::lang::Built;
 use crate::load::Choice;
 use crate::model::{Exit, Fault, Verdict};
 use crate::process::Usage;
@@ -55,16 +56,22 @@ pub fn grade(grader: &Grader, entries: Vec<Entry>, fail_fast: bool) -> Vec<Grade
     }
     let mut results = grader.run_trials(&trials).into_iter();
 
-    let built: Vec<Result<_, Fault>> =
-        built.into_iter().map(|built| Ok(built?.1.program.built)).collect();
+    // Each judge borrows its entry, so the judges are dropped before the entries are moved.
+    let entrants: Vec<Result<Entrant, Fault>> =
+        built.into_iter().map(|built| built.map(|(_judge, entrant)| entrant)).collect();
     let mut graded = Vec::new();
-    for (entry, built) in entries.into_iter().zip(built) {
-        let (files_read, warnings, fault) = match built {
-            Ok(built) => (built.read, built.warnings, None),
-            Err(fault) => (fault.read.clone(), Vec::new(), Some(fault)),
-        };
-        let cases = if fault.is_none() { results.next().unwrap_or_default() } else { Vec::new() };
-        graded.push(Graded { entry, fault, files_read, warnings, cases });
+    for (entry, entrant) in entries.into_iter().zip(entrants) {
+        graded.push(match entrant {
+            Ok(entrant) => {
+                let Built { read, warnings, .. } = entrant.program.built;
+                let cases = results.next().expect("each entrant has had a trial");
+                Graded { entry, fault: None, cases, files_read: read, warnings }
+            }
+            Err(fault) => {
+                let (files_read, fault) = (fault.read.clone(), Some(fault));
+                Graded { entry, fault, cases: Vec::new(), files_read, warnings: Vec::new() }
+            }
+        });
     }
     graded
 }
@@ -92,7 +99,7 @@ impl Graded {
     pub fn verdict(&self) -> Verdict {
         match &self.fault {
             Some(fault) => fault.verdict,
-            None => first_failure(&self.cases).map_or(Verdict::Ac, Judged::verdict),
+            None => first_not_accepted(&self.cases).map_or(Verdict::Ac, Judged::verdict),
         }
     }
 

@@ -18,7 +18,7 @@ use crate::base::files::entries;
 use crate::base::staging::Staging;
 use crate::base::text::{escape, slug, unused};
 use crate::load::Place;
-use crate::load::download::{Download, pairs};
+use crate::load::download::{Download, Folder, pairs};
 use crate::load::package::{self, Found, Package};
 use crate::store::scaffold;
 
@@ -98,7 +98,9 @@ pub fn run(
             }
         };
         match &package::find(&download)[..] {
-            [] => import(Err(no_package(name)), archive_stem(name))?,
+            [] if has_whole_cases(&download.root()) => {
+                import(Err(no_package(name)), archive_stem(name))?;
+            }
             [only] => import(Ok(only), archive_stem(name))?,
             all => all.iter().try_for_each(|one| import(Ok(one), Some(one.root.path())))?,
         }
@@ -111,15 +113,20 @@ pub fn run(
     Ok(())
 }
 
-/// The folders beside the packages that hold inputs, and are no packages themselves.
+/// The folders beside the packages that hold cases, and are no packages themselves.
 fn other_folders_of_cases<'a>(download: &'a Download, found: &[Found]) -> Vec<&'a str> {
     let root = download.root();
     let mut folders = Vec::from_iter(root.children());
     folders.retain(|name| {
         let holds_one = found.iter().any(|it| it.root.path().split('/').next() == Some(name));
-        !holds_one && root.join(name).paths().any(|path| path.ends_with(".in"))
+        !holds_one && has_whole_cases(&root.join(name))
     });
     folders
+}
+
+fn has_whole_cases(folder: &Folder) -> bool {
+    let (cases, _) = pairs::find(folder);
+    cases.iter().any(|case| case.answer.is_some())
 }
 
 fn no_package(name: &str) -> anyhow::Error {

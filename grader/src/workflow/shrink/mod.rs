@@ -105,18 +105,20 @@ impl Shrinking<'_> {
         let reference =
             HelperProgram::build(self.judge.problem, Role::Reference, &self.grader.builder);
         let Ok(Some(reference)) = reference else { return false };
-        let answer = |input: &[u8]| fs::read(reference.answer(&temporary(input).ok()?).ok()?).ok();
+        // A reference that fails confirms nothing, so its error is dropped.
+        let answer = |input: &[u8]| {
+            let input = temporary(input).ok()?;
+            let output = reference.answer(&input).ok()?;
+            fs::read(output).ok()
+        };
         let is_interactive = self.judge.interactor.is_some();
         !is_interactive && cause::are_independent(split, answer) == Some(true)
     }
 
     fn solution(&self) -> Option<Entrant> {
-        Entrant::build(
-            self.judge.problem,
-            &solution_of(self.judge.problem).ok()?,
-            &self.grader.builder,
-        )
-        .ok()
+        let problem = self.judge.problem;
+        let source = solution_of(problem).ok()?;
+        Entrant::build(problem, &source, &self.grader.builder).ok()
     }
 
     fn test(&self, entrant: &Entrant, input: &[u8]) -> Option<Counterexample> {

@@ -81,16 +81,16 @@ impl Results<'_> {
         };
         let Expectation { verdict, allowed, required, .. } = expected;
 
-        let first_failure = first(&|got| got != Verdict::Ac);
+        let first_not_accepted = first(&|got| got != Verdict::Ac);
         let forbidden = first(&|got| !allowed.is_empty() && !allowed.contains(&got));
         if forbidden.is_some() {
             return Ok(Some(self.miss(forbidden)));
         }
-        let overall = first_failure.map_or(Verdict::Ac, verdict_of);
+        let overall = first_not_accepted.map_or(Verdict::Ac, verdict_of);
         let lacks_required =
             !required.is_empty() && first(&|got| required.contains(&got)).is_none();
         if lacks_required || !verdict.is_empty() && !verdict.contains(&overall) {
-            return Ok(Some(self.miss(first_failure)));
+            return Ok(Some(self.miss(first_not_accepted)));
         }
         let Some(wanted) = expected.score else { return Ok(None) };
         let (points, most) = self.points(wanted, expected.group.as_deref())?;
@@ -99,7 +99,7 @@ impl Results<'_> {
             Score::Partial => 0.0 < points && points < most,
         };
         let what = format!("scores {points} of {most}");
-        Ok((!is_met).then_some(Miss { what, case: first_failure }))
+        Ok((!is_met).then_some(Miss { what, case: first_not_accepted }))
     }
 
     /// The places of the cases that the patterns match; all if there is no pattern.

@@ -147,4 +147,8 @@ fn a_checker_that_asks_is_told_its_tests_group_and_may_give_points() {
     assert_eq!(graded(&space, ADD, 1)["score"], 20);
 
     is_refused(&standard_package([""; 3], "", "<scorer/>"), "the unknown element <scorer>");
+    let older =
+        standard_package([""; 3], "", r#"<validator><source path="files/gen.py"/></validator>"#);
+    import(&older);
+    assert!(older.path("problems/sum/validator.py").exists());
 }

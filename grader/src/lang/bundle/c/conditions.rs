@@ -22,14 +22,18 @@ pub fn tests_platform(line: &Line) -> bool {
 /// Whether a header that `__has_include` asks for is there only to tell the author's own machine.
 pub fn is_debugging_aid(name: &str) -> bool {
     let name = name.to_lowercase();
-    ["debug", "dbg", "dump", "local"].iter().any(|word| name.contains(word))
+    ["debug", "dbg", "dump"].iter().any(|word| name.contains(word))
+        || name.split(['/', '.']).any(|part| part == "local")
 }
 
-/// The macro of `#ifndef X`, `#define X` … `#endif`, if all of a file is inside those. Includes and
-/// pragmas may come first, since a second copy of those does nothing.
+/// The macro of `#ifndef X`, `#define X` … `#endif`, if all of a file is inside those. Pragmas and
+/// standard headers may come first, since a second copy of those does nothing.
 pub fn guard(lines: &[Line]) -> Option<String> {
     let is_code = |line: &&Line| !line.tokens.is_empty() && !line.is_pragma_once();
-    let is_preamble = |line: &&Line| matches!(line.directive(), Some("include" | "pragma"));
+    let is_preamble = |line: &&Line| match line.directive() {
+        Some("include") => line.header_at(2).is_some_and(|(_, is_quoted, _)| !is_quoted),
+        other => other == Some("pragma"),
+    };
     let code: Vec<_> = lines.iter().filter(is_code).skip_while(is_preamble).collect();
     let [test, definition, inner @ .., _] = &code[..] else { return None };
     let mut depth = 0;

@@ -26,7 +26,7 @@ pub struct Sources {
 
 impl Sources {
     /// `files_read` lists the files that the compiler reads for the solution, on one judge or
-    /// another. It is called only if a header is included under a condition.
+    /// another. It is called only where that is in doubt, as under a condition.
     pub fn read(
         solution: &Path,
         search: &Search,

@@ -182,7 +182,9 @@ impl Paster<'_> {
         let beside = self.pasted.files[line.origin.file].with_file_name("");
         let header = self.search.find(&name, is_quoted.then_some(&beside));
         let Some(header) = header else { return Ok(None) };
-        if self.branches.is_empty() || self.branches.iter().any(|it| it.depends_on_platform) {
+        let is_reached =
+            self.branches.is_empty() || self.branches.iter().any(|it| it.depends_on_platform);
+        if is_reached && (is_quoted || !self.search.may_be_hidden(&header)) {
             return Ok(Some(header));
         }
         if self.read.is_none() {

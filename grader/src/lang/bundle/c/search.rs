@@ -13,6 +13,8 @@ pub struct Search {
     /// Searched only for a name in quotes.
     quoted: Vec<PathBuf>,
     folders: Vec<PathBuf>,
+    /// Those of the folders that come after the system's, whose headers may hide theirs.
+    late: Vec<PathBuf>,
     /// What `-include` puts before the solution.
     pub(super) forced: Vec<PathBuf>,
     /// The folder of the headers that the judge supplies.
@@ -36,10 +38,15 @@ impl Search {
 
         let judges = judges.canonicalize().unwrap_or_else(|_| judges.to_owned());
         let quoted = named("-iquote").collect();
-        let mut search = Self { quoted, folders, forced: Vec::new(), judges };
+        let late = named("-idirafter").filter_map(|folder| folder.canonicalize().ok()).collect();
+        let mut search = Self { quoted, folders, late, forced: Vec::new(), judges };
         let forced = values(flags, "-include").into_iter();
         search.forced = forced.filter_map(|name| search.find(&name, Some(root))).collect();
         search
+    }
+
+    pub(super) fn may_be_hidden(&self, header: &Path) -> bool {
+        self.late.iter().any(|folder| header.starts_with(folder))
     }
 
     /// The user's header of this name. `beside` is the includer's folder, for a name in quotes.
@@ -49,16 +56,11 @@ impl Search {
             folders.extend(self.quoted.iter().map(PathBuf::as_path));
         }
         folders.extend(self.folders.iter().map(PathBuf::as_path));
-        let file = folders.iter().map(|folder| folder.join(name)).find(|file| is_text(file))?;
+        let file = folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file())?;
         let file = file.canonicalize().ok()?;
         let is_system = SYSTEM.iter().any(|folder| file.starts_with(folder));
         (!is_system && !file.starts_with(&self.judges)).then_some(file)
     }
-}
-
-/// A program that was built by hand, such as `solutions/queue`, is no header.
-fn is_text(file: &Path) -> bool {
-    file.is_file() && std::fs::read(file).is_ok_and(|bytes| !bytes.contains(&0))
 }
 
 /// The values of a flag, whether written `-Ifolder` or `-I folder`.

@@ -150,7 +150,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::base::seeded(5))]
+        #![proptest_config(crate::base::seeded(5_000))]
 
         #[test]
         fn the_solutions_tokens_add_up_to_its_text(code in code()) {

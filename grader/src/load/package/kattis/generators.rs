@@ -41,19 +41,29 @@ struct Inherited {
 }
 
 /// Whether the file lists cases that are not stored. A package that BAPCtools has built holds them
-/// all, though perhaps under other numbers, and may lack the generators.
-pub fn lists_more(root: &Folder, constants: &Constants, package: &Package) -> bool {
+/// all, and may lack the generators.
+pub fn lists_more(root: &Folder, constants: &Constants, package: &mut Package) -> bool {
     if !root.has(FILE) {
         return false;
     }
     let mut listed = Package::default();
-    // What was listed before an error still counts.
-    let _ = read(root, constants, &mut Configs(BTreeMap::new()), &mut listed);
-    let unnumbered = |case: &Case| case.name.replace(|c: char| c.is_ascii_digit() || c == '-', "");
-    let stored: HashSet<_> = package.cases.iter().map(unnumbered).collect();
-    !has_secret(package)
+    let trial = read(root, constants, &mut Configs(BTreeMap::new()), &mut listed);
+    let stored: HashSet<_> = package.cases.iter().map(|case| unpadded(&case.name)).collect();
+    // A case that is only included again may have been stored just once.
+    let is_missing = |case: &Case| !case.is_linked && !stored.contains(&unpadded(&case.name));
+    let has_more = !has_secret(package)
         || listed.cases.len() > package.cases.len()
-        || listed.cases.iter().any(|case| !stored.contains(&unnumbered(case)))
+        || listed.cases.iter().any(is_missing);
+    if let (Err(error), false) = (trial, has_more) {
+        let note = format!("only the stored cases are taken, and more may be listed: {error:#}");
+        package.notes.push(note);
+    }
+    has_more
+}
+
+/// BAPCtools pads the number in a name to the width of the largest.
+fn unpadded(name: &str) -> String {
+    name.split('/').map(|part| part.trim_start_matches('0')).collect::<Vec<_>>().join("/")
 }
 
 pub fn read(
@@ -69,7 +79,7 @@ pub fn read(
         programs: Programs::new(root, file.get("generators")),
         constants,
         configs,
-        stored: package.cases.iter().map(|case| (case.name.clone(), case.clone())).collect(),
+        stored: package.cases.iter().map(|case| (unpadded(&case.name), case.clone())).collect(),
         package,
         listed: Vec::new(),
         by_key: HashMap::new(),
@@ -77,9 +87,11 @@ pub fn read(
     };
     let inherited = walk.settings(&file, "", &Inherited::default())?;
     let part = |name| file.get("data").and_then(|data| data.get(name));
-    if let Some(sample) = part("sample").filter(|_| samples.is_empty()) {
+    if let Some(sample) = part("sample") {
         walk.folder(sample, "sample", &inherited)?;
-        samples = walk.listed.clone();
+        if !walk.listed.is_empty() {
+            samples = walk.listed.clone();
+        }
         walk.numbered = 0;
     }
     walk.by_key.insert("sample".into(), samples);
@@ -209,7 +221,7 @@ impl Walk<'_> {
     fn add(&mut self, case: Case) -> Result<()> {
         let has_room = self.package.cases.len() < MOST_CASES;
         ensure!(has_room, "{FILE} has too many cases; the limit is {MOST_CASES}");
-        if let Some(stored) = self.stored.get(&case.name) {
+        if let Some(stored) = self.stored.get(&unpadded(&case.name)) {
             self.listed.push(stored.clone());
         } else {
             self.listed.push(case.clone());

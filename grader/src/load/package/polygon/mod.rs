@@ -19,7 +19,7 @@ const FILE: &str = "problem.xml";
 const JUDGING_ATTRIBUTES: [&str; 6] =
     ["cpu-name", "cpu-speed", "input-file", "output-file", "run-count", scoring::AS_PERCENT];
 
-const ASSETS: [&str; 4] = ["checker", "interactor", "validators", "solutions"];
+const ASSETS: [&str; 5] = ["checker", "interactor", "validator", "validators", "solutions"];
 
 const TESTSET_PARTS: [&str; 7] = [
     "time-limit",

@@ -28,8 +28,9 @@ pub fn read(root: &Folder, problem: Element, package: &mut Package) -> Result<()
     if problem.first("assets/checker/source").or(problem.first("assets/interactor")).is_none() {
         package.refuse("a package with no checker");
     }
-    for (index, source) in problem.all("assets/validators/validator/source").into_iter().enumerate()
-    {
+    // Older packages have no list around their one validator.
+    let places = ["assets/validators/validator/source", "assets/validator/source"];
+    for (index, source) in places.into_iter().flat_map(|place| problem.all(place)).enumerate() {
         match index {
             0 => _ = take(root, source, "validator", &mut package.programs)?,
             _ => package.leave(source.need_attribute("path")?, "a second validator"),
