@@ -69,7 +69,8 @@ fn main() {
     if agreed == expected.len().max(got.len()) {
         exit(42);
     }
-    let message = format!("expected {}, got {}", shown(expected.get(agreed)), shown(got.get(agreed)));
+    let message =
+        format!("expected {}, got {}", shown(expected.get(agreed)), shown(got.get(agreed)));
     std::fs::write(format!("{}judgemessage.txt", args[3]), message).unwrap();
     exit(43);
 }
