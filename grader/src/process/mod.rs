@@ -68,6 +68,7 @@ pub enum Stop {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Activity {
     /// It sleeps, or waits for itself.
+    #[cfg_attr(target_os = "macos", expect(dead_code, reason = "macOS cannot tell"))]
     Napping,
     /// It waits to read or to write. So does any waiting on a system that does not tell why.
     Blocked,
