@@ -51,3 +51,19 @@ printf '\n[dependencies]\nproconio = "0.4"\n' >>solutions/with-crate/Cargo.toml
 echo 'fn main() { proconio::input!(n: i64); println!("{}", 2 * n) }' >solutions/with-crate/src/main.rs
 expect 0 'stored' just add with-crate --input <(echo 21) --answer <(echo 42)
 expect 0 'the judge must have these crates: proconio' just copy with-crate
+
+echo "a library that is pasted in needs no newer Rust than it did"
+cargo new --quiet --lib library --edition 2021
+cat >library/src/lib.rs <<'RUST'
+pub(crate) static mut CALLS: u32 = 0;
+pub fn twice(n: i64) -> i64 { unsafe { CALLS += 1 }; 2 * n }
+#[macro_export]
+macro_rules! twice { ($n:expr) => { $crate::twice($n) }; }
+RUST
+expect 0 'made' just new with-library
+cargo add --quiet --package solution-with-library --path library
+echo 'fn main() { println!("{}", library::twice!(21)) }' >solutions/with-library/src/main.rs
+expect 0 'stored' just add with-library --input <(echo) --answer <(echo 42)
+just copy with-library >"$scratch/pasted.rs"
+old_rustc --edition 2021 -o "$scratch/pasted" "$scratch/pasted.rs"
+expect 0 '42' "$scratch/pasted"

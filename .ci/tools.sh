@@ -19,6 +19,8 @@ else
     rustup toolchain install --profile minimal 1.91
     least_cargo() { rustup run 1.91 cargo "$@"; }
 fi
+export tools
+export -f old_rustc
 old_rustc --version | grep -F 'rustc 1.75.0'
 least_cargo --version | grep -F 'cargo 1.91'
 just --version

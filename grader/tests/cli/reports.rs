@@ -99,6 +99,24 @@ fn colour_and_the_bar_are_for_terminals_only() {
 }
 
 #[test]
+fn ctrl_c_wipes_the_bar_which_leaves_room_for_the_terminals_echo() {
+    if lacks("script") {
+        return;
+    }
+    let space = Space::with(SUM);
+    let started = space.path("started");
+    space.write(MAIN, program(&format!("std::fs::write({started:?}, \"\"); loop {{}}")));
+    space.write(SETTINGS, "time_limit_ms = 600000");
+    let interrupt = "until [ -e started ]; do sleep 0.01; done; kill -INT $$";
+    let run = space.terminal(&format!(r#"stty cols 60; ({interrupt}) & exec "$G" grade"#), "");
+    let screen = stdout(&run.code(130));
+    let (_, last_bar) = screen.rsplit_once("grading").unwrap();
+    let (drawn, _) = last_bar.split_once("\r").expect("the bar was not wiped");
+    assert!("grading^C".len() + console::measure_text_width(drawn) < 60, "{drawn:?}");
+    assert!(last_bar.contains("\x1b[2K"), "{last_bar:?}");
+}
+
+#[test]
 fn a_closed_pipe_is_quiet_and_a_full_disk_is_not() {
     let space = echo("");
     space.case("1", "1\n".repeat(100_000), "2\n".repeat(100_000));
