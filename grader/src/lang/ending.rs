@@ -5,6 +5,9 @@ use crate::base::text::millis;
 use crate::model::{Bytes, Judgement, Limits, MEASURABLE_MIB, Verdict};
 use crate::process::{Outcome, Status, Stop};
 
+/// A smaller peak is mostly the system's libraries, and says little of the program.
+const MEASURABLE: Bytes = Bytes::mib(MEASURABLE_MIB);
+
 /// What a language's runtime says of a program's end.
 #[derive(PartialEq)]
 pub enum Crash {
@@ -120,27 +123,20 @@ fn limit_passed(outcome: &Outcome, limits: Limits, crash: Option<&Crash>) -> Opt
 
 fn over_the_limit(limit: Stop, outcome: &Outcome, limits: Limits) -> Judgement {
     let time = millis(limits.cpu);
-    let measurable = least_measurable(outcome);
     let (verdict, reason) = match limit {
         Stop::Cpu => (Verdict::Tle, format!("used more than {time} of CPU time")),
         Stop::Idle => {
             let waited = millis(outcome.usage.wall);
             (Verdict::Tle, format!("was still waiting after {waited} (the limit is {time})"))
         }
-        Stop::Memory if outcome.usage.memory < measurable => {
-            (Verdict::Fail, format!("cannot be held to a memory limit below {measurable}"))
+        Stop::Memory if outcome.usage.memory < MEASURABLE => {
+            (Verdict::Fail, format!("cannot be held to a memory limit below {MEASURABLE}"))
         }
         Stop::Memory => (Verdict::Mle, format!("used more than {} of memory", limits.memory)),
         Stop::Output => (Verdict::Ole, format!("wrote more than {}", limits.output)),
         Stop::Asked => (Verdict::Fail, "was stopped".into()),
     };
     Judgement::failed(verdict, reason)
-}
-
-/// A smaller peak may be only the worker's own size, which differs a little between machines.
-fn least_measurable(outcome: &Outcome) -> Bytes {
-    let worker = outcome.least_memory.map_or(0, |size| size.0 / Bytes::mib(1).0 + 1);
-    Bytes::mib(MEASURABLE_MIB.max(worker))
 }
 
 /// C and C++ say nothing of an overflow. It is told from a stack that grew, and memory that is full.

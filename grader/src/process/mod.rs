@@ -105,8 +105,5 @@ pub struct Outcome {
     pub stack_limit: Bytes,
     /// The most memory that the system would give it.
     pub memory_cap: Bytes,
-    /// The worker's own size, from which a program's count starts. It is read only where the count
-    /// is over the limit.
-    pub least_memory: Option<Bytes>,
     pub stderr: Captured,
 }

@@ -21,6 +21,9 @@ use super::{Bytes, Captured, Job, Mode, Outcome, Status, Stop, Usage};
 /// The first argument that makes the grader's binary a worker. The second is its scratch folder.
 pub const ARGUMENT: &str = "__worker";
 
+/// A limit that the worker's own size could come near to.
+const SMALL_MEMORY_LIMIT: Bytes = Bytes::mib(16);
+
 struct Worker {
     grader: UnixStream,
     /// Gets a byte for each SIGCHLD.
@@ -78,8 +81,11 @@ impl Worker {
         let stderr = streams.next().map_or_else(|| errors_in.try_clone().map(Into::into), Ok)?;
 
         let started = Instant::now();
-        // With no `pre_exec` this is posix_spawn, which is much quicker than fork.
-        let child = Command::new(&job.argv[0])
+        let mut command = Command::new(&job.argv[0]);
+        if job.limits.memory <= SMALL_MEMORY_LIMIT {
+            sys::start_by_fork(&mut command);
+        }
+        let child = command
             .args(&job.argv[1..])
             .envs(job.env.iter().cloned())
             .current_dir(&job.dir)
@@ -89,6 +95,8 @@ impl Worker {
             .process_group(if let Mode::Live { group } = job.mode { group } else { 0 })
             .spawn()
             .with_context(|| format!("cannot start {}", job.argv[0].display()))?;
+        // The command holds the program's ends of the streams.
+        drop(command);
         let pid = Pid::from_child(&child);
 
         let mut run = Run { pid, status: None, usage: Usage::default() };
@@ -98,13 +106,10 @@ impl Worker {
         run.usage.wall = started.elapsed();
         let status = run.end_all()?;
         while self.drain(&errors, &mut stderr) {}
-        let memory = run.usage.memory.max(monitor.peak);
-        let own_size = || Bytes(sys::sample(&[os::getpid()]).resident);
         Ok(Outcome {
             status,
             stopped: stopped?,
-            usage: Usage { memory, ..run.usage },
-            least_memory: (memory > job.limits.memory).then(own_size),
+            usage: Usage { memory: run.usage.memory.max(monitor.peak), ..run.usage },
             stack_seen: monitor.stack,
             stack_limit,
             memory_cap: self.memory_cap,

@@ -108,7 +108,8 @@ fn ctrl_c_wipes_the_bar_which_leaves_room_for_the_terminals_echo() {
     space.write(MAIN, program(&format!("std::fs::write({started:?}, \"\"); loop {{}}")));
     space.write(SETTINGS, "time_limit_ms = 600000");
     let interrupt = "until [ -e started ]; do sleep 0.01; done; kill -INT $$";
-    let run = space.terminal(&format!(r#"stty cols 60; ({interrupt}) & exec "$G" grade"#), "");
+    let run =
+        space.terminal(&format!(r#"stty rows 24 cols 60; ({interrupt}) & exec "$G" grade"#), "");
     let screen = stdout(&run.code(130));
     let (_, last_bar) = screen.rsplit_once("grading").unwrap();
     let (drawn, _) = last_bar.split_once("\r").expect("the bar was not wiped");

@@ -5,8 +5,8 @@
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod native;
 
-use std::os::unix::process::ExitStatusExt;
-use std::process::ExitStatus;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use rustix::process::Pid;
@@ -22,6 +22,13 @@ pub struct Sample {
     pub resident: u64,
     /// The largest main-thread stack.
     pub stack: u64,
+}
+
+/// The usual way to start a program, posix_spawn, is much quicker than fork. But it borrows the
+/// worker's memory, whose size then counts as the least peak of the program.
+pub fn start_by_fork(command: &mut Command) {
+    // SAFETY: the hook does nothing. To have one is what makes the standard library fork.
+    unsafe { command.pre_exec(|| Ok(())) };
 }
 
 /// Every process below a worker, which is its program and all that this started.
