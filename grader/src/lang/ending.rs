@@ -7,6 +7,8 @@ use crate::process::{Outcome, Status, Stop};
 
 /// A smaller peak is mostly the system's libraries, and says little of the program.
 const MEASURABLE: Bytes = Bytes::mib(MEASURABLE_MIB);
+/// Under a lower limit, whether a tiny program passes would be left to chance.
+const LEAST_PEAK: Bytes = Bytes::mib(5);
 
 /// What a language's runtime says of a program's end.
 #[derive(PartialEq)]
@@ -111,7 +113,9 @@ fn with_headroom(memory: Bytes) -> Bytes {
 fn limit_passed(outcome: &Outcome, limits: Limits, crash: Option<&Crash>) -> Option<Stop> {
     if outcome.usage.cpu > limits.cpu {
         Some(Stop::Cpu)
-    } else if outcome.usage.memory > limits.memory && crash != Some(&Crash::StackOverflow) {
+    } else if outcome.usage.memory.max(LEAST_PEAK) > limits.memory
+        && crash != Some(&Crash::StackOverflow)
+    {
         Some(Stop::Memory)
     } else if outcome.status == Status::Signal(libc::SIGXFSZ) || crash == Some(&Crash::FileTooLarge)
     {

@@ -158,7 +158,7 @@ fn too_much_memory_is_mle() {
 
 #[test]
 fn a_limit_too_small_to_measure_is_not_held_against_a_tiny_program() {
-    let space = Space::with(&(touch(2) + SUM));
+    let space = Space::with(SUM);
     space.write(SETTINGS, "memory_limit_mib = 1").expect("FAIL", "below 8 MiB");
     // However large the worker is, it does not count against a small limit.
     let case = space.write(SETTINGS, "memory_limit_mib = 8").expect("AC", "");
