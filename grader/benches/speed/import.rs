@@ -6,12 +6,14 @@ use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use rustix::fs::statvfs;
 use tempfile::TempDir;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::measure::{race, ratio, report, run};
 
 const GRADER: &str = env!("CARGO_BIN_EXE_grader");
+const IN_MEMORY: &str = "/dev/shm";
 
 enum Entry {
     File(String),
@@ -73,7 +75,10 @@ fn write_tar(path: &Path, entries: usize) {
 }
 
 pub fn many_entries() {
-    let folder = TempDir::new().unwrap();
+    // In memory where that can be had. A disk takes a small import into its cache, and makes a
+    // large one wait, which would hide how the grader's own work grows.
+    let has_room = statvfs(IN_MEMORY).is_ok_and(|it| it.f_bavail * it.f_frsize > 4 << 30);
+    let folder = if has_room { TempDir::new_in(IN_MEMORY) } else { TempDir::new() }.unwrap();
     for kind in ["zip", "tar.gz"] {
         let write = if kind == "zip" { write_zip } else { write_tar };
         let [few, lots] = [10_000, 100_000].map(|entries| {

@@ -132,7 +132,7 @@ pub fn fresh_clone() {
     run(root, 0, &["git", "clone", concat!(env!("CARGO_MANIFEST_DIR"), "/.."), "."]);
     let launcher = if is_installed("just") { "just" } else { "scripts/grader" };
     let just = |words: &[&str]| _ = run(root, 0, &[&["env", launcher], words].concat());
-    report("the first `just grade`", seconds(|| just(&["grade"])), "s", None);
+    report("the first `just grade`", seconds(|| just(&["grade"])), "s", Some(90.0));
     let tree = ["tree", "--package=grader", "--edges=normal,build", "--prefix=none", "--no-dedupe"];
     let tree = Command::new("cargo").args(tree).current_dir(root).output().unwrap().stdout;
     let crates: BTreeSet<_> = str::from_utf8(&tree).unwrap().lines().skip(1).collect();
