@@ -1,11 +1,11 @@
 # Installs the grader from git and from its package, and uses each outside this checkout.
 . .ci/expect.sh
 
-# Both use the dependencies of this checkout's release build, and leave the grader unoptimised.
+# Both reuse most dependencies of this checkout's release build, and leave the grader unoptimised.
 mkdir "$scratch/target"
 cp -a target/release "$scratch/target"
 build=(--locked --quiet --target-dir "$scratch/target")
-for setting in opt-level=1 strip=true package.grader.opt-level=0; do
+for setting in opt-level=1 'lto="off"' 'panic="abort"' strip=true package.grader.opt-level=0; do
     build+=(--config "profile.release.$setting")
 done
 cargo install "${build[@]}" --root "$scratch/git" --git "file://$PWD" grader

@@ -7,8 +7,7 @@ use std::path::Path;
 use tempfile::TempDir;
 
 use crate::measure::{race, ratio, report, run};
-
-const GRADER: &str = env!("CARGO_BIN_EXE_grader");
+use crate::parts::GRADER;
 
 /// Prints a word many times and then a last one. Its input is the three of them.
 const REPEAT: &str = r#"use std::io::*;

@@ -11,8 +11,8 @@ use tempfile::TempDir;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::measure::{race, ratio, report, run};
+use crate::parts::GRADER;
 
-const GRADER: &str = env!("CARGO_BIN_EXE_grader");
 const IN_MEMORY: &str = "/dev/shm";
 
 enum Entry {

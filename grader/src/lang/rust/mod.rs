@@ -180,7 +180,7 @@ impl<'a> Build<'a> {
     }
 
     /// A lone file is linked statically where the system can. That takes a little longer, so a
-    /// solution with crates is linked as Cargo would, and its save is no slower than Cargo's.
+    /// solution with crates is linked as Cargo would link it.
     fn link(&self, dependencies: &Dependencies, folder: &Path) -> anyhow::Result<Said> {
         let command = self.command(dependencies);
         let command = command.args(["--emit=link,dep-info", "--out-dir"]).arg(folder);

@@ -15,7 +15,6 @@ use super::grade::{self, Entry, Graded};
 use super::{Grader, solution_of};
 use crate::base::text::shown;
 use crate::lang::bundle::{Bundle, Keep, Layout, Sources};
-use crate::load::templates::is_untouched_helper;
 use crate::model::{Exit, Fault, Problem, Role, Source, Verdict};
 use alone::Alone;
 
@@ -143,6 +142,5 @@ fn grade_with(grader: &Grader, mut problem: Problem, source: &Source, fail_fast:
 
 fn has_untouched_interactor(problem: &Problem) -> bool {
     let interactor = problem.helper(Role::Interactor).ok().flatten();
-    interactor
-        .is_some_and(|interactor| is_untouched_helper(Role::Interactor, &interactor.source.file))
+    interactor.is_some_and(|interactor| interactor.source.is_untouched)
 }
