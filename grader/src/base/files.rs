@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
-use super::text::{natural_order, shown};
+use super::text::{display, natural_order};
 
 /// Whether a file or folder is one that systems and editors leave lying about.
 pub fn is_clutter(name: &str) -> bool {
@@ -54,7 +54,7 @@ impl Stamp {
 
 /// The names and paths in a folder, in natural order and without clutter; none if it is missing.
 pub fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
-    let unreadable = || format!("cannot read the folder {}", shown(folder));
+    let unreadable = || format!("cannot read the folder {}", display(folder));
     let listing = match fs::read_dir(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound && !folder.is_symlink() => {
             return Ok(Vec::new());
@@ -91,7 +91,7 @@ pub fn walk(folder: &Path, keep: fn(&str) -> bool) -> impl Iterator<Item = Resul
 }
 
 fn unwalkable(path: &Path, error: &walkdir::Error) -> anyhow::Error {
-    let name = shown(path);
+    let name = display(path);
     match error.io_error() {
         Some(cause) if !path.is_symlink() => anyhow!("{name} cannot be read: {cause}"),
         Some(cause) if cause.kind() == ErrorKind::NotFound => {

@@ -3,9 +3,7 @@
 pub mod cleanup;
 pub mod disk;
 pub mod files;
-pub mod observer;
 pub mod parallel;
-pub mod staging;
 pub mod text;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -27,4 +25,19 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
         failure_persistence: None,
         ..Default::default()
     }
+}
+
+// How long work tells of itself while it goes on, without knowing of a terminal.
+
+pub trait Observer: Sync {
+    /// Work of `total` steps has begun. It has ended when the result is dropped.
+    fn progress(&self, doing: &str, total: u64) -> Box<dyn Progress>;
+
+    fn warn(&self, message: &str);
+}
+
+pub trait Progress: Sync {
+    fn step(&self);
+
+    fn set(&self, done: u64);
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use super::judged::InGroup;
-use super::{Entrant, Judge, Judged};
+use super::{Judge, Judged, Runnable};
 use crate::base::cleanup::lock;
 use crate::base::parallel;
 use crate::model::{Case, Verdict};
@@ -12,7 +12,7 @@ use crate::model::{Case, Verdict};
 /// One program on some cases.
 pub struct Trial<'a> {
     pub judge: &'a Judge<'a>,
-    pub entrant: &'a Entrant,
+    pub runnable: &'a Runnable,
     pub cases: &'a [Case],
     /// Whether each group stops at the first case that the program fails. The cases that are in no
     /// group count as one.
@@ -30,7 +30,7 @@ pub fn run(trials: &[Trial], on_case: impl Fn() + Sync) -> Vec<Vec<Judged>> {
     let judge_one = |number| {
         let (trial, tally, index) = work[number as usize];
         if lock(tally).is_wanted(index) {
-            let judged = trial.judge.case(trial.entrant, &trial.cases[index]);
+            let judged = trial.judge.case(trial.runnable, &trial.cases[index]);
             lock(tally).record(index, judged);
         }
         on_case();

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::run::Given;
 use crate::base::text::Clean;
 use crate::model::{Case, Problem};
-use crate::process::Runner;
+use crate::run::Runner;
 
 pub struct CaseFiles {
     pub input: Clean,

@@ -7,10 +7,10 @@ use tempfile::TempPath;
 
 use super::HelperProgram;
 use super::mark::Mark;
-use super::protocol::{self, Arguments, Reply, Said};
+use super::protocol::{self, Arguments, CheckerVerdict, Reply};
 use crate::base::text;
 use crate::model::{CheckerScore, Judgement, Verdict};
-use crate::process::{Captured, Job, Mode, Outcome, Runner};
+use crate::run::{Captured, Job, Mode, Outcome, Runner};
 
 /// What a checker or an interactor is asked about.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ impl<'a> Call<'a> {
         let files = Arguments { input: &input, output, answer: &answer, feedback: &feedback };
         let files = (protocol::of(program.helper.protocol).arguments)(files);
 
-        let mut job = program.entrant.job(runner, mode)?;
+        let mut job = program.runnable.job(runner, mode)?;
         job.dir = question.feedback.into();
         job.argv.extend(files.map(Into::into));
         job.argv.extend(question.more_arguments.iter().map(Into::into));
@@ -82,29 +82,29 @@ impl<'a> Call<'a> {
     }
 
     fn read(&self, outcome: &Outcome, stdout: &str) -> Result<Mark> {
-        let HelperProgram { entrant, helper, .. } = self.program;
+        let HelperProgram { runnable, helper, .. } = self.program;
         let code = self.program.exit_code(outcome)?;
         let reply = Reply { code, stdout, stderr: &outcome.stderr, feedback: self.feedback };
         match (protocol::of(helper.protocol).read)(&reply) {
             // The thread that did the checking may have died, and left the main one to exit 0.
-            Said::Accepted => match entrant.program.error(outcome) {
+            CheckerVerdict::Accepted => match runnable.program.error(outcome) {
                 Some(crash) => Err(self.program.error(&crash, outcome)),
                 None => Ok(Mark::Judged(Judgement::ACCEPTED)),
             },
-            Said::Rejected(mut reason) => {
+            CheckerVerdict::Rejected(mut reason) => {
                 if reason.is_empty() {
                     reason = format!("the {} rejects it and gives no reason", helper.role.name());
                 }
                 Ok(Mark::Judged(Judgement::failed(Verdict::Wa, reason)))
             }
-            Said::Score { value, unit, reason } => self.score(value, unit, reason),
-            Said::NextPass => Ok(Mark::NextPass),
-            Said::UnknownCode(hint) => {
-                let failure = entrant.failure(outcome);
+            CheckerVerdict::Score { value, unit, reason } => self.score(value, unit, reason),
+            CheckerVerdict::NextPass => Ok(Mark::NextPass),
+            CheckerVerdict::UnknownCode(hint) => {
+                let failure = runnable.failure(outcome);
                 let ended = failure.as_ref().map_or("exited with code 0", Judgement::reason);
                 Err(self.program.error(&format!("{ended}{hint}"), outcome))
             }
-            Said::Unclear(what) => Err(self.program.error(&what, outcome)),
+            CheckerVerdict::Unclear(what) => Err(self.program.error(&what, outcome)),
         }
     }
 

@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempPath;
 
-use super::{Entrant, HelperProgram, Judge, Judged};
-use crate::lang::Builder;
-use crate::model::{Advice, Advised, Case, Exit, Role};
-use crate::process::Runner;
+use super::{HelperProgram, Judge, Judged, Runnable};
+use crate::build::Builder;
+use crate::model::{Advice, Case, Exit, Fault, Role};
+use crate::run::Runner;
 
 /// A problem's generator, with the helpers that turn its inputs into cases.
 pub struct Generator<'a> {
@@ -47,7 +47,7 @@ impl<'a> Generator<'a> {
             None => "no generator and no reference",
         };
         let id = problem.id.clone();
-        bail!(Advised(format!("{id} has {missing}"), Advice::AddStressHelpers { id }))
+        bail!(Fault::fail(format!("{id} has {missing}")).with(Advice::AddStressHelpers { id }))
     }
 
     pub fn input(&self, k: u64) -> Result<TempPath> {
@@ -57,11 +57,11 @@ impl<'a> Generator<'a> {
     /// Judges the solution on input number `k`. An error is a helper's fault.
     pub fn test(
         &self,
-        entrant: &Entrant,
+        runnable: &Runnable,
         k: u64,
         input: TempPath,
     ) -> Result<Option<Counterexample>> {
-        self.test_input(entrant, k, input).with_context(|| format!("input {k} of the generator"))
+        self.test_input(runnable, k, input).with_context(|| format!("input {k} of the generator"))
     }
 
     /// A valid input as a case, with the reference's answer if there is a reference. The case
@@ -88,12 +88,12 @@ impl<'a> Generator<'a> {
 
     fn test_input(
         &self,
-        entrant: &Entrant,
+        runnable: &Runnable,
         k: u64,
         input: TempPath,
     ) -> Result<Option<Counterexample>> {
         let (case, files) = self.case(k, input)?;
-        let mut judged = self.judge.case(entrant, &case);
+        let mut judged = self.judge.case(runnable, &case);
         ensure!(
             !judged.by_group.iter().any(|each| each.lacks_full_marks),
             "the checker gives points, but a generated input is in no group: it has no full marks"

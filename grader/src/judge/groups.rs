@@ -10,8 +10,8 @@ use crate::model::{Case, Judgement};
 impl<'a> Judge<'a> {
     /// The places of the groups that a case is in; one `None` if it is in no group.
     pub(super) fn groups_of(&self, case: &Case) -> Vec<Option<usize>> {
-        let places = 0..self.subtasks.len();
-        let own = places.filter(|&at| self.subtasks[at].cases.contains(&case.name));
+        let places = 0..self.groups.len();
+        let own = places.filter(|&at| self.groups[at].cases.contains(&case.name));
         let own: Vec<_> = own.map(Some).collect();
         if own.is_empty() { vec![None] } else { own }
     }
@@ -25,7 +25,7 @@ impl<'a> Judge<'a> {
         let mut marks: Vec<(&[String], Mark)> = Vec::new();
         let mut by_group = Vec::new();
         for group in self.groups_of(case) {
-            let subtask = group.map(|at| &self.subtasks[at]);
+            let subtask = group.map(|at| &self.groups[at]);
             let own = subtask.and_then(|subtask| subtask.group.checker_args.as_ref());
             let arguments = own.unwrap_or(&self.problem.settings.checker_args);
             let mark = match marks.iter().find(|(used, _)| used == arguments) {

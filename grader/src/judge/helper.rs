@@ -5,18 +5,18 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use tempfile::{NamedTempFile, TempPath};
 
-use super::{Entrant, making, protocol};
+use super::{Runnable, making, protocol};
 use crate::base::disk;
-use crate::base::text::{self, shown};
-use crate::lang::Builder;
+use crate::base::text::{self, display};
+use crate::build::Builder;
 use crate::model::{Helper, Problem, Role};
-use crate::process::{Mode, Outcome, Runner};
+use crate::run::{Mode, Outcome, Runner};
 
 /// How many of a helper's last lines go with the message that it failed.
 const LINES_QUOTED: usize = 6;
 
 pub struct HelperProgram<'a> {
-    pub entrant: Entrant,
+    pub runnable: Runnable,
     pub(super) helper: &'a Helper,
     pub(super) problem: &'a Problem,
 }
@@ -27,22 +27,22 @@ impl<'a> HelperProgram<'a> {
         let Some(helper) = problem.helper(role)? else { return Ok(None) };
         // A helper that does not compile is an error, and no CE of the solution's.
         let program = builder.build(&helper.source).map_err(|fault| anyhow!(fault.message))?;
-        Ok(Some(Self { entrant: Entrant { program, limits: helper.limits }, helper, problem }))
+        Ok(Some(Self { runnable: Runnable { program, limits: helper.limits }, helper, problem }))
     }
 
     /// `the checker problems/ID/checker.rs`
     pub fn name(&self) -> String {
-        format!("the {} {}", self.helper.role.name(), shown(&self.helper.source.file))
+        format!("the {} {}", self.helper.role.name(), display(&self.helper.source.file))
     }
 
     /// The generator's input number `k`.
     pub fn generate(&self, k: u64) -> Result<TempPath> {
         let mut runner = Runner::take()?;
-        let mut job = self.entrant.job(&mut runner, Mode::Files)?;
+        let mut job = self.runnable.job(&mut runner, Mode::Files)?;
         job.argv.push(k.to_string().into());
         let input = runner.scratch_file()?;
         let outcome = runner.run(job, None, Some(input.as_file()))?;
-        match self.entrant.failure(&outcome) {
+        match self.runnable.failure(&outcome) {
             Some(failure) => Err(self.error(failure.reason(), &outcome)),
             None => whole(input),
         }
@@ -50,7 +50,7 @@ impl<'a> HelperProgram<'a> {
 
     /// The reference's output.
     pub fn answer(&self, input: &Path) -> Result<TempPath> {
-        let attempt = self.entrant.solve(&mut Runner::take()?, &self.problem.settings, input)?;
+        let attempt = self.runnable.solve(&mut Runner::take()?, &self.problem.settings, input)?;
         match attempt.failure {
             Some(failure) => Err(self.error(failure.reason(), &attempt.outcome)),
             None => whole(attempt.output),
@@ -59,7 +59,7 @@ impl<'a> HelperProgram<'a> {
 
     /// The result that the interactor writes for its checker, after a dialogue with the reference.
     pub fn answer_through(&self, interactor: &HelperProgram, input: &Path) -> Result<TempPath> {
-        let result = making::answer(self.problem, &self.entrant, Some(interactor), input);
+        let result = making::answer(self.problem, &self.runnable, Some(interactor), input);
         result.with_context(|| format!("{} fails its dialogue", self.name()))
     }
 
@@ -71,7 +71,7 @@ impl<'a> HelperProgram<'a> {
     /// Fails unless the validator accepts a case's input, with the arguments of each of its groups.
     pub fn validate_case(&self, name: &str, input: &Path) -> Result<()> {
         let mut tried = Vec::new();
-        for subtask in self.problem.subtasks()? {
+        for subtask in self.problem.groups()? {
             let own = subtask.group.validator_args.as_ref();
             let arguments = own.unwrap_or(&self.problem.settings.validator_args);
             if subtask.cases.contains(name) && !tried.contains(&arguments) {
@@ -85,7 +85,7 @@ impl<'a> HelperProgram<'a> {
 
     fn validate_with(&self, arguments: &[String], input: &Path) -> Result<()> {
         let mut runner = Runner::take()?;
-        let mut job = self.entrant.job(&mut runner, Mode::Files)?;
+        let mut job = self.runnable.job(&mut runner, Mode::Files)?;
         job.argv.extend(arguments.iter().map(Into::into));
         let outcome = runner.run(job, Some(&text::open(input)?), None)?;
         let code = self.exit_code(&outcome)?;
@@ -96,14 +96,14 @@ impl<'a> HelperProgram<'a> {
     }
 
     pub(super) fn exit_code(&self, outcome: &Outcome) -> Result<i32> {
-        let code = self.entrant.program.exit_code(outcome, self.entrant.limits);
+        let code = self.runnable.program.exit_code(outcome, self.runnable.limits);
         code.map_err(|failure| self.error(failure.reason(), outcome))
     }
 
     /// What the helper did wrong, with its last words unless `what` already quotes them.
     pub(super) fn error(&self, what: &str, outcome: &Outcome) -> anyhow::Error {
         let mut message = format!("{} {what}", self.name());
-        let crash = self.entrant.program.error(outcome);
+        let crash = self.runnable.program.error(outcome);
         if !crash.is_some_and(|crash| what.contains(&crash)) {
             let stderr = outcome.stderr.tail();
             let lines: Vec<_> = stderr.lines().collect();

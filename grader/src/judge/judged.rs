@@ -4,9 +4,9 @@ use tempfile::TempPath;
 
 use super::Line;
 use crate::base::text::Clean;
-use crate::check::Difference;
+use crate::compare::Difference;
 use crate::model::{Case, Exit, Judgement, Verdict};
-use crate::process::Usage;
+use crate::run::Usage;
 
 pub struct Judged {
     pub name: String,

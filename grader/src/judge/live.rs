@@ -1,19 +1,20 @@
 //! Runs a solution for the user to watch, with no verdict and no limit but memory.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Seek};
 use std::os::fd::AsFd;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
 use super::dialogue::{Audience, run_dialogue};
 use super::named_files::NamedFiles;
-use super::under::Under;
-use super::{CaseFiles, Entrant, HelperProgram, Side};
+use super::{CaseFiles, HelperProgram, Runnable, Side};
 use crate::base::cleanup;
 use crate::model::{Bytes, Case, Judgement, Limits, Problem};
-use crate::process::{Mode, Runner, Usage, patience};
+use crate::run::{Mode, Runner, Usage, timeout};
 
 pub struct LiveRun {
     pub usage: Usage,
@@ -25,14 +26,14 @@ pub struct LiveRun {
 /// With no `input` it reads the grader's own stdin.
 pub fn run(
     problem: &Problem,
-    mut entrant: Entrant,
+    mut runnable: Runnable,
     input: Option<File>,
-    under: Option<&Under>,
+    under: Option<&Wrapper>,
 ) -> Result<LiveRun> {
-    lift_limits(&mut entrant, under);
+    lift_limits(&mut runnable, under);
     let mut runner = Runner::take()?;
     let group = rustix::process::getpgrp().as_raw_pid();
-    let mut job = entrant.job(&mut runner, Mode::Live { group })?;
+    let mut job = runnable.job(&mut runner, Mode::Live { group })?;
     let named = NamedFiles::of(&problem.settings, &job);
     let own_stdin = || io::stdin().as_fd().try_clone_to_owned().map(File::from);
     let has_input = input.is_some();
@@ -62,17 +63,17 @@ pub fn run(
     let outcome = runner.finish()?;
     Ok(LiveRun {
         usage: outcome.usage,
-        failure: entrant.failure(&outcome),
+        failure: runnable.failure(&outcome),
         output_file: named.output(),
     })
 }
 
 /// Holds a case's dialogue. Returns what the solution used, and what went wrong if anything did.
 pub fn dialogue(
-    mut entrant: Entrant,
+    mut runnable: Runnable,
     interactor: &HelperProgram,
     case: &Case,
-    under: Option<&Under>,
+    under: Option<&Wrapper>,
     on_words: &mut dyn FnMut(Side, &[u8]),
 ) -> Result<(Usage, Option<Judgement>)> {
     if let Some(under) = under {
@@ -80,7 +81,7 @@ pub fn dialogue(
             !under.is_debugger(),
             "a debugger needs the terminal: name no case, and type the interactor's lines"
         );
-        entrant.program.built.argv = under.around(&entrant.program.built.argv, None)?;
+        runnable.program.built.argv = under.around(&runnable.program.built.argv, None)?;
     }
     let problem = interactor.problem;
     let mut runner = Runner::take()?;
@@ -91,25 +92,82 @@ pub fn dialogue(
     // Two sides that wait for each other would never end, so that is still timed.
     let stderr = io::stderr();
     let audience =
-        Audience { on_words, stderr: Some(stderr.as_fd()), patience: patience(entrant.limits) };
-    lift_limits(&mut entrant, under);
+        Audience { on_words, stderr: Some(stderr.as_fd()), timeout: timeout(runnable.limits) };
+    lift_limits(&mut runnable, under);
     let (outcome, mark) =
-        run_dialogue(&mut runner, &entrant, interactor, question, result.path(), audience)?;
+        run_dialogue(&mut runner, &runnable, interactor, question, result.path(), audience)?;
     let failure = if mark.is_taken() { None } else { Some(mark.judgement_in(None)) };
     Ok((outcome.usage, failure))
 }
 
-fn lift_limits(entrant: &mut Entrant, under: Option<&Under>) {
+fn lift_limits(runnable: &mut Runnable, under: Option<&Wrapper>) {
     // A tool's memory is not the program's.
     if under.is_some() {
-        entrant.limits.memory = Bytes(1 << 60);
+        runnable.limits.memory = Bytes(1 << 60);
     }
-    entrant.limits = Limits { cpu: Duration::MAX, output: Bytes(1 << 62), ..entrant.limits };
+    runnable.limits = Limits { cpu: Duration::MAX, output: Bytes(1 << 62), ..runnable.limits };
 }
 
 /// Those of the first group that the case is in and that has its own.
 fn checker_args<'a>(problem: &'a Problem, case: &Case) -> Result<&'a [String]> {
-    let groups = problem.subtasks()?.iter().filter(|subtask| subtask.cases.contains(&case.name));
+    let groups = problem.groups()?.iter().filter(|subtask| subtask.cases.contains(&case.name));
     let mut own = groups.filter_map(|subtask| subtask.group.checker_args.as_ref());
     Ok(own.next().unwrap_or(&problem.settings.checker_args))
+}
+
+// A command that a program is started under: a debugger, a profiler or a tracer.
+
+pub struct Wrapper {
+    /// It is not empty.
+    words: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+enum Debugger {
+    Gdb,
+    Lldb,
+}
+
+impl Wrapper {
+    /// `None` if the line holds no command.
+    pub fn parse(line: &str) -> Option<Self> {
+        shlex::split(line).filter(|words| !words.is_empty()).map(|words| Self { words })
+    }
+
+    /// A debugger reads the user's commands from stdin, so that cannot be the program's input.
+    pub fn is_debugger(&self) -> bool {
+        self.debugger().is_some()
+    }
+
+    fn debugger(&self) -> Option<Debugger> {
+        let name = Path::new(&self.words[0]).file_name()?.to_str()?;
+        name.split('-').find_map(|part| match part {
+            "gdb" => Some(Debugger::Gdb),
+            "lldb" => Some(Debugger::Lldb),
+            _ => None,
+        })
+    }
+
+    /// The whole command. A debugger is told to give `input` to the program.
+    pub(super) fn around(
+        &self,
+        program: &[OsString],
+        input: Option<&Path>,
+    ) -> Result<Vec<OsString>> {
+        let mut words = self.words.clone();
+        if let (Some(debugger), Some(input)) = (self.debugger(), input) {
+            let input = shlex::try_quote(&input.to_string_lossy())?.into_owned();
+            let setting = match debugger {
+                Debugger::Gdb => {
+                    let arguments: Vec<_> =
+                        program[1..].iter().map(|word| word.to_string_lossy()).collect();
+                    let arguments = shlex::try_join(arguments.iter().map(|word| &**word))?;
+                    ["-ex".into(), format!("set args {arguments} < {input}")]
+                }
+                Debugger::Lldb => ["-O".into(), format!("settings set target.input-path {input}")],
+            };
+            words.splice(1..1, setting);
+        }
+        Ok(words.into_iter().map(OsString::from).chain(program.iter().cloned()).collect())
+    }
 }

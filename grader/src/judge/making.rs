@@ -8,15 +8,15 @@ use tempfile::TempPath;
 use super::checker::Question;
 use super::dialogue::{Audience, run_dialogue};
 use super::helper::whole;
-use super::{Entrant, HelperProgram, input_as_given};
+use super::{HelperProgram, Runnable, input_as_given};
 use crate::base::text::{self, escape};
 use crate::model::{Judgement, Problem};
-use crate::process::{Mode, Outcome, Runner, patience};
+use crate::run::{Mode, Outcome, Runner, timeout};
 
 /// The input, and the answer if the generator wrote one too. `file` is where it may write the
 /// input in place of printing it.
 pub fn input(
-    generator: &Entrant,
+    generator: &Runnable,
     arguments: &[String],
     file: Option<&str>,
 ) -> Result<(TempPath, Option<TempPath>)> {
@@ -48,7 +48,7 @@ pub fn input(
 /// The solution's output; or, after a dialogue with it, the interactor's result.
 pub fn answer(
     problem: &Problem,
-    solution: &Entrant,
+    solution: &Runnable,
     interactor: Option<&HelperProgram>,
     input: &Path,
 ) -> Result<TempPath> {
@@ -67,7 +67,7 @@ pub fn answer(
         feedback: feedback.path(),
     };
     let audience =
-        Audience { on_words: &mut |_, _| {}, stderr: None, patience: patience(solution.limits) };
+        Audience { on_words: &mut |_, _| {}, stderr: None, timeout: timeout(solution.limits) };
     let (outcome, mark) =
         run_dialogue(&mut runner, solution, interactor, question, result.path(), audience)?;
     check((!mark.is_taken()).then(|| mark.judgement_in(None)), &outcome)?;

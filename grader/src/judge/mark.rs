@@ -1,6 +1,6 @@
 //! What an output gets from its checker, and the credit that this is worth in a group.
 
-use crate::model::{Judgement, Subtask, Verdict};
+use crate::model::{GroupCases, Judgement, Verdict};
 
 /// Credit this near to full is full: sums of floating-point numbers are not exact.
 const ROUNDING: f64 = 1e-9;
@@ -34,10 +34,10 @@ impl Mark {
         }
     }
 
-    pub fn judgement_in(&self, subtask: Option<&Subtask>) -> Judgement {
+    pub fn judgement_in(&self, subtask: Option<&GroupCases>) -> Judgement {
         match self {
             Self::Judged(judgement) => judgement.clone(),
-            Self::Points { points, reason } => match subtask.map(Subtask::full_marks) {
+            Self::Points { points, reason } => match subtask.map(GroupCases::full_marks) {
                 Some(full_marks) if is_rounded(*points, full_marks) => Judgement::ACCEPTED,
                 Some(full_marks) if full_marks > 0.0 => with_credit(points / full_marks, reason),
                 // Nothing is at stake here, so there are no full marks to fall short of.

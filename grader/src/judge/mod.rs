@@ -1,11 +1,12 @@
 //! Gives a program its verdict on a case. Every command judges through [`Judge::case`].
 
-pub mod batch;
+mod batch;
 mod case_files;
 mod checker;
 mod dialogue;
-mod entrant;
-pub mod generated;
+pub mod ending;
+mod generated;
+pub mod grade;
 mod groups;
 mod helper;
 mod judged;
@@ -17,22 +18,27 @@ mod probe;
 mod protocol;
 mod rerun;
 mod run;
+mod runnable;
 pub mod scores;
-pub mod under;
 
 use anyhow::{Context, Result};
 
+pub use batch::Trial;
 pub use case_files::input_as_given;
 pub use dialogue::{Line, Side};
-pub use entrant::Entrant;
+pub use generated::{Counterexample, Generator};
+pub use grade::{Entry, Graded, Grader, no_cases, solution_of};
 pub use helper::HelperProgram;
 pub use judged::{Basis, Evidence, Judged, first_not_accepted, first_solution_failure};
+pub use live::{LiveRun, Wrapper};
 pub use rerun::temporary;
+pub use runnable::Runnable;
+pub use scores::GroupScore;
 
 use crate::base::disk;
-use crate::lang::{Builder, last_words};
-use crate::model::{Case, Judgement, Problem, Role, Subtask};
-use crate::process::Runner;
+use crate::build::{Builder, last_words};
+use crate::model::{Case, GroupCases, Judgement, Problem, Role};
+use crate::run::Runner;
 use case_files::CaseFiles;
 use groups::worst;
 use mark::Mark;
@@ -43,26 +49,26 @@ pub struct Judge<'a> {
     pub problem: &'a Problem,
     pub checker: Option<HelperProgram<'a>>,
     pub interactor: Option<HelperProgram<'a>>,
-    subtasks: &'a [Subtask],
+    groups: &'a [GroupCases],
 }
 
 impl<'a> Judge<'a> {
     pub fn new(problem: &'a Problem, builder: &Builder) -> Result<Self> {
-        let subtasks = problem.subtasks()?;
+        let groups = problem.groups()?;
         let helper = |role| HelperProgram::build(problem, role, builder);
         let (checker, interactor) =
             rayon::join(|| helper(Role::Checker), || helper(Role::Interactor));
-        Ok(Self { problem, checker: checker?, interactor: interactor?, subtasks })
+        Ok(Self { problem, checker: checker?, interactor: interactor?, groups })
     }
 
-    pub fn case(&self, entrant: &Entrant, case: &Case) -> Judged {
-        self.try_case(entrant, case).unwrap_or_else(|error| {
+    pub fn case(&self, runnable: &Runnable, case: &Case) -> Judged {
+        self.try_case(runnable, case).unwrap_or_else(|error| {
             let error = disk::explain(error, &std::env::temp_dir());
             Judged::unrun(case, self.groups_of(case), Judgement::cannot_judge(&error))
         })
     }
 
-    fn try_case(&self, entrant: &Entrant, case: &Case) -> Result<Judged> {
+    fn try_case(&self, runnable: &Runnable, case: &Case) -> Result<Judged> {
         let mut runner = Runner::take()?;
         let files = CaseFiles::of(self.problem, case, &runner)?;
 
@@ -74,7 +80,7 @@ impl<'a> Judge<'a> {
             if runs_once && let Some(run) = &kept {
                 return self.mark_again(&mut runner, run, given);
             }
-            let run = self.run(&mut runner, entrant, given)?;
+            let run = self.run(&mut runner, runnable, given)?;
             let mark = run.mark.clone();
             // The report shows the first run that fell short.
             if kept.as_ref().is_none_or(|earlier| earlier.mark.is_full()) {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::model::Settings;
-use crate::process::Job;
+use crate::run::Job;
 
 pub struct NamedFiles<'a> {
     settings: &'a Settings,

@@ -11,9 +11,9 @@ use super::generated::Counterexample;
 use super::mark::Mark;
 use super::run::Given;
 use super::{CaseFiles, Judge, worst};
-use crate::check::is_space;
+use crate::compare::is_space;
 use crate::model::{Case, Judgement, Verdict};
-use crate::process::Runner;
+use crate::run::Runner;
 
 impl Judge<'_> {
     /// The checker's mark for a program's output. A checker that only compares is given an empty

@@ -5,20 +5,20 @@ use std::io::Write;
 use anyhow::{Context, Result};
 use tempfile::TempPath;
 
-use super::{Entrant, Judge};
-use crate::base::staging::scratch_file;
+use super::{Judge, Runnable};
+use crate::base::disk::scratch_file;
 use crate::model::Judgement;
-use crate::process::Runner;
+use crate::run::Runner;
 
 impl Judge<'_> {
     /// The output, unchecked, or how the run failed.
     pub fn output_of(
         &self,
-        entrant: &Entrant,
+        runnable: &Runnable,
         input: &[u8],
     ) -> Result<Result<TempPath, Judgement>> {
         let input = temporary(input)?;
-        let attempt = entrant.solve(&mut Runner::take()?, &self.problem.settings, &input)?;
+        let attempt = runnable.solve(&mut Runner::take()?, &self.problem.settings, &input)?;
         Ok(match attempt.failure {
             Some(failure) => Err(failure),
             None => Ok(attempt.output.into_temp_path()),

@@ -11,11 +11,11 @@ use super::dialogue::{Audience, Transcript, run_dialogue};
 use super::mark::Mark;
 use super::probe::is_blank;
 use super::protocol::NEXT_PASS;
-use super::{Basis, Entrant, HelperProgram, Judge};
+use super::{Basis, HelperProgram, Judge, Runnable};
 use crate::base::text;
-use crate::check;
+use crate::compare;
 use crate::model::{Judgement, Verdict};
-use crate::process::{Outcome, Runner, patience};
+use crate::run::{Outcome, Runner, timeout};
 
 /// A case's files, as programs get them.
 #[derive(Clone, Copy)]
@@ -40,20 +40,25 @@ impl<'a> Given<'a> {
 }
 
 impl Judge<'_> {
-    pub(super) fn run(&self, runner: &mut Runner, entrant: &Entrant, given: Given) -> Result<Run> {
+    pub(super) fn run(
+        &self,
+        runner: &mut Runner,
+        runnable: &Runnable,
+        given: Given,
+    ) -> Result<Run> {
         if self.checker.is_none() && self.interactor.is_none() {
-            return self.compared(runner, entrant, given);
+            return self.compared(runner, runnable, given);
         }
         let feedback = tempfile::tempdir_in(runner.scratch())?;
         let question = given.question(feedback.path());
-        let mut run = self.pass(runner, entrant, question)?;
+        let mut run = self.pass(runner, runnable, question)?;
 
         for number in 2..=self.passes() {
             let Mark::NextPass = run.mark else { break };
             let input = runner.scratch_file()?.into_temp_path();
             fs::rename(feedback.path().join(NEXT_PASS), &input).context(NEXT_PASS)?;
             let earlier = run.outcome.usage;
-            run = self.pass(runner, entrant, Question { input: &input, ..question })?;
+            run = self.pass(runner, runnable, Question { input: &input, ..question })?;
             run.outcome.usage = run.outcome.usage.max(earlier);
             if let Mark::Judged(Judgement { reason: Some(reason), .. }) = &mut run.mark {
                 *reason += &format!(" (in pass {number})");
@@ -67,8 +72,8 @@ impl Judge<'_> {
     }
 
     /// With no checker and no interactor.
-    fn compared(&self, runner: &mut Runner, entrant: &Entrant, given: Given) -> Result<Run> {
-        let attempt = entrant.solve(runner, &self.problem.settings, given.input)?;
+    fn compared(&self, runner: &mut Runner, runnable: &Runnable, given: Given) -> Result<Run> {
+        let attempt = runnable.solve(runner, &self.problem.settings, given.input)?;
         let (judgement, basis) = match (attempt.failure, given.answer) {
             (Some(failure), _) => (failure, Basis::Run),
             (None, Some(answer)) => self.compare(answer, &attempt.output)?,
@@ -82,18 +87,19 @@ impl Judge<'_> {
     }
 
     fn compare(&self, answer: &Path, output: &NamedTempFile) -> Result<(Judgement, Basis)> {
-        let found = check::compare_files(self.problem.rule, &text::open(answer)?, output.as_file());
+        let found =
+            compare::compare_files(self.problem.rule, &text::open(answer)?, output.as_file());
         Ok(match found.context("cannot compare the output")? {
             Some((at, reason)) => (Judgement::failed(Verdict::Wa, reason), Basis::Difference(at)),
             None => (Judgement::ACCEPTED, Basis::Run),
         })
     }
 
-    fn pass(&self, runner: &mut Runner, entrant: &Entrant, question: Question) -> Result<Run> {
+    fn pass(&self, runner: &mut Runner, runnable: &Runnable, question: Question) -> Result<Run> {
         if let Some(interactor) = &self.interactor {
-            return self.with_dialogue(runner, entrant, interactor, question);
+            return self.with_dialogue(runner, runnable, interactor, question);
         }
-        let attempt = entrant.solve(runner, &self.problem.settings, question.input)?;
+        let attempt = runnable.solve(runner, &self.problem.settings, question.input)?;
         let (mark, basis) = match attempt.failure {
             Some(failure) => (Mark::Judged(failure), Basis::Run),
             None => (self.check_output(runner, question, attempt.output.path())?, Basis::Checker),
@@ -104,7 +110,7 @@ impl Judge<'_> {
     fn with_dialogue(
         &self,
         runner: &mut Runner,
-        entrant: &Entrant,
+        runnable: &Runnable,
         interactor: &HelperProgram,
         question: Question,
     ) -> Result<Run> {
@@ -112,9 +118,9 @@ impl Judge<'_> {
         let mut transcript = Transcript::default();
         let mut record = |speaker, words: &[u8]| transcript.record(speaker, words);
         let audience =
-            Audience { on_words: &mut record, stderr: None, patience: patience(entrant.limits) };
+            Audience { on_words: &mut record, stderr: None, timeout: timeout(runnable.limits) };
         let (outcome, mut mark) =
-            run_dialogue(runner, entrant, interactor, question, result.path(), audience)?;
+            run_dialogue(runner, runnable, interactor, question, result.path(), audience)?;
 
         let has_ended_well = mark.is_taken() && !matches!(mark, Mark::NextPass);
         if has_ended_well && self.checker.is_some() {

@@ -1,7 +1,7 @@
 //! Adds the cases' credits up to the groups' points.
 
 use super::Judged;
-use crate::model::{GroupRule, Judgement, Problem, Subtask, Verdict};
+use crate::model::{GroupCases, GroupRule, Judgement, Problem, Verdict};
 
 pub struct Score {
     pub points: f64,
@@ -25,7 +25,7 @@ pub struct GroupScore {
 
 /// `None` for a problem without groups. A case that was not run earns nothing.
 pub fn score(problem: &Problem, cases: &[Judged]) -> Option<Score> {
-    let subtasks = problem.subtasks().ok().filter(|subtasks| !subtasks.is_empty())?;
+    let subtasks = problem.groups().ok().filter(|subtasks| !subtasks.is_empty())?;
     let scored = subtasks.iter().enumerate();
     let mut groups: Vec<_> = scored.map(|(at, subtask)| group_score(at, subtask, cases)).collect();
 
@@ -46,7 +46,7 @@ pub fn score(problem: &Problem, cases: &[Judged]) -> Option<Score> {
 
 fn group_score(
     at: usize,
-    Subtask { group, cases: members }: &Subtask,
+    GroupCases { group, cases: members }: &GroupCases,
     cases: &[Judged],
 ) -> GroupScore {
     let own = cases.iter().filter(|case| members.contains(&case.name));

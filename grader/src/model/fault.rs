@@ -7,8 +7,8 @@ use super::Verdict;
 
 /// Why a problem's cases were not run: CE, FAIL or SKIP.
 ///
-/// Any error becomes a FAIL. Only the failed build of a helper or of a package's program becomes an
-/// error again, since that is no CE of the solution's.
+/// Any error becomes a FAIL, and so does a fault that has been passed on as an error: the failed
+/// build of a helper is no CE of the solution's.
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub verdict: Verdict,
@@ -29,19 +29,13 @@ pub enum Advice {
     UseAnotherPort,
 }
 
-/// An error that comes with advice.
-#[derive(Debug)]
-pub struct Advised(pub String, pub Advice);
-
-/// What is wrong with one part of a problem's folders. It stops only the work that needs that part.
-#[derive(Clone, Debug)]
-pub struct Doubt(String);
-
-pub type Found<T> = Result<T, Doubt>;
-
 impl Fault {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
         Self { verdict, message: message.into(), advice: None, read: Vec::new() }
+    }
+
+    pub fn fail(message: impl Into<String>) -> Self {
+        Self::new(Verdict::Fail, message)
     }
 
     pub fn with(self, advice: Advice) -> Self {
@@ -51,35 +45,15 @@ impl Fault {
 
 impl From<anyhow::Error> for Fault {
     fn from(error: anyhow::Error) -> Self {
-        let advice = error.downcast_ref().map(|Advised(_, advice)| advice.clone());
-        Self { advice, ..Self::new(Verdict::Fail, format!("{error:#}")) }
+        let advice = error.downcast_ref::<Self>().and_then(|fault| fault.advice.clone());
+        Self { advice, ..Self::fail(format!("{error:#}")) }
     }
 }
 
-impl From<Doubt> for Fault {
-    fn from(Doubt(message): Doubt) -> Self {
-        Self::new(Verdict::Fail, message)
-    }
-}
-
-impl From<anyhow::Error> for Doubt {
-    fn from(error: anyhow::Error) -> Self {
-        Self(format!("{error:#}"))
-    }
-}
-
-impl fmt::Display for Advised {
+impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.message)
     }
 }
 
-impl fmt::Display for Doubt {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Advised {}
-
-impl std::error::Error for Doubt {}
+impl std::error::Error for Fault {}

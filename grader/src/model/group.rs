@@ -50,12 +50,12 @@ impl CheckerScore {
 
 /// A group, with the names of the cases that are in it. It has at least one.
 #[derive(Clone, Debug)]
-pub struct Subtask {
+pub struct GroupCases {
     pub group: Group,
     pub cases: HashSet<String>,
 }
 
-impl Subtask {
+impl GroupCases {
     /// The points that one case must get for full credit.
     pub fn full_marks(&self) -> f64 {
         match self.group.rule {

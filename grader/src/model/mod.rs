@@ -1,7 +1,7 @@
 //! Plain data: what a problem is, and what judging it gives. Nothing here touches a file.
 
 mod config;
-pub mod expectation;
+mod expectation;
 mod fault;
 mod group;
 mod limits;
@@ -12,8 +12,9 @@ mod source;
 mod verdict;
 
 pub use config::{Config, CustomLanguage, Flags};
-pub use fault::{Advice, Advised, Doubt, Fault, Found};
-pub use group::{CheckerScore, Group, GroupRule, Subtask};
+pub use expectation::{CRASHES, EARNED, Expectation, Score, Submission, verdict_called};
+pub use fault::{Advice, Fault};
+pub use group::{CheckerScore, Group, GroupCases, GroupRule};
 pub use limits::{Bytes, Limits, MEASURABLE_MIB, SIZE_LIMITS_MIB, TIME_LIMITS_MS};
 pub use problem::{Case, Folders, Helper, Problem, Role};
 pub use rule::{Compare, Rule, Tolerance};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Found, Limits, Protocol, Rule, Settings, Source, Subtask};
+use super::{Fault, GroupCases, Limits, Protocol, Rule, Settings, Source};
 
 pub struct Problem {
     pub id: String,
@@ -12,13 +12,13 @@ pub struct Problem {
     pub limits: Limits,
     pub rule: Rule,
     /// `None` if there is none yet.
-    pub solution: Found<Option<Source>>,
+    pub solution: Result<Option<Source>, Fault>,
     /// In the order of [`Role::ALL`].
-    pub helpers: [Found<Option<Helper>>; 5],
+    pub helpers: [Result<Option<Helper>, Fault>; 5],
     /// In natural order.
-    pub cases: Found<Vec<Case>>,
+    pub cases: Result<Vec<Case>, Fault>,
     /// Its groups, each with all the cases that it has, even if `cases` is narrowed.
-    pub subtasks: Found<Vec<Subtask>>,
+    pub groups: Result<Vec<GroupCases>, Fault>,
     /// What is allowed, but is probably a mistake.
     pub warnings: Vec<String>,
 }
@@ -82,31 +82,31 @@ impl Role {
 }
 
 impl Problem {
-    pub fn helper(&self, role: Role) -> Found<Option<&Helper>> {
+    pub fn helper(&self, role: Role) -> Result<Option<&Helper>, Fault> {
         self.helpers[role as usize].as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
 
-    pub fn has(&self, role: Role) -> Found<bool> {
+    pub fn has(&self, role: Role) -> Result<bool, Fault> {
         Ok(self.helper(role)?.is_some())
     }
 
     /// Whether an output can be judged where a case has no answer.
-    pub fn needs_no_answer(&self) -> Found<bool> {
+    pub fn needs_no_answer(&self) -> Result<bool, Fault> {
         Ok(self.has(Role::Checker)? | self.has(Role::Interactor)?)
     }
 
     /// After a dialogue, only a checker has a use for an answer. And a reference that is still as
     /// `new` wrote it can hold no dialogue.
-    pub fn takes_answers_from_dialogues(&self) -> Found<bool> {
+    pub fn takes_answers_from_dialogues(&self) -> Result<bool, Fault> {
         let reference = self.helper(Role::Reference)?;
         Ok(self.has(Role::Checker)? && reference.is_some_and(|it| !it.source.is_untouched))
     }
 
-    pub fn subtasks(&self) -> Found<&[Subtask]> {
-        self.subtasks.as_deref().map_err(Clone::clone)
+    pub fn groups(&self) -> Result<&[GroupCases], Fault> {
+        self.groups.as_deref().map_err(Clone::clone)
     }
 
-    pub fn cases(&self) -> Found<&[Case]> {
+    pub fn cases(&self) -> Result<&[Case], Fault> {
         self.cases.as_deref().map_err(Clone::clone)
     }
 }

@@ -5,9 +5,11 @@ use std::path::Path;
 
 use crate::fixture::*;
 
-/// From the bottom up.
-const LAYERS: [&str; 10] =
-    ["base", "model", "check", "process", "lang", "load", "store", "judge", "workflow", "cli"];
+/// What judges a case, from the bottom up.
+const CORE: &[&str] = &["base", "model", "compare", "run", "build", "workspace", "judge"];
+const FEATURES: &[&str] = &["bundle", "contest", "inputs", "package", "verify"];
+/// What the user sees, from the bottom up.
+const TOP: &[&str] = &["report", "commands"];
 
 const PRINTING: [&str; 6] = ["print!", "println!", "clap", "anstream", "anstyle", "indicatif"];
 
@@ -34,15 +36,17 @@ fn the_source_has_no_part_but_the_layers() {
     let parts = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
     let parts: BTreeSet<_> =
         parts.filter(|name| !name.starts_with('.') && name != "main.rs").collect();
-    assert_eq!(parts, LAYERS.map(String::from).into());
+    assert_eq!(parts, [CORE, FEATURES, TOP].concat().into_iter().map(String::from).collect());
 }
 
 #[test]
-fn each_layer_imports_only_from_those_below_it() {
-    for (height, layer) in LAYERS.iter().enumerate() {
+fn the_core_imports_no_feature_and_no_layer_imports_from_above() {
+    let layers = [CORE, FEATURES, TOP].concat();
+    for (height, layer) in layers.iter().enumerate() {
+        let forbidden = if FEATURES.contains(layer) { TOP } else { &layers[height + 1..] };
         for (file, line) in code_of(layer) {
             assert!(!line.starts_with("use crate::{"), "{file} hides what it imports: {line}");
-            for above in &LAYERS[height + 1..] {
+            for above in forbidden {
                 assert!(!line.contains(&format!("crate::{above}")), "{file}: {line}");
             }
         }
@@ -50,18 +54,28 @@ fn each_layer_imports_only_from_those_below_it() {
 }
 
 #[test]
-fn only_the_top_layer_prints_or_knows_a_flag() {
+fn a_feature_is_reached_only_through_its_mod_rs() {
+    for feature in FEATURES {
+        for (file, line) in code_of(feature) {
+            let is_its_door = Path::new(&file).ends_with(format!("src/{feature}/mod.rs"));
+            assert!(!(is_its_door && line.starts_with("pub mod ")), "{file}: {line}");
+        }
+    }
+}
+
+#[test]
+fn only_commands_and_reports_print_or_know_a_flag() {
     let completions = stdout(&Space::empty().run("completions fish").success());
     let flags = completions.split(" -l ").skip(1).filter_map(|rest| rest.split(' ').next());
     let flags: BTreeSet<_> = flags.map(|name| format!("--{name}")).collect();
     assert!(flags.contains("--solution"), "{flags:?}");
 
-    for layer in &LAYERS[..LAYERS.len() - 1] {
+    for layer in [CORE, FEATURES].concat() {
         for (file, line) in code_of(layer) {
             let words = line.split(|c: char| !c.is_alphanumeric() && !"-_!".contains(c));
             for word in words {
                 let is_a_compilers_too =
-                    *layer == "lang" && ["--version", "--json"].contains(&word);
+                    layer == "build" && ["--version", "--json"].contains(&word);
                 let is_flag = flags.contains(word) && !is_a_compilers_too;
                 let prints = PRINTING.contains(&word.trim_start_matches('e'));
                 assert!(!is_flag && !prints, "{file}: {line}");

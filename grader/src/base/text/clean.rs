@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::{NamedTempFile, TempPath};
 
-use super::shown;
+use super::display;
 
 const CHUNK: usize = 1 << 16;
 
@@ -40,7 +40,7 @@ pub fn open(path: &Path) -> Result<File> {
 }
 
 fn cannot_read(path: &Path) -> String {
-    format!("cannot read {}", shown(path))
+    format!("cannot read {}", display(path))
 }
 
 impl Clean {
@@ -70,13 +70,13 @@ pub fn read_to_string(path: &Path) -> Result<String> {
     String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = memchr::memchr_iter(b'\n', valid).count() + 1;
-        anyhow::anyhow!("{} line {line}: this is not UTF-8; save the file as UTF-8", shown(path))
+        anyhow::anyhow!("{} line {line}: this is not UTF-8; save the file as UTF-8", display(path))
     })
 }
 
 /// Whether two files have the same clean text.
 pub fn same_text(a: &Path, b: &Path) -> Result<bool> {
-    let scratch = crate::base::staging::scratch()?;
+    let scratch = crate::base::disk::scratch()?;
     let (a, b) = (Clean::new(a, scratch)?, Clean::new(b, scratch)?);
     let (mut a, mut b) = (BufReader::new(open(&a.path)?), BufReader::new(open(&b.path)?));
     loop {

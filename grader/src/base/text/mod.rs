@@ -1,16 +1,14 @@
 //! Text from outside: reading it however it was saved, and showing it without harm.
 
 mod clean;
-mod names;
-mod place;
 
+use std::cmp::Ordering;
 use std::fmt::Write;
+use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
 pub use clean::{Clean, open, read_to_string, same_text};
-pub use names::{natural_order, nearest, slug, unused};
-pub use place::{place, syntax_error};
 
 /// The bytes as one line that a terminal only prints: controls and invalid UTF-8 are escaped.
 /// Escaping twice changes nothing.
@@ -53,7 +51,7 @@ pub fn clip(text: &str, length: usize) -> String {
 }
 
 /// A path for a message: from where the user stands, if it is below there.
-pub fn shown(path: &Path) -> String {
+pub fn display(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     let short = path.strip_prefix(here).ok().filter(|rest| !rest.as_os_str().is_empty());
     escape(short.unwrap_or(path).as_os_str().as_encoded_bytes())
@@ -77,6 +75,71 @@ pub fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     names.join(" ")
 }
 
+// Names: making one, finding a free or a similar one, and their order.
+
+/// The text's ASCII letters and digits, in lower case, with hyphens between the words.
+pub fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_ascii_lowercase()
+}
+
+/// The first of `name`, `name-2`, `name-3` and so on that is not taken.
+pub fn unused(name: &str, mut is_taken: impl FnMut(&str) -> bool) -> String {
+    let numbered = (2..).map(|number: u64| format!("{name}-{number}"));
+    [name.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+/// `; did you mean X?` if one of the names is close to `typed`, else nothing.
+pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let typed = typed.to_lowercase();
+    let mut close = Vec::new();
+    for name in names {
+        let lower = name.to_lowercase();
+        let distance = strsim::damerau_levenshtein(&typed, &lower);
+        let is_part_of_it = typed.len() > 2 && lower.contains(&typed);
+        if is_part_of_it || distance <= lower.len().max(typed.len()).div_ceil(3) {
+            close.push((distance, name));
+        }
+    }
+    let (_, name) = close.into_iter().min()?;
+    Some(format!("; did you mean {name}?"))
+}
+
+/// The order in which `2` comes before `10`.
+pub fn natural_order(a: &str, b: &str) -> Ordering {
+    fn parts(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+        name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|part| {
+            let digits = &part[part.iter().take_while(|&&digit| digit == b'0').count()..];
+            if part[0].is_ascii_digit() { (b'0', digits.len(), digits) } else { (part[0], 0, part) }
+        })
+    }
+    parts(a).cmp(parts(b)).then_with(|| a.cmp(b))
+}
+
+// Names a place in a file, for a message.
+
+/// `FILE line N`
+pub fn place(path: &Path, text: &str, offset: usize) -> String {
+    format!("{} line {}", display(path), line_of(text, offset))
+}
+
+/// A parser's complaint, with the line that it is about.
+pub fn syntax_error(
+    path: &Path,
+    text: &str,
+    span: Option<Range<usize>>,
+    complaint: &str,
+) -> anyhow::Error {
+    let start = span.map_or(0, |span| span.start);
+    let line = text.lines().nth(line_of(text, start) - 1).unwrap_or_default();
+    // Escaped, the line shows what an editor hides, such as a no-break space from a web page.
+    anyhow::anyhow!("{}: {complaint}\n{}", place(path, text, start), clip(&escape(line), 80))
+}
+
+fn line_of(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -85,5 +148,14 @@ mod tests {
     fn nothing_that_steers_a_terminal_survives_escaping() {
         assert_eq!(escape(b"\x1b[2J\r\n\xff\x07"), r"\x1b[2J\r\n\xff\x07");
         assert_eq!(escape("\u{9b}\u{202e}样例 'é'"), r"\u{9b}\u{202e}样例 'é'");
+    }
+
+    #[test]
+    fn numbers_in_names_are_ordered_by_value() {
+        let sorted = ["01", "1", "2", "10", "99999999999999999999999", "a", "a2", "a10", "b/1"];
+        let mut names = sorted;
+        names.reverse();
+        names.sort_by(|a, b| natural_order(a, b));
+        assert_eq!(names, sorted);
     }
 }

@@ -17,12 +17,12 @@ pub use referee::Side;
 pub use relay::Audience;
 pub use transcript::{Line, Transcript};
 
-use super::Entrant;
+use super::Runnable;
 use super::checker::{Call, Question};
 use super::helper::HelperProgram;
 use super::mark::Mark;
 use crate::model::Judgement;
-use crate::process::{Mode, Outcome, Runner, Stop};
+use crate::run::{Mode, Outcome, Runner, Stop};
 use referee::End;
 use relay::Relay;
 
@@ -30,7 +30,7 @@ use relay::Relay;
 /// interactor's result.
 pub(super) fn run_dialogue(
     runner: &mut Runner,
-    entrant: &Entrant,
+    runnable: &Runnable,
     interactor: &HelperProgram,
     question: Question,
     result: &Path,
@@ -39,14 +39,14 @@ pub(super) fn run_dialogue(
     let mut second_runner = Runner::take()?;
     let (interactor_job, call) =
         Call::prepare(interactor, &mut second_runner, Mode::Dialogue, question, result)?;
-    let solution_job = entrant.job(runner, Mode::Dialogue)?;
+    let solution_job = runnable.job(runner, Mode::Dialogue)?;
 
     // The audience lives longer than the second runner, and is lent for that time only.
     let audience = Audience { on_words: &mut *audience.on_words, ..audience };
     let relay = Relay::start((runner, solution_job), (&second_runner, interactor_job), audience)?;
     let ended = relay.finish(|side, outcome| {
         let is_well = match side {
-            Side::Solution => entrant.failure(outcome).is_none(),
+            Side::Solution => runnable.failure(outcome).is_none(),
             Side::Interactor => call.mark(outcome, "").is_taken(),
         };
         match outcome.stopped {
@@ -56,10 +56,10 @@ pub(super) fn run_dialogue(
         }
     })?;
 
-    let mark = match (ended.decides, entrant.failure(&ended.solution)) {
+    let mark = match (ended.decides, runnable.failure(&ended.solution)) {
         (Side::Solution, Some(failure)) if ended.was_deadlocked => {
             let hint = "if both sides wait, flush the output after each line";
-            let reason = match entrant.limits.cpu {
+            let reason = match runnable.limits.cpu {
                 Duration::MAX => format!("was still waiting; {hint}"),
                 _ => format!("{}; {hint}", failure.reason()),
             };

@@ -13,7 +13,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use super::lane::Lane;
 use super::referee::{Action, End, Event, Side, State};
 use crate::model::Bytes;
-use crate::process::{Activity, Job, Outcome, Runner, Stop, TICK};
+use crate::run::{Activity, Job, Outcome, Runner, Stop, TICK};
 
 const SIDES: [Side; 2] = [Side::Solution, Side::Interactor];
 
@@ -45,7 +45,7 @@ pub struct Audience<'a> {
     /// Where the solution's stderr goes, if it is not to be captured.
     pub stderr: Option<BorrowedFd<'a>>,
     /// For how long both sides may wait for each other.
-    pub patience: Duration,
+    pub timeout: Duration,
 }
 
 pub struct Ended {
@@ -182,7 +182,7 @@ impl<'a> Relay<'a> {
         let incoming = |side| &self.parties[1 - side as usize].lane;
         let has_read_all = self.living().all(|side| incoming(side).is_all_read());
         let closed = self.living().find(|&side| self.parties[side as usize].lane.holds_the_end());
-        if self.standstill > self.audience.patience {
+        if self.standstill > self.audience.timeout {
             self.tell_referee(Event::Deadlock);
         } else if has_read_all {
             self.tell_referee(closed.map_or(Event::AtRest, Event::AtRestAfterClosing));

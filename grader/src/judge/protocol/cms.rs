@@ -1,6 +1,6 @@
 //! CMS, which the IOI uses: `checker INPUT ANSWER OUTPUT` prints an outcome from 0 to 1.
 
-use super::{Conventions, Reply, Said, number};
+use super::{CheckerVerdict, Conventions, Reply, number};
 use crate::base::text::clip;
 use crate::model::CheckerScore;
 
@@ -11,9 +11,11 @@ pub const CONVENTIONS: Conventions = Conventions {
     read,
 };
 
-fn read(reply: &Reply) -> Said {
+fn read(reply: &Reply) -> CheckerVerdict {
     if reply.code != 0 {
-        return Said::UnknownCode("; a CMS checker exits 0 even for a wrong output".into());
+        return CheckerVerdict::UnknownCode(
+            "; a CMS checker exits 0 even for a wrong output".into(),
+        );
     }
     let outcome = reply.stdout.lines().next().unwrap_or_default().trim();
     let reason = match reply.stderr.excerpt().as_str() {
@@ -23,9 +25,9 @@ fn read(reply: &Reply) -> Said {
     };
     match number(outcome) {
         // This is the protocol's only way to reject an output.
-        Some(0.0) => Said::Rejected(reason),
-        Some(value) => Said::Score { value, unit: Some(CheckerScore::Fraction), reason },
-        None => Said::Unclear(format!(
+        Some(0.0) => CheckerVerdict::Rejected(reason),
+        Some(value) => CheckerVerdict::Score { value, unit: Some(CheckerScore::Fraction), reason },
+        None => CheckerVerdict::Unclear(format!(
             "printed {:?}, where a CMS checker prints an outcome from 0 to 1",
             clip(outcome, 40)
         )),

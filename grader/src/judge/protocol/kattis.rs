@@ -2,11 +2,11 @@
 
 use std::fs::File;
 
-use super::{Conventions, Reply, Said, number};
+use super::{CheckerVerdict, Conventions, Reply, number};
 use crate::base::files::is_taken;
 use crate::base::text::clip;
 use crate::model::CheckerScore;
-use crate::process::Captured;
+use crate::run::Captured;
 
 pub const YES: i32 = 42;
 pub const NO: i32 = 43;
@@ -19,36 +19,39 @@ pub const CONVENTIONS: Conventions = Conventions {
     read,
 };
 
-fn read(reply: &Reply) -> Said {
+fn read(reply: &Reply) -> CheckerVerdict {
     let wants_another_pass = is_taken(&reply.feedback.join(NEXT_PASS));
     match reply.code {
-        YES if wants_another_pass => Said::NextPass,
+        YES if wants_another_pass => CheckerVerdict::NextPass,
         YES => score(reply),
         NO if wants_another_pass => {
-            Said::Unclear(format!("rejects the output, but also wrote {NEXT_PASS}"))
+            CheckerVerdict::Unclear(format!("rejects the output, but also wrote {NEXT_PASS}"))
         }
         // A score that is written on rejection counts for nothing.
-        NO => Said::Rejected(reason(reply)),
+        NO => CheckerVerdict::Rejected(reason(reply)),
         code => {
             let hint = if code == 0 { "; the Kattis protocol wants 42 or 43" } else { "" };
             let mut words = vec![hint.to_owned()];
             words.extend(messages(reply, &["judgemessage.txt", "judgeerror.txt"]));
-            Said::UnknownCode(words.join("\n"))
+            CheckerVerdict::UnknownCode(words.join("\n"))
         }
     }
 }
 
-fn score(reply: &Reply) -> Said {
+fn score(reply: &Reply) -> CheckerVerdict {
     let files = [("score.txt", None), ("score_multiplier.txt", Some(CheckerScore::Fraction))];
     let mut written = files.into_iter().filter(|(name, _)| is_taken(&reply.feedback.join(name)));
-    let Some((name, unit)) = written.next() else { return Said::Accepted };
+    let Some((name, unit)) = written.next() else { return CheckerVerdict::Accepted };
     if let Some((other, _)) = written.next() {
-        return Said::Unclear(format!("wrote both {name} and {other}"));
+        return CheckerVerdict::Unclear(format!("wrote both {name} and {other}"));
     }
     let text = text_of(reply, name).unwrap_or_default();
     match number(&text) {
-        Some(value) => Said::Score { value, unit, reason: reason(reply) },
-        None => Said::Unclear(format!("wrote {:?} to {name}, which is no number", clip(&text, 40))),
+        Some(value) => CheckerVerdict::Score { value, unit, reason: reason(reply) },
+        None => CheckerVerdict::Unclear(format!(
+            "wrote {:?} to {name}, which is no number",
+            clip(&text, 40)
+        )),
     }
 }
 

@@ -9,14 +9,14 @@ use std::path::Path;
 pub use kattis::NEXT_PASS;
 
 use crate::model::{CheckerScore, Protocol};
-use crate::process::Captured;
+use crate::run::Captured;
 
 pub struct Conventions {
     /// The exit code with which a validator accepts an input.
     pub valid_input: i32,
     pub output_on_stdin: bool,
     pub arguments: for<'a> fn(Arguments<'a>) -> [&'a Path; 3],
-    pub read: fn(&Reply) -> Said,
+    pub read: fn(&Reply) -> CheckerVerdict,
 }
 
 /// What a checker or an interactor may be given.
@@ -36,7 +36,7 @@ pub struct Reply<'a> {
     pub feedback: &'a Path,
 }
 
-pub enum Said {
+pub enum CheckerVerdict {
     Accepted,
     Rejected(String),
     /// With no unit, `checker_score` must give one.

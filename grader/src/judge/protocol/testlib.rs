@@ -1,6 +1,6 @@
 //! testlib, which Polygon and Codeforces use: `checker INPUT OUTPUT ANSWER`.
 
-use super::{Conventions, Reply, Said, kattis, number};
+use super::{CheckerVerdict, Conventions, Reply, kattis, number};
 use crate::base::text::clip;
 use crate::model::CheckerScore;
 
@@ -32,25 +32,27 @@ const PRINTED_REJECTIONS: [&str; 12] = [
     "partial",
 ];
 
-fn read(reply: &Reply) -> Said {
+fn read(reply: &Reply) -> CheckerVerdict {
     if let Some(partial) = partial_credit(reply) {
         return partial;
     }
     match reply.code {
-        0 => contradiction(reply).map_or(Said::Accepted, Said::Unclear),
-        1 | 2 => Said::Rejected(reply.stderr.excerpt()),
+        0 => contradiction(reply).map_or(CheckerVerdict::Accepted, CheckerVerdict::Unclear),
+        1 | 2 => CheckerVerdict::Rejected(reply.stderr.excerpt()),
         // Only where testlib is built to tell this from a wrong format.
         8 if line_after(reply, "unexpected eof").is_some() => {
-            Said::Rejected(reply.stderr.excerpt())
+            CheckerVerdict::Rejected(reply.stderr.excerpt())
         }
         POINTS_CODE => points(reply).unwrap_or_else(|| {
-            Said::UnknownCode(", which means a score, but did not say `points NUMBER`".into())
+            CheckerVerdict::UnknownCode(
+                ", which means a score, but did not say `points NUMBER`".into(),
+            )
         }),
         kattis::YES | kattis::NO => {
             let hint = "; if it is from Kattis, set protocol = \"kattis\" in problem.toml";
-            Said::UnknownCode(hint.into())
+            CheckerVerdict::UnknownCode(hint.into())
         }
-        _ => Said::UnknownCode(String::new()),
+        _ => CheckerVerdict::UnknownCode(String::new()),
     }
 }
 
@@ -62,19 +64,19 @@ fn line_after(reply: &Reply, start: &str) -> Option<String> {
 }
 
 /// `_pc(n)` exits with n, or with 50 + n, so its code alone would read as another verdict.
-fn partial_credit(reply: &Reply) -> Option<Said> {
+fn partial_credit(reply: &Reply) -> Option<CheckerVerdict> {
     let line = line_after(reply, PARTIAL)?;
     let (percent, reason) = line.split_once(')')?;
     let percent: u16 = percent.parse().ok()?;
     let is_its_code = [0, 50].iter().any(|base| (base + i32::from(percent)) % 256 == reply.code);
     let (unit, reason) = (Some(CheckerScore::Percent), reason.trim().to_owned());
-    is_its_code.then_some(Said::Score { value: percent.into(), unit, reason })
+    is_its_code.then_some(CheckerVerdict::Score { value: percent.into(), unit, reason })
 }
 
-fn points(reply: &Reply) -> Option<Said> {
+fn points(reply: &Reply) -> Option<CheckerVerdict> {
     let line = line_after(reply, "points ")?;
     let (value, reason) = line.split_once(' ').unwrap_or((&line, ""));
-    Some(Said::Score { value: number(value)?, unit: None, reason: reason.to_owned() })
+    Some(CheckerVerdict::Score { value: number(value)?, unit: None, reason: reason.to_owned() })
 }
 
 /// What a checker that exited 0 said against that.

@@ -1,0 +1,161 @@
+//! A language of the user's own, from `grader.toml`.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::cache::{Inputs, Kind, Origin, Slot};
+use super::tool::{self, values_of};
+use super::{Builder, Built, Crash, Invocation, Language, Streams};
+use crate::base::files::Stamp;
+use crate::base::text::{clip, escape, readable};
+use crate::model::{Config, CustomLanguage, Fault, Source};
+use crate::run::Outcome;
+
+/// Where compilers look for libraries, and what else they often read.
+const PATH_VARIABLES: [&str; 5] =
+    ["CLASSPATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"];
+const OTHER_VARIABLES: [&str; 4] =
+    ["JAVA_HOME", "JAVA_TOOL_OPTIONS", "JDK_JAVAC_OPTIONS", "GOFLAGS"];
+const PATH_FLAGS: [&str; 6] = ["-I", "-L", "-cp", "-classpath", "--class-path", "-sourcepath"];
+
+impl Language for CustomLanguage {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn extensions(&self) -> Vec<&str> {
+        vec![&self.extension]
+    }
+
+    fn template(&self, _: Streams) -> String {
+        String::new()
+    }
+
+    fn is_set_up(&self, builder: &Builder) -> bool {
+        let programs = self.build.iter().chain([&self.run]).map(|command| &command[0]);
+        let mut installed = programs.filter(|program| !program.contains('{'));
+        installed.all(|program| {
+            tool::executable(builder.root, program.as_ref()).is_some_and(|file| file.exists())
+        })
+    }
+
+    /// It is built in a folder that holds only its sources, so it finds other files only through
+    /// the paths in its command and its environment.
+    fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
+        let root = builder.root;
+        let compiler =
+            self.build.as_ref().and_then(|build| tool::executable(root, build[0].as_ref()));
+        let compiler = compiler.and_then(|program| Stamp::of(&program));
+        let variables = (values_of(&PATH_VARIABLES), values_of(&OTHER_VARIABLES));
+        let recipe = (self, compiler, variables, &source.file, &source.more_files);
+        let slot = Slot::of(builder, Kind::Program, &recipe);
+        let entry = slot.entry(&source.file, |folder| {
+            let mut inputs = Inputs::default();
+            for file in &source.more_files {
+                slot.writing(fs::copy(file, folder.join(file.file_name().unwrap_or_default())))?;
+            }
+            slot.writing(fs::copy(&source.file, self.copy_in(folder, source)))?;
+            source.files().for_each(|file| inputs.add(file, Origin::Own));
+            for path in self.build.iter().flatten().filter_map(|word| path_in(root, word)) {
+                inputs.add_all_at(&path, Origin::Library);
+            }
+            for path in self.build.iter().flat_map(|build| outside_paths(build)) {
+                inputs.add_all_at(&path, Origin::System);
+            }
+            self.compile(builder, source, folder)?;
+            Ok(inputs)
+        })?;
+        let argv = self.filled_in(&self.run, root, &entry.folder, source);
+        Ok(Built { argv, ..entry.built(source) })
+    }
+
+    /// Only Node and the JVM are known. That serves Java, Kotlin and Scala.
+    fn crash(&self, outcome: &Outcome, _: &str) -> Option<Crash> {
+        let stderr = outcome.stderr.head() + "\n" + &outcome.stderr.tail();
+        let exception = jvm_exception(&stderr).or_else(|| node_exception(&stderr))?;
+        if exception.starts_with("java.lang.OutOfMemoryError") {
+            return Some(Crash::AllocationRefused);
+        }
+        Some(Crash::Uncaught(format!("threw {}", clip(exception, 300))))
+    }
+}
+
+fn jvm_exception(stderr: &str) -> Option<&str> {
+    let (_, report) = stderr.split_once("Exception in thread \"")?;
+    let (_, exception) = report.lines().next()?.split_once("\" ")?;
+    Some(exception)
+}
+
+/// Node marks the place with a caret, names the exception, and signs off with its version.
+fn node_exception(stderr: &str) -> Option<&str> {
+    let (report, _) = stderr.split_once("\nNode.js v")?;
+    let after_place = report.rsplit_once("^\n").map_or(report, |(_, rest)| rest);
+    after_place.lines().find(|line| !line.is_empty())
+}
+
+impl CustomLanguage {
+    fn copy_in(&self, folder: &Path, source: &Source) -> PathBuf {
+        match &self.file {
+            Some(name) => folder.join(name),
+            None => folder.join(source.file.file_name().unwrap_or_default()),
+        }
+    }
+
+    fn compile(&self, builder: &Builder, source: &Source, folder: &Path) -> Result<(), Fault> {
+        let Some(build) = &self.build else { return Ok(()) };
+        let mut compiler = Invocation::of(self.filled_in(build, builder.root, folder, source));
+        compiler.folder = Some(folder.to_owned());
+        let said = compiler.run(builder);
+        let said = said.with_context(|| format!("languages.{} in {}", self.name, Config::FILE))?;
+
+        // Some compilers complain on stdout. All name the copy, and the user knows the original.
+        let copy = escape(self.copy_in(folder, source).as_os_str().as_encoded_bytes());
+        said.compiled(&source.file, |stderr| {
+            let messages = format!("{}\n{stderr}", readable(&said.stdout));
+            messages.replace(&copy, &builder.name_of(source))
+        })
+    }
+
+    fn filled_in(
+        &self,
+        command: &[String],
+        root: &Path,
+        folder: &Path,
+        source: &Source,
+    ) -> Vec<OsString> {
+        let copy = self.copy_in(folder, source);
+        let fill = |word: &String| match path_in(root, word) {
+            Some(path) => path.into(),
+            None => {
+                let word = word.replace("{source}", &copy.to_string_lossy());
+                word.replace("{dir}", &folder.to_string_lossy()).into()
+            }
+        };
+        command.iter().map(fill).collect()
+    }
+}
+
+/// The file or folder in the workspace that a word such as `tools/build.sh` names.
+fn path_in(root: &Path, word: &str) -> Option<PathBuf> {
+    let is_relative_path = word.trim_end_matches('/').contains('/') && !word.starts_with('/');
+    let path = root.join(word);
+    (is_relative_path && path.exists()).then_some(path)
+}
+
+/// What a command reads by an absolute path: any file, and the folders of libraries. Other folders
+/// are left out, since a compiler may be writing there.
+fn outside_paths(command: &[String]) -> Vec<PathBuf> {
+    let mut lists: Vec<OsString> = values_of(&PATH_VARIABLES).into_iter().flatten().collect();
+    for (before, word) in command.iter().zip(&command[1..]) {
+        let value = word.rsplit('=').next().unwrap_or(word);
+        if let Some(joined) = PATH_FLAGS.iter().find_map(|flag| word.strip_prefix(flag)) {
+            lists.push(joined.trim_start_matches('=').into());
+        } else if PATH_FLAGS.contains(&before.as_str()) || Path::new(value).is_file() {
+            lists.push(value.into());
+        }
+    }
+    lists.iter().flat_map(std::env::split_paths).filter(|path| path.is_absolute()).collect()
+}

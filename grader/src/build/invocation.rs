@@ -1,0 +1,175 @@
+//! Runs a compiler under its limits, and tells whose fault its failure is.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::os::fd::AsFd;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+
+use super::{Builder, Environment};
+use crate::base::disk;
+use crate::base::text::{clip, display, readable};
+use crate::judge::ending;
+use crate::model::{Bytes, Config, Fault, Judgement, Limits, Verdict};
+use crate::run::{Job, Mode, Runner};
+
+pub const COMPILER_LIMITS: Limits = Limits {
+    cpu: Duration::from_secs(60),
+    memory: Bytes::mib(2048),
+    stack: Bytes::mib(64),
+    output: Bytes::mib(1024),
+};
+
+/// How much of a compiler's messages is read, and how much of that is shown.
+const READ: Bytes = Bytes::mib(4);
+const SHOWN: usize = 4096;
+
+/// Signs that the machine stopped a compiler, or one of the programs that it starts.
+const MACHINE_SIGNS: [&str; 9] = [
+    "error: linker `",
+    "Killed signal terminated program",
+    "unable to execute command: Killed",
+    "terminated with signal",
+    "(signal: 9, SIGKILL",
+    "failed: signal: ",
+    "virtual memory exhausted",
+    "Cannot allocate memory",
+    "Resource temporarily unavailable",
+];
+const FULL_DISK_SIGNS: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
+const BAD_FLAG_SIGNS: [&str; 10] = [
+    // These name the compiler in place of a line of the source.
+    "cc1: error: ",
+    "cc1plus: error: ",
+    "cannot find -l",
+    "' given more than once",
+    "error: incorrect value `",
+    "error: unrecognized argument",
+    "error: unrecognized command-line option",
+    "error: unknown argument",
+    "error: Unrecognized option",
+    "error: unknown codegen option",
+];
+
+/// A call of a compiler or another tool.
+#[derive(Clone)]
+pub struct Invocation {
+    pub argv: Vec<OsString>,
+    pub env: Environment,
+    /// The workspace's root, if it is `None`.
+    pub folder: Option<PathBuf>,
+    pub limits: Limits,
+}
+
+/// What came of an [`Invocation`].
+pub struct ToolOutput {
+    /// The exit code, or why it has none.
+    ending: Result<i32, Judgement>,
+    pub stdout: Vec<u8>,
+    /// Safe to show.
+    pub stderr: String,
+}
+
+impl Invocation {
+    pub fn of(argv: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        // Messages are read here, so they must not be translated.
+        let env = vec![("LANGUAGE".into(), "C".into())];
+        Self { argv: Vec::new(), env, folder: None, limits: COMPILER_LIMITS }.args(argv)
+    }
+
+    pub fn arg(mut self, word: impl Into<OsString>) -> Self {
+        self.argv.push(word.into());
+        self
+    }
+
+    pub fn args(mut self, words: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.argv.extend(words.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn variable(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        self.env.push((name.into(), value.into()));
+        self
+    }
+
+    /// Fails if the tool cannot be started, or meets a full disk.
+    pub fn run(self, builder: &Builder) -> Result<ToolOutput> {
+        let Self { argv, env, folder, limits } = self;
+        let dir = folder.as_deref().unwrap_or(builder.root).into();
+        let runner = Runner::take()?;
+        let (stdout, stderr) = (runner.scratch_file()?, runner.scratch_file()?);
+        let nothing = File::open("/dev/null")?;
+        let streams = [nothing.as_fd(), stdout.as_fd(), stderr.as_fd()];
+        runner.start(Job { argv, env, dir, limits, mode: Mode::Compiler }, &streams)?;
+        let outcome = runner.finish()?;
+
+        let mut messages = Vec::new();
+        stderr.reopen()?.take(READ.0).read_to_end(&mut messages)?;
+        let said = ToolOutput {
+            ending: ending::exit_code(&outcome, limits, None, None),
+            stdout: std::fs::read(stdout.path())?,
+            stderr: readable(&messages),
+        };
+        if !said.succeeded() {
+            said.ensure_room(&builder.cache)?;
+        }
+        Ok(said)
+    }
+}
+
+impl ToolOutput {
+    pub fn succeeded(&self) -> bool {
+        self.ending == Ok(0)
+    }
+
+    pub fn stdout_text(&self) -> String {
+        String::from_utf8_lossy(&self.stdout).into_owned()
+    }
+
+    /// Fails unless the compiler ended well. `errors` picks what is worth showing of its messages.
+    pub fn compiled(&self, source: &Path, errors: impl Fn(&str) -> String) -> Result<(), Fault> {
+        let source = display(source);
+        let reason = match &self.ending {
+            Ok(0) => return Ok(()),
+            Ok(_) => clip(errors(&self.stderr).trim(), SHOWN),
+            Err(stopped) => format!("the compiler {}", stopped.reason()),
+        };
+        let was_killed = self.ending.as_ref().is_err_and(|end| end.verdict == Verdict::Fail);
+        if was_killed || self.shows(&MACHINE_SIGNS) {
+            return Err(anyhow!("this machine could not build {source}\n{reason}").into());
+        }
+        if self.shows(&BAD_FLAG_SIGNS) {
+            let file = Config::FILE;
+            return Err(anyhow!("the compiler refuses a flag; see {file}\n{reason}").into());
+        }
+        Err(Fault::new(Verdict::Ce, format!("{source} does not compile\n{reason}")))
+    }
+
+    /// Lines that quote the source do not count.
+    pub(super) fn shows(&self, signs: &[&str]) -> bool {
+        let mut own_lines = self.stderr.lines().filter(|line| !is_quotation(line));
+        own_lines.any(|line| signs.iter().any(|sign| line.contains(sign)))
+    }
+
+    /// A compiler that fails deletes what it wrote, so the disk may have some room again.
+    fn ensure_room(&self, cache: &Path) -> Result<()> {
+        let temporary = std::env::temp_dir();
+        let folders = [cache, &temporary].into_iter();
+        let fullest = folders.min_by_key(|folder| disk::free_space(folder).unwrap_or(u64::MAX));
+        let fullest = fullest.unwrap_or(cache);
+        // A linker that writes through a mapping gets SIGBUS, and no error.
+        let linker_died = self.shows(&["Bus error", "SIGBUS"]) && disk::is_low(fullest);
+        if linker_died || self.shows(&FULL_DISK_SIGNS) {
+            return Err(disk::explain(io::Error::from(ErrorKind::StorageFull).into(), fullest));
+        }
+        disk::ensure_room(fullest)
+    }
+}
+
+/// `  12 | the source's own text`
+pub fn is_quotation(line: &str) -> bool {
+    line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|')
+}

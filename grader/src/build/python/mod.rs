@@ -1,0 +1,160 @@
+//! Python.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::tool::{Search, Tool};
+use super::{Builder, Built, Crash, Invocation, Language, Streams};
+use crate::base::text::{clip, display};
+use crate::model::{Fault, Source};
+use crate::run::{Outcome, Status};
+
+const CHECK: &str = include_str!("check.py");
+const START: &str = include_str!("start.py");
+const MAIN_HEADING: &str = "def main() -> None:\n";
+
+static INTERPRETER: Search = Search {
+    what: "Python 3",
+    variable: "PYTHON",
+    usual_names: &["python3"],
+    ask: find_interpreter,
+    found: OnceLock::new(),
+};
+
+pub struct Python;
+
+impl Language for Python {
+    fn name(&self) -> &str {
+        "python"
+    }
+
+    fn extensions(&self) -> Vec<&str> {
+        vec!["py"]
+    }
+
+    fn template(&self, streams: Streams) -> String {
+        let Streams::Files { input, output } = streams else {
+            return include_str!("../../../templates/interactive.py").to_owned();
+        };
+        let mut opening = MAIN_HEADING.to_owned();
+        if let Some(name) = input {
+            opening += &format!("    sys.stdin = open({name:?})\n");
+        }
+        if let Some(name) = output {
+            opening += &format!("    sys.stdout = open({name:?}, \"w\")\n");
+        }
+        include_str!("../../../templates/solution.py").replacen(MAIN_HEADING, &opening, 1)
+    }
+
+    fn is_set_up(&self, builder: &Builder) -> bool {
+        INTERPRETER.finds_one(builder)
+    }
+
+    fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
+        let mut argv = INTERPRETER.tool_for(builder, &source.file)?.command.clone();
+        argv.extend(builder.users_flags(source));
+        let folders = module_folders(source);
+
+        let check = Invocation::of(&argv).args(["-c", CHECK]).arg(builder.short(&source.file));
+        let said = check.args(&folders).run(builder)?;
+        said.compiled(&source.file, str::to_owned)?;
+        let modules = said.stdout.split(|&byte| byte == 0).filter(|path| !path.is_empty());
+        let modules = modules.map(|path| PathBuf::from(OsStr::from_bytes(path)));
+        let mut includes: Vec<_> = modules.collect();
+        refuse_unrun_main(source, &includes)?;
+        includes.retain(|module| source.files().all(|file| file != module));
+        let read = source.files().map(Path::to_owned).chain(includes.clone()).collect();
+        let warnings =
+            said.stderr.lines().filter(|line| line.starts_with(&builder.name_of(source)));
+
+        let is_among_solutions = source.file.parent().is_some_and(|it| builder.is_solutions(it));
+        let role = match (source.is_helper, is_among_solutions) {
+            (true, _) => "helper",
+            (false, true) => "one-of-many",
+            (false, false) => "solution",
+        };
+        argv.extend(["-c", START, role, &folders.len().to_string()].map(OsString::from));
+        argv.extend(folders.into_iter().map(OsString::from));
+        argv.push(source.file.clone().into());
+        let warnings = warnings.map(str::to_owned).collect();
+        Ok(Built { argv, includes, read, warnings, ..Built::default() })
+    }
+
+    fn crash(&self, outcome: &Outcome, file: &str) -> Option<Crash> {
+        if outcome.status != Status::Code(1) {
+            return None;
+        }
+        let stderr = outcome.stderr.tail();
+        let (exception, line) = last_exception(&stderr, file)?;
+        if exception.starts_with("MemoryError") {
+            return Some(Crash::AllocationRefused);
+        }
+        // Python ignores the signal for too large a file.
+        if exception.starts_with("OSError: [Errno 27]") {
+            return Some(Crash::FileTooLarge);
+        }
+        let place = line.map(|line| format!(" at {file}:{line}")).unwrap_or_default();
+        Some(Crash::Error(format!("raised {}{place}", clip(exception, 300))))
+    }
+}
+
+pub fn is_standard_module(builder: &Builder, source: &Source, name: &str) -> anyhow::Result<bool> {
+    const ASK: &str = "import importlib.util as u, sys; sys.exit(u.find_spec(sys.argv[1]) is None)";
+    let python = Invocation::of(&INTERPRETER.tool_for(builder, &source.file)?.command);
+    // The flags hide the user's folders and the installed packages.
+    Ok(python.args(["-I", "-S", "-c", ASK, name]).run(builder)?.succeeded())
+}
+
+/// It is asked where it is, because a version manager's shim costs more than a case.
+fn find_interpreter(builder: &Builder, command: Vec<OsString>) -> anyhow::Result<Tool> {
+    let mut tool = Tool::ask(builder, command, &["-c", "import sys; print(sys.executable)"])?;
+    if let [program] = &mut tool.command[..] {
+        *program = tool.answer.trim_end().into();
+    }
+    Ok(tool)
+}
+
+/// A program starts in its own file, so a judge's file that holds `main` would never run.
+fn refuse_unrun_main(source: &Source, imported: &[PathBuf]) -> anyhow::Result<()> {
+    let is_main = |file: &Path| ["grader.py", "main.py"].iter().any(|name| file.ends_with(name));
+    let is_extra = |file: &Path| file.parent() != source.file.parent();
+    for file in &source.more_files {
+        anyhow::ensure!(
+            !is_main(file) || !is_extra(file) || imported.contains(file),
+            "{} would never run: in Python, extra_sources are modules for the solution to import",
+            display(file)
+        );
+    }
+    Ok(())
+}
+
+/// Where the modules that it imports may be.
+fn module_folders(source: &Source) -> Vec<&Path> {
+    let mut folders = Vec::new();
+    let given = source.include_folders.iter().map(PathBuf::as_path);
+    for folder in source.files().filter_map(Path::parent).chain(given) {
+        if !folders.contains(&folder) {
+            folders.push(folder);
+        }
+    }
+    folders
+}
+
+/// The exception that ends a traceback, and the innermost line of `file` on the way to it.
+fn last_exception<'a>(stderr: &'a str, file: &str) -> Option<(&'a str, Option<&'a str>)> {
+    let lines: Vec<_> = stderr.lines().collect();
+    let Some(last_frame) = lines.iter().rposition(|line| line.starts_with("  File \"")) else {
+        // With no memory left, Python prints the exception alone.
+        return lines
+            .last()
+            .filter(|line| line.starts_with("MemoryError"))
+            .map(|&line| (line, None));
+    };
+    let exception = lines[last_frame..].iter().find(|line| !line.starts_with(' '))?;
+    let mention = format!("{file}\", line ");
+    let own_frame = lines.iter().rev().find_map(|line| line.split_once(&mention));
+    let number = own_frame.and_then(|(_, rest)| rest.split(',').next());
+    Some((exception, number))
+}

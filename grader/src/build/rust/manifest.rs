@@ -1,0 +1,168 @@
+//! What a solution's `Cargo.toml` means for its build.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use toml::{Table, Value};
+
+use crate::base::text::{self, display, syntax_error};
+use crate::model::{Manifest, Source};
+
+#[derive(Clone)]
+pub struct Package {
+    pub edition: String,
+    /// The crates that the solution depends on.
+    pub crates: Vec<String>,
+    /// The folders of those that are the user's own.
+    pub(super) local_crates: Vec<PathBuf>,
+    /// The tables that Cargo needs for them, with nothing left that refers to the workspace.
+    pub(super) tables: Table,
+}
+
+impl Default for Package {
+    fn default() -> Self {
+        Self {
+            edition: "2021".into(),
+            crates: Vec::new(),
+            local_crates: Vec::new(),
+            tables: Table::new(),
+        }
+    }
+}
+
+/// The manifest in a folder; empty if there is none.
+fn read(folder: &Path) -> Result<Table> {
+    let path = folder.join("Cargo.toml");
+    if path.symlink_metadata().is_err() {
+        return Ok(Table::new());
+    }
+    let text = text::read_to_string(&path)?;
+    text.parse::<Table>().map_err(|error| syntax_error(&path, &text, error.span(), error.message()))
+}
+
+fn lookup<'a>(table: &'a Table, keys: &[&str]) -> Option<&'a Value> {
+    keys[1..].iter().try_fold(table.get(keys[0])?, |value, key| value.get(key))
+}
+
+fn children(table: Option<&mut Value>) -> impl Iterator<Item = (&String, &mut Value)> {
+    table.and_then(Value::as_table_mut).into_iter().flatten()
+}
+
+/// Makes a dependency's path absolute.
+fn anchor(dependency: &mut Value, base: &Path) {
+    if let Some(Value::String(path)) = dependency.get_mut("path") {
+        *path = base.join(&path).to_string_lossy().into_owned();
+    }
+}
+
+/// The crates under `[workspace.dependencies]`, with absolute paths.
+pub(super) fn shared_crates(root: &Path) -> Result<Table> {
+    let manifest = read(root)?;
+    let shared = lookup(&manifest, &["workspace", "dependencies"]).and_then(Value::as_table);
+    let mut shared = shared.cloned().unwrap_or_default();
+    shared.iter_mut().for_each(|(_, dependency)| anchor(dependency, root));
+    Ok(shared)
+}
+
+/// The packages that a manifest depends on, under their own names.
+pub(super) fn package_names(tables: &Table) -> Vec<String> {
+    let name_of = |(key, dependency): (&String, &mut Value)| {
+        dependency.get("package").and_then(Value::as_str).unwrap_or(key).to_owned()
+    };
+    dependencies(&mut tables.clone()).into_iter().map(name_of).collect()
+}
+
+/// Those of every platform.
+fn dependencies(tables: &mut Table) -> Vec<(&String, &mut Value)> {
+    let mut dependencies = Vec::new();
+    for (key, table) in tables {
+        if key == "dependencies" {
+            dependencies.extend(children(Some(table)));
+        } else if key == "target" {
+            for (_, platform) in children(Some(table)) {
+                dependencies.extend(children(platform.get_mut("dependencies")));
+            }
+        }
+    }
+    dependencies
+}
+
+pub fn package_name(folder: &Path) -> Option<String> {
+    Some(lookup(&read(folder).ok()?, &["package", "name"])?.as_str()?.to_owned())
+}
+
+impl Package {
+    pub fn of(source: &Source, root: &Path) -> Result<Self> {
+        let mut package = match &source.manifest {
+            Manifest::None => Self::default(),
+            Manifest::In(folder) => Self::read(folder, root)?,
+            // A manifest that cannot be read is reported for the solution, whose it is.
+            Manifest::IfItHasCrates(folder) => {
+                let package = Self::read(folder, root).ok();
+                package.filter(|package| !package.crates.is_empty()).unwrap_or_default()
+            }
+        };
+        if let Some(edition) = &source.edition {
+            package.edition.clone_from(edition);
+        }
+        Ok(package)
+    }
+
+    /// The manifest in the folder `package`.
+    pub fn read(package: &Path, root: &Path) -> Result<Self> {
+        let file = || display(&package.join("Cargo.toml"));
+        let inherit = |section, key: &str| {
+            let value = lookup(&read(root)?, &["workspace", section, key]).cloned();
+            value.with_context(|| format!("{}: the workspace has no {key} to inherit", file()))
+        };
+        let mut tables = read(package)?;
+        let mut manifest = Self::default();
+        if let Some(edition) = lookup(&tables, &["package", "edition"]) {
+            let edition =
+                if edition.is_table() { inherit("package", "edition")? } else { edition.clone() };
+            match edition.as_str().filter(|year| year.parse::<u16>().is_ok()) {
+                Some(year) => manifest.edition = year.to_owned(),
+                None => bail!("{}: edition must be a year in quotes, not {edition}", file()),
+            }
+        }
+
+        tables.retain(|key, _| ["dependencies", "target", "features"].contains(&key));
+        for (name, dependency) in dependencies(&mut tables) {
+            if let Some(own) = dependency.as_table_mut()
+                && own.remove("workspace").is_some()
+            {
+                let mut shared = inherit("dependencies", name)?;
+                anchor(&mut shared, root);
+                merge(own, shared);
+            }
+            anchor(dependency, package);
+            manifest.crates.push(name.clone());
+            manifest
+                .local_crates
+                .extend(dependency.get("path").and_then(Value::as_str).map(PathBuf::from));
+        }
+        if !manifest.crates.is_empty()
+            && let Some(mut patch) = read(root)?.remove("patch")
+        {
+            for (_, patched) in children(Some(&mut patch)).flat_map(|(_, t)| children(Some(t))) {
+                anchor(patched, root);
+            }
+            tables.insert("patch".into(), patch);
+        }
+        Ok(Self { tables, ..manifest })
+    }
+}
+
+/// Adds what the workspace says of a dependency to what the package says. Features add up.
+fn merge(own: &mut Table, shared: Value) {
+    let shared = match shared {
+        Value::Table(table) => table,
+        version => Table::from_iter([("version".to_owned(), version)]),
+    };
+    for (key, value) in shared {
+        match (own.get_mut(&key), value) {
+            (Some(Value::Array(features)), Value::Array(more)) => features.extend(more),
+            (_, value) => _ = own.insert(key, value),
+        }
+    }
+}

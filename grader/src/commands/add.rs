@@ -1,0 +1,316 @@
+use std::fs;
+use std::io::{self, IsTerminal, Read, Write};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempPath;
+
+use super::options::{Named, plain_grader};
+use crate::base::disk::{TempDir, scratch_file};
+use crate::base::files::is_taken;
+use crate::base::text::{self, display, unused};
+use crate::judge::{self, Grader, HelperProgram};
+use crate::model::{Exit, Problem, Role};
+use crate::report::{suggest, terminal};
+use crate::run::Runner;
+use crate::workspace::{Additions, CaseStore, Half, Stored, Workspace};
+
+const STDIN: &str = "-";
+/// A terminal drops what is typed or pasted beyond this on one line.
+const TERMINAL_LINE: usize = if cfg!(target_os = "linux") { 4095 } else { 1023 };
+
+/// Store a case from files, a pipe or pasted text
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  grader add cf1873a sample                     paste the input, then the answer
+  grader add cf1873a --input a.txt --answer b.txt
+  echo 15 | grader add usaco-rock largest       the reference gives the answer
+  grader add poj1753 all-black --generate 65535 the generator gives the input
+  grader add poj1753 random --generate 1-5      five cases, random-1 to random-5")]
+pub struct Args {
+    #[command(flatten)]
+    problem: Named,
+    /// The case's name [default: the lowest free number]
+    name: Option<String>,
+    /// The input's file, or - for stdin [default: stdin]
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// Take the generator's input number K, or a case for each of a range such as 0-14
+    #[arg(long, value_name = "K", conflicts_with = "input", value_parser = number_or_range)]
+    generate: Option<RangeInclusive<u64>>,
+    /// The answer's file, or - for stdin [default: the reference's output]
+    #[arg(long, value_name = "FILE")]
+    answer: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, workspace: &Workspace) -> Result<Exit> {
+        let grader = plain_grader(workspace);
+        let problem = grader.problem(&workspace.select_one(self.problem.id.as_ref())?)?;
+        if let Some(numbers) = self.generate.clone().filter(|range| range.start() < range.end()) {
+            self.add_each(&grader, &problem, numbers)?;
+            return Ok(Exit::Success);
+        }
+        let case = NewCase::named(&grader, &problem, self.name.as_deref())?;
+        // This is said before the user has pasted anything.
+        ensure!(
+            !(self.is_pasted() && case.is_taken()),
+            "{} has a case {}; choose another name",
+            problem.id,
+            case.name
+        );
+        let input = self.take_input(&case)?;
+        let (added, answer) = match self.take_answer() {
+            Ok(answer) => (case.store(&input, answer.as_deref()), answer),
+            Err(error) => (Err(error), None),
+        };
+        match added {
+            Ok(added) => terminal::say(in_words(added))?,
+            Err(error) => {
+                terminal::error(format!("{error:#}"));
+                if self.reads_stdin() || self.answer.as_ref().is_some_and(|file| file == STDIN) {
+                    say_kept(&problem.id, &case.keep_aside(&input, answer.as_deref())?);
+                }
+                return Ok(Exit::CannotJudge);
+            }
+        }
+        Ok(Exit::Success)
+    }
+
+    fn add_each(
+        &self,
+        grader: &Grader,
+        problem: &Problem,
+        numbers: RangeInclusive<u64>,
+    ) -> Result<()> {
+        ensure!(self.answer.is_none(), "one --answer cannot serve several inputs");
+        for k in numbers {
+            // `small/` gives `small/3`, and `random` gives `random-3`.
+            let name = self.name.as_ref().map(|name| {
+                if name.ends_with('/') { format!("{name}{k}") } else { format!("{name}-{k}") }
+            });
+            let case = NewCase::named(grader, problem, name.as_deref())?;
+            let added = case.store(&case.generate(k)?, None)?;
+            terminal::say(in_words(added))?;
+        }
+        Ok(())
+    }
+
+    fn reads_stdin(&self) -> bool {
+        self.generate.is_none() && self.input.as_ref().is_none_or(|file| file == STDIN)
+    }
+
+    fn is_pasted(&self) -> bool {
+        self.reads_stdin() && io::stdin().is_terminal()
+    }
+
+    fn take_input(&self, case: &NewCase) -> Result<TempPath> {
+        if let Some(numbers) = &self.generate {
+            return case.generate(*numbers.start());
+        }
+        let is_piped = self.reads_stdin() && !self.is_pasted();
+        ensure!(
+            !(is_piped && self.answer.as_ref().is_some_and(|file| file == STDIN)),
+            "the input and the answer cannot both come from one pipe"
+        );
+        let file = self.input.as_deref().unwrap_or(STDIN.as_ref());
+        let input = take(file, "Paste the input, then press Ctrl-D on an empty line:")?;
+        ensure!(
+            !self.reads_stdin() || has_text(&input),
+            "no input was given; pipe it in, or name a file with --input"
+        );
+        Ok(input)
+    }
+
+    fn take_answer(&self) -> Result<Option<TempPath>> {
+        let prompt = "Paste the answer, then press Ctrl-D (at once, to give none):";
+        Ok(match &self.answer {
+            Some(file) => Some(take(file, prompt)?),
+            None if self.is_pasted() => Some(take(STDIN.as_ref(), prompt)?).filter(has_text),
+            None => None,
+        })
+    }
+}
+
+fn number_or_range(word: &str) -> Result<RangeInclusive<u64>, &'static str> {
+    let (first, last) = word.split_once('-').unwrap_or((word, word));
+    match (first.parse(), last.parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("give a number, or a range such as 0-14"),
+    }
+}
+
+fn has_text(file: &TempPath) -> bool {
+    file.metadata().is_ok_and(|file| file.len() > 0)
+}
+
+/// A copy of a file, which may be a pipe, or of stdin.
+fn take(file: &Path, prompt: &str) -> Result<TempPath> {
+    let mut copy = scratch_file()?;
+    if file != STDIN {
+        let copied = io::copy(&mut text::open(file)?, &mut copy);
+        copied.with_context(|| format!("cannot read {}", display(file)))?;
+    } else if io::stdin().is_terminal() {
+        terminal::note(prompt);
+        let mut text = Vec::new();
+        io::stdin().read_to_end(&mut text)?;
+        ensure!(
+            text.split(|&byte| byte == b'\n').all(|line| line.len() < TERMINAL_LINE),
+            "the terminal cuts a line after {TERMINAL_LINE} bytes; use a file or a pipe for this case"
+        );
+        copy.write_all(&text)?;
+    } else {
+        io::copy(&mut io::stdin(), &mut copy)?;
+    }
+    Ok(copy.into_temp_path())
+}
+
+fn say_kept(id: &str, files: &[PathBuf]) {
+    let names: Vec<_> = files.iter().map(|file| display(file)).collect();
+    let mut flags = Vec::new();
+    for (flag, name) in ["--input", "--answer"].into_iter().zip(&names) {
+        flags.extend([flag, name]);
+    }
+    let (names, again) = (names.join(" and "), suggest::command("add", &[id], &flags));
+    terminal::note(format!("your text is kept in {names}; to try again: {again}"));
+}
+
+fn in_words(added: Added) -> String {
+    let (files, answer) = match added {
+        Added::Already(file) => return format!("{} already holds this case", display(&file)),
+        Added::Stored(files, answer) => (files, answer),
+    };
+    let files: Vec<_> = files.iter().map(|file| display(file)).collect();
+    let remark = match answer {
+        Answer::Given => String::new(),
+        Answer::From(reference) => format!("; the answer is from {reference}"),
+        Answer::NoneFor(Role::Interactor) => "; the interactor judges it".into(),
+        Answer::NoneFor(role) => format!(" with no answer; the {} judges it", role.name()),
+        Answer::Missing => " with no answer, so it is UNCHECKED until it has one".into(),
+    };
+    format!("stored {}{remark}", files.join(" and "))
+}
+
+// Stores one case, with the reference's answer if the user gives none.
+
+/// A case whose name is settled, before its text is taken.
+pub struct NewCase<'a> {
+    grader: &'a Grader<'a>,
+    problem: &'a Problem,
+    store: CaseStore,
+    pub name: String,
+}
+
+pub enum Added {
+    /// This input's file already holds the same case.
+    Already(PathBuf),
+    Stored(Vec<PathBuf>, Answer),
+}
+
+/// What the new case is judged by.
+pub enum Answer {
+    Given,
+    /// The output of the reference with this name.
+    From(String),
+    NoneFor(Role),
+    Missing,
+}
+
+impl<'a> NewCase<'a> {
+    /// With no name it gets the lowest free number.
+    pub fn named(grader: &'a Grader, problem: &'a Problem, name: Option<&str>) -> Result<Self> {
+        let store = CaseStore::open(&problem.folders.testdata)?;
+        let name = name.map_or_else(|| store.free_number(), without_extension);
+        store.check_name(&name)?;
+        Ok(Self { grader, problem, store, name })
+    }
+
+    pub fn is_taken(&self) -> bool {
+        self.store.has_answer(&self.name)
+    }
+
+    pub fn generate(&self, k: u64) -> Result<TempPath> {
+        let generator = self.helper(Role::Generator)?;
+        generator.with_context(|| format!("{} has no generator", self.problem.id))?.generate(k)
+    }
+
+    pub fn store(&self, input: &Path, answer: Option<&Path>) -> Result<Added> {
+        let given = judge::input_as_given(self.problem, input, &Runner::take()?)?;
+        if let Err(error) = self.validate(&given.path) {
+            self.grader.observer.warn(&format!("{error:#}"));
+        }
+        let (found, origin) = match answer {
+            Some(_) => (None, Answer::Given),
+            None => self
+                .find_answer(&given.path)
+                .context("the case was not stored, for want of an answer")?,
+        };
+
+        let mut additions = Additions::default();
+        let file = self.store.path(&self.name, "in");
+        match self.store.put(&mut additions, &self.name, input, answer.or(found.as_deref()))? {
+            Stored::New => Ok(Added::Stored(additions.keep(), origin)),
+            Stored::Same => Ok(Added::Already(file)),
+            Stored::Conflict => {
+                bail!("{} exists with other content; choose another name", display(&file))
+            }
+        }
+    }
+
+    /// Keeps the text of a case that could not be stored, and returns its one or two files.
+    pub fn keep_aside(&self, input: &Path, answer: Option<&Path>) -> Result<Vec<PathBuf>> {
+        let folder = self.grader.workspace.cache().join("not-stored").join(&self.problem.id);
+        let name = unused("case", |name| is_taken(&folder.join(name).with_extension("in")));
+        let mut kept = Vec::new();
+        for (text, extension) in [(Some(input), "in"), (answer, "out")] {
+            if let Some(text) = text {
+                let file = folder.join(&name).with_extension(extension);
+                TempDir::place(&file, |draft| fs::copy(text, draft).map(drop))?;
+                kept.push(file);
+            }
+        }
+        Ok(kept)
+    }
+
+    fn helper(&self, role: Role) -> Result<Option<HelperProgram<'a>>> {
+        HelperProgram::build(self.problem, role, &self.grader.builder)
+    }
+
+    fn validate(&self, input: &Path) -> Result<()> {
+        match self.helper(Role::Validator)? {
+            Some(validator) => validator.validate(input),
+            None => Ok(()),
+        }
+    }
+
+    fn find_answer(&self, input: &Path) -> Result<(Option<TempPath>, Answer)> {
+        if self.problem.has(Role::Interactor)? {
+            return self.find_answer_by_dialogue(input);
+        }
+        Ok(match self.helper(Role::Reference)? {
+            Some(reference) => (Some(reference.answer(input)?), Answer::From(reference.name())),
+            None if self.problem.has(Role::Checker)? => (None, Answer::NoneFor(Role::Checker)),
+            None => (None, Answer::Missing),
+        })
+    }
+
+    fn find_answer_by_dialogue(&self, input: &Path) -> Result<(Option<TempPath>, Answer)> {
+        if self.problem.takes_answers_from_dialogues()?
+            && let Some(reference) = self.helper(Role::Reference)?
+            && let Some(interactor) = self.helper(Role::Interactor)?
+        {
+            let answer = reference.answer_through(&interactor, input)?;
+            return Ok((Some(answer), Answer::From(reference.name())));
+        }
+        Ok((None, Answer::NoneFor(Role::Interactor)))
+    }
+}
+
+fn without_extension(name: &str) -> String {
+    match name.rsplit_once('.') {
+        Some((stem, extension)) if Half::of_extension(extension).is_some() => stem.to_owned(),
+        _ => name.to_owned(),
+    }
+}

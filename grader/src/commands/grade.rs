@@ -1,0 +1,100 @@
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+
+use super::new;
+use super::options::{Running, Several};
+use crate::contest;
+use crate::inputs;
+use crate::judge::{Grader, first_solution_failure, grade};
+use crate::model::Exit;
+use crate::report::{self, brief, json, suggest, summary, terminal};
+use crate::workspace::Workspace;
+
+/// Build the solutions and judge them on their cases
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  grader grade                            every problem
+  grader grade 'poj*' --fail-fast         some, each up to its first failure
+  grader grade --failed                   those that failed last time
+  grader grade poj1753 --case sample-1    one case
+  grader grade poj1753 --solution try.cpp another file")]
+pub struct Args {
+    #[command(flatten)]
+    problems: Several,
+    /// Only this case, group, folder or pattern; may be repeated
+    #[arg(long, value_name = "NAME")]
+    case: Vec<String>,
+    /// Only the problems that failed when they were last graded
+    #[arg(long)]
+    failed: bool,
+    /// Stop each problem, or each of its groups, at the first failing case, as a judge does
+    #[arg(long)]
+    fail_fast: bool,
+    /// Show every case with the end of its stderr, every failure in full, and the compiler's warnings
+    #[arg(short, long)]
+    verbose: bool,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    /// Skip a problem with no solution or cases, and try a debug build after the report
+    #[arg(long, hide = true, alias = "skip-unready")]
+    for_watch: bool,
+    /// For `watch`: print only the totals and the IDs that did not pass
+    #[arg(long, hide = true)]
+    brief: bool,
+    #[command(flatten)]
+    running: Running,
+}
+
+impl Args {
+    pub fn run(self, workspace: &Workspace) -> Result<Exit> {
+        let started = Instant::now();
+        let grader = self.running.start(workspace)?;
+        for id in new::without_manifest(workspace)? {
+            let new = suggest::command("new", &[&id], &[]);
+            terminal::warn(format!(
+                "solutions/{id} has no Cargo.toml, so Cargo refuses the workspace; `{new}` adds it"
+            ));
+        }
+        let mut chosen = workspace.select(&self.problems.ids)?;
+        if self.failed {
+            chosen.retain(|choice| contest::has_failed(&grader, &choice.id));
+            ensure!(
+                !chosen.is_empty(),
+                "nothing to grade: no problem failed when it was last graded"
+            );
+        }
+        if self.for_watch {
+            // `watch` names every problem, but one that is not ready must be SKIP and not FAIL.
+            chosen.iter_mut().for_each(|choice| choice.by_name = false);
+        }
+        let entries = grade::entries(&grader, chosen, &self.case)?;
+        let graded = if self.case.is_empty() {
+            contest::grade_and_record(&grader, entries, self.fail_fast)
+        } else {
+            grade::grade(&grader, entries, self.fail_fast)
+        };
+        if self.json {
+            json::print(&graded)?;
+        } else if self.brief {
+            brief::page(&graded, started.elapsed()).print()?;
+        } else {
+            let detailed = summary::detailed(&graded, self.verbose);
+            let tests = inputs::quick_failing_tests(&grader, &detailed);
+            summary::page(&graded, &tests, self.verbose, started.elapsed()).print()?;
+            if self.for_watch {
+                // `watch` has shown the verdict, and has nothing better to do until the next save.
+                detailed.iter().try_for_each(|problem| try_debug_build(&grader, problem))?;
+            }
+        }
+        Ok(grade::exit(&graded))
+    }
+}
+
+fn try_debug_build(grader: &Grader, graded: &grade::Graded) -> Result<()> {
+    let Some(case) = first_solution_failure(&graded.cases) else { return Ok(()) };
+    let Some(finding) = inputs::debug_rerun(grader, graded) else { return Ok(()) };
+    report::cause::debug_page(&format!("{} {}: ", graded.entry.id, case.name), &finding).print()
+}

@@ -1,0 +1,114 @@
+use std::path::PathBuf;
+use std::sync::mpsc::Receiver;
+
+use anyhow::Result;
+
+use super::options::NewLanguage;
+use crate::base::text::{clip, count, display, escape};
+use crate::contest::{self, Inbox, Received, Refusal, Sent, open};
+use crate::model::Exit;
+use crate::report::progress::{self, OnTerminal};
+use crate::report::terminal::{self, BOLD, Page};
+use crate::workspace::Workspace;
+
+/// Take problems from the Competitive Companion browser extension
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  grader listen                 then click the extension's + on a problem or a contest
+  grader listen --port 10043    if another tool has the usual port")]
+pub struct Args {
+    #[command(flatten)]
+    listening: Listening,
+}
+
+/// Shared with `watch`.
+#[derive(clap::Args)]
+pub struct Listening {
+    /// The port on localhost
+    #[arg(long, value_name = "N", default_value_t = 27121)]
+    port: u16,
+    #[command(flatten)]
+    language: NewLanguage,
+}
+
+/// A port that is open, and what is done with the problems that come to it.
+pub struct Listener {
+    root: PathBuf,
+    language: Option<String>,
+    requests: Receiver<Result<Sent, Refusal>>,
+}
+
+impl Args {
+    pub fn run(self, workspace: &Workspace) -> Result<Exit> {
+        self.listening.start(workspace)?.serve()?;
+        Ok(Exit::Success)
+    }
+}
+
+impl Listening {
+    pub fn start(&self, workspace: &Workspace) -> Result<Listener> {
+        let language = self.language.name(workspace)?.map(str::to_owned);
+        let (port, requests) = contest::serve(self.port)?;
+        terminal::say(format!(
+            "listening on 127.0.0.1:{port}; click Competitive Companion's + on a problem (Ctrl-C stops)"
+        ))?;
+        Ok(Listener { root: workspace.root.clone(), language, requests })
+    }
+}
+
+impl Listener {
+    /// It returns only with an error.
+    pub fn serve(self) -> Result<()> {
+        let mut inbox = Inbox::default();
+        for request in &self.requests {
+            match request {
+                Ok(sent) => self.take(&mut inbox, &sent)?,
+                Err(refusal) => {
+                    progress::make_room();
+                    terminal::warn(format!("refused a request: {}", escape(refusal.reason)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&self, inbox: &mut Inbox, sent: &Sent) -> Result<()> {
+        let title = clip(&escape(&sent.name), 60);
+        // The workspace is opened anew, since `grader.toml` may have changed.
+        let stored = Workspace::open(self.root.clone()).and_then(|workspace| {
+            let received = inbox.receive(&workspace, sent, self.language.as_deref())?;
+            Ok((workspace, received))
+        });
+        progress::make_room();
+        let (workspace, received) = match stored {
+            Ok(stored) => stored,
+            Err(error) => {
+                terminal::error(format!("cannot store {title}: {error:#}"));
+                return Ok(());
+            }
+        };
+        page(&title, &received).print()?;
+        if received.is_solution_new
+            && let Err(error) = open(&workspace, &received.solution, &OnTerminal)
+        {
+            terminal::warn(format!("{error:#}"));
+        }
+        Ok(())
+    }
+}
+
+fn page(title: &str, received: &Received) -> Page {
+    let samples = if received.was_known {
+        format!("already here, {}", count(received.new_samples, "new sample"))
+    } else {
+        count(received.new_samples, "sample")
+    };
+    let mut page = Page::default();
+    page.put(BOLD, &received.id);
+    page.line(format!("  {title}: {samples}; edit {}", display(&received.solution)));
+    for remark in &received.remarks {
+        page.pad(2).line(remark);
+    }
+    page
+}

@@ -1,0 +1,126 @@
+//! The command line. Each command has a file, with its arguments and its help.
+
+mod add;
+mod completions;
+mod copy;
+mod diff;
+mod grade;
+mod import;
+mod init;
+mod list;
+mod listen;
+mod new;
+mod options;
+mod run;
+mod stress;
+mod verify;
+mod watch;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Parser, Subcommand};
+
+use crate::base::text::display;
+use crate::base::{cleanup, disk};
+use crate::model::{Exit, Fault};
+use crate::report::{suggest, terminal};
+use crate::workspace::{Place, Workspace};
+
+/// A local grader for online-judge problems. `just X` is `grader X`.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "\
+Examples:
+  grader grade                  grade every problem
+  grader diff poj1753           show all of the first failure
+
+Exit codes: 0 all AC, 1 a solution failed, 2 could not judge or wrong usage"
+)]
+pub struct Cli {
+    /// The workspace [default: the nearest folder upward with problems/ or testdata/]
+    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
+    root: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Grade(grade::Args),
+    Diff(diff::Args),
+    Run(run::Args),
+    List(list::Args),
+    New(new::Args),
+    Add(add::Args),
+    Import(import::Args),
+    Init(init::Args),
+    Completions(completions::Args),
+    Copy(copy::Args),
+    Stress(stress::Args),
+    Verify(verify::Args),
+    Listen(listen::Args),
+    Watch(watch::Args),
+}
+
+impl Cli {
+    pub fn run(self) -> Result<Exit> {
+        let workspace = || open_workspace(self.root.as_deref());
+        match self.command {
+            Command::Grade(args) => args.run(&workspace()?),
+            Command::Diff(args) => args.run(&workspace()?),
+            Command::Run(args) => args.run(&workspace()?),
+            Command::List(args) => args.run(&workspace()?),
+            Command::New(args) => args.run(&workspace()?),
+            Command::Add(args) => args.run(&workspace()?),
+            Command::Import(args) => args.run(&workspace()?),
+            Command::Init(args) => args.run(self.root.as_deref()),
+            Command::Completions(args) => args.run(),
+            Command::Copy(args) => args.run(&workspace()?),
+            Command::Stress(args) => args.run(&workspace()?),
+            Command::Verify(args) => args.run(&workspace()?),
+            Command::Listen(args) => args.run(&workspace()?),
+            Command::Watch(args) => args.run(&workspace()?),
+        }
+    }
+}
+
+fn open_workspace(root: Option<&Path>) -> Result<Workspace> {
+    let workspace = Workspace::open(find_root(root)?)?;
+    disk::sweep(workspace.cache().join("temporary"));
+    Ok(workspace)
+}
+
+fn find_root(given: Option<&Path>) -> Result<PathBuf> {
+    let Some(given) = given else {
+        let here = std::env::current_dir().context("cannot read the current folder")?;
+        let root = Workspace::root_above(&here).context(
+            "no folder from here upward holds problems/ or testdata/; \
+             give --root DIR, or make a workspace with `grader init DIR`",
+        )?;
+        return Ok(root.to_owned());
+    };
+    let root = given.canonicalize().with_context(|| format!("--root {}", display(given)))?;
+    ensure!(
+        Place::ALL.iter().any(|place| place.exists_in(&root)),
+        "{} holds neither problems/ nor testdata/; `grader init DIR` makes a workspace",
+        display(given)
+    );
+    suggest::remember_root(given);
+    Ok(root)
+}
+
+// Commands, reports and the terminal: the only part that prints, or knows a flag.
+
+pub fn main() -> Exit {
+    let cli = Cli::parse();
+    let ran = cleanup::exit_on(&crate::run::ending_signals()).and_then(|()| cli.run());
+    ran.unwrap_or_else(|error| refuse(error.into()))
+}
+
+/// Says why a command cannot do its work.
+fn refuse(fault: Fault) -> Exit {
+    terminal::error(suggest::message_of(&fault));
+    Exit::CannotJudge
+}

@@ -1,0 +1,164 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::value_parser;
+
+use super::options::{Named, NewLanguage, plain_grader};
+use crate::base::text::display;
+use crate::judge::Grader;
+use crate::model::{Exit, Role, SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
+use crate::report::suggest;
+use crate::report::terminal::{self, BOLD, Page};
+use crate::workspace::{Place, Plan, Workspace, cases, manifest, scaffold};
+
+/// Make the folders of a new problem, or add what one lacks
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  grader new cf1873a --title 'Short Sort' --time-limit-ms 1000
+  grader new cf1873b --language cpp        make solutions/cf1873b.cpp
+  grader new cf1873a --checker --stress    add helpers to a problem that exists
+
+If solutions/template.rs (or .cpp, and so on) exists, a new solution is a copy of it.")]
+pub struct Args {
+    #[command(flatten)]
+    problem: Named,
+    #[command(flatten)]
+    language: NewLanguage,
+    /// The name shown in reports
+    #[arg(long, allow_hyphen_values = true)]
+    title: Option<String>,
+    /// The problem's page
+    #[arg(long)]
+    url: Option<String>,
+    /// The limit on CPU time [default: 2000]
+    #[arg(long, value_name = "MS", value_parser = value_parser!(u64).range(TIME_LIMITS_MS))]
+    time_limit_ms: Option<u64>,
+    /// The limit on memory [default: 256]
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u64).range(SIZE_LIMITS_MIB))]
+    memory_limit_mib: Option<u64>,
+    /// Add a checker to edit, for a problem with many right outputs
+    #[arg(long)]
+    checker: bool,
+    /// Add a generator and a reference to edit, for `stress`
+    #[arg(long)]
+    stress: bool,
+    /// Add only the generator, for a problem whose checker needs no answer
+    #[arg(long)]
+    generator: bool,
+    /// Add a validator to edit, which checks inputs against the statement
+    #[arg(long)]
+    validator: bool,
+    /// Add an interactor to edit, for an interactive problem
+    #[arg(long)]
+    interactor: bool,
+}
+
+impl Args {
+    pub fn run(self, workspace: &Workspace) -> Result<Exit> {
+        let id = match &self.problem.id {
+            Some(word) => workspace.id_from(word),
+            None => workspace.id_here().context("give the new problem an ID, such as cf1873a")?,
+        };
+        let language = self.language.name(workspace)?;
+        let plan = Plan { settings: &self.settings(), helpers: &self.helpers(), language };
+        let made = make(&plain_grader(workspace), &id, &plan)?;
+        for path in &made.paths {
+            terminal::say(format!(
+                "made {}{}",
+                display(path),
+                if path.is_dir() { "/" } else { "" }
+            ))?;
+        }
+        for name in &made.crates {
+            terminal::say(format!("added {name} to solutions/{id}/Cargo.toml"))?;
+        }
+        made.manifest?;
+        let has_changed = !made.paths.is_empty() || !made.crates.is_empty();
+        ensure!(has_changed, "{id} already exists, and there is nothing to add");
+
+        let mut page = Page::default();
+        page.end().line("Next:");
+        for source in made.paths.iter().filter(|path| workspace.languages.of_file(path).is_ok()) {
+            page.line(format!("  edit {}", display(source)));
+        }
+        let can_stress = self.stress || self.generator;
+        for (name, is_next) in [("add", made.needs_cases), ("grade", true), ("stress", can_stress)]
+        {
+            if is_next {
+                page.pad(2).put(BOLD, suggest::command(name, &[&id], &[])).end();
+            }
+        }
+        page.print()?;
+        Ok(Exit::Success)
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            title: self.title.clone(),
+            url: self.url.clone(),
+            time_limit_ms: self.time_limit_ms,
+            memory_limit_mib: self.memory_limit_mib,
+            ..Settings::default()
+        }
+    }
+
+    fn helpers(&self) -> Vec<Role> {
+        let mut helpers = Vec::new();
+        if self.checker {
+            helpers.push(Role::Checker);
+        }
+        if self.stress || self.generator {
+            helpers.push(Role::Generator);
+        }
+        if self.stress {
+            helpers.push(Role::Reference);
+        }
+        if self.validator {
+            helpers.push(Role::Validator);
+        }
+        if self.interactor {
+            helpers.push(Role::Interactor);
+        }
+        helpers
+    }
+}
+
+// Makes a problem's folders, or what they lack.
+
+pub struct Made {
+    pub paths: Vec<PathBuf>,
+    /// The workspace's crates that were added to a manifest that was there.
+    pub crates: Vec<String>,
+    /// Whether Cargo takes the solution's manifest, which may be the user's own.
+    pub manifest: Result<()>,
+    pub needs_cases: bool,
+}
+
+pub fn make(grader: &Grader, id: &str, plan: &Plan) -> Result<Made> {
+    let workspace = grader.workspace;
+    let paths = scaffold::make(workspace, id, plan)?.paths;
+
+    let folders = workspace.folders(id);
+    let problem_toml = folders.problem.join(Settings::FILE);
+    if *plan.settings != Settings::default() && !paths.contains(&problem_toml) {
+        let file = display(&problem_toml);
+        let unchanged =
+            format!("{file} exists and is unchanged: set the title, link and limits there");
+        grader.observer.warn(&unchanged);
+    }
+    let needs_cases = cases::find(&folders.testdata).is_ok_and(|cases| cases.is_empty());
+    let is_new = paths.contains(&folders.solution.join("Cargo.toml"));
+    let crates = if is_new { Vec::new() } else { manifest::add_crates(workspace, id)? };
+    Ok(Made { paths, crates, manifest: manifest::check(workspace, id), needs_cases })
+}
+
+/// The solution folders over which Cargo refuses the whole workspace, for want of a manifest.
+pub fn without_manifest(workspace: &Workspace) -> Result<Vec<String>> {
+    if !workspace.root.join("Cargo.toml").exists() {
+        return Ok(Vec::new());
+    }
+    let mut ids = workspace.ids_in(Place::Solutions)?;
+    ids.retain(|id| !workspace.folder(Place::Solutions, id).join("Cargo.toml").exists());
+    Ok(ids)
+}

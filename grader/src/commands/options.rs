@@ -1,0 +1,152 @@
+//! The arguments that several commands share.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use crate::base::parallel;
+use crate::base::text::display;
+use crate::judge::{Entry, Grader};
+use crate::model::{Case, Config, Options, Problem};
+use crate::report::progress::OnTerminal;
+use crate::report::{suggest, terminal};
+use crate::workspace::{Choice, Workspace, cases};
+
+/// For a command that runs no solution.
+pub fn plain_grader(workspace: &Workspace) -> Grader<'_> {
+    Grader::new(workspace, Options::default(), &OnTerminal)
+}
+
+/// For every command that runs a solution.
+#[derive(clap::Args)]
+pub struct Running {
+    /// Use this file, in any language, in place of the solution
+    #[arg(long, value_name = "FILE")]
+    solution: Option<PathBuf>,
+    /// Build the solution with checks and sanitizers, and give it more time and memory for them
+    #[arg(long)]
+    debug: bool,
+    /// How many programs run at once [default: the number of cores]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub jobs: Option<u16>,
+}
+
+impl Running {
+    /// Starts the threads, and turns the flags into options.
+    pub fn start<'a>(&self, workspace: &'a Workspace) -> Result<Grader<'a>> {
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        parallel::start_threads(self.jobs.map_or(cores, usize::from))?;
+
+        let mut options = Options { solution_override: None, debug: self.debug };
+        let mut flags = Vec::new();
+        if let Some(file) = &self.solution {
+            ensure!(file.is_file(), "--solution {}: there is no such file", display(file));
+            workspace.languages.of_file(file)?;
+            options.solution_override = Some(std::path::absolute(file)?);
+            flags.extend(["--solution".into(), file.to_string_lossy().into_owned()]);
+        }
+        if self.debug {
+            flags.push("--debug".into());
+            terminal::note("a debug build gets more time and memory than a judge would give");
+        }
+        suggest::remember_program(flags);
+        if let Some(scale) = workspace.config.time_scale.filter(|&scale| scale != 1.0) {
+            let file = Config::FILE;
+            terminal::note(format!("time limits are multiplied by {scale} (time_scale in {file})"));
+        }
+        Ok(Grader::new(workspace, options, &OnTerminal))
+    }
+}
+
+/// For the commands that make solutions.
+#[derive(clap::Args)]
+pub struct NewLanguage {
+    /// The solution's language: rust, cpp, c, python or one of your own [default: grader.toml's, else rust]
+    #[arg(long, value_name = "NAME")]
+    language: Option<String>,
+}
+
+impl NewLanguage {
+    pub fn name(&self, workspace: &Workspace) -> Result<Option<&str>> {
+        if let Some(name) = &self.language {
+            workspace.languages.named(name)?;
+        }
+        Ok(self.language.as_deref())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Several {
+    /// IDs, folders or patterns [default: the problem you stand in, else all]
+    #[arg(value_name = "ID", value_hint = clap::ValueHint::DirPath)]
+    pub ids: Vec<String>,
+}
+
+/// For a command that writes to a problem, and so must not guess which.
+#[derive(clap::Args)]
+pub struct Named {
+    /// The problem's ID or folder [default: the problem you stand in]
+    #[arg(value_name = "ID", value_hint = clap::ValueHint::DirPath)]
+    pub id: Option<String>,
+}
+
+/// For a command that runs one solution.
+#[derive(clap::Args)]
+pub struct One {
+    /// The problem's ID or folder [default: the problem you stand in, else the solution saved last]
+    #[arg(value_name = "ID", value_hint = clap::ValueHint::DirPath)]
+    id: Option<String>,
+}
+
+impl One {
+    pub fn select(&self, workspace: &Workspace) -> Result<String> {
+        if self.id.is_none()
+            && let Some(id) = Self::usual(workspace)?
+        {
+            Self::announce(workspace, &id);
+            return Ok(id);
+        }
+        workspace.select_one(self.id.as_ref())
+    }
+
+    /// The problem that is meant when none is named.
+    fn usual(workspace: &Workspace) -> Result<Option<String>> {
+        match workspace.id_here() {
+            Some(id) => Ok(Some(id)),
+            None => Ok(workspace.saved_last(&workspace.ids()?).cloned()),
+        }
+    }
+
+    fn announce(workspace: &Workspace, usual: &str) {
+        if workspace.id_here().is_none() {
+            terminal::note(format!("taking {usual}, the solution saved last"));
+        }
+    }
+
+    pub fn load(&self, grader: &Grader) -> Result<Problem> {
+        grader.problem(&self.select(grader.workspace)?)
+    }
+
+    /// `ID [CASE]`. A case's name alone is enough for the problem that is meant by no ID.
+    pub fn with_case(&self, grader: &Grader, case: Option<&str>) -> Result<(Entry, Option<Case>)> {
+        let with_case = |id: &str, word| -> Result<_> {
+            let problem = grader.problem(id)?;
+            let case = cases::named(&problem, word)?;
+            Ok((Entry::named(problem), Some(case)))
+        };
+        match (self.select(grader.workspace), case) {
+            (Ok(id), Some(word)) => with_case(&id, word),
+            (Ok(id), None) => Ok((Entry::load(grader, Choice::named(id)), None)),
+            (Err(no_problem), Some(_)) => Err(no_problem),
+            (Err(no_problem), None) => match (Self::usual(grader.workspace)?, &self.id) {
+                (Some(id), Some(word)) => {
+                    let found = with_case(&id, word).or(Err(no_problem))?;
+                    Self::announce(grader.workspace, &id);
+                    Ok(found)
+                }
+                _ => Err(no_problem),
+            },
+        }
+    }
+}

@@ -1,0 +1,187 @@
+use std::io::{self, IsTerminal};
+
+use anyhow::{Context, Result};
+
+use super::options::{One, Running};
+use super::refuse;
+use crate::base::text::{self, escape, millis};
+use crate::build::rust;
+use crate::judge::{
+    self, Grader, HelperProgram, LiveRun, Runnable, Side, Wrapper, live, solution_of,
+};
+use crate::model::{Case, Exit, Fault, Judgement, Problem, Role, Symbols, Verdict};
+use crate::report::terminal::{self, DIM, Page};
+use crate::run::{Runner, Usage};
+use crate::workspace::Workspace;
+
+/// Build a solution and run it on stdin or a case, with no verdict
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  echo 3 | grader run usaco-rock
+  grader run poj1753 sample-1 --debug
+  grader run poj1753 sample-1 --under 'gdb --args'")]
+pub struct Args {
+    #[command(flatten)]
+    problem: One,
+    /// The case whose input it gets, or whose dialogue it holds [default: stdin]
+    case: Option<String>,
+    /// Start the program under this command, such as 'gdb --args' or 'valgrind'
+    #[arg(long, value_name = "COMMAND")]
+    under: Option<String>,
+    #[command(flatten)]
+    running: Running,
+}
+
+impl Args {
+    pub fn run(self, workspace: &Workspace) -> Result<Exit> {
+        let under = self.under.as_deref().map(|line| {
+            Wrapper::parse(line).context("--under needs a command, such as 'gdb --args'")
+        });
+        let under = under.transpose()?;
+        let grader = self.running.start(workspace)?;
+        let (entry, case) = self.problem.with_case(&grader, self.case.as_deref())?;
+        let problem = entry.problem()?;
+        let runnable = match build(&grader, problem, under.as_ref()) {
+            Ok(runnable) => runnable,
+            Err(fault) => return Ok(refuse(fault)),
+        };
+        if let Some(case) = &case
+            && problem.has(Role::Interactor)?
+        {
+            return show_dialogue(&grader, problem, runnable, case, under.as_ref());
+        }
+        if case.is_none() && under.is_none() && io::stdin().is_terminal() {
+            terminal::note("Type the input; Ctrl-D ends it.");
+        }
+        let ran = run(problem, runnable, case.as_ref(), under.as_ref())?;
+        match ran.output_file {
+            Some(Ok(file)) => terminal::print_raw(file)?,
+            Some(Err(missing)) => terminal::warn(missing.to_string()),
+            None => {}
+        }
+        if under.is_some() {
+            // How it ended, and what it used, are the tool's.
+            return Ok(Exit::Success);
+        }
+        let usage = format!("{}, {}", millis(ran.usage.cpu), ran.usage.memory);
+        match ran.failure {
+            Some(failure) => terminal::warn(format!("the program {} ({usage})", failure.reason())),
+            None if io::stderr().is_terminal() => terminal::note(format!("({usage})")),
+            None => {}
+        }
+        Ok(Exit::Success)
+    }
+}
+
+fn show_dialogue(
+    grader: &Grader,
+    problem: &Problem,
+    runnable: Runnable,
+    case: &Case,
+    under: Option<&Wrapper>,
+) -> Result<Exit> {
+    let mut screen = LiveDialogue::default();
+    let mut on_words = |speaker, words: &[u8]| screen.show(speaker, words);
+    let (usage, failure) = dialogue(grader, problem, runnable, case, under, &mut on_words)?;
+    screen.finish()?;
+    let usage = format!("{}, {}", millis(usage.cpu), usage.memory);
+    terminal::note(match failure {
+        None => format!("the interactor accepts it ({usage})"),
+        Some(failure) => match failure.verdict {
+            Verdict::Wa => format!("the interactor rejects it: {} ({usage})", failure.reason()),
+            Verdict::Fail => anyhow::bail!("{}", failure.reason()),
+            _ => format!("the program {} ({usage})", failure.reason()),
+        },
+    });
+    Ok(Exit::Success)
+}
+
+// Runs a solution for the user to watch.
+
+const BACKTRACE: &str = "RUST_BACKTRACE";
+
+pub fn build(
+    grader: &Grader,
+    problem: &Problem,
+    under: Option<&Wrapper>,
+) -> Result<Runnable, Fault> {
+    let mut source = solution_of(problem)?;
+    let backtrace = std::env::var_os(BACKTRACE).filter(|_| source.language == rust::NAME);
+    if under.is_some_and(Wrapper::is_debugger) {
+        source.symbols = Symbols::Everything;
+    } else if under.is_some() || backtrace.as_ref().is_some_and(|style| style != "0") {
+        source.symbols = Symbols::Lines;
+    }
+    let mut runnable = Runnable::build(problem, &source, &grader.builder)?;
+    runnable.program.built.env.extend(backtrace.map(|style| (BACKTRACE.into(), style)));
+    Ok(runnable)
+}
+
+/// Runs it on the case's input, or else on the grader's own stdin.
+pub fn run(
+    problem: &Problem,
+    runnable: Runnable,
+    case: Option<&Case>,
+    under: Option<&Wrapper>,
+) -> Result<LiveRun> {
+    let open = |case: &Case| {
+        let input = judge::input_as_given(problem, &case.input, &Runner::take()?)?;
+        text::open(&input.path)
+    };
+    live::run(problem, runnable, case.map(open).transpose()?, under)
+}
+
+/// Runs it against the interactor. `on_words` hears both sides as they speak.
+pub fn dialogue(
+    grader: &Grader,
+    problem: &Problem,
+    runnable: Runnable,
+    case: &Case,
+    under: Option<&Wrapper>,
+    on_words: &mut dyn FnMut(Side, &[u8]),
+) -> Result<(Usage, Option<Judgement>)> {
+    let interactor = HelperProgram::build(problem, Role::Interactor, &grader.builder)?;
+    live::dialogue(runnable, &interactor.context("there is no interactor")?, case, under, on_words)
+}
+
+// A dialogue, shown while it goes on.
+
+#[derive(Default)]
+pub struct LiveDialogue {
+    /// The side that is in the middle of a line.
+    speaking: Option<Side>,
+    /// The dialogue goes on even if it cannot be shown.
+    error: Option<anyhow::Error>,
+}
+
+impl LiveDialogue {
+    pub fn show(&mut self, speaker: Side, words: &[u8]) {
+        let mut page = Page::default();
+        for piece in words.split_inclusive(|&byte| byte == b'\n') {
+            if self.speaking != Some(speaker) {
+                if self.speaking.is_some() {
+                    page.end();
+                }
+                page.cell(DIM, &format!("{}:", speaker.name()), 12);
+            }
+            let line = piece.strip_suffix(b"\n");
+            page.plain(escape(line.unwrap_or(piece)));
+            self.speaking = Some(speaker);
+            if line.is_some() {
+                page.end();
+                self.speaking = None;
+            }
+        }
+        if let Err(error) = page.print() {
+            self.error = Some(error);
+        }
+    }
+
+    pub fn finish(self) -> Result<()> {
+        if self.speaking.is_some() {
+            Page::default().end().print()?;
+        }
+        self.error.map_or(Ok(()), Err)
+    }
+}

@@ -1,0 +1,81 @@
+use std::process::{Child, Stdio};
+
+use anyhow::{Context, Result};
+
+use super::listen::Listening;
+use super::options::{Running, Several};
+use crate::base::text::{count, some_of};
+use crate::contest::{Run, Screen, Watch};
+use crate::model::Exit;
+use crate::report::suggest;
+use crate::report::terminal::{self, DIM, Page};
+use crate::run::own_command;
+use crate::workspace::Workspace;
+
+/// Grade a problem again whenever its solution, library, helpers or cases change
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  grader watch                       every problem, and those that `listen` adds
+  grader watch 'abc400*' --listen    a contest, from before it starts
+  grader watch cf1873a --debug")]
+#[command(mut_arg("port", |port| port.requires("listen")))]
+#[command(mut_arg("language", |language| language.requires("listen")))]
+pub struct Args {
+    #[command(flatten)]
+    problems: Several,
+    /// Also take problems from the browser, as `listen` does
+    #[arg(long)]
+    listen: bool,
+    #[command(flatten)]
+    listening: Listening,
+    #[command(flatten)]
+    running: Running,
+}
+
+impl Args {
+    pub fn run(self, workspace: &Workspace) -> Result<Exit> {
+        let grader = self.running.start(workspace)?;
+        let watch = Watch::new(&grader, &self.problems.ids)?;
+        if self.listen {
+            let listener = self.listening.start(workspace)?;
+            std::thread::spawn(move || {
+                if let Err(error) = listener.serve() {
+                    terminal::error(format!("stopped listening: {error:#}"));
+                }
+            });
+        }
+        watch.run(&self)?;
+        Ok(Exit::Success)
+    }
+}
+
+impl Screen for Args {
+    fn start_grading(&self, run: &Run) -> Result<Child> {
+        let mut command = own_command()?;
+        command.args(["grade", "--for-watch"]).args(suggest::same_program());
+        if let Some(jobs) = self.running.jobs {
+            command.arg(format!("--jobs={jobs}"));
+        }
+        let names = match run {
+            Run::Full(ids) => some_of(ids.iter().map(String::as_str)),
+            Run::Brief(ids) => {
+                command.arg("--brief");
+                count(ids.len(), "other problem")
+            }
+        };
+        Page::default().end().put(DIM, format!("── grading {names}")).end().print()?;
+
+        command.arg("--").args(run.ids()).env("GRADER_LAUNCHER", suggest::launcher());
+        command.stdin(Stdio::null()).spawn().context("cannot start grading")
+    }
+
+    fn pass_over(&self, ids: &[String]) -> Result<()> {
+        let names = some_of(ids.iter().map(String::as_str));
+        Page::default().put(DIM, format!("not started: {names}")).end().print()
+    }
+
+    fn rest(&self) -> Result<()> {
+        Page::default().put(DIM, "waiting for a save; Ctrl-C stops").end().print()
+    }
+}

@@ -1,0 +1,170 @@
+//! Tells when files that matter to grading are saved.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use notify::event::ModifyKind;
+use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+
+use crate::base::files::is_clutter;
+use crate::base::text::display;
+use crate::contest::history::bears_on_grading;
+use crate::judge::Grader;
+use crate::model::Config;
+use crate::workspace::Place;
+
+/// One save is several events. They count as one until there is a pause this long.
+const PAUSE: Duration = Duration::from_millis(60);
+const LONGEST_BURST: Duration = Duration::from_secs(1);
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    Problem(String),
+    /// A file that bears on every problem changed, or events were lost.
+    Everything,
+}
+
+pub struct Changes<'a> {
+    grader: &'a Grader<'a>,
+    /// With links resolved, as they are in a library's paths.
+    root: PathBuf,
+    /// The folders of [`Place::ALL`], likewise.
+    places: [PathBuf; 3],
+    /// The workspace's settings, and the file that stands in for the solution.
+    shared_files: Vec<PathBuf>,
+    /// Each problem's library, by its ID.
+    libraries: BTreeMap<String, BTreeSet<PathBuf>>,
+    watcher: RecommendedWatcher,
+    events: Receiver<notify::Result<Event>>,
+}
+
+impl<'a> Changes<'a> {
+    /// Folders are watched, not files: an editor that saves by rename replaces the file.
+    pub fn watch(grader: &'a Grader) -> Result<Self> {
+        let (send, events) = mpsc::channel();
+        let handler = move |event: notify::Result<Event>| {
+            if !event.as_ref().is_ok_and(|event| matches!(event.kind, EventKind::Access(_))) {
+                let _ = send.send(event);
+            }
+        };
+        // One link that loops would otherwise stop the watching of every problem.
+        let settings = notify::Config::default().with_follow_symlinks(false);
+        let watcher = RecommendedWatcher::new(handler, settings).context("cannot watch files")?;
+
+        let workspace = grader.workspace;
+        let resolved = |path: PathBuf| path.canonicalize().unwrap_or(path);
+        let places = Place::ALL.map(|place| resolved(workspace.place(place)));
+        let mut shared_files = vec![resolved(workspace.root.join(Config::FILE))];
+        shared_files.extend(grader.options.solution_override.clone().map(resolved));
+
+        let (root, libraries) = (resolved(workspace.root.clone()), BTreeMap::new());
+        let mut changes = Self { grader, root, places, shared_files, libraries, watcher, events };
+        changes.add(&workspace.root, RecursiveMode::NonRecursive)?;
+        for folder in changes.folders_outside(&changes.shared_files) {
+            changes.add(&folder, RecursiveMode::NonRecursive)?;
+        }
+        for place in changes.places.clone().iter().filter(|place| place.is_dir()) {
+            changes.add(place, RecursiveMode::Recursive)?;
+        }
+        Ok(changes)
+    }
+
+    /// From now on, a change of one of these files is a change of the problem.
+    pub fn watch_library(&mut self, id: &str, files: Vec<PathBuf>) {
+        for folder in self.folders_outside(&files) {
+            if let Err(error) = self.add(&folder, RecursiveMode::NonRecursive) {
+                self.grader.observer.warn(&format!("{error:#}"));
+            }
+        }
+        self.libraries.insert(id.to_owned(), files.into_iter().collect());
+    }
+
+    /// The folders of those files that lie in none of the places. Inside the workspace the folders
+    /// above them count too, since a change of branch may remove a library and make it again.
+    fn folders_outside(&self, files: &[PathBuf]) -> BTreeSet<PathBuf> {
+        let mut folders = BTreeSet::new();
+        for file in files {
+            folders.extend(file.parent());
+            folders.extend(file.ancestors().take_while(|folder| folder.starts_with(&self.root)));
+        }
+        folders.retain(|folder| !self.places.iter().any(|place| folder.starts_with(place)));
+        folders.into_iter().filter(|folder| folder.is_dir()).map(Path::to_owned).collect()
+    }
+
+    /// Watches the libraries in a folder that has just appeared, and returns whose they are.
+    fn revive_libraries(&mut self, folder: &Path) -> Vec<Change> {
+        let mut inside = self.libraries.clone();
+        inside.retain(|_, files| files.iter().any(|file| file.starts_with(folder)));
+        for (id, files) in &inside {
+            self.watch_library(id, files.iter().cloned().collect());
+        }
+        inside.into_keys().map(Change::Problem).collect()
+    }
+
+    fn add(&mut self, folder: &Path, mode: RecursiveMode) -> Result<()> {
+        self.watcher
+            .watch(folder, mode)
+            .with_context(|| format!("cannot watch {}", display(folder)))
+    }
+
+    /// The next burst of changes. It may be empty, as it is once `timeout` has run out.
+    pub fn next(&mut self, timeout: Duration) -> Result<BTreeSet<Change>> {
+        let mut changes = BTreeSet::new();
+        let mut event = self.events.recv_timeout(timeout).ok();
+        let started = Instant::now();
+        while let Some(found) = event {
+            match found {
+                Err(error) => {
+                    self.grader.observer.warn(&format!("a change may have been missed: {error}"))
+                }
+                Ok(found) => {
+                    changes.extend(found.need_rescan().then_some(Change::Everything));
+                    let is_new = matches!(
+                        found.kind,
+                        EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_))
+                    );
+                    for path in &found.paths {
+                        if is_new && path.is_dir() {
+                            changes.extend(self.revive_libraries(path));
+                        }
+                        changes.extend(self.meaning(path)?);
+                    }
+                }
+            }
+            let in_time = started.elapsed() < LONGEST_BURST;
+            event = in_time.then(|| self.events.recv_timeout(PAUSE).ok()).flatten();
+        }
+        Ok(changes)
+    }
+
+    fn meaning(&mut self, path: &Path) -> Result<Vec<Change>> {
+        if self.shared_files.iter().any(|file| file == path) {
+            return Ok(vec![Change::Everything]);
+        }
+        if self.places.iter().any(|place| place == path) && path.is_dir() {
+            self.add(path, RecursiveMode::Recursive)?;
+            return Ok(vec![Change::Everything]);
+        }
+        let users = self.libraries.iter().filter(|(_, library)| library.contains(path));
+        let ids = users.map(|(id, _)| id.clone()).chain(self.owner_of(path));
+        Ok(ids.map(Change::Problem).collect())
+    }
+
+    /// The problem that has this file in one of its folders, or as `solutions/ID.EXT`.
+    fn owner_of(&self, path: &Path) -> Option<String> {
+        let inside = self.places.iter().find_map(|place| path.strip_prefix(place).ok())?;
+        let parts: Vec<_> = inside.iter().map(|part| part.to_string_lossy()).collect();
+        let (first, rest) = parts.split_first()?;
+        if is_clutter(first) || !rest.iter().all(|part| bears_on_grading(part)) {
+            return None;
+        }
+        let is_one_file = rest.is_empty() && !path.is_dir();
+        match first.rsplit_once('.') {
+            Some((id, _extension)) if is_one_file => Some(id.to_owned()),
+            _ => Some(first.to_string()),
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! Splits an input that is a count and then that many tests.
+//!
+//! A test is taken to have a fixed number of lines, plus up to two numbers that it states itself:
+//! n, n − 1, n + q, or n and later q. A shape counts only if it ends the last test where the file
+//! ends. That is evidence and no proof, so a caller confirms a split by running a program on it.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ops::Range;
+
+/// An input with more lines is not split, since its index would take too much memory.
+const MAX_LINES: usize = 4_000_000;
+/// In bytes.
+const LONG_LINE: usize = 1000;
+const MAX_FIXED_LINES: usize = 8;
+/// A count is looked for in this many lines at the start of a test, and this many tokens of each.
+const COUNTING_LINES: usize = 3;
+const COUNTING_TOKENS: usize = 4;
+/// Few tests can fit many shapes by chance. Only the simplest are worth a run.
+const MAX_SPLITS: usize = 3;
+
+#[derive(PartialEq)]
+pub struct Split<'a> {
+    input: &'a [u8],
+    /// The offset of each test, and that of the end of the last.
+    bounds: Vec<u32>,
+}
+
+impl<'a> Split<'a> {
+    /// The ways to split the input, the likeliest first.
+    pub fn all(input: &'a [u8]) -> Vec<Self> {
+        let mut splits = Vec::new();
+        let Some(count) = stated_count(input) else { return splits };
+        let Some(lines) = Lines::of(input).filter(|lines| count < lines.len()) else {
+            return splits;
+        };
+        // A blank line is either an empty list, which counts, or a gap between tests.
+        let without_blanks = lines.without_blanks();
+        for shape in shapes() {
+            for lines in [Some(&lines), without_blanks.as_ref()].into_iter().flatten() {
+                let Some(bounds) = lines.bounds(shape, count) else { continue };
+                let split = Self { input, bounds };
+                if !splits.contains(&split) {
+                    splits.push(split);
+                }
+                if splits.len() == MAX_SPLITS {
+                    return splits;
+                }
+            }
+        }
+        splits
+    }
+
+    pub fn count(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// The text of a test. They are numbered from 0.
+    pub fn test(&self, index: usize) -> &'a [u8] {
+        &self.input[self.bounds[index] as usize..self.bounds[index + 1] as usize]
+    }
+
+    /// An input that holds these tests.
+    pub fn input_of(&self, tests: impl ExactSizeIterator<Item = usize>) -> Vec<u8> {
+        let mut input = format!("{}\n", tests.len()).into_bytes();
+        for index in tests {
+            input.extend(self.test(index));
+            if !input.ends_with(b"\n") {
+                input.push(b'\n');
+            }
+        }
+        input
+    }
+}
+
+/// The number that stands alone on the first line, if it could count several tests.
+pub fn stated_count(input: &[u8]) -> Option<usize> {
+    let first_line = &input[..memchr::memchr(b'\n', input)?];
+    str::from_utf8(first_line.trim_ascii()).ok()?.parse().ok().filter(|&count| count >= 2)
+}
+
+/// Where a test states a count of lines.
+#[derive(Clone, Copy)]
+struct Place {
+    line: usize,
+    token: usize,
+}
+
+/// What a test has besides its fixed lines.
+#[derive(Clone, Copy)]
+enum Counted {
+    Nothing,
+    One(Place),
+    Two(Place, Place),
+    /// The second count stands after the lines of the first, which its place does not count.
+    OneThenAnother(Place, Place),
+}
+
+#[derive(Clone, Copy)]
+struct Shape {
+    /// With a header and n − 1 edges, this is 0.
+    fixed_lines: usize,
+    counted: Counted,
+}
+
+/// Every shape, the simplest first.
+fn shapes() -> impl Iterator<Item = Shape> {
+    let mut places = Vec::new();
+    for line in 0..COUNTING_LINES {
+        places.extend((0..COUNTING_TOKENS).map(|token| Place { line, token }));
+    }
+    let mut all = vec![Counted::Nothing];
+    all.extend(places.iter().map(|&place| Counted::One(place)));
+    for (index, &first) in places.iter().enumerate() {
+        all.extend(places[index..].iter().map(|&second| Counted::Two(first, second)));
+    }
+    for &first in places.iter().filter(|place| place.line == 0) {
+        all.extend(places.iter().map(|&second| Counted::OneThenAnother(first, second)));
+    }
+    all.into_iter().flat_map(|counted| {
+        (0..=MAX_FIXED_LINES).map(move |fixed_lines| Shape { fixed_lines, counted })
+    })
+}
+
+struct Lines<'a> {
+    input: &'a [u8],
+    /// The offset of each line, and that of the end of the input.
+    starts: Vec<u32>,
+    /// What is known of the long lines, since each shape would read them all over again.
+    widths: RefCell<HashMap<usize, usize>>,
+}
+
+impl<'a> Lines<'a> {
+    fn of(input: &'a [u8]) -> Option<Self> {
+        let size = u32::try_from(input.len()).ok()?;
+        let mut starts = vec![0];
+        starts.extend(memchr::memchr_iter(b'\n', input).take(MAX_LINES).map(|at| at as u32 + 1));
+        if starts.last() != Some(&size) {
+            starts.push(size);
+        }
+        (starts.len() <= MAX_LINES).then_some(Self::with_starts(input, starts))
+    }
+
+    fn with_starts(input: &'a [u8], starts: Vec<u32>) -> Self {
+        Self { input, starts, widths: RefCell::default() }
+    }
+
+    /// The same lines with each blank one joined to the line before it, if there are any.
+    fn without_blanks(&self) -> Option<Self> {
+        let is_kept = |&line: &usize| line == self.len() || self.tokens(line).next().is_some();
+        let starts: Vec<_> = (0..=self.len()).filter(is_kept).map(|at| self.starts[at]).collect();
+        (starts.len() < self.starts.len()).then_some(Self::with_starts(self.input, starts))
+    }
+
+    fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    fn text(&self, lines: Range<usize>) -> &'a [u8] {
+        let offset = |line: usize| self.starts[line.min(self.len())] as usize;
+        &self.input[offset(lines.start)..offset(lines.end)]
+    }
+
+    fn tokens(&self, line: usize) -> impl Iterator<Item = &'a [u8]> {
+        self.text(line..line + 1).split(u8::is_ascii_whitespace).filter(|token| !token.is_empty())
+    }
+
+    /// How many tokens a line has.
+    fn width(&self, line: usize) -> usize {
+        let count = || self.tokens(line).count();
+        if self.text(line..line + 1).len() < LONG_LINE {
+            return count();
+        }
+        *self.widths.borrow_mut().entry(line).or_insert_with(count)
+    }
+
+    /// A number that could count lines of this input.
+    fn count_at(&self, line: usize, token: usize) -> Option<usize> {
+        // A long line, or one of many tokens, is data.
+        if self.text(line..line + 1).len() >= LONG_LINE || self.width(line) > 2 * COUNTING_TOKENS {
+            return None;
+        }
+        let count = str::from_utf8(self.tokens(line).nth(token)?).ok()?.parse().ok()?;
+        (count <= self.len()).then_some(count)
+    }
+
+    /// Whether a line is a count and then that many tokens.
+    fn counts_itself(&self, line: usize) -> bool {
+        let Some(rest) = self.width(line).checked_sub(1) else { return false };
+        let text = self.text(line..line + 1).trim_ascii_start();
+        let after_count = text.strip_prefix(rest.to_string().as_bytes());
+        after_count.is_some_and(|after| after.first().is_none_or(u8::is_ascii_whitespace))
+    }
+
+    /// How many lines the test has that starts at a line.
+    fn length_of_test(&self, shape: Shape, start: usize) -> Option<usize> {
+        let count = |place: Place| self.count_at(start + place.line, place.token);
+        let (counted, last_line_read) = match shape.counted {
+            Counted::Nothing => (0, 0),
+            Counted::One(place) => (count(place)?, place.line),
+            Counted::Two(first, second) => (count(first)? + count(second)?, second.line),
+            Counted::OneThenAnother(first, second) => {
+                let first = count(first)?;
+                let second = Place { line: first + second.line, ..second };
+                (first + count(second)?, second.line)
+            }
+        };
+        Some(shape.fixed_lines + counted).filter(|&length| length > last_line_read)
+    }
+
+    fn bounds(&self, shape: Shape, tests: usize) -> Option<Vec<u32>> {
+        let header_width = self.width(1);
+        let starts_with_list = self.counts_itself(1);
+        let mut bounds = Vec::new();
+        let mut line = 1;
+        for _ in 0..tests {
+            let length = self.length_of_test(shape, line)?;
+            // Tests of several lines start alike. This rules out most shapes that fit by chance.
+            let starts_alike = length == 1
+                || self.width(line) == header_width
+                || starts_with_list && self.counts_itself(line);
+            if line + length > self.len() || !starts_alike {
+                return None;
+            }
+            bounds.push(self.starts[line]);
+            line += length;
+        }
+        bounds.push(self.starts[line]);
+        self.text(line..self.len()).trim_ascii().is_empty().then_some(bounds)
+    }
+}

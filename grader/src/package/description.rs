@@ -1,0 +1,202 @@
+//! What every format's reader fills in.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::files::{Folder, Skipped, pairs};
+use super::sources::{self, Sources};
+use crate::base::files::is_clutter;
+use crate::base::text::escape;
+use crate::model::{self, Role, Settings, Submission};
+use crate::workspace::foreign;
+
+#[derive(Default)]
+pub struct Package {
+    /// `None` for a download that is only cases.
+    pub format: Option<&'static str>,
+    /// A reader names each of a group's cases in full; they become patterns afterwards.
+    pub settings: Settings,
+    pub cases: Vec<Case>,
+    /// The helpers, submissions and headers, by their paths in `problems/ID/`.
+    pub programs: Sources,
+    /// These only make inputs, and are not kept.
+    pub generators: Sources,
+    pub submissions: Vec<Submission>,
+    /// The submissions that may make a missing answer, the package's own choice first.
+    pub answer_makers: Vec<String>,
+    /// The SHA-256 that the package states for `NAME.in` or `NAME.out`.
+    pub checksums: HashMap<String, String>,
+    /// How to find the time limit, if the package states none.
+    pub timing: Option<Timing>,
+    /// What decides verdicts and cannot be honoured. Any of these refuses a new problem.
+    pub refusals: Vec<String>,
+    /// Files that might have been cases, and are none.
+    pub no_cases: Vec<Skipped>,
+    /// What else is left out, and decides no verdict.
+    pub left: Vec<Skipped>,
+    /// What the user must know or do.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Case {
+    pub name: String,
+    pub input: Input,
+    pub answer: Option<PathBuf>,
+    pub is_linked: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Input {
+    Stored(PathBuf),
+    Generated(Generated),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Generated {
+    /// Its path among the package's generators.
+    pub generator: String,
+    pub args: Vec<String>,
+    /// A file that it may write in place of printing, with the answer beside it as `.ans`.
+    pub file: Option<String>,
+    /// The generator that makes the answer, in place of the package's solution.
+    pub solution: Option<String>,
+}
+
+/// The limit is the slowest run times the multiplier, rounded up to a whole number of steps.
+pub struct Timing {
+    /// The submissions whose runs count.
+    pub solutions: Vec<String>,
+    pub multiplier: f64,
+    pub step: Duration,
+}
+
+impl From<model::Case> for Case {
+    fn from(model::Case { name, input, answer }: model::Case) -> Self {
+        Self { name, input: Input::Stored(input), answer, is_linked: false }
+    }
+}
+
+impl Case {
+    /// Whether its answer is stored, or has a maker of its own.
+    pub fn brings_answer(&self) -> bool {
+        self.answer.is_some()
+            || matches!(&self.input, Input::Generated(made) if made.solution.is_some())
+    }
+
+    pub fn is_generated(&self) -> bool {
+        matches!(self.input, Input::Generated(_))
+    }
+}
+
+impl Package {
+    pub fn of_loose_cases(folder: &Folder) -> Self {
+        let (cases, no_cases) = pairs::find(folder);
+        let mut package =
+            Self { cases: cases.into_iter().map(Case::from).collect(), ..Self::default() };
+        for Skipped { what, .. } in &no_cases {
+            if foreign::seems_to_decide_verdicts(what) && !what.split('/').any(is_clutter) {
+                let what = folder.display(what);
+                package.refuse(format!(
+                    "{what}, which seems to decide verdicts, and is in no package that is read"
+                ));
+            }
+        }
+        Self { no_cases, ..package }
+    }
+
+    /// The inputs and answers that it holds.
+    pub fn stored_files(&self) -> impl Iterator<Item = &Path> {
+        self.cases.iter().flat_map(|case| {
+            let input = if let Input::Stored(input) = &case.input { Some(input) } else { None };
+            input.into_iter().chain(&case.answer).map(PathBuf::as_path)
+        })
+    }
+
+    /// Takes a file that the solution reads as it runs.
+    pub(super) fn take_extra_file(&mut self, from: &Folder, path: &str) -> Result<()> {
+        let name = path.rsplit('/').next().unwrap_or_default();
+        let content = self.programs.read(from, path)?;
+        self.programs.insert(name, content)?;
+        self.settings.extra_files.push(name.to_owned());
+        Ok(())
+    }
+
+    pub fn has_helper(&self, role: Role) -> bool {
+        self.programs.files.keys().any(|path| sources::is_part_of(role, path))
+    }
+
+    /// For formats whose marks are weak: refuses what looks like a checker or a judge's settings,
+    /// and was not taken. `own` are the format's own settings.
+    pub(super) fn refuse_the_untaken(&mut self, folder: &Folder, own: &[&str]) -> Result<()> {
+        let cases: HashSet<PathBuf> = self.stored_files().map(Path::to_owned).collect();
+        for (path, file) in folder.files()? {
+            let is_taken = cases.contains(&file.bytes) || self.programs.has_read(&file.bytes);
+            if !is_taken && !own.contains(&path) && foreign::seems_to_decide_verdicts(path) {
+                let what = folder.display(path);
+                self.refuse(format!("{what}, which seems to decide verdicts, and is not used"));
+            }
+        }
+        Ok(())
+    }
+
+    /// A file for the solution lies beside the helpers, and must not pass for one.
+    pub(super) fn refuse_false_helpers(&mut self) {
+        let names = [self.settings.extra_sources.clone(), self.settings.extra_files.clone()];
+        for name in names.concat() {
+            if Role::ALL.iter().any(|&role| sources::is_part_of(role, &name.to_lowercase())) {
+                let name = escape(name);
+                self.refuse(format!("{name}: a file for the solution that has a helper's name"));
+            }
+        }
+    }
+
+    pub fn refuse(&mut self, what: impl Into<String>) {
+        let what = what.into();
+        // A feature of every case would be named once for each.
+        if self.refusals.len() < 20 && !self.refusals.contains(&what) {
+            self.refusals.push(what);
+        }
+    }
+
+    pub fn leave(&mut self, what: impl Into<String>, why: impl Into<String>) {
+        self.left.push(Skipped::new(what, why));
+    }
+
+    /// Reads the cases, all or none: a problem that exists takes them even if the rest fails.
+    pub(super) fn read_cases<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        read(self).inspect_err(|_| self.cases.clear())
+    }
+
+    /// For formats that leave it to the names which files are a case, and pass over half a case.
+    /// One that is in doubt would be a hole in the tests, so it refuses the package.
+    pub(super) fn pair_cases(&mut self, folder: &Folder) -> Result<()> {
+        folder.files()?;
+        let (cases, left) = pairs::find(folder);
+        let has_answers = cases.iter().any(|case| case.answer.is_some());
+        for case in cases {
+            match case.answer {
+                None if has_answers => {
+                    self.no_cases.push(Skipped::new(case.name, "an input without an answer"))
+                }
+                _ => self.cases.push(case.into()),
+            }
+        }
+        for left in left {
+            if pairs::IN_DOUBT.contains(&&*left.why) {
+                self.refuse(format!("{}: {}", folder.display(&left.what), left.why));
+            } else if left.why == pairs::NO_INPUT {
+                self.no_cases.push(left);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A time limit in whole milliseconds.
+pub fn millis(seconds: f64) -> u64 {
+    (seconds * 1000.0).round() as u64
+}

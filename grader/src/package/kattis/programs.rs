@@ -1,0 +1,128 @@
+//! A Kattis package's validators and included files. A program is a file or a folder.
+
+use anyhow::Result;
+
+use super::problem::Problem;
+use crate::package::files::Folder;
+use crate::package::sources::{self, stem};
+use crate::package::{Package, Sources};
+
+/// What the grader runs with no set-up.
+const BUILT_IN: [&str; 6] = ["c", "cpp", "cc", "cxx", "py", "rs"];
+/// Compilers leave these in a program's folder.
+const BINARIES: [&str; 5] = [".exe", ".bin", ".o", ".class", ".pyc"];
+
+/// `to` has no extension. Returns the program's path.
+pub fn take(from: &Folder, name: &str, to: &str, sources: &mut Sources) -> Result<String> {
+    if from.has(name) {
+        return sources.take(from, name, to, &[]);
+    }
+    let folder = innermost(from.join(name));
+    for (path, _) in folder.files()? {
+        if !BINARIES.iter().any(|end| path.ends_with(end)) {
+            let content = sources.read(&folder, path)?;
+            sources.insert(&format!("{to}/{path}"), content)?;
+        }
+    }
+    Ok(to.to_owned())
+}
+
+/// A folder that holds nothing but another folder stands for that one.
+fn innermost(folder: Folder) -> Folder {
+    match Vec::from_iter(folder.children())[..] {
+        [only] if !folder.has(only) => folder.join(only),
+        _ => folder,
+    }
+}
+
+fn has_scripts(from: &Folder, name: &str) -> bool {
+    let folder = innermost(from.join(name));
+    folder.has("build") || folder.has("run")
+}
+
+/// The programs in a folder of them. Beside single sources lie their headers.
+pub fn list<'a>(folder: &Folder<'a>) -> Vec<&'a str> {
+    let others = [".h", ".hpp", ".md", ".txt", ".yaml", ".disabled"].iter().chain(&BINARIES);
+    let is_program = |name: &&str| !others.clone().any(|end| name.ends_with(end));
+    folder.children().into_iter().filter(is_program).collect()
+}
+
+/// Returns whether there is one.
+pub fn output_validator(root: &Folder, problem: &Problem, package: &mut Package) -> Result<bool> {
+    if root.has_folder("static_validator") {
+        package.refuse("a static validator");
+    }
+    let mut programs = Vec::new();
+    if root.has_folder("output_validator") {
+        programs.push("output_validator".to_owned());
+    } else if problem.has_custom_validation || !problem.is_legacy {
+        let all = root.join("output_validators");
+        programs.extend(list(&all).iter().map(|name| format!("output_validators/{name}")));
+    }
+    let needs_one =
+        problem.has_custom_validation || problem.is_interactive || problem.is_multi_pass;
+    let role = if problem.is_interactive { "interactor" } else { "checker" };
+    match &programs[..] {
+        [] if needs_one => package.refuse("it needs an output validator, and has none"),
+        [] => return Ok(false),
+        [only] => _ = take(root, only, role, &mut package.programs)?,
+        _ => package.refuse(format!("several output validators: {}", programs.join(", "))),
+    }
+    Ok(true)
+}
+
+/// A problem has one, so this takes the first that can run. Returns its name in the package.
+pub fn input_validator(root: &Folder, package: &mut Package) -> Result<Option<String>> {
+    let mut taken = None;
+    for place in ["input_validators", "input_format_validators"] {
+        let folder = root.join(place);
+        for name in list(&folder) {
+            let is_source = |path| BUILT_IN.contains(&sources::extension(path, b""));
+            let can_run = match folder.has(name) {
+                true => is_source(name),
+                false => folder.join(name).paths().any(is_source) || has_scripts(&folder, name),
+            };
+            if !can_run {
+                package
+                    .leave(folder.path_of(name), "an input validator that the grader cannot run");
+            } else if let Err(error) = folder.join(name).files() {
+                // It decides no verdict, so the problem can do without it.
+                package.leave(folder.path_of(name), error.to_string());
+            } else if taken.is_some() {
+                package.leave(folder.path_of(name), "a second input validator");
+            } else {
+                take(&folder, name, "validator", &mut package.programs)?;
+                taken = Some(name.to_owned());
+            }
+        }
+    }
+    Ok(taken)
+}
+
+/// `include/LANGUAGE/` is copied over each submission before it is built.
+pub fn included(root: &Folder, package: &mut Package) -> Result<()> {
+    for language in root.join("include").children() {
+        let folder = root.join("include").join(language);
+        if !["default", "c", "cpp", "cppgmp", "python3", "python3numpy"].contains(&language) {
+            // A solution in that language would be judged without them.
+            package
+                .notes
+                .push(format!("{} is left out: solve it in C, C++ or Python", folder.display("")));
+            continue;
+        }
+        for (path, _) in folder.files()? {
+            if path.contains('/') || ["main.py", "__main__.py", "build", "run"].contains(&path) {
+                let what = "an included folder, or an included program that starts the solution";
+                package.refuse(format!("{}: {what}", folder.display(path)));
+            } else if sources::is_header(path) {
+                package.programs.take_header(&folder, path, &[])?;
+            } else if BUILT_IN.contains(&sources::extension(path, b"")) {
+                let name = package.programs.take(&folder, path, stem(path), &[])?;
+                package.settings.extra_sources.push(name);
+            } else {
+                package.take_extra_file(&folder, path)?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! macOS: processes are read through libproc. It has no subreaper, so a process that leaves the
+//! program's group is lost from sight.
+
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use rustix::process::Pid;
+
+use super::Sample;
+use crate::run::Activity;
+
+pub const MAXRSS_UNIT: u64 = 1;
+
+pub fn own_executable() -> io::Result<PathBuf> {
+    std::env::current_exe()
+}
+
+pub fn file_in_memory() -> io::Result<std::fs::File> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub fn adopt_orphans() -> io::Result<()> {
+    Ok(())
+}
+
+/// With the orphans in the group that the process leads.
+pub fn children(parent: Pid) -> Vec<Pid> {
+    let lists = [libc::proc_listchildpids, libc::proc_listpgrppids].map(|list| {
+        let mut pids = [0; 1024];
+        let size = size_of_val(&pids) as i32;
+        // SAFETY: the call writes at most `size` bytes to the array.
+        unsafe { list(parent.as_raw_pid(), pids.as_mut_ptr().cast(), size) };
+        pids
+    });
+    lists.into_iter().flatten().filter_map(Pid::from_raw).collect()
+}
+
+/// macOS does not tell what a thread waits for.
+pub fn activity(_worker: Pid, processes: &[Pid]) -> Activity {
+    let is_running = |&pid: &Pid| task(pid).pti_numrunning > 0;
+    if processes.is_empty() || processes.iter().any(is_running) {
+        Activity::Running
+    } else {
+        Activity::Blocked
+    }
+}
+
+#[allow(deprecated)] // libc points to another crate for the one Mach call.
+pub fn sample(processes: &[Pid]) -> Sample {
+    let mut unit = libc::mach_timebase_info { numer: 1, denom: 1 };
+    // SAFETY: the call writes only to the struct that it is given.
+    unsafe { libc::mach_timebase_info(&mut unit) };
+    let mut sample = Sample::default();
+    for &pid in processes {
+        let task = task(pid);
+        let ticks = task.pti_total_user + task.pti_total_system;
+        sample.cpu += Duration::from_nanos(ticks) * unit.numer / unit.denom;
+        sample.resident += task.pti_resident_size;
+    }
+    sample
+}
+
+fn task(pid: Pid) -> libc::proc_taskinfo {
+    // SAFETY: the struct is integers only, and the call writes at most its size.
+    unsafe {
+        let mut task: libc::proc_taskinfo = std::mem::zeroed();
+        let (place, size) = ((&raw mut task).cast(), size_of_val(&task) as i32);
+        libc::proc_pidinfo(pid.as_raw_pid(), libc::PROC_PIDTASKINFO, 0, place, size);
+        task
+    }
+}

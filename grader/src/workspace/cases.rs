@@ -1,0 +1,223 @@
+//! Finds the cases in `testdata/ID/`.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::additions::Additions;
+use crate::base::files::{is_clutter, is_file_name, is_taken, walk};
+use crate::base::text::{self, display, natural_order, nearest};
+use crate::model::{Case, Problem};
+
+/// Which half of a case a file is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Half {
+    Input,
+    Answer,
+}
+
+impl Half {
+    pub fn of_extension(extension: &str) -> Option<Self> {
+        match &*extension.to_ascii_lowercase() {
+            "in" => Some(Self::Input),
+            "out" | "ans" => Some(Self::Answer),
+            _ => None,
+        }
+    }
+
+    fn of(path: &Path) -> Option<Self> {
+        Self::of_extension(path.extension()?.to_str()?)
+    }
+}
+
+/// The files that claim to be one case.
+#[derive(Default)]
+pub struct Files {
+    pub inputs: Vec<PathBuf>,
+    pub answers: Vec<PathBuf>,
+}
+
+impl Files {
+    pub fn push(&mut self, half: Half, path: PathBuf) {
+        match half {
+            Half::Input => self.inputs.push(path),
+            Half::Answer => self.answers.push(path),
+        }
+    }
+}
+
+/// The files of each case, by its path under the folder without the extension.
+pub fn index(folder: &Path) -> Result<BTreeMap<OsString, Files>> {
+    let mut index = BTreeMap::<OsString, Files>::new();
+    if !is_taken(folder) {
+        return Ok(index);
+    }
+    for entry in walk(folder, |name| !is_clutter(name)) {
+        let entry = entry?;
+        let path = entry.path();
+        let stem = path.with_extension("");
+        if let Some(half) = Half::of(path) {
+            ensure!(entry.file_type().is_file(), "{} is not an ordinary file", display(path));
+            let name = stem.strip_prefix(folder)?.into();
+            index.entry(name).or_default().push(half, entry.into_path());
+        } else if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("txt")) {
+            let (path, meant) = (display(path), display(&stem));
+            ensure!(Half::of(&stem).is_none(), "{path} has .txt after its name; rename it {meant}");
+        }
+    }
+    Ok(index)
+}
+
+/// The cases in natural order. Anything that leaves a case in doubt is an error.
+pub fn find(folder: &Path) -> Result<Vec<Case>> {
+    let mut cases = Vec::new();
+    for (name, files) in index(folder)? {
+        let name = name.to_string_lossy().into_owned();
+        match (the_one(files.inputs)?, the_one(files.answers)?) {
+            (Some(input), answer) => cases.push(Case { name, input, answer }),
+            (None, answer) => {
+                let answer = answer.unwrap_or_default();
+                let input = display(&answer.with_extension("in"));
+                bail!("{} is an answer without an input: {input} is missing", display(&answer));
+            }
+        }
+    }
+    cases.sort_by(|a, b| natural_order(&a.name, &b.name));
+    Ok(cases)
+}
+
+/// The files directly in the folder that are no half of a case.
+pub fn other_files(folder: &Path) -> Vec<PathBuf> {
+    // A folder that cannot be read is reported for its cases.
+    let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_other = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        Half::of(path).is_none() && !is_clutter(&name) && !path.is_dir()
+    };
+    paths.filter(is_other).collect()
+}
+
+/// One of several files that must all hold the same text.
+pub fn the_one(mut paths: Vec<PathBuf>) -> Result<Option<PathBuf>> {
+    paths.sort();
+    for pair in paths.windows(2) {
+        let (a, b) = (display(&pair[0]), display(&pair[1]));
+        ensure!(text::same_text(&pair[0], &pair[1])?, "{a} and {b} differ; keep the right one");
+    }
+    Ok(paths.pop())
+}
+
+/// The case that a word means: its name, that with an extension, or the path of one of its files.
+pub fn pick<'a>(cases: &'a [Case], word: &str) -> Option<&'a Case> {
+    let named = |name: &Path| cases.iter().find(|case| Path::new(&case.name) == name);
+    let path = Path::new(word);
+    if let Some(case) = named(path) {
+        return Some(case);
+    }
+    if Half::of(path).is_some()
+        && let Some(case) = named(&path.with_extension(""))
+    {
+        return Some(case);
+    }
+    let file = path.canonicalize().ok()?;
+    let is_it = |path: &PathBuf| path.canonicalize().is_ok_and(|path| path == file);
+    cases.iter().find(|case| is_it(&case.input) || case.answer.iter().any(is_it))
+}
+
+/// Like [`pick`], for a word that must mean one of the problem's cases.
+pub fn named(problem: &Problem, word: &str) -> Result<Case> {
+    let cases = problem.cases()?;
+    pick(cases, word).cloned().with_context(|| {
+        let advice = nearest(word, cases.iter().map(|case| case.name.as_str()));
+        format!("{} has no case {word}{}", problem.id, advice.unwrap_or_default())
+    })
+}
+
+// Stores cases in `testdata/ID/`.
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stored {
+    New,
+    /// It was there already.
+    Same,
+    /// Another case has the name, and stays.
+    Conflict,
+}
+
+pub struct CaseStore {
+    folder: PathBuf,
+    /// What the folder held when it was opened, under any extension.
+    index: BTreeMap<OsString, Files>,
+}
+
+impl CaseStore {
+    pub fn open(folder: &Path) -> Result<Self> {
+        Ok(Self { folder: folder.to_owned(), index: index(folder)? })
+    }
+
+    /// Fails unless a case of that name would lie inside the folder, and be found there.
+    pub fn check_name(&self, name: &str) -> Result<()> {
+        ensure!(
+            name.split('/').all(|part| is_file_name(part) && !is_clutter(part)),
+            "{name:?} cannot be a case's name: it must be a plain, visible path inside {}",
+            display(&self.folder)
+        );
+        for parent in Path::new(name).ancestors().skip(1).filter(|p| !p.as_os_str().is_empty()) {
+            let parent = self.folder.join(parent);
+            let is_folder = parent.is_dir() && !parent.is_symlink();
+            ensure!(is_folder || !is_taken(&parent), "{} is a link or a file", display(&parent));
+        }
+        Ok(())
+    }
+
+    /// The lowest number that no case has as its name.
+    pub fn free_number(&self) -> String {
+        let mut names = (1..).map(|number: u64| number.to_string());
+        names.find(|name| !self.index.contains_key(OsStr::new(name))).unwrap_or_default()
+    }
+
+    pub fn has_answer(&self, name: &str) -> bool {
+        self.index.get(OsStr::new(name)).is_some_and(|files| !files.answers.is_empty())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.index.is_empty()
+    }
+
+    pub fn path(&self, name: &str, extension: &str) -> PathBuf {
+        self.folder.join(format!("{name}.{extension}"))
+    }
+
+    /// Copies in whichever halves of the case are missing, if those that are there agree with it.
+    pub fn put(
+        &self,
+        additions: &mut Additions,
+        name: &str,
+        input: &Path,
+        answer: Option<&Path>,
+    ) -> Result<Stored> {
+        self.check_name(name)?;
+        let none = Files::default();
+        let there = self.index.get(OsStr::new(name)).unwrap_or(&none);
+        if there.inputs.is_empty() && !there.answers.is_empty() && answer.is_none() {
+            return Ok(Stored::Conflict);
+        }
+        let mut missing = Vec::new();
+        for (new, old, end) in [(Some(input), &there.inputs, "in"), (answer, &there.answers, "out")]
+        {
+            match (new, old.first()) {
+                (Some(new), Some(old)) if !text::same_text(new, old)? => {
+                    return Ok(Stored::Conflict);
+                }
+                (Some(new), None) => missing.push((new, self.path(name, end))),
+                _ => {}
+            }
+        }
+        for (from, to) in &missing {
+            additions.file(to, text::open(from)?)?;
+        }
+        Ok(if missing.is_empty() { Stored::Same } else { Stored::New })
+    }
+}

@@ -1,0 +1,110 @@
+//! From what the user typed, or where they stand, to problem IDs.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Place, Workspace};
+use crate::base::text::{natural_order, nearest, some_of};
+use crate::model::{Advice, Fault};
+
+const WILDCARDS: [char; 3] = ['*', '?', '['];
+
+pub struct Choice {
+    pub id: String,
+    /// Asked for by itself, and not as one of many.
+    pub by_name: bool,
+}
+
+impl Choice {
+    pub fn named(id: String) -> Self {
+        Self { id, by_name: true }
+    }
+}
+
+impl Workspace {
+    /// The problems that `[ID…]` means, in natural order.
+    pub fn select(&self, words: &[String]) -> Result<Vec<Choice>> {
+        let ids = self.ids()?;
+        let of_many = |id: &String| Choice { id: id.clone(), by_name: false };
+        if words.is_empty() {
+            return Ok(match self.id_here() {
+                Some(id) => vec![Choice::named(id)],
+                None => ids.iter().map(of_many).collect(),
+            });
+        }
+        let mut chosen = Vec::new();
+        for word in words {
+            let id = if ids.contains(word) { word.clone() } else { self.id_from(word) };
+            if ids.contains(&id) {
+                chosen.push(Choice::named(id));
+            } else if id.contains(WILDCARDS) {
+                let pattern = glob::Pattern::new(&id).with_context(|| format!("pattern {word}"))?;
+                ensure!(ids.iter().any(|id| pattern.matches(id)), "no problem matches {word}");
+                chosen.extend(ids.iter().filter(|id| pattern.matches(id)).map(of_many));
+            } else {
+                let missing = format!("there is no problem {id}");
+                match nearest(&id, ids.iter().map(String::as_str)) {
+                    Some(meant) => bail!("{missing}{meant}"),
+                    None => bail!(Fault::fail(missing).with(Advice::NewProblem { id })),
+                }
+            }
+        }
+        chosen.sort_by(|a, b| natural_order(&a.id, &b.id).then(b.by_name.cmp(&a.by_name)));
+        chosen.dedup_by(|a, b| a.id == b.id);
+        Ok(chosen)
+    }
+
+    /// Whether a word is a well-formed pattern, whatever it matches now.
+    pub fn is_pattern(&self, word: &str) -> bool {
+        let id = self.id_from(word);
+        id.contains(WILDCARDS) && glob::Pattern::new(&id).is_ok()
+    }
+
+    /// The one problem that `ID` means.
+    pub fn select_one(&self, word: Option<&String>) -> Result<String> {
+        let Some(word) = word else {
+            return self.id_here().context("name a problem, or stand in one of its folders");
+        };
+        let mut chosen = self.select(std::slice::from_ref(word))?;
+        let ids = some_of(chosen.iter().map(|choice| choice.id.as_str()));
+        ensure!(chosen.len() == 1, "{word} matches several problems ({ids}); name one");
+        Ok(chosen.remove(0).id)
+    }
+
+    pub fn id_here(&self) -> Option<String> {
+        self.id_at(&std::env::current_dir().ok()?)
+    }
+
+    /// The ID in a word that may be a path, to a problem that need not exist.
+    pub fn id_from(&self, word: &str) -> String {
+        let is_path =
+            word.contains('/') || word == "." || word == ".." || Path::new(word).is_file();
+        let path = std::path::absolute(word).ok().filter(|_| is_path);
+        let id = path.and_then(|path| self.id_at(&without_dots(&path)));
+        id.unwrap_or_else(|| word.trim_end_matches('/').to_owned())
+    }
+
+    /// The problem whose solution an absolute path is, or in one of whose folders it lies.
+    pub fn id_at(&self, path: &Path) -> Option<String> {
+        let places = Place::ALL.map(|place| self.place(place).canonicalize().ok());
+        let folder = path.ancestors().find(|folder| {
+            let parent = folder.parent().and_then(|parent| parent.canonicalize().ok());
+            parent.is_some() && places.contains(&parent)
+        })?;
+        let name = folder.file_name()?.to_string_lossy();
+        let of_solution = self.id_of_solution(&name).filter(|_| !folder.is_dir());
+        Some(of_solution.unwrap_or(&name).to_owned())
+    }
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => _ = plain.pop(),
+            _ => plain.push(part),
+        }
+    }
+    plain
+}

@@ -1,0 +1,162 @@
+//! Reads `problem.toml`.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use toml::de::DeValue;
+
+use super::toml_table::{self, Table, boolean, file_name, number, one_of, string, whole, words};
+use crate::base::files::{entries, is_file_name, is_taken};
+use crate::base::text::{display, escape, nearest};
+use crate::model::{
+    CheckerScore, Compare, Group, GroupRule, Protocol, SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS,
+};
+
+/// The settings in a problem's folder; the defaults if it has none.
+pub fn in_folder(folder: &Path) -> Result<Settings> {
+    let file = folder.join(Settings::FILE);
+    if is_taken(&file) {
+        return toml_table::read(&file, read);
+    }
+    for (name, path) in entries(folder)? {
+        if name.to_lowercase().starts_with(Settings::FILE) {
+            bail!("{} is not read under that name; rename it {}", display(&path), Settings::FILE);
+        }
+    }
+    Ok(Settings::default())
+}
+
+fn file_names(value: &DeValue) -> Result<Vec<String>> {
+    let names = words(value).ok().filter(|names| names.iter().all(|name| is_file_name(name)));
+    names.context("a list of files' names, with no folder")
+}
+
+fn read(table: &mut Table) -> Result<Settings> {
+    let settings = Settings {
+        title: table.get("title", string)?,
+        url: table.get("url", string)?,
+        submit_url: table.get("submit_url", string)?,
+        time_limit_ms: table.get("time_limit_ms", whole(TIME_LIMITS_MS))?,
+        memory_limit_mib: table.get("memory_limit_mib", whole(SIZE_LIMITS_MIB))?,
+        output_limit_mib: table.get("output_limit_mib", whole(SIZE_LIMITS_MIB))?,
+        helper_time_limit_ms: table.get("helper_time_limit_ms", whole(TIME_LIMITS_MS))?,
+        compare: table.get("compare", one_of(&Compare::NAMED))?,
+        abs_tolerance: table.get("abs_tolerance", number("1e-6"))?,
+        rel_tolerance: table.get("rel_tolerance", number("1e-6"))?,
+        ignore_case: table.get("ignore_case", boolean)?,
+        raw_input: table.get("raw_input", boolean)?,
+        protocol: table.get("protocol", one_of(&Protocol::NAMED))?,
+        answers_are_hints: table.get("answers_are_hints", boolean)?,
+        interactor_decides: table.get("interactor_decides", boolean)?,
+        checker_score: table.get("checker_score", one_of(&CheckerScore::NAMED))?,
+        checker_args: table.get("checker_args", words)?.unwrap_or_default(),
+        validator_args: table.get("validator_args", words)?.unwrap_or_default(),
+        passes: table.get("passes", whole(1..=1_000_000))?,
+        extra_files: table.get("extra_files", file_names)?.unwrap_or_default(),
+        extra_sources: table.get("extra_sources", words)?.unwrap_or_default(),
+        input_file: table.get("input_file", file_name)?,
+        output_file: table.get("output_file", file_name)?,
+        missing: table.get("missing", string)?,
+        input_count: table.get("input_count", whole(1..=u32::MAX.into()))?,
+        groups: groups(table)?,
+    };
+    check_together(&settings, table)?;
+    Ok(settings)
+}
+
+/// Fails where keys that are each allowed make no sense together.
+fn check_together(settings: &Settings, table: &Table) -> Result<()> {
+    let rule = settings.rule();
+    ensure!(
+        rule.tolerance.is_none() || rule.compare == Compare::Tokens,
+        "{}: with a tolerance, compare must be \"tokens\" or be left out",
+        table.place("compare")
+    );
+    ensure!(
+        settings.checker_score != Some(CheckerScore::Points) || !settings.groups.is_empty(),
+        "{}: checker_score = \"points\" needs a [[group]], whose points are the full marks",
+        table.place("checker_score")
+    );
+    ensure!(
+        settings.passes.unwrap_or(1) == 1 || settings.protocol == Some(Protocol::Kattis),
+        "{}: several passes need protocol = \"kattis\"",
+        table.place("passes")
+    );
+    ensure!(
+        settings.extra_sources.iter().all(|path| path.split('/').all(is_file_name)),
+        "{}: extra_sources must name files inside the problem's folder",
+        table.place("extra_sources")
+    );
+    Ok(())
+}
+
+fn groups(table: &mut Table) -> Result<Vec<Group>> {
+    let placed = table.each_in_array("group", |table| Ok((group(table)?, table.own_place())))?;
+    let names: Vec<_> = placed.iter().map(|(group, _)| group.name.as_str()).collect();
+    for (index, (group, place)) in placed.iter().enumerate() {
+        let name = escape(&group.name);
+        ensure!(!group.name.is_empty(), "{place}: a group needs a name");
+        ensure!(!names[..index].contains(&&*group.name), "{place}: two groups are called {name}");
+        if let Some(unknown) = group.needs.iter().find(|need| !names.contains(&need.as_str())) {
+            let advice = nearest(unknown, names.iter().copied()).unwrap_or_default();
+            bail!("{place}: {name} needs {}, but there is no such group{advice}", escape(unknown));
+        }
+    }
+    Ok(placed.into_iter().map(|(group, _)| group).collect())
+}
+
+fn group(table: &mut Table) -> Result<Group> {
+    Ok(Group {
+        name: table.get("name", string)?.unwrap_or_default(),
+        points: table.get("points", number("30"))?.unwrap_or(0.0),
+        cases: table.get("cases", words)?,
+        rule: table.get("rule", one_of(&GroupRule::NAMED))?.unwrap_or_default(),
+        needs: table.get("needs", words)?.unwrap_or_default(),
+        checker_args: table.get("checker_args", words)?,
+        validator_args: table.get("validator_args", words)?,
+    })
+}
+
+/// Tolerances so large that a minus sign was probably left out of the exponent.
+pub fn warnings(settings: &Settings, file: &Path) -> Vec<String> {
+    let tolerances = [
+        ("abs_tolerance", settings.abs_tolerance, 10.0),
+        ("rel_tolerance", settings.rel_tolerance, 1.0),
+    ];
+    let mut warnings = Vec::new();
+    for (key, value, least_odd) in tolerances {
+        let Some(value) = value.filter(|&value| value >= least_odd) else { continue };
+        let file = display(file);
+        let typed = format!("{value:e}");
+        let meant =
+            if value >= 10.0 { typed.replace('e', "e-") } else { format!("{:e}", value / 100.0) };
+        warnings.push(format!(
+            "{file}: {key} = {typed} lets wrong numbers pass; did you mean {meant}?"
+        ));
+    }
+    warnings
+}
+
+// Writes `problem.toml`.
+
+/// The file's text. It always shows the two limits, which are what users come to edit.
+pub fn text(settings: &Settings) -> Result<String> {
+    let mut settings = settings.clone();
+    settings.time_limit_ms.get_or_insert(Settings::USUAL_TIME_LIMIT_MS);
+    settings.memory_limit_mib.get_or_insert(Settings::USUAL_MEMORY_LIMIT_MIB);
+    Ok(toml::to_string(&settings)?)
+}
+
+/// The lines about limits and files in which `new` differs from a problem that exists.
+pub fn differences(new: &Settings, stored: &Settings) -> Result<Vec<String>> {
+    let updated = Settings {
+        time_limit_ms: new.time_limit_ms.or(stored.time_limit_ms),
+        memory_limit_mib: new.memory_limit_mib.or(stored.memory_limit_mib),
+        input_file: new.input_file.clone(),
+        output_file: new.output_file.clone(),
+        ..stored.clone()
+    };
+    let (updated, stored) = (text(&updated)?, text(stored)?);
+    let is_new = |line: &&str| !stored.lines().any(|old| old == *line);
+    Ok(updated.lines().filter(is_new).map(str::to_owned).collect())
+}

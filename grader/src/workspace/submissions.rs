@@ -1,0 +1,169 @@
+//! Finds a problem's submissions, and what each must get.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use toml::Value;
+use toml::de::DeValue;
+
+use super::Workspace;
+use super::toml_table::{self, Table, number, string, words};
+use crate::base::files::{entries, is_taken};
+use crate::base::text::{display, escape};
+use crate::model::{
+    Expectation, Options, Problem, Score, Settings, Source, Submission, Verdict, verdict_called,
+};
+
+const FOLDER: &str = "submissions";
+
+impl Workspace {
+    /// Every file or folder in a folder of `submissions/`, with all that it is held to.
+    pub fn submissions(&self, problem: &Problem) -> Result<Vec<Submission>> {
+        let file = problem.folders.problem.join(Submission::FILE);
+        let mut exceptions = exceptions(&file)?;
+        let mut all = Vec::new();
+        for (folder, path) in entries(&problem.folders.problem.join(FOLDER))? {
+            if path.is_file() && self.languages.of_file(&path).is_err() {
+                continue;
+            }
+            let of_folder = Expectation::of_folder(&folder);
+            ensure!(of_folder.is_some() || path.is_dir(), names_nothing(&path));
+            for (own_name, _) in entries(&path)? {
+                let name = format!("{folder}/{own_name}");
+                let mut submission = exceptions.remove(&name).unwrap_or_default();
+                if submission.expectations.is_empty() {
+                    submission.expectations.push(of_folder.clone().context(names_nothing(&path))?);
+                }
+                all.push(Submission { name, ..submission });
+            }
+        }
+        if let Some(name) = exceptions.keys().min() {
+            bail!("{} names {}, which is not there", display(&file), escape(name));
+        }
+        Ok(all)
+    }
+
+    /// The inner error says why it is no program that the grader can run.
+    pub fn submission(
+        &self,
+        problem: &Problem,
+        submission: &Submission,
+        options: &Options,
+    ) -> Result<Result<Source, String>> {
+        let path = problem.folders.problem.join(FOLDER).join(&submission.name);
+        let source = match self.solution_source(&problem.folders, &path, options) {
+            Ok(source) => source,
+            Err(error) if path.is_dir() => return Ok(Err(error.to_string())),
+            Err(_) => return Ok(Err(Submission::NOT_SET_UP.into())),
+        };
+        let own = submission.extra_sources.as_ref().unwrap_or(&problem.settings.extra_sources);
+        let settings = Settings { extra_sources: own.clone(), ..problem.settings.clone() };
+        self.with_extra_sources(source, &problem.folders, &settings).map(Ok)
+    }
+}
+
+fn names_nothing(path: &Path) -> String {
+    format!(
+        "{} names no verdict; submissions go in ac, wa, tle, mle or re, in rejected, \
+         or in a folder such as tle-or-ac or 40",
+        display(path)
+    )
+}
+
+/// Several entries may name one submission, and then all must hold.
+fn exceptions(file: &Path) -> Result<HashMap<String, Submission>> {
+    let mut by_name = HashMap::<String, Submission>::new();
+    if !is_taken(file) {
+        return Ok(by_name);
+    }
+    for entry in toml_table::read(file, |top| top.each_in_array("submission", entry))? {
+        let all = by_name.entry(entry.name).or_default();
+        all.expectations.extend(entry.expectations);
+        all.extra_sources = entry.extra_sources.or(all.extra_sources.take());
+    }
+    Ok(by_name)
+}
+
+fn entry(table: &mut Table) -> Result<Submission> {
+    let name = table.get("name", string)?;
+    let expectation = Expectation {
+        cases: table.get("cases", words)?.unwrap_or_default(),
+        verdict: table.get("verdict", verdicts)?.unwrap_or_default(),
+        allowed: table.get("allowed", verdicts)?.unwrap_or_default(),
+        required: table.get("required", verdicts)?.unwrap_or_default(),
+        score: table.get("score", score)?,
+        group: table.get("group", string)?,
+    };
+    let Expectation { verdict, allowed, required, score, .. } = &expectation;
+    let asks_anything =
+        score.is_some() || [verdict, allowed, required].iter().any(|list| !list.is_empty());
+    ensure!(
+        asks_anything || expectation == Expectation::default(),
+        "{}: this asks for nothing; add verdict, allowed, required or score",
+        table.own_place()
+    );
+    Ok(Submission {
+        extra_sources: table.get("extra_sources", words)?,
+        name: name.with_context(|| format!("{}: a submission needs a name", table.own_place()))?,
+        expectations: if asks_anything { vec![expectation] } else { Vec::new() },
+    })
+}
+
+fn verdicts(value: &DeValue) -> Result<Vec<Verdict>> {
+    let named = |words: Vec<String>| words.iter().map(|word| verdict_called(word)).collect();
+    words(value).ok().and_then(named).context(r#"a list of verdicts, such as ["AC", "TLE"]"#)
+}
+
+fn score(value: &DeValue) -> Result<Score> {
+    let points = |value: &DeValue| number("40")(value).ok();
+    let ends = match value.as_array().map(|ends| &ends[..]) {
+        _ if value.as_str() == Some("partial") => return Ok(Score::Partial),
+        Some([least, most]) => points(least.get_ref()).zip(points(most.get_ref())),
+        _ => points(value).zip(points(value)),
+    };
+    let (least, most) = ends.context("a number, a range such as [30, 60], or \"partial\"")?;
+    Ok(Score::Between(least, most))
+}
+
+// Writes `submissions/expected.toml`.
+
+pub fn text(submissions: &[Submission]) -> String {
+    let mut text =
+        "# What these submissions must get, in place of what their folders ask.\n".to_owned();
+    for submission in submissions.iter().filter(|submission| !submission.is_usual()) {
+        for (index, expectation) in submission.expectations.iter().enumerate() {
+            let score = expectation.score.map(|score| match score {
+                Score::Between(least, most) if least == most => Value::from(least),
+                Score::Between(least, most) => Value::from(vec![least, most]),
+                Score::Partial => Value::from("partial"),
+            });
+            let keys = [
+                ("name", Some(submission.name.as_str().into())),
+                (
+                    "extra_sources",
+                    submission.extra_sources.clone().filter(|_| index == 0).map(Value::from),
+                ),
+                (
+                    "cases",
+                    (!expectation.cases.is_empty()).then(|| expectation.cases.clone().into()),
+                ),
+                ("verdict", list(&expectation.verdict)),
+                ("allowed", list(&expectation.allowed)),
+                ("required", list(&expectation.required)),
+                ("group", expectation.group.clone().map(Value::from)),
+                ("score", score),
+            ];
+            text += "\n[[submission]]\n";
+            for (key, value) in keys {
+                text.extend(value.map(|value| format!("{key} = {value}\n")));
+            }
+        }
+    }
+    text
+}
+
+fn list(verdicts: &[Verdict]) -> Option<Value> {
+    let names: Vec<String> = verdicts.iter().map(Verdict::to_string).collect();
+    (!names.is_empty()).then(|| names.into())
+}
