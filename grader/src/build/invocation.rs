@@ -11,10 +11,9 @@ use anyhow::{Result, anyhow};
 
 use super::{Builder, Environment};
 use crate::base::disk;
-use crate::base::text::{clip, display, readable};
-use crate::judge::ending;
-use crate::model::{Bytes, Config, Fault, Judgement, Limits, Verdict};
-use crate::run::{Job, Mode, Runner};
+use crate::base::text::{clip, display, millis, readable};
+use crate::model::{Bytes, Config, Fault, Limits, Verdict};
+use crate::run::{Job, Mode, Outcome, Runner, Status, Stop};
 
 pub const COMPILER_LIMITS: Limits = Limits {
     cpu: Duration::from_secs(60),
@@ -66,11 +65,42 @@ pub struct Invocation {
 
 /// What came of an [`Invocation`].
 pub struct ToolOutput {
-    /// The exit code, or why it has none.
-    ending: Result<i32, Judgement>,
+    ending: Ending,
     pub stdout: Vec<u8>,
     /// Safe to show.
     pub stderr: String,
+}
+
+/// How a tool ended. The words can follow its name.
+#[derive(PartialEq)]
+enum Ending {
+    Exited(i32),
+    /// It passed a limit or crashed, which a source can bring about.
+    Failed(String),
+    /// It was ended from outside, which says nothing of the source.
+    Killed(&'static str),
+}
+
+impl Ending {
+    fn of(outcome: &Outcome, limits: Limits) -> Self {
+        let words = match (outcome.stopped, outcome.status) {
+            (None, Status::Code(code)) => return Self::Exited(code),
+            (Some(Stop::Asked), _) => return Self::Killed("was stopped"),
+            (None, Status::Signal(libc::SIGKILL)) => {
+                return Self::Killed(
+                    "was killed from outside (SIGKILL); the machine may be out of memory",
+                );
+            }
+            (None, Status::Signal(signal)) => format!("was killed by signal {signal}"),
+            (Some(Stop::Cpu), _) => format!("used more than {} of CPU time", millis(limits.cpu)),
+            (Some(Stop::Idle), _) => {
+                format!("was still waiting after {}", millis(outcome.usage.wall))
+            }
+            (Some(Stop::Memory), _) => format!("used more than {} of memory", limits.memory),
+            (Some(Stop::Output), _) => format!("wrote more than {}", limits.output),
+        };
+        Self::Failed(words)
+    }
 }
 
 impl Invocation {
@@ -109,7 +139,7 @@ impl Invocation {
         let mut messages = Vec::new();
         stderr.reopen()?.take(READ.0).read_to_end(&mut messages)?;
         let said = ToolOutput {
-            ending: ending::exit_code(&outcome, limits, None, None),
+            ending: Ending::of(&outcome, limits),
             stdout: std::fs::read(stdout.path())?,
             stderr: readable(&messages),
         };
@@ -122,7 +152,7 @@ impl Invocation {
 
 impl ToolOutput {
     pub fn succeeded(&self) -> bool {
-        self.ending == Ok(0)
+        self.ending == Ending::Exited(0)
     }
 
     pub fn stdout_text(&self) -> String {
@@ -133,11 +163,12 @@ impl ToolOutput {
     pub fn compiled(&self, source: &Path, errors: impl Fn(&str) -> String) -> Result<(), Fault> {
         let source = display(source);
         let reason = match &self.ending {
-            Ok(0) => return Ok(()),
-            Ok(_) => clip(errors(&self.stderr).trim(), SHOWN),
-            Err(stopped) => format!("the compiler {}", stopped.reason()),
+            Ending::Exited(0) => return Ok(()),
+            Ending::Exited(_) => clip(errors(&self.stderr).trim(), SHOWN),
+            Ending::Failed(words) => format!("the compiler {words}"),
+            Ending::Killed(words) => format!("the compiler {words}"),
         };
-        let was_killed = self.ending.as_ref().is_err_and(|end| end.verdict == Verdict::Fail);
+        let was_killed = matches!(self.ending, Ending::Killed(_));
         if was_killed || self.shows(&MACHINE_SIGNS) {
             return Err(anyhow!("this machine could not build {source}\n{reason}").into());
         }
