@@ -5,16 +5,61 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::text::{Place, Text};
-
 /// A count stands among this many tokens at the start of a line.
 const COUNTING_TOKENS: usize = 4;
 /// Its list starts within this many lines.
 const NEAR: usize = 4;
 
+#[derive(Clone, Copy, PartialEq)]
+pub struct TokenAt {
+    pub line: usize,
+    pub token: usize,
+}
+
+/// An input as lines of tokens, which gives the same bytes back.
+#[derive(Clone)]
+pub struct Text {
+    pub lines: Vec<Vec<Vec<u8>>>,
+}
+
+impl Text {
+    pub fn parse(input: &[u8]) -> Self {
+        let input = input.strip_suffix(b"\n").unwrap_or(input);
+        let tokens = |line: &[u8]| line.split(|&byte| byte == b' ').map(<[u8]>::to_vec).collect();
+        Self { lines: input.split(|&byte| byte == b'\n').map(tokens).collect() }
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for tokens in &self.lines {
+            bytes.extend(tokens.join(&b' '));
+            bytes.push(b'\n');
+        }
+        bytes
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = TokenAt> {
+        let lines = self.lines.iter().enumerate();
+        lines.flat_map(|(line, tokens)| (0..tokens.len()).map(move |token| TokenAt { line, token }))
+    }
+
+    /// The integer at a place. A token such as `0110` is a string, and no number.
+    pub fn number(&self, place: TokenAt) -> Option<i128> {
+        let token = str::from_utf8(self.lines.get(place.line)?.get(place.token)?).ok()?;
+        // Leaves room for the arithmetic of shrinking.
+        let number =
+            token.parse::<i128>().ok().filter(|number| number.unsigned_abs() >> 120 == 0)?;
+        (number.to_string() == token).then_some(number)
+    }
+
+    pub fn set(&mut self, place: TokenAt, number: i128) {
+        self.lines[place.line][place.token] = number.to_string().into_bytes();
+    }
+}
+
 #[derive(Clone, PartialEq)]
 pub struct List {
-    count: Place,
+    count: TokenAt,
     /// The count itself, or one less, as with a tree's edges.
     pub length: usize,
     /// Lines that hold an item in each token, or in each letter of their only token.
@@ -24,7 +69,7 @@ pub struct List {
 }
 
 /// The lists that the number at a place may count.
-pub fn counted_at(text: &Text, count: Place) -> Vec<List> {
+pub fn counted_at(text: &Text, count: TokenAt) -> Vec<List> {
     let stated = text.number(count).filter(|_| count.token < COUNTING_TOKENS);
     let Some(stated) = stated.and_then(|number| usize::try_from(number).ok()) else {
         return Vec::new();
@@ -106,10 +151,10 @@ impl List {
     /// again after it has lost an item, and a tree after it has lost a leaf.
     pub fn renumbered(&self, text: &Text) -> Option<Text> {
         let block = self.first_line.map_or(0..0, |first| first..first + self.length);
-        let is_listed = |place: &Place| {
+        let is_listed = |place: &TokenAt| {
             *place != self.count && (block.contains(&place.line) || self.rows.contains(&place.line))
         };
-        let places: Vec<Place> = text.places().filter(is_listed).collect();
+        let places: Vec<TokenAt> = text.places().filter(is_listed).collect();
         let numbers = places.iter().map(|&place| text.number(place));
         let mut sorted = numbers.collect::<Option<Vec<i128>>>()?;
         sorted.sort_unstable();

@@ -1,20 +1,20 @@
 //! Shrinks the input that `stress` found, so long as it stays valid and fails in the same way.
 
 mod lists;
-mod search;
-#[cfg(test)]
-mod tests;
-mod text;
+mod steps;
 
 use std::fs;
 use std::time::{Duration, Instant};
 
-use super::cause::{self, Split, fail_alike, failing_test};
+use super::cause::fail_alike;
+use super::failing_test::failing_test;
+use super::locate::are_independent;
+use super::split::Split;
 use crate::judge::{
     Counterexample, Generator, Grader, HelperProgram, Judge, Runnable, solution_of, temporary,
 };
 use crate::model::{Role, Verdict};
-use search::{OutOfWork, Shrinker};
+use steps::{OutOfWork, Shrinker};
 
 /// The work is counted in runs and not in seconds, so that its result can be repeated.
 const MAX_RUNS: usize = 1000;
@@ -74,7 +74,7 @@ impl Shrinking<'_> {
         Some(shrinker.smallest)
     }
 
-    fn trial(&self, found: &Counterexample) -> Option<impl search::Trial> {
+    fn trial(&self, found: &Counterexample) -> Option<impl steps::StillFails> {
         let mut runnable = self.solution()?;
         if found.judged.verdict() == Verdict::Tle {
             // An input that is only just too slow would pass on another day.
@@ -112,7 +112,7 @@ impl Shrinking<'_> {
             fs::read(output).ok()
         };
         let is_interactive = self.judge.interactor.is_some();
-        !is_interactive && cause::are_independent(split, answer) == Some(true)
+        !is_interactive && are_independent(split, answer) == Some(true)
     }
 
     fn solution(&self) -> Option<Runnable> {

@@ -1,7 +1,10 @@
 //! Finds the failing test inside one input, by running the solution on the first k tests.
 //!
 //! Whenever a run is not what the split predicts, nothing is said.
-//! Tested on simulated solutions of random inputs.
+//!
+//! Say that the output of 8 tests is first wrong at byte 30. The first 7 tests print 40 bytes, the
+//! first 3 print 20, the first 5 print 33 and the first 4 print 26: so test 5 wrote that byte. A last
+//! run, on test 5 alone, shows whether it needs the tests before it in order to fail.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
@@ -33,7 +36,7 @@ pub trait Runs {
 
 /// How the solution failed on the whole input.
 #[derive(Clone, Copy)]
-pub enum Failure<'a> {
+pub enum Symptom<'a> {
     /// The output parts from the answer at this offset.
     Differs {
         output: &'a [u8],
@@ -51,7 +54,7 @@ pub struct Located<'a> {
     pub index: usize,
     /// The test's part of the whole output. Empty after a crash.
     pub printed: Range<usize>,
-    pub alone: Alone,
+    pub alone: OnItsOwn,
 }
 
 impl<'a> Located<'a> {
@@ -62,7 +65,7 @@ impl<'a> Located<'a> {
 
 /// What the test does as the only one of an input.
 #[derive(Debug, PartialEq)]
-pub enum Alone {
+pub enum OnItsOwn {
     FailsAlike,
     Prints(Vec<u8>),
 }
@@ -72,22 +75,22 @@ pub fn runs_needed(tests: usize) -> u32 {
     tests.ilog2() + 4
 }
 
-pub fn locate<'a>(input: &'a [u8], failure: Failure, runs: &mut impl Runs) -> Option<Located<'a>> {
+pub fn locate<'a>(input: &'a [u8], symptom: Symptom, runs: &mut impl Runs) -> Option<Located<'a>> {
     let mut splits = Split::all(input);
     if splits.len() <= 1 {
-        return locate_in(splits.pop()?, failure, runs);
+        return locate_in(splits.pop()?, symptom, runs);
     }
     // A solution passes over the lines after its last test, so a run on the first k tests does not
     // show that a split ends them in the right place. Of several splits, more is asked.
-    match failure {
-        Failure::Differs { output, .. } | Failure::Rejected { output } => {
+    match symptom {
+        Symptom::Differs { output, .. } | Symptom::Rejected { output } => {
             let holds = |split: &Split| holds_in_reverse(split, output, |input| runs.output(input));
             let split = splits.into_iter().find(holds)?;
-            locate_in(split, failure, runs)
+            locate_in(split, symptom, runs)
         }
-        Failure::Crashed => {
-            let mut found = splits.into_iter().filter_map(|split| locate_in(split, failure, runs));
-            let first = found.next().filter(|first| first.alone == Alone::FailsAlike)?;
+        Symptom::Crashed => {
+            let mut found = splits.into_iter().filter_map(|split| locate_in(split, symptom, runs));
+            let first = found.next().filter(|first| first.alone == OnItsOwn::FailsAlike)?;
             found.all(|other| other.test() == first.test()).then_some(first)
         }
     }
@@ -118,28 +121,28 @@ fn holds_in_reverse(
     reversed.is_some_and(|reversed| tokens_in_any_order(&reversed) == tokens_in_any_order(output))
 }
 
-fn locate_in<'a>(split: Split<'a>, failure: Failure, runs: &mut impl Runs) -> Option<Located<'a>> {
-    let (index, printed) = match failure {
-        Failure::Differs { output, at } => {
+fn locate_in<'a>(split: Split<'a>, symptom: Symptom, runs: &mut impl Runs) -> Option<Located<'a>> {
+    let (index, printed) = match symptom {
+        Symptom::Differs { output, at } => {
             search_output(&split, output, runs, |_, _, printed| Some(printed.len() > at))?
         }
-        Failure::Rejected { output } => {
+        Symptom::Rejected { output } => {
             search_output(&split, output, runs, |runs, input, printed| {
                 runs.is_rejected_alike(input, printed)
             })?
         }
-        Failure::Crashed => (search_crash(&split, runs)?, 0..0),
+        Symptom::Crashed => (search_crash(&split, runs)?, 0..0),
     };
-    let alone = match (runs.run(&split.input_of(index..index + 1))?, failure) {
-        (Ran::CrashedAlike, Failure::Crashed) => Alone::FailsAlike,
+    let alone = match (runs.run(&split.input_of(index..index + 1))?, symptom) {
+        (Ran::CrashedAlike, Symptom::Crashed) => OnItsOwn::FailsAlike,
         (Ran::CrashedAlike, _) => return None,
-        (Ran::Printed(alone), Failure::Crashed) => Alone::Prints(alone),
-        (Ran::Printed(alone), Failure::Differs { output, .. } | Failure::Rejected { output }) => {
+        (Ran::Printed(alone), Symptom::Crashed) => OnItsOwn::Prints(alone),
+        (Ran::Printed(alone), Symptom::Differs { output, .. } | Symptom::Rejected { output }) => {
             let among_others = &output[printed.clone()];
             let alone = renumbered(alone, among_others, index + 1);
             match alone.trim_ascii() == among_others.trim_ascii() {
-                true => Alone::FailsAlike,
-                false => Alone::Prints(alone),
+                true => OnItsOwn::FailsAlike,
+                false => OnItsOwn::Prints(alone),
             }
         }
     };
@@ -216,4 +219,114 @@ fn renumbered(mut alone: Vec<u8>, among_others: &[u8], number: usize) -> Vec<u8>
         alone.splice(label..=label, number.to_string().into_bytes());
     }
     alone
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+
+    use super::*;
+
+    struct Simulated<F>(F);
+
+    impl<F: Fn(&str) -> Option<Ran>> Runs for Simulated<F> {
+        fn run(&mut self, input: &[u8]) -> Option<Ran> {
+            self.0(str::from_utf8(input).unwrap())
+        }
+
+        fn is_rejected_alike(&mut self, _: &[u8], output: &[u8]) -> Option<bool> {
+            Some(output.contains(&b'!'))
+        }
+    }
+
+    /// A solution of tests that are a count and that many lines. It answers each by its index and lines.
+    fn solution(answer: impl Fn(usize, &[&str]) -> Option<String>) -> impl Runs {
+        Simulated(move |input: &str| {
+            let mut lines = input.lines();
+            let mut output = String::new();
+            for index in 0..lines.next()?.parse().ok()? {
+                let count = lines.next()?.parse().ok()?;
+                let test = (0..count).map(|_| lines.next()).collect::<Option<Vec<_>>>()?;
+                let Some(line) = answer(index, &test) else { return Some(Ran::CrashedAlike) };
+                output += &(line + "\n");
+            }
+            Some(Ran::Printed(output.into()))
+        })
+    }
+
+    #[test]
+    fn a_list_whose_sum_is_wrong_is_not_taken_for_tests() {
+        let mut sum = Simulated(|input: &str| {
+            let sum: u32 = input.lines().skip(1).map(|line| line.parse::<u32>().unwrap()).sum();
+            Some(Ran::Printed(format!("{sum}\n").into()))
+        });
+        for (input, output) in [("3\n1\n0\n11\n", "12\n"), ("2\n5\n0\n", "5\n")] {
+            let symptom = Symptom::Differs { output: output.as_bytes(), at: 0 };
+            assert!(locate(input.as_bytes(), symptom, &mut sum).is_none());
+        }
+    }
+
+    #[test]
+    fn a_list_with_a_fatal_item_is_not_taken_for_tests() {
+        let mut count = Simulated(|input: &str| match input.contains('x') {
+            true => Some(Ran::CrashedAlike),
+            false => Some(Ran::Printed(input[..2].into())),
+        });
+        assert!(locate(b"3\na\nx\nb\n", Symptom::Crashed, &mut count).is_none());
+    }
+
+    #[test]
+    fn a_numbered_answer_is_no_carried_state_but_a_running_total_is() {
+        let input = b"3\n1\na\n2\nb\nc\n1\nd\n";
+        let mut numbered =
+            solution(|index, test| Some(format!("Case #{}: {}", index + 1, test[0])));
+        let mut running = solution(|index, _| Some((index + 1).to_string()));
+        let at_the_end = |output: &'static [u8]| Symptom::Differs { output, at: output.len() - 2 };
+        let symptom = at_the_end(b"Case #1: a\nCase #2: b\nCase #3: d\n");
+        assert_eq!(locate(input, symptom, &mut numbered).unwrap().alone, OnItsOwn::FailsAlike);
+        let located = locate(input, at_the_end(b"1\n2\n3\n"), &mut running).unwrap();
+        assert_eq!(located.alone, OnItsOwn::Prints(b"1\n".into()));
+    }
+
+    #[test]
+    fn a_shape_that_fits_by_chance_gives_way_to_the_right_one() {
+        // Six lines are also two tests of three.
+        let input = b"2\n1\na\n3\nb\nc\nd\n";
+        let mut first_line = solution(|_, test| Some(test[0].into()));
+        let located = locate(input, Symptom::Differs { output: b"a\nb\n", at: 0 }, &mut first_line);
+        assert_eq!(located.unwrap().test(), b"1\na\n");
+    }
+
+    proptest! {
+        #![proptest_config(crate::base::seeded(300))]
+
+        #[test]
+        fn the_failing_test_is_found_for_each_kind_of_failure(
+            mut tests in vec(vec("[a-c]{1,2} [a-c]", 1..5), 2..40),
+            failing: Index,
+        ) {
+            let failing = failing.index(tests.len());
+            tests[failing][0] = "! !".into();
+            let text = |test: &Vec<String>| format!("{}\n{}\n", test.len(), test.join("\n"));
+            let input = format!("{}\n{}", tests.len(), tests.iter().map(text).collect::<String>());
+            let input = input.as_bytes();
+
+            let mut echo = solution(|_, test| Some(test.join("\n")));
+            let mut crashing = solution(|_, test| (test[0] != "! !").then(|| "fine".into()));
+            let output = &echo.output(input).unwrap()[..];
+            let at = memchr::memchr(b'!', output).unwrap();
+            for located in [
+                locate(input, Symptom::Differs { output, at }, &mut echo),
+                locate(input, Symptom::Rejected { output }, &mut echo),
+                locate(input, Symptom::Crashed, &mut crashing),
+            ] {
+                let located = located.unwrap();
+                prop_assert_eq!((located.index, located.alone), (failing, OnItsOwn::FailsAlike));
+                prop_assert_eq!(located.split.test(failing).to_vec(), text(&tests[failing]).into_bytes());
+                prop_assert!(located.printed.is_empty() || located.printed.start == at);
+            }
+        }
+    }
 }

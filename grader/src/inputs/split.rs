@@ -81,7 +81,7 @@ pub fn stated_count(input: &[u8]) -> Option<usize> {
 
 /// Where a test states a count of lines.
 #[derive(Clone, Copy)]
-struct Place {
+struct CountAt {
     line: usize,
     token: usize,
 }
@@ -90,10 +90,10 @@ struct Place {
 #[derive(Clone, Copy)]
 enum Counted {
     Nothing,
-    One(Place),
-    Two(Place, Place),
+    One(CountAt),
+    Two(CountAt, CountAt),
     /// The second count stands after the lines of the first, which its place does not count.
-    OneThenAnother(Place, Place),
+    OneThenAnother(CountAt, CountAt),
 }
 
 #[derive(Clone, Copy)]
@@ -107,7 +107,7 @@ struct Shape {
 fn shapes() -> impl Iterator<Item = Shape> {
     let mut places = Vec::new();
     for line in 0..COUNTING_LINES {
-        places.extend((0..COUNTING_TOKENS).map(|token| Place { line, token }));
+        places.extend((0..COUNTING_TOKENS).map(|token| CountAt { line, token }));
     }
     let mut all = vec![Counted::Nothing];
     all.extend(places.iter().map(|&place| Counted::One(place)));
@@ -194,14 +194,14 @@ impl<'a> Lines<'a> {
 
     /// How many lines the test has that starts at a line.
     fn length_of_test(&self, shape: Shape, start: usize) -> Option<usize> {
-        let count = |place: Place| self.count_at(start + place.line, place.token);
+        let count = |place: CountAt| self.count_at(start + place.line, place.token);
         let (counted, last_line_read) = match shape.counted {
             Counted::Nothing => (0, 0),
             Counted::One(place) => (count(place)?, place.line),
             Counted::Two(first, second) => (count(first)? + count(second)?, second.line),
             Counted::OneThenAnother(first, second) => {
                 let first = count(first)?;
-                let second = Place { line: first + second.line, ..second };
+                let second = CountAt { line: first + second.line, ..second };
                 (first + count(second)?, second.line)
             }
         };
@@ -227,5 +227,51 @@ impl<'a> Lines<'a> {
         }
         bounds.push(self.starts[line]);
         self.text(line..self.len()).trim_ascii().is_empty().then_some(bounds)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tests_of(input: &str) -> Option<Vec<&str>> {
+        let split = Split::all(input.as_bytes()).into_iter().next()?;
+        Some((0..split.count()).map(|index| str::from_utf8(split.test(index)).unwrap()).collect())
+    }
+
+    #[test]
+    fn the_usual_shapes_are_split() {
+        for tests in [
+            &["abc\n", "de f\n", "g\n"][..],
+            &["3\n7 8 9\n", "1\n5\n"],
+            &["2 7 8\n1 9\n", "0\n3 4 5 6\n"],
+            &["0\n\n", "1\n5\n", "0\n\n"],
+            &["2 3\n...\n.#.\n", "1 2\n##\n"],
+            &["3\n1 2\n1 3\n", "1\n", "2\n1 2\n"],
+            &["9 1\n4 5\n", "8 3\n1 2\n2 3\n3 4\n", "7 0\n"],
+            &["2 1\na\nb\nq\n", "1 3\na\nq\nq\nq\n", "3 1\na\nb\nc\nq\n"],
+            &["2\na b\n1\nq\n", "3\na b\nb c\n3\nq\nq\nq\n", "1\n2\nq\nq\n"],
+            &["1\na a\n\n", "3\na a\nb b\nc c\n\n", "2\na a\nb b"],
+        ] {
+            let input = format!("{}\n{}", tests.len(), tests.concat());
+            assert_eq!(tests_of(&input).as_deref(), Some(tests));
+        }
+    }
+
+    #[test]
+    fn what_is_not_a_count_and_that_many_tests_is_not_split() {
+        for input in
+            ["", "\n", "1\n5\n", "3\n1 2 3\n", "2 5\na\nb\n", "2\na\nb\nc\n", "99999999999\n"]
+        {
+            assert_eq!(tests_of(input), None, "{input:?}");
+        }
+    }
+
+    #[test]
+    fn long_lines_are_split_as_short_ones_are() {
+        let list = "7 ".repeat(600) + "\n";
+        let test = format!("600 {list}{list}");
+        assert_eq!(tests_of(&format!("2\n{test}1 7\n7\n")).unwrap(), [&test, "1 7\n7\n"]);
+        assert_eq!(tests_of(&format!("600\n{list}")), None);
     }
 }
