@@ -1,0 +1,20 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  linux:
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      # The tests mount small disks in a namespace of their own, which Ubuntu forbids by default.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: bash .ci/run
