@@ -5,19 +5,24 @@
 
 mod c;
 mod copy;
-mod minify;
-mod notice;
+mod output;
 mod python;
 mod rust;
-mod source_map;
-mod sources;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
 
 pub use copy::{Check, Paste, Request, USUAL_SIZE_LIMIT, Warning, paste};
-pub use source_map::SourceMap;
-pub use sources::Sources;
+
+use crate::base::text::{display, escape, nearest};
+use crate::build::{self, Builder, Invocation, Rules, without_definitions};
+use crate::model::Source;
+use output::{Origin, SourceMap, Writer};
 
 /// Only a file that includes itself nests deeper.
-const DEEPEST_INCLUDE: usize = 64;
+const MAX_INCLUDE_DEPTH: usize = 64;
 
 /// How much of a library is pasted, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -49,7 +54,96 @@ pub struct Bundle {
     pub text: Vec<u8>,
     pub map: SourceMap,
     /// The crates that the text uses and does not hold.
-    pub needs: Vec<rust::Need>,
+    pub needs: Vec<rust::NeededCrate>,
     /// Pasted code that may mean something else here, in a sentence each.
-    pub doubts: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// A solution with all that could be pasted into it, in whichever language.
+enum Bundler {
+    Rust(rust::Bundler),
+    C(c::Bundler),
+    /// In a language for which nothing is pasted.
+    Plain(PathBuf, Vec<u8>),
+}
+
+impl Bundler {
+    /// `judges` is the folder of the files that the judge supplies, and `bundled` names the crates
+    /// from a registry or git that are pasted too.
+    fn read(builder: &Builder, source: &Source, judges: &Path, bundled: &[String]) -> Result<Self> {
+        let file = &source.file;
+        match source.language.as_str() {
+            build::rust::NAME => {
+                let edition = build::rust::Package::of(source, builder.root)?.edition;
+                let metadata = build::rust::metadata(builder, source)?;
+                return Ok(Self::Rust(rust::Bundler::read(
+                    file,
+                    &edition,
+                    metadata.as_deref(),
+                    bundled,
+                )?));
+            }
+            name @ ("c" | "cpp") => {
+                let compiler = build::c_compiler(builder, source)?;
+                let variable = if name == "c" { "C_INCLUDE_PATH" } else { "CPLUS_INCLUDE_PATH" };
+                let search = c::Search::new(&compiler.argv, variable, builder.root, judges);
+                let files_read = || headers_read(builder, &compiler, file);
+                return Ok(Self::C(c::Bundler::read(file, &search, files_read)?));
+            }
+            "python" => python::refuse_own_modules(builder, source)?,
+            _ => {}
+        }
+        let text = fs::read(file).with_context(|| format!("cannot read {}", display(file)))?;
+        Ok(Self::Plain(file.clone(), text))
+    }
+
+    fn bundle(&self, keep: Keep, layout: Layout) -> Result<Bundle> {
+        match self {
+            Self::Rust(bundler) => bundler.bundle(keep, layout),
+            Self::C(bundler) => Ok(bundler.bundle(keep, layout)),
+            Self::Plain(file, text) => {
+                let mut out = Writer::default();
+                out.add_lines_from(Origin::default(), text);
+                Ok(out.finish(std::slice::from_ref(file)))
+            }
+        }
+    }
+
+    /// Fails unless the solution depends on a crate of this name, however indirectly.
+    fn expect_dependency(&self, name: &str) -> Result<()> {
+        let known = match self {
+            Self::Rust(bundler) if bundler.depends_on(name) => return Ok(()),
+            Self::Rust(bundler) => bundler.dependencies(),
+            _ => Vec::new(),
+        };
+        let hint = nearest(name, known).unwrap_or_default();
+        bail!("the solution depends on no crate {}{hint}", escape(name))
+    }
+
+    /// The `Cargo.toml` with which a bundle is compiled, unless the solution's own will do.
+    fn manifest(&self, bundle: &Bundle) -> Option<String> {
+        match self {
+            Self::Rust(bundler) => bundler.manifest(&bundle.needs),
+            _ => None,
+        }
+    }
+
+    /// The editions of Rust in which the libraries are written, other than the solution's.
+    fn other_editions(&self) -> Vec<String> {
+        match self {
+            Self::Rust(bundler) => bundler.other_editions(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// The files that the compiler reads on a judge that defines `ONLINE_JUDGE`, or on one that does not.
+fn headers_read(builder: &Builder, compiler: &Invocation, file: &Path) -> Result<Vec<PathBuf>> {
+    let compiler = Invocation { argv: without_definitions(&compiler.argv), ..compiler.clone() };
+    let list = |definition: &str| -> Result<Vec<PathBuf>> {
+        let output = compiler.clone().args([definition, "-M", "-MG"]).arg(file).run(builder)?;
+        Ok(Rules::parse(&output.stdout, builder.root).files.into_iter().collect())
+    };
+    let (with, without) = rayon::join(|| list("-DONLINE_JUDGE"), || list("-UONLINE_JUDGE"));
+    Ok([with?, without?].concat())
 }

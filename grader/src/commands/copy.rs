@@ -120,7 +120,7 @@ fn worded(warning: &Warning) -> String {
         Warning::Edition(edition) => {
             format!("the file does not compile in edition {edition}; check the judge's")
         }
-        Warning::Meaning(fault) => fault.clone(),
+        Warning::Meaning(sentence) => sentence.clone(),
         Warning::Size(bytes) => format!(
             "the file has {} KiB; many judges take at most {} KiB",
             bytes.div_ceil(1024),

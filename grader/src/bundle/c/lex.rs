@@ -3,8 +3,7 @@
 
 use memchr::memmem;
 
-use crate::bundle::notice;
-use crate::bundle::source_map::{Origin, Position};
+use crate::bundle::output::{self, Origin, Position};
 
 #[derive(Clone)]
 pub struct Token {
@@ -100,7 +99,7 @@ pub fn lines(text: &[u8], file: usize) -> Vec<Line> {
             }
         }
         let comment = line.tokens.is_empty().then(|| String::from_utf8_lossy(&line.written));
-        line.is_legal = comment.is_some_and(|comment| notice::is_legal(&comment));
+        line.is_legal = comment.is_some_and(|comment| output::is_legal(&comment));
         lines.push(line);
     }
     lines

@@ -3,29 +3,27 @@
 //! Macros and conditions are left for the judge's compiler. Files are bytes, as a comment in
 //! GBK or Shift-JIS is no error in these languages.
 
-mod conditions;
-mod declarations;
 mod lex;
 mod paste;
-mod print;
-mod search;
 mod unused;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-pub use search::Search;
+pub use paste::Search;
 
+use super::output::{self, LONG_LINE, Origin, Writer};
 use super::{Bundle, Keep, Layout};
+use lex::Line;
 use paste::Pasted;
 
 /// A solution with the user's headers in their places.
-pub struct Sources {
+pub struct Bundler {
     pasted: Pasted,
 }
 
-impl Sources {
+impl Bundler {
     /// `files_read` lists the files that the compiler reads for the solution, on one judge or
     /// another. It is called only where that is in doubt, as under a condition.
     pub fn read(
@@ -41,6 +39,74 @@ impl Sources {
             Keep::Named | Keep::Reached => unused::without_unused_headers(&self.pasted),
             Keep::Modules | Keep::Libraries => self.pasted.lines.clone(),
         };
-        print::bundle(&self.pasted, &lines, layout)
+        print(&self.pasted, &lines, layout)
+    }
+}
+
+/// Writes the solution's lines as they were written, and the headers' without comments.
+fn print(pasted: &Pasted, lines: &[Line], layout: Layout) -> Bundle {
+    let mut out = Writer::default();
+    let mut is_begun = vec![false; pasted.files.len()];
+    let mut credited = Vec::new();
+    let mut last: &[u8] = b"";
+    for line in lines {
+        let file = line.origin.file;
+        if file != 0 && !std::mem::replace(&mut is_begun[file], true) {
+            let folder = pasted.files[file].with_file_name("");
+            let licences = output::licence_files(&folder, &pasted.files[0]);
+            if !licences.is_empty() && !credited.contains(&licences) {
+                credit(&mut out, &licences);
+                credited.push(licences);
+            }
+        }
+        if file == 0 || line.is_legal {
+            as_written(&mut out, line);
+        } else if line.tokens.is_empty() {
+            let is_blank = line.written.trim_ascii().is_empty();
+            if is_blank && layout == Layout::Readable && !out.text.ends_with(b"\n\n") {
+                out.add("\n");
+            }
+        } else if layout == Layout::Minified && line.directive().is_none() {
+            minified(&mut out, line, &mut last);
+        } else {
+            out.end_line();
+            for token in &line.tokens {
+                out.add(&token.space);
+                out.add_from(Origin { file, position: token.position }, &token.text);
+            }
+            out.add("\n");
+        }
+    }
+    out.finish(&pasted.files)
+}
+
+fn credit(out: &mut Writer, licences: &[PathBuf]) {
+    let library = licences[0].parent().and_then(|folder| folder.file_name()).unwrap_or_default();
+    out.end_line();
+    for line in [library.display().to_string()].into_iter().chain(output::notice(None, licences)) {
+        out.add(format!("// {}\n", line.trim_end_matches('\\')));
+    }
+}
+
+fn as_written(out: &mut Writer, line: &Line) {
+    // A byte order mark is allowed only at the very start.
+    let marked = line.written.strip_prefix("\u{feff}".as_bytes());
+    let text = marked.filter(|_| !out.text.is_empty()).unwrap_or(&line.written);
+    out.end_line();
+    out.add_lines_from(line.origin, text);
+    if line.origin.file != 0 {
+        out.end_line();
+    }
+}
+
+/// Goes on from `last`, the token with which the output ends.
+fn minified<'a>(out: &mut Writer, line: &'a Line, last: &mut &'a [u8]) {
+    for (index, token) in line.tokens.iter().enumerate() {
+        let was_apart = index == 0 || !token.space.is_empty();
+        if was_apart && out.column() > 1 && output::needs_space(*last, &token.text) {
+            out.add(if out.column() > LONG_LINE { "\n" } else { " " });
+        }
+        out.add_from(Origin { position: token.position, ..line.origin }, &token.text);
+        *last = &token.text;
     }
 }

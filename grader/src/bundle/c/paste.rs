@@ -1,15 +1,27 @@
 //! Replaces each `#include` of a header of the user's with that header's lines.
+//!
+//! Conditions are not evaluated, so a header is left out only where it surely came before:
+//!
+//! ```text
+//! #ifndef ONLINE_JUDGE
+//! #include "dsu.hpp"     pasted; its `#pragma once` becomes `#ifndef PASTED_HEADER_1`
+//! #endif
+//! #include "dsu.hpp"     pasted again under that guard, as the branch may not have been taken
+//! #include "dsu.hpp"     dropped: the line above is compiled wherever this one is
+//! #ifdef LOCAL
+//! #include "debug.hpp"   stays an `#include`: the compiler says that no judge would read it
+//! #endif
+//! ```
 
-use std::fs;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
-use super::conditions::{Branch, CONDITIONS, guard, is_debugging_aid, tests_platform};
 use super::lex::{self, Line};
-use super::search::Search;
 use crate::base::text::display;
-use crate::bundle::DEEPEST_INCLUDE;
+use crate::bundle::MAX_INCLUDE_DEPTH;
 
 /// No judge takes a file of this size, and headers with no guards can multiply without end.
 const MAX_LINES: usize = 200_000;
@@ -97,7 +109,7 @@ impl Paster<'_> {
     }
 
     fn header(&mut self, file: &Path, depth: usize) -> Result<()> {
-        ensure!(depth < DEEPEST_INCLUDE, "{} includes itself", display(file));
+        ensure!(depth < MAX_INCLUDE_DEPTH, "{} includes itself", display(file));
         ensure!(
             self.pasted.lines.len() < MAX_LINES,
             "the file has over {MAX_LINES} lines when {} is pasted; give each header `#pragma once`",
@@ -218,4 +230,125 @@ impl Paster<'_> {
         }
         Ok(if is_changed { Line::new(&text, line.origin) } else { line })
     }
+}
+
+pub const CONDITIONS: [&str; 3] = ["if", "ifdef", "ifndef"];
+
+/// A branch of an `#if` that is open.
+#[derive(Clone, PartialEq)]
+struct Branch {
+    /// The number of lines before it, which tells it from every other.
+    start: usize,
+    /// Whether another machine or compiler may take it, though this one does not.
+    depends_on_platform: bool,
+}
+
+/// Whether a condition tests a macro of the compiler's own, such as `_WIN32` or `__AVX2__`.
+fn tests_platform(line: &Line) -> bool {
+    let is_users = |word: &str| word.contains("DEBUG") || word.contains("LOCAL");
+    line.words().any(|word| word.starts_with('_') && word != "__has_include" && !is_users(word))
+}
+
+/// Whether a header that `__has_include` asks for is there only to tell the author's own machine.
+fn is_debugging_aid(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["debug", "dbg", "dump"].iter().any(|word| name.contains(word))
+        || name.split(['/', '.']).any(|part| part == "local")
+}
+
+/// The macro of `#ifndef X`, `#define X` … `#endif`, if all of a file is inside those. Pragmas and
+/// standard headers may come first, since a second copy of those does nothing.
+fn guard(lines: &[Line]) -> Option<String> {
+    let is_code = |line: &&Line| !line.tokens.is_empty() && !line.is_pragma_once();
+    let is_preamble = |line: &&Line| match line.directive() {
+        Some("include") => line.header_at(2).is_some_and(|(_, is_quoted, _)| !is_quoted),
+        other => other == Some("pragma"),
+    };
+    let code: Vec<_> = lines.iter().filter(is_code).skip_while(is_preamble).collect();
+    let [test, definition, inner @ .., _] = &code[..] else { return None };
+    let mut depth = 0;
+    for line in inner {
+        match line.directive() {
+            Some(word) if CONDITIONS.contains(&word) => depth += 1,
+            Some("endif" | "else" | "elif") if depth == 0 => return None,
+            Some("endif") => depth -= 1,
+            _ => {}
+        }
+    }
+    let name = test.tested_as_undefined()?;
+    let is_defined = definition.directive() == Some("define") && definition.text(2) == name;
+    is_defined.then(|| name.to_owned())
+}
+
+/// The compiler keeps these last even if a flag names them, and every judge has its own.
+const SYSTEM: [&str; 2] = ["/usr/include", "/usr/lib"];
+/// Where a user installs headers by hand. The compiler looks there unasked, but no judge has them.
+const INSTALLED: &str = "/usr/local/include";
+
+pub struct Search {
+    /// Searched only for a name in quotes.
+    quoted: Vec<PathBuf>,
+    folders: Vec<PathBuf>,
+    /// Those of the folders that come after the system's, whose headers may hide theirs.
+    late: Vec<PathBuf>,
+    /// What `-include` puts before the solution.
+    forced: Vec<PathBuf>,
+    /// The folder of the headers that the judge supplies.
+    judges: PathBuf,
+}
+
+impl Search {
+    /// `flags` are the compiler's, with paths from `root`, and `variable` is the one that it
+    /// reads besides `CPATH`. A header in the folder `judges` is never pasted.
+    pub fn new(flags: &[OsString], variable: &str, root: &Path, judges: &Path) -> Self {
+        let named = |flag| values(flags, flag).into_iter().map(|value| root.join(value));
+        let listed = |name| {
+            let list = env::var_os(name).filter(|list| !list.is_empty());
+            let folders = list.iter().flat_map(env::split_paths).map(|folder| root.join(folder));
+            folders.collect::<Vec<_>>()
+        };
+        let mut folders: Vec<_> = named("-I").chain(listed("CPATH")).collect();
+        folders.extend(named("-isystem").chain(listed(variable)));
+        folders.push(INSTALLED.into());
+        folders.extend(named("-idirafter"));
+
+        let judges = judges.canonicalize().unwrap_or_else(|_| judges.to_owned());
+        let quoted = named("-iquote").collect();
+        let late = named("-idirafter").filter_map(|folder| folder.canonicalize().ok()).collect();
+        let mut search = Self { quoted, folders, late, forced: Vec::new(), judges };
+        let forced = values(flags, "-include").into_iter();
+        search.forced = forced.filter_map(|name| search.find(&name, Some(root))).collect();
+        search
+    }
+
+    fn may_be_hidden(&self, header: &Path) -> bool {
+        self.late.iter().any(|folder| header.starts_with(folder))
+    }
+
+    /// The user's header of this name. `beside` is the includer's folder, for a name in quotes.
+    fn find(&self, name: &str, beside: Option<&Path>) -> Option<PathBuf> {
+        let mut folders: Vec<&Path> = beside.into_iter().collect();
+        if beside.is_some() {
+            folders.extend(self.quoted.iter().map(PathBuf::as_path));
+        }
+        folders.extend(self.folders.iter().map(PathBuf::as_path));
+        let file = folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file())?;
+        let file = file.canonicalize().ok()?;
+        let is_system = SYSTEM.iter().any(|folder| file.starts_with(folder));
+        (!is_system && !file.starts_with(&self.judges)).then_some(file)
+    }
+}
+
+/// The values of a flag, whether written `-Ifolder` or `-I folder`.
+fn values(flags: &[OsString], flag: &str) -> Vec<String> {
+    let mut words = flags.iter().map(|word| word.to_string_lossy());
+    let mut values = Vec::new();
+    while let Some(word) = words.next() {
+        match word.strip_prefix(flag) {
+            Some("") => values.extend(words.next().map(|value| value.into_owned())),
+            Some(value) => values.push(value.to_owned()),
+            None => {}
+        }
+    }
+    values
 }

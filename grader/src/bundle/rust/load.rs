@@ -1,27 +1,22 @@
 //! Reads the solution, its modules and the crates that they name into a [`Tree`].
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::include::{self, Folders};
-use super::lex::{lex, string_value};
+use super::clean;
 use super::packages::{PackageId, Packages, SOLUTION};
-use super::split::{self, Form};
-use super::token::{Kind, Token, Tokens, plain};
+use super::syntax::{self, Form};
+use super::token::{Kind, Token, TokenBuffer, Tokens, lex, string_value, unraw};
 use super::tree::{Item, ItemId, Tree};
-use super::{attributes, cfg, credit, edition, imports};
 use crate::base::text::display;
-use crate::bundle::DEEPEST_INCLUDE;
-use crate::bundle::source_map::Origin;
+use crate::bundle::MAX_INCLUDE_DEPTH;
+use crate::bundle::output::{self, Origin};
 
 pub fn tree(packages: Packages) -> Result<Tree> {
-    let (roots, notices) = (BTreeMap::new(), BTreeMap::new());
-    let (items, files, tail) = (Vec::new(), Vec::new(), String::new());
-    let solution_words = HashSet::new();
-    let mut tree = Tree { packages, items, roots, files, tail, notices, solution_words };
+    let mut tree = Tree { packages, ..Tree::default() };
     let mut wanted = vec![SOLUTION];
     while let Some(package) = wanted.pop() {
         if tree.roots.contains_key(&package) {
@@ -51,7 +46,7 @@ fn named_dependencies(tree: &Tree, root: ItemId) -> Vec<PackageId> {
         return Vec::new();
     }
     let tokens = tree.items[root..].iter().flat_map(|item| &item.tokens);
-    let words: HashSet<_> = tokens.map(|token| plain(&token.text)).collect();
+    let words: HashSet<_> = tokens.map(|token| unraw(&token.text)).collect();
     unnamed.iter().filter(|(name, _)| words.contains(name.as_str())).map(|(_, &id)| id).collect()
 }
 
@@ -61,7 +56,7 @@ struct Loader<'a> {
 }
 
 /// Where the `mod` declarations of a module find their files.
-struct Place {
+struct ModuleDirs {
     /// The file that holds the declarations.
     file: usize,
     by_name: PathBuf,
@@ -72,13 +67,13 @@ struct Place {
 impl Loader<'_> {
     fn add_file(&mut self, module: ItemId, file: &Path, folder: &Path, depth: usize) -> Result<()> {
         let (by_name, by_path_attribute) = (folder.to_owned(), file.with_file_name(""));
-        let place = Place { file: self.tree.files.len(), by_name, by_path_attribute, depth };
+        let dirs = ModuleDirs { file: self.tree.files.len(), by_name, by_path_attribute, depth };
         let tokens = self.read(module, file, depth)?;
-        self.add_items(module, &tokens, &place)
+        self.add_items(module, &tokens, &dirs)
     }
 
     fn read(&mut self, module: ItemId, file: &Path, depth: usize) -> Result<Vec<Token>> {
-        ensure!(depth < DEEPEST_INCLUDE, "{} includes itself", display(file));
+        ensure!(depth < MAX_INCLUDE_DEPTH, "{} includes itself", display(file));
         let number = self.tree.files.len();
         self.tree.files.push(file.to_owned());
         let text = fs::read_to_string(file);
@@ -91,47 +86,50 @@ impl Loader<'_> {
         let lexed = lex(&text, number).map_err(unreadable)?;
 
         let package = &self.tree.packages.all[self.package];
-        let features = cfg::Features {
+        let features = clean::Features {
             own: &package.features,
             solutions: &self.tree.packages.solution().features,
             solution_words: &self.tree.solution_words,
         };
-        let mut tokens = cfg::settle(&lexed.tokens, &features);
+        let mut tokens = clean::settle_conditions(&lexed.tokens, &features);
         if number == 0 {
             self.tree.tail = lexed.tail;
         } else {
-            tokens = attributes::clean(&tokens);
-            edition::update(&mut tokens, package.edition, self.tree.packages.solution().edition);
+            tokens = clean::drop_attributes(&tokens);
+            clean::update_edition(
+                &mut tokens,
+                package.edition,
+                self.tree.packages.solution().edition,
+            );
             if let Some(first) = tokens.first_mut() {
                 first.space = "\n".into();
             }
-            self.tree
-                .notices
-                .extend(credit::legal_comments(&lexed.head).map(|text| (module, text)));
+            self.tree.notices.extend(legal_comments(&lexed.head).map(|text| (module, text)));
         }
-        let folders = Folders { of_file: &file.with_file_name(""), of_manifest: &package.folder() };
-        include::expand(tokens, &folders, |file| self.read(module, file, depth + 1))
+        let dirs =
+            IncludeDirs { of_file: file.with_file_name(""), of_manifest: package.folder.clone() };
+        expand_includes(tokens, &dirs, |file| self.read(module, file, depth + 1))
     }
 
-    fn add_items(&mut self, parent: ItemId, mut tokens: &[Token], place: &Place) -> Result<()> {
+    fn add_items(&mut self, parent: ItemId, mut tokens: &[Token], dirs: &ModuleDirs) -> Result<()> {
         while !tokens.is_empty() {
-            let outline = split::outline(tokens);
+            let outline = syntax::outline(tokens);
             let (own, rest) = tokens.split_at(outline.end.max(1));
             tokens = rest;
-            let is_off = split::attributes(own).into_iter().any(attributes::turns_off);
+            let is_off = syntax::attributes(own).into_iter().any(clean::turns_off);
             let form = if is_off { Form::Inactive } else { outline.form };
             let id = self.add(Item {
                 name: outline.name,
                 keyword: outline.keyword,
                 is_public: own.text(outline.visibility) == "pub",
-                is_written: own[0].is_written(),
+                in_main_file: own[0].in_main_file(),
                 ..Item::new(form, self.package, Some(parent))
             });
 
-            let body = split::body(own, outline.keyword).filter(|&body| own.text(body) == "{");
+            let body = syntax::body(own, outline.keyword).filter(|&body| own.text(body) == "{");
             match (form, body) {
-                (Form::Module, _) => self.add_module(id, own, body, place)?,
-                (Form::Trait | Form::Impl, Some(open)) => self.add_body(id, own, open, place)?,
+                (Form::Module, _) => self.add_module(id, own, body, dirs)?,
+                (Form::Trait | Form::Impl, Some(open)) => self.add_body(id, own, open, dirs)?,
                 (Form::Use, _) => self.add_imports(id, own),
                 _ => self.tree.items[id].tokens = own.to_vec(),
             }
@@ -148,23 +146,29 @@ impl Loader<'_> {
         id
     }
 
-    fn add_body(&mut self, id: ItemId, own: &[Token], open: usize, place: &Place) -> Result<()> {
+    fn add_body(
+        &mut self,
+        id: ItemId,
+        own: &[Token],
+        open: usize,
+        dirs: &ModuleDirs,
+    ) -> Result<()> {
         self.tree.items[id].tokens = own[..=open].to_vec();
         self.tree.items[id].close = Some(own[own.after(open) - 1].clone());
-        self.add_items(id, own.inside(open), place)
+        self.add_items(id, own.inside(open), dirs)
     }
 
     fn add_imports(&mut self, id: ItemId, own: &[Token]) {
-        let Item { keyword, is_public, is_written, .. } = self.tree.items[id];
+        let Item { keyword, is_public, in_main_file, .. } = self.tree.items[id];
         self.tree.items[id].tokens = own.to_vec();
-        let Some((imports, _)) = imports::parse(own, keyword) else {
+        let Some((imports, _)) = syntax::imports(own, keyword) else {
             self.tree.items[id].form = Form::Other;
             return;
         };
         for import in imports {
             let (name, import) = (import.name().to_owned(), Some(import));
             let item = Item::new(Form::Import, self.package, Some(id));
-            self.add(Item { name, import, is_public, is_written, ..item });
+            self.add(Item { name, import, is_public, in_main_file, ..item });
         }
     }
 
@@ -173,7 +177,7 @@ impl Loader<'_> {
         id: ItemId,
         own: &[Token],
         body: Option<usize>,
-        outer: &Place,
+        outer: &ModuleDirs,
     ) -> Result<()> {
         self.tree.items[id].tokens = own.to_vec();
         let module = &self.tree.items[id];
@@ -190,8 +194,8 @@ impl Loader<'_> {
         if let Some(open) = body {
             let by_name = given.unwrap_or(named);
             let (file, by_path_attribute) = (own[0].origin.file, by_name.clone());
-            let place = Place { file, by_name, by_path_attribute, depth: outer.depth };
-            return self.add_body(id, own, open, &place);
+            let dirs = ModuleDirs { file, by_name, by_path_attribute, depth: outer.depth };
+            return self.add_body(id, own, open, &dirs);
         }
         let (file, folder) = match given {
             Some(file) => (file.clone(), file.with_file_name("")),
@@ -203,7 +207,7 @@ impl Loader<'_> {
             self.tree.items[id].form = Form::Other;
             return Ok(());
         }
-        let mut head = split::without_attribute(&own[..own.len() - 1], "path");
+        let mut head = syntax::without_attribute(&own[..own.len() - 1], "path");
         head.push(own[0].followed_by(" ", Kind::Open, "{"));
         let origin = Origin { file: self.tree.files.len(), ..Origin::default() };
         let module = &mut self.tree.items[id];
@@ -211,5 +215,106 @@ impl Loader<'_> {
         module.tokens = head;
         module.close = Some(Token { origin, ..own[0].followed_by("\n", Kind::Close, "}") });
         self.add_file(id, &file, &folder, outer.depth + 1)
+    }
+}
+
+/// The paragraphs on copyright among the comments with which a file starts.
+fn legal_comments(head: &str) -> Option<String> {
+    let code: Vec<_> = head.lines().filter(|line| !line.starts_with("//!")).collect();
+    let text = code.join("\n");
+    let is_whole = |paragraph: &&str| {
+        let is_block = paragraph.starts_with("/*") && paragraph.ends_with("*/");
+        let is_plain = |line: &str| line.starts_with("//") && !line.starts_with("///");
+        is_block && !paragraph[2..].starts_with(['*', '!']) || paragraph.lines().all(is_plain)
+    };
+    let paragraphs = text.split("\n\n").map(str::trim).filter(is_whole);
+    let legal: Vec<_> = paragraphs.filter(|paragraph| output::is_legal(paragraph)).collect();
+    (!legal.is_empty()).then(|| legal.join("\n"))
+}
+
+pub const INCLUDE_MACROS: [&str; 3] = ["include", "include_str", "include_bytes"];
+
+/// Where the paths in a file's calls start from.
+struct IncludeDirs {
+    of_file: PathBuf,
+    of_manifest: PathBuf,
+}
+
+/// Puts in what `include!`, `include_str!` and `include_bytes!` stand for. A call that cannot be
+/// followed stays as it is, and is refused later if the solution reaches it.
+///
+/// `read` gives the tokens of a file, with its own calls expanded.
+fn expand_includes(
+    tokens: Vec<Token>,
+    dirs: &IncludeDirs,
+    mut read: impl FnMut(&Path) -> Result<Vec<Token>>,
+) -> Result<Vec<Token>> {
+    if !tokens.iter().any(|token| INCLUDE_MACROS.contains(&token.text.as_str())) {
+        return Ok(tokens);
+    }
+    let mut expanded = TokenBuffer::default();
+    let mut index = 0;
+    while let Some(token) = tokens.get(index) {
+        if let Some(end) = clean::end_of_inactive(&tokens, index) {
+            expanded.extend(&tokens[index..end]);
+            index = end;
+            continue;
+        }
+        let is_qualified = ["std", "core"].contains(&token.text.as_str());
+        let name = index + if is_qualified && tokens.text(index + 1) == "::" { 2 } else { 0 };
+        let Some(file) = included_file(&tokens, name, dirs) else {
+            expanded.push(token.clone());
+            index += 1;
+            continue;
+        };
+        let is_statement = ["", ";", "{", "}", "]"].contains(&tokens.text_before(index));
+        index = tokens.after(name + 2);
+
+        if tokens.text(name) != "include" {
+            let literal = literal(&file, tokens.text(name) == "include_str")?;
+            expanded.push(token.replaced(Kind::Literal, &literal));
+            continue;
+        }
+        let included = read(&file)?;
+        let holds_items = included.is_empty() || syntax::outline(&included).form != Form::Other;
+        if is_statement && holds_items {
+            expanded.leave_out(token);
+            expanded.extend(&included);
+            index += usize::from(tokens.text(index) == ";");
+        } else {
+            expanded.push(token.replaced(Kind::Open, "("));
+            expanded.extend(&included);
+            expanded.push(token.followed_by("", Kind::Close, ")"));
+        }
+    }
+    Ok(expanded.tokens)
+}
+
+fn included_file(tokens: &[Token], name: usize, dirs: &IncludeDirs) -> Option<PathBuf> {
+    if !INCLUDE_MACROS.contains(&tokens.text(name)) || !tokens.is_macro_call(name) {
+        return None;
+    }
+    let path = constant(tokens.inside(name + 2).arguments().first()?, dirs)?;
+    Some(dirs.of_file.join(path)).filter(|file| file.is_file())
+}
+
+/// The value of a string that is a literal, the package's folder, or a `concat!` of those.
+fn constant(tokens: &[Token], dirs: &IncludeDirs) -> Option<String> {
+    let arguments = tokens.inside(2).arguments();
+    match tokens.text(0) {
+        "concat" => arguments.iter().map(|part| constant(part, dirs)).collect(),
+        "env" if tokens.text(3) == "\"CARGO_MANIFEST_DIR\"" => {
+            Some(dirs.of_manifest.to_str()?.to_owned())
+        }
+        _ => string_value(tokens.first()?),
+    }
+}
+
+fn literal(file: &Path, is_text: bool) -> Result<String> {
+    let cannot_read = || format!("cannot read {}", display(file));
+    if is_text {
+        Ok(format!("{:?}", fs::read_to_string(file).with_context(cannot_read)?))
+    } else {
+        Ok(format!("b\"{}\"", fs::read(file).with_context(cannot_read)?.escape_ascii()))
     }
 }

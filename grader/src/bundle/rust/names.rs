@@ -1,14 +1,14 @@
-//! The names that each module binds, the modules whose names it sees through globs, and the
-//! crates that each crate can name.
+//! Name resolution: what each module binds or sees through globs, and what a path may mean there.
+//!
+//! Namespaces and local variables are not told apart, so the answer is every item that a path could
+//! be: keeping one too many does no harm.
 
 use std::collections::{HashMap, HashSet};
 
-use super::expansion::Expansion;
-use super::macros::Macros;
-use super::packages::{PackageId, SOLUTION};
-use super::resolve::Found;
-use super::split::Form;
-use super::tree::{ItemId, Tree};
+use super::packages::{NamedCrate, PackageId, SOLUTION};
+use super::syntax::{Form, Path};
+use super::token::unraw;
+use super::tree::{Expansion, ItemId, Macros, Tree};
 
 /// No real chain of re-exports is longer, and imports that refer to each other must end.
 const MAX_ROUNDS: usize = 32;
@@ -23,7 +23,7 @@ pub enum Extern {
 }
 
 /// A module whose names another one sees.
-pub struct Source {
+pub struct VisibleModule {
     pub module: ItemId,
     /// The globs that lead there. The names of a module itself need none.
     pub globs: Vec<ItemId>,
@@ -31,7 +31,7 @@ pub struct Source {
 
 #[derive(Default)]
 pub struct Scope {
-    pub sources: Vec<Source>,
+    pub modules: Vec<VisibleModule>,
     /// Chains of globs whose last is of an enum or of a crate that was not read.
     pub unknown: Vec<Vec<ItemId>>,
 }
@@ -41,13 +41,13 @@ pub struct Names<'a> {
     pub macros: Macros<'a>,
     /// By module and name. A glob is bound to the empty name.
     pub bindings: HashMap<ItemId, HashMap<&'a str, Vec<ItemId>>>,
-    pub externs: HashMap<PackageId, HashMap<&'a str, Extern>>,
+    externs: HashMap<PackageId, HashMap<&'a str, Extern>>,
     /// The crates that each crate takes with `#[macro_use] extern crate`.
     pub macro_crates: Vec<(PackageId, Extern)>,
     pub expansions: HashMap<ItemId, Expansion<'a>>,
     pub scopes: HashMap<ItemId, Scope>,
     /// What each import refers to.
-    pub targets: HashMap<ItemId, Found>,
+    pub targets: HashMap<ItemId, Resolution>,
 }
 
 impl<'a> Names<'a> {
@@ -161,35 +161,36 @@ impl<'a> Names<'a> {
         bindings.map_or(&[], Vec::as_slice)
     }
 
-    /// Whether the globs of a source bring in one of its module's bindings.
-    pub fn is_visible(&self, binding: ItemId, source: &Source) -> bool {
-        let Some(&glob) = source.globs.last() else { return true };
+    /// Whether the globs that make a module visible bring in this binding of it.
+    pub fn is_visible(&self, binding: ItemId, visible: &VisibleModule) -> bool {
+        let Some(&glob) = visible.globs.last() else { return true };
         let item = &self.tree.items[binding];
         let may_be_public = matches!(item.form, Form::Macro | Form::MacroCall | Form::Other);
-        item.is_public || may_be_public || self.tree.is_within(glob, source.module)
+        item.is_public || may_be_public || self.tree.is_within(glob, visible.module)
     }
 
     fn scope(&self, module: ItemId) -> Scope {
-        let own = Source { module, globs: Vec::new() };
-        let mut scope = Scope { sources: vec![own], unknown: Vec::new() };
+        let own = VisibleModule { module, globs: Vec::new() };
+        let mut scope = Scope { modules: vec![own], unknown: Vec::new() };
         let mut followed = HashSet::new();
         let mut next = 0;
-        while let Some(source) = scope.sources.get(next) {
+        while let Some(visible) = scope.modules.get(next) {
             let mut further = Vec::new();
-            for &glob in self.bound(source.module, "") {
-                if !self.is_visible(glob, source) || !followed.insert(glob) {
+            for &glob in self.bound(visible.module, "") {
+                if !self.is_visible(glob, visible) || !followed.insert(glob) {
                     continue;
                 }
-                let globs = [&source.globs[..], &[glob]].concat();
+                let globs = [&visible.globs[..], &[glob]].concat();
                 let modules = self.targets.get(&glob).map(|found| found.modules(self.tree));
                 let modules = modules.unwrap_or_default();
                 if modules.is_empty() {
                     scope.unknown.push(globs.clone());
                 }
-                further
-                    .extend(modules.iter().map(|&module| Source { module, globs: globs.clone() }));
+                further.extend(
+                    modules.iter().map(|&module| VisibleModule { module, globs: globs.clone() }),
+                );
             }
-            scope.sources.extend(further);
+            scope.modules.extend(further);
             next += 1;
         }
         scope
@@ -204,5 +205,191 @@ impl<'a> Names<'a> {
         });
         let is_macro = |&id: &ItemId| self.tree.items[id].form == Form::Macro;
         roots.find_map(|root| self.lookup(root, name, None).items.into_iter().find(is_macro))
+    }
+}
+
+/// What a path may mean.
+#[derive(Clone, Default, PartialEq)]
+pub struct Resolution {
+    /// The definitions at the path's end.
+    pub items: Vec<ItemId>,
+    /// The modules, types and imports that it passes through.
+    pub route: Vec<ItemId>,
+    /// Chains of globs that may supply its first name, which nothing else does.
+    pub guesses: Vec<Vec<ItemId>>,
+    /// Whether it leads into a crate that was not read.
+    pub is_outside: bool,
+    /// That crate, unless it comes with Rust.
+    pub package: Option<NamedCrate>,
+}
+
+impl Resolution {
+    fn item(item: ItemId) -> Self {
+        Self { items: vec![item], ..Self::default() }
+    }
+
+    pub fn modules(&self, tree: &Tree) -> Vec<ItemId> {
+        self.items.iter().copied().filter(|&id| tree.items[id].form == Form::Module).collect()
+    }
+
+    /// Whether it is something that a longer path can start with.
+    pub fn is_type_or_module(&self, tree: &Tree) -> bool {
+        let forms = [Form::Module, Form::Type, Form::Alias, Form::Trait];
+        self.is_outside || self.items.iter().any(|&id| forms.contains(&tree.items[id].form))
+    }
+}
+
+/// Where a path is used.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub module: ItemId,
+    /// The crate whose text it is in. For a macro's body that may not be the module's.
+    pub home: PackageId,
+    pub is_import: bool,
+    /// The import that is being resolved, which cannot refer to itself.
+    pub import: Option<ItemId>,
+}
+
+impl Site {
+    pub fn of(tree: &Tree, item: ItemId) -> Self {
+        let is_import = tree.items[item].form == Form::Import;
+        let (module, home) = (tree.module_of(item), tree.items[item].package);
+        Self { module, home, is_import, import: is_import.then_some(item) }
+    }
+}
+
+/// How a path starts.
+pub enum Start<'a> {
+    /// With a name in scope, `self` or `super`.
+    Local,
+    /// With `crate` or `$crate`.
+    Root(ItemId),
+    /// With a name in the root, as the 2015 edition has it.
+    InRoot(ItemId),
+    Extern(&'a Extern),
+}
+
+impl Names<'_> {
+    pub fn start(&self, path: &Path, site: Site) -> Start<'_> {
+        let (tree, first) = (self.tree, path.first());
+        match first {
+            "self" | "super" => return Start::Local,
+            "crate" => return Start::Root(tree.root_of(site.module)),
+            "$crate" => return Start::Root(tree.roots[&site.home]),
+            _ => {}
+        }
+        let packages = [site.home, tree.items[site.module].package];
+        let named = packages.iter().find_map(|package| self.externs[package].get(first));
+        let is_old = tree.packages.all[site.home].edition == 2015;
+        let is_absolute = path.is_global || is_old && site.is_import;
+        let is_shadowed = || {
+            // An import that a glob and a crate could both supply does not compile.
+            let is_bound = !site.is_import || !self.bound(site.module, first).is_empty();
+            is_bound && self.lookup(site.module, first, site.import).is_type_or_module(tree)
+        };
+        match named {
+            Some(named) if is_absolute => Start::Extern(named),
+            None if is_absolute && is_old => Start::InRoot(tree.roots[&site.home]),
+            Some(named) if (site.is_import || path.segments.len() > 1) && !is_shadowed() => {
+                Start::Extern(named)
+            }
+            _ => Start::Local,
+        }
+    }
+
+    pub fn resolve(&self, path: &Path, site: Site) -> Resolution {
+        let rest = path.segments.get(1..).unwrap_or_default();
+        let first = match self.start(path, site) {
+            Start::Root(root) | Start::Extern(&Extern::Pasted(root)) => Resolution::item(root),
+            Start::InRoot(root) => self.lookup(root, path.first(), site.import),
+            Start::Extern(Extern::Outside(name, package)) => {
+                let package = package.map(|package| (name.clone(), package));
+                return Resolution { is_outside: true, package, ..Resolution::default() };
+            }
+            Start::Local => match path.first() {
+                "self" => Resolution::item(site.module),
+                "super" => Resolution::item(self.tree.module_of(site.module)),
+                name => self.lookup(site.module, name, site.import),
+            },
+        };
+        self.descend(first, rest)
+    }
+
+    fn resolve_import(&self, id: ItemId) -> Resolution {
+        let Some(import) = &self.tree.items[id].import else { return Resolution::default() };
+        let site = Site::of(self.tree, id);
+        let mut found = self.resolve(&import.path, site);
+        if import.path.segments.len() == 1 && !import.is_glob && !import.is_self {
+            let by_order = self.macros.above(id, import.path.first());
+            found.items.extend(by_order.or(self.macro_from_crates(site.home, import.path.first())));
+        }
+        found.route.extend(found.guesses.drain(..).flatten());
+        found
+    }
+
+    /// Follows the rest of a path from what its start may mean.
+    pub fn descend(&self, mut found: Resolution, segments: &[String]) -> Resolution {
+        for segment in segments {
+            for holder in std::mem::take(&mut found.items) {
+                match self.tree.items[holder].form {
+                    Form::Value | Form::Macro => continue,
+                    Form::Module if segment == "super" => {
+                        found.items.push(self.tree.module_of(holder));
+                    }
+                    Form::Module => {
+                        let inner = self.lookup(holder, unraw(segment), None);
+                        found.items.extend(inner.items);
+                        found.is_outside |= inner.is_outside || !inner.guesses.is_empty();
+                        found.package = found.package.or(inner.package);
+                        found.route.extend(inner.route);
+                        found.route.extend(inner.guesses.into_iter().flatten());
+                    }
+                    _ => {}
+                }
+                found.route.push(holder);
+            }
+        }
+        found.items.sort_unstable();
+        found.items.dedup();
+        found
+    }
+
+    /// What a name may mean in a module.
+    pub fn lookup(&self, module: ItemId, name: &str, except: Option<ItemId>) -> Resolution {
+        let mut found = Resolution::default();
+        let Some(scope) = self.scopes.get(&module) else { return found };
+        let mut is_certain = false;
+        for visible in &scope.modules {
+            for &binding in self.bound(visible.module, name) {
+                if Some(binding) == except || !self.is_visible(binding, visible) {
+                    continue;
+                }
+                let item = &self.tree.items[binding];
+                is_certain |= !matches!(item.form, Form::MacroCall | Form::Other);
+                found.route.extend(&visible.globs);
+                if item.form == Form::Import {
+                    let target = self.targets.get(&binding);
+                    found.route.push(binding);
+                    found.items.extend(target.iter().flat_map(|target| &target.items));
+                    found.is_outside |= target.is_some_and(|target| target.is_outside);
+                    found.package = found.package.or_else(|| target?.package.clone());
+                } else {
+                    found.items.push(binding);
+                }
+            }
+            if visible.globs.is_empty() && self.hides_globs(module, name) {
+                break;
+            }
+        }
+        if !is_certain {
+            found.guesses = scope.unknown.clone();
+        }
+        found
+    }
+
+    /// Whether a module has a type of this name of its own, whatever the judge's `cfg`.
+    fn hides_globs(&self, module: ItemId, name: &str) -> bool {
+        let mut own = self.bound(module, name).iter().map(|&id| &self.tree.items[id]);
+        own.any(|item| item.form == Form::Type && item.attribute("cfg").is_none())
     }
 }

@@ -1,23 +1,34 @@
-//! The solution's crates as Cargo resolved them, and which of them are pasted.
+//! The solution's crates as Cargo resolved them: which are pasted, and which the judge must have.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use toml::{Table, Value};
 
-use super::metadata::{self, About};
+use crate::bundle::output;
 
 /// An index into [`Packages::all`].
 pub type PackageId = usize;
 pub const SOLUTION: PackageId = 0;
 
+#[derive(Default)]
 pub struct Packages {
     pub all: Vec<Package>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Package {
-    pub about: About,
+    pub name: String,
+    pub version: String,
+    /// Its registry or repository. None for a path dependency.
+    pub source: Option<String>,
+    pub licence: Option<String>,
+    pub authors: Vec<String>,
+    pub repository: Option<String>,
+    pub folder: PathBuf,
     /// The name and the root file of its library.
     pub crate_name: String,
     pub root: PathBuf,
@@ -34,7 +45,7 @@ pub struct Package {
 }
 
 /// A crate that is not pasted, with the name by which code uses it.
-pub type Outside = (String, PackageId);
+pub type NamedCrate = (String, PackageId);
 
 impl Packages {
     pub fn new(
@@ -44,9 +55,7 @@ impl Packages {
         bundled: &[String],
     ) -> Result<Self> {
         let all = match metadata {
-            Some(json) => {
-                metadata::parse(json).context("cannot understand what `cargo metadata` printed")?
-            }
+            Some(json) => parse(json).context("cannot understand what `cargo metadata` printed")?,
             None => vec![Package::default()],
         };
         let mut packages = Self { all };
@@ -54,7 +63,7 @@ impl Packages {
         packages.all[SOLUTION].edition = edition.parse()?;
         for id in 0..packages.all.len() {
             let package = &packages.all[id];
-            if package.about.source.is_none() {
+            if package.source.is_none() {
                 packages.all[id].is_pasted = true;
             } else if bundled.iter().any(|name| package.is_called(name)) {
                 packages.paste_with_dependencies(id);
@@ -81,10 +90,180 @@ impl Package {
     /// Whether this is the name of the package or of its library.
     pub fn is_called(&self, name: &str) -> bool {
         let name = name.replace('-', "_");
-        name == self.about.name.replace('-', "_") || name == self.crate_name
+        name == self.name.replace('-', "_") || name == self.crate_name
     }
 
-    pub fn folder(&self) -> PathBuf {
-        self.about.manifest_path.with_file_name("")
+    /// Says whose crate this is. One of the user's own that has no licence needs no word.
+    pub fn credit(&self, solution: &Path) -> Vec<String> {
+        let files = output::licence_files(&self.folder, solution);
+        let licence = output::notice(self.licence.as_deref(), &files);
+        if licence.is_empty() && self.source.is_none() {
+            return Vec::new();
+        }
+        let mut title = format!("{} {}", self.name, self.version);
+        if !self.authors.is_empty() {
+            title += &format!(", by {}", self.authors.join(", "));
+        }
+        let lines = [title].into_iter().chain(self.repository.clone()).chain(licence);
+        lines.map(|line| line.replace(['\n', '\r'], " ")).collect()
     }
+}
+
+/// A package in the output of `cargo metadata`.
+#[derive(Clone, Default, Deserialize)]
+pub struct About {
+    id: String,
+    pub name: String,
+    pub version: String,
+    /// None for a path dependency.
+    pub source: Option<String>,
+    pub license: Option<String>,
+    pub authors: Vec<String>,
+    pub repository: Option<String>,
+    pub manifest_path: PathBuf,
+    targets: Vec<Target>,
+}
+
+#[derive(Clone, Deserialize)]
+struct Target {
+    name: String,
+    kind: Vec<String>,
+    src_path: PathBuf,
+    edition: String,
+}
+
+#[derive(Deserialize)]
+struct Metadata {
+    packages: Vec<About>,
+    resolve: Resolve,
+}
+
+#[derive(Deserialize)]
+struct Resolve {
+    root: String,
+    nodes: Vec<Node>,
+}
+
+#[derive(Deserialize)]
+struct Node {
+    id: String,
+    features: Vec<String>,
+    deps: Vec<Edge>,
+}
+
+#[derive(Deserialize)]
+struct Edge {
+    name: String,
+    pkg: String,
+    dep_kinds: Vec<EdgeKind>,
+}
+
+#[derive(Deserialize)]
+struct EdgeKind {
+    /// None for an ordinary dependency; else `dev` or `build`.
+    kind: Option<String>,
+}
+
+/// The packages, with the solution's first.
+fn parse(json: &str) -> Result<Vec<Package>> {
+    let Metadata { mut packages, resolve } = serde_json::from_str(json)?;
+    packages.sort_by_key(|about| about.id != resolve.root);
+    let index_of = |id: &str| packages.iter().position(|about| about.id == id);
+
+    let mut all = Vec::new();
+    for about in &packages {
+        let mut package = Package {
+            name: about.name.clone(),
+            version: about.version.clone(),
+            source: about.source.clone(),
+            licence: about.license.clone(),
+            authors: about.authors.clone(),
+            repository: about.repository.clone(),
+            folder: about.manifest_path.with_file_name(""),
+            ..Package::default()
+        };
+        for target in &about.targets {
+            let is = |kind: &str| target.kind.iter().any(|own| own == kind);
+            package.has_build_script |= is("custom-build");
+            package.is_procedural_macro |= is("proc-macro");
+            if is("lib") || is("rlib") || is("dylib") || is("proc-macro") {
+                package.crate_name = target.name.replace('-', "_");
+                package.root = target.src_path.clone();
+                package.edition = target.edition.parse()?;
+            }
+        }
+        if package.is_procedural_macro {
+            package.macros =
+                procedural_macros(&fs::read_to_string(&package.root).unwrap_or_default());
+        }
+        if let Some(node) = resolve.nodes.iter().find(|node| node.id == about.id) {
+            package.features = node.features.clone();
+            for edge in node.deps.iter().filter(|e| e.dep_kinds.iter().any(|k| k.kind.is_none())) {
+                let dependency = index_of(&edge.pkg).context("a dependency is not listed")?;
+                package.dependencies.insert(edge.name.clone(), dependency);
+            }
+        }
+        all.push(package);
+    }
+    ensure!(!all.is_empty(), "it lists no package");
+    Ok(all)
+}
+
+/// Such a crate can make nothing public but its macros, and all are in its root file.
+fn procedural_macros(root: &str) -> Vec<String> {
+    let rests = ["pub fn ", "proc_macro_derive("].iter().flat_map(|lead| root.split(lead).skip(1));
+    let names =
+        rests.filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next());
+    names.map(str::to_owned).collect()
+}
+
+const CRATES_IO: &str = "registry+https://github.com/rust-lang/crates.io-index";
+
+/// A crate that the judge must have.
+pub struct NeededCrate {
+    pub package: String,
+    /// Whether the code knows it by another name than the judge does.
+    pub(super) is_renamed: bool,
+    /// What is written under `[dependencies]`.
+    dependency: Table,
+}
+
+impl NeededCrate {
+    pub(super) fn of(packages: &Packages, (name, id): &NamedCrate) -> Self {
+        let package = &packages.all[*id];
+        let (package_name, features) = (package.name.clone(), package.features.clone());
+        let version = format!("={}", package.version);
+        let mut dependency = toml::toml! {
+            version = version
+            default-features = false
+            features = features
+        };
+        let source = package.source.as_deref().unwrap_or(CRATES_IO);
+        dependency.extend(place(source).into_iter().map(|(key, value)| (key.into(), value.into())));
+        Self { package: package_name, is_renamed: *name != package.crate_name, dependency }
+    }
+}
+
+/// The keys that say where a crate is from, given `registry+URL` or `git+URL?QUERY#COMMIT`.
+fn place(source: &str) -> Vec<(&str, &str)> {
+    if source == CRATES_IO {
+        return Vec::new();
+    }
+    let Some(repository) = source.strip_prefix("git+") else {
+        return vec![("registry-index", source.trim_start_matches("registry+"))];
+    };
+    // The same words as before let Cargo find the commit in the lockfile, with no network.
+    let repository = repository.split('#').next().unwrap_or(repository);
+    let (url, query) = repository.split_once('?').unwrap_or((repository, ""));
+    [("git", url)].into_iter().chain(query.split_once('=')).collect()
+}
+
+pub fn manifest(edition: u16, needs: &[NeededCrate]) -> String {
+    let entry = |need: &NeededCrate| (need.package.clone(), Value::Table(need.dependency.clone()));
+    let (edition, dependencies) = (edition.to_string(), needs.iter().map(entry).collect::<Table>());
+    let manifest = toml::toml! {
+        package = { edition = edition }
+        dependencies = dependencies
+    };
+    manifest.to_string()
 }

@@ -2,17 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::credit;
 use super::names::{Extern, Names};
 use super::packages::{PackageId, SOLUTION};
-use super::placement::Placement;
 use super::reach::Reached;
-use super::rewrite::Rewriter;
-use super::split::{self, Form};
+use super::relocate::{Placement, Rewriter};
+use super::syntax::{self, Form};
 use super::token::{Kind, Token, Tokens};
 use super::tree::{Item, ItemId, SOLUTION_ROOT, Tree};
-use crate::bundle::minify::{self, LONG_LINE};
-use crate::bundle::source_map::Writer;
+use crate::bundle::output::{self, LONG_LINE, Writer};
 use crate::bundle::{Bundle, Layout};
 
 pub fn bundle(names: &Names, reached: &Reached, layout: Layout) -> Bundle {
@@ -76,7 +73,7 @@ impl Printer<'_> {
 
     fn token(&mut self, token: &Token) {
         let mut space = token.space.as_str();
-        if token.is_written() {
+        if token.in_main_file() {
             // A byte order mark is allowed only at the very start.
             if !self.out.text.is_empty() {
                 space = space.trim_start_matches('\u{feff}');
@@ -84,7 +81,7 @@ impl Printer<'_> {
         } else if self.last.is_empty() && self.out.column() == 1 {
             space = "";
         } else if self.layout == Layout::Minified {
-            space = match !space.is_empty() && minify::needs_space(&self.last, &token.text) {
+            space = match !space.is_empty() && output::needs_space(&self.last, &token.text) {
                 true if self.out.column() > LONG_LINE => "\n",
                 true => " ",
                 false => "",
@@ -99,7 +96,7 @@ impl Printer<'_> {
 
     /// What stays of an item of the solution that is taken out.
     fn comments_before(&mut self, item: &Item) {
-        if let Some(first) = item.tokens.first().filter(|first| first.is_written()) {
+        if let Some(first) = item.tokens.first().filter(|first| first.in_main_file()) {
             self.out.add(&first.space);
         }
     }
@@ -144,14 +141,14 @@ impl Printer<'_> {
     /// Whether this is an inherent `impl` of which no member is kept.
     fn is_empty_impl(&self, item: &Item) -> bool {
         item.form == Form::Impl
-            && !item.is_written
+            && !item.in_main_file
             && !item.children.iter().any(|&child| self.kept[child])
             && item.tokens.find(item.keyword, &["for"]).is_none()
     }
 
     fn library(&mut self, id: PackageId, name: &str) {
         let (tree, package) = (self.tree, &self.tree.packages.all[id]);
-        for line in credit::of_package(package, tree) {
+        for line in package.credit(&tree.files[0]) {
             self.line(&format!("// {line}"));
         }
         // The 2024 edition makes an error of what older libraries often do.
@@ -204,7 +201,7 @@ impl Printer<'_> {
 
 /// The `cfg` attributes under which an item exists.
 fn conditions(tree: &Tree, item: ItemId) -> String {
-    let attributes = tree.ancestors(item).flat_map(|id| split::attributes(&tree.items[id].tokens));
+    let attributes = tree.ancestors(item).flat_map(|id| syntax::attributes(&tree.items[id].tokens));
     let text = |tokens: &[Token]| tokens.iter().map(|it| it.text.as_str()).collect::<String>();
     let conditions = attributes.filter(|attribute| attribute.text(0) == "cfg");
     conditions.map(|condition| format!("#[{}] ", text(condition))).collect()

@@ -1,18 +1,26 @@
-//! Marks the items that the solution needs.
+//! Marks the items that the solution needs. With `fn main() { lib::Dsu::new().join(0, 1); }`:
 //!
-//! An item is needed if a needed one has a path to it. Methods are called without a path, so
-//! those of a needed type or trait go by their names. What is left waits at a [`Gate`].
+//! ```text
+//! pub struct Dsu(Parents);    kept: `main` has a path to it
+//! type Parents = Vec<usize>;  kept: `Dsu` has a path to it
+//! impl Dsu {                  kept: it waits at a gate until `Dsu` is
+//!     pub fn new() …          kept: some kept code has `::new`
+//!     pub fn join(…) …        kept: some kept code has `.join(`
+//!     pub fn same(…) …        left out: nothing calls a `same`, of any type
+//! }
+//! pub fn gcd(…) …             left out
+//! ```
+//!
+//! So paths are followed until the queue is empty. Then the items that no path can name, which are
+//! [`unnamed`], join the queue if their gates are passed, and so on until nothing is added.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::imports::{Import, Path};
-use super::mentions::mentions;
-use super::names::{Extern, Names};
-use super::packages::Outside;
-use super::resolve::{Found, Site};
-use super::split::Form;
+use super::names::{Extern, Names, Resolution, Site};
+use super::packages::NamedCrate;
+use super::syntax::{Form, Import, Path};
 use super::token::Token;
-use super::tree::{ItemId, SOLUTION_ROOT};
+use super::tree::{ItemId, SOLUTION_ROOT, mentions};
 use super::unnamed::{self, Waiting};
 use crate::bundle::Keep;
 
@@ -20,7 +28,7 @@ pub struct Reached {
     /// By item.
     pub kept: Vec<bool>,
     /// The crates that are used and not pasted, each with the first code that uses it.
-    pub needs: BTreeMap<Outside, ItemId>,
+    pub needs: BTreeMap<NamedCrate, ItemId>,
 }
 
 pub fn from_solution(names: &Names, keep: Keep) -> Reached {
@@ -37,7 +45,7 @@ pub fn from_solution(names: &Names, keep: Keep) -> Reached {
         users: HashMap::new(),
     };
     walk.keep([SOLUTION_ROOT]);
-    walk.keep((0..items.len()).filter(|&id| items[id].is_written));
+    walk.keep((0..items.len()).filter(|&id| items[id].in_main_file));
     walk.follow(&names.lookup(SOLUTION_ROOT, "main", None), SOLUTION_ROOT);
 
     while !walk.queue.is_empty() {
@@ -121,9 +129,9 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn follow(&mut self, found: &Found, user: ItemId) {
+    fn follow(&mut self, found: &Resolution, user: ItemId) {
         self.keep(found.items.iter().chain(&found.route).copied());
-        for &step in found.route.iter().filter(|&&step| !self.names.tree.items[step].is_written) {
+        for &step in found.route.iter().filter(|&&step| !self.names.tree.items[step].in_main_file) {
             self.users.entry(step).or_insert(user);
         }
         for globs in &found.guesses {
@@ -183,7 +191,12 @@ impl<'a> Walk<'a> {
 }
 
 /// What a path may mean in its module, and through each `use` in the blocks around it.
-fn meanings(names: &Names, path: &Path, site: Site, locals: &[(&Import, Found)]) -> Vec<Found> {
+fn meanings(
+    names: &Names,
+    path: &Path,
+    site: Site,
+    locals: &[(&Import, Resolution)],
+) -> Vec<Resolution> {
     let mut found = vec![names.resolve(path, site)];
     // A glob of a crate that has a procedural macro of this very name is no mere guess.
     let supplies_it =

@@ -1,24 +1,208 @@
-//! The new path for each path that would mean something else in the one file.
+//! Gives each crate a module in the one file, and each path the spelling that it needs there.
+//!
+//! The module has the name by which the solution knows the crate, so that the solution's paths stay
+//! as they are, unless that name is taken. For a crate `lib`, which depends on `base`:
+//!
+//! ```text
+//! in lib   crate::dsu::Dsu                    crate::lib::dsu::Dsu
+//! in lib   base::gcd                          crate::base::gcd
+//! in lib   pub(crate) fn                      pub(in crate::lib) fn
+//! in lib   #[macro_export] macro_rules! max   macro_rules! __lib__max, and a `pub use … as max`
+//! in lib   max!(a, b)                         crate::lib::max!(a, b)
+//! in main  lib::Dsu                           the same; crate::lib::Dsu in a module or a macro
+//! in main  use lib;                           nothing, as the module is there
+//! ```
 
-use super::imports::{Import, Path};
-use super::macros;
-use super::names::Extern;
-use super::packages::SOLUTION;
-use super::resolve::{Site, Start};
-use super::rewrite::Rewriter;
-use super::split::Form;
-use super::token::plain;
-use super::tree::{ItemId, SOLUTION_ROOT};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::names::{Extern, Names, Site, Start};
+use super::packages::{PackageId, SOLUTION};
+use super::reach::Reached;
+use super::syntax::{self, Form, Import, Path, is_standard_macro, local_imports, path_at};
+use super::token::{Kind, Token, Tokens, unraw};
+use super::tree::{ItemId, SOLUTION_ROOT, Tree};
+
+/// Where things go in the pasted file, and what they are called there.
+pub struct Placement {
+    /// The name of the module of each pasted crate.
+    pub modules: BTreeMap<PackageId, String>,
+    /// The solution's own modules that move from their `mod` line to after the solution.
+    pub moved: Vec<ItemId>,
+}
+
+impl Placement {
+    pub fn new(names: &Names, reached: &Reached) -> Self {
+        let tree = names.tree;
+        let dependencies = &tree.packages.solution().dependencies;
+        let known_as = |id| dependencies.iter().find(|&(_, &it)| it == id).map(|(name, _)| name);
+        let mut pasted: Vec<_> = tree.roots.keys().copied().collect();
+        pasted.retain(|id| *id != SOLUTION && reached.kept[tree.roots[id]]);
+        pasted.sort_by_key(|&id| known_as(id).is_none());
+
+        // A new name in the root would hide whatever the solution means by that word.
+        let words = &tree.solution_words;
+        let mut modules = BTreeMap::new();
+        for id in pasted {
+            let wanted = known_as(id).unwrap_or(&tree.packages.all[id].crate_name);
+            let is_free = |name: &String| {
+                let is_own_name = Some(name) == known_as(id);
+                let is_unused = match is_own_name {
+                    true => !is_bound_otherwise(names, name, tree.roots[&id]),
+                    false => !words.contains(name),
+                };
+                is_unused && !modules.values().any(|other| other == name)
+            };
+            let mut name = wanted.clone();
+            while !is_free(&name) {
+                name.push_str("_crate");
+            }
+            modules.insert(id, name);
+        }
+
+        let children = &tree.items[SOLUTION_ROOT].children;
+        let moved = children.iter().copied().filter(|&child| can_move(tree, child)).collect();
+        Self { modules, moved }
+    }
+
+    /// An exported macro lands in the root of the file, whatever module it is in, so it gets a
+    /// name of its own there. Its crate's module then offers it under the old one.
+    pub fn macro_name(&self, tree: &Tree, definition: ItemId) -> Option<String> {
+        let item = &tree.items[definition];
+        let module = self.modules.get(&item.package).filter(|_| item.is_exported_macro())?;
+        Some(format!("__{module}__{}", item.name))
+    }
+}
+
+/// Whether the solution's root has a module or type of this name, other than the crate itself.
+fn is_bound_otherwise(names: &Names, name: &str, root: ItemId) -> bool {
+    let mut found = names.lookup(SOLUTION_ROOT, name, None);
+    found.items.retain(|&item| item != root);
+    found.is_type_or_module(names.tree)
+}
+
+/// A module can move unless that changes which macros it, or the code after it, has in scope.
+fn can_move(tree: &Tree, module: ItemId) -> bool {
+    if !tree.items[module].is_file_module() || tree.has_macro_use(module) {
+        return false;
+    }
+    let later = (module..tree.items.len()).filter(|&id| tree.items[id].package == SOLUTION);
+    let (inside, after): (Vec<_>, Vec<_>) = later.partition(|&id| tree.is_within(id, module));
+    let tokens = inside.iter().flat_map(|&id| &tree.items[id].tokens);
+    let words: HashSet<_> = tokens.map(|token| &token.text).collect();
+    let mut macros = after.iter().map(|&id| &tree.items[id]).filter(|it| it.form == Form::Macro);
+    !macros.any(|definition| words.contains(&definition.name))
+}
+
+/// Changes the paths in an item so that they mean in the one file what they meant in its crate.
+pub struct Rewriter<'a> {
+    pub names: &'a Names<'a>,
+    pub placement: &'a Placement,
+    /// The macros that the solution's root had by `#[macro_use] extern crate`, and must import.
+    pub root_macros: BTreeSet<ItemId>,
+}
 
 impl Rewriter<'_> {
-    pub(super) fn import(&self, import: &Import, site: Site, item: ItemId) -> Import {
+    /// A `use` with only its kept imports. It has no tokens if none is left.
+    pub fn declaration(&self, id: ItemId, kept: &[bool]) -> Vec<Token> {
+        let items = &self.names.tree.items;
+        let item = &items[id];
+        let written: Vec<_> =
+            item.children.iter().flat_map(|&it| items[it].import.clone()).collect();
+        let mut imports = Vec::new();
+        for (&child, import) in item.children.iter().zip(&written).filter(|(it, _)| kept[**it]) {
+            let import = self.import(import, Site::of(self.names.tree, child), child);
+            if item.parent != Some(SOLUTION_ROOT) || !self.only_names_a_crate(&import) {
+                imports.push(import);
+            }
+        }
+        if imports == written && (item.in_main_file || !item.is_extern_crate()) {
+            return item.tokens.clone();
+        }
+        if imports.is_empty() {
+            return Vec::new();
+        }
+        let mut tokens = item.tokens[..item.keyword].to_vec();
+        tokens.push(item.tokens[item.keyword].replaced(Kind::Word, &syntax::declaration(&imports)));
+        tokens.extend(item.tokens.last().cloned());
+        self.narrow_visibility(id, &mut tokens);
+        syntax::without_attribute(&tokens, "macro_use")
+    }
+
+    /// Whether an import is like `use library;`. In the root, that module is there already.
+    fn only_names_a_crate(&self, import: &Import) -> bool {
+        let name = match &import.path.segments[..] {
+            [name] => name,
+            [root, name] if root == "crate" => name,
+            _ => return false,
+        };
+        import.name() == name && self.placement.modules.values().any(|module| module == name)
+    }
+
+    pub fn item(&mut self, id: ItemId) -> Vec<Token> {
+        let (tree, site) = (self.names.tree, Site::of(self.names.tree, id));
+        let item = &tree.items[id];
+        let tokens = &item.tokens[..];
+        let mut rewritten = Vec::new();
+        let mut local_names = Vec::new();
+        let mut index = 0;
+        while let Some(token) = tokens.get(index) {
+            let mut end = index + 1;
+            let mut text = None;
+            if let Some((imports, semicolon)) = local_imports(tokens, index) {
+                let site = Site { is_import: true, ..site };
+                let new: Vec<_> = imports.iter().map(|it| self.import(it, site, id)).collect();
+                let renamed = imports.iter().filter(|it| it.path.first() != it.name());
+                local_names.extend(renamed.map(|import| import.name().to_owned()));
+                (end, text) = (semicolon, (new != imports).then(|| syntax::declaration(&new)));
+            } else if token.text == "macro_rules" && tokens.text(index + 1) == "!" {
+                let is_item = item.form == Form::Macro && index == item.keyword;
+                let name = self.placement.macro_name(tree, id).filter(|_| is_item);
+                local_names.extend((!is_item).then(|| tokens.text(index + 2).to_owned()));
+                (end, text) = (index + 3, name.map(|name| format!("macro_rules! {name}")));
+            } else if let Some((path, path_end)) = path_at(tokens, index) {
+                let is_visibility = tokens.text(path_end) == ")" && is_after_pub(tokens, index);
+                let is_local = !path.is_global && local_names.iter().any(|it| it == path.first());
+                let new = match tokens.is_macro_call(index) {
+                    _ if is_visibility || is_local => None,
+                    true => self.macro_call(unraw(&token.text), id),
+                    false => self.path(&path, site, id),
+                };
+                (end, text) = (path_end, new.map(|path| path.to_string()));
+            }
+            match text {
+                Some(text) => rewritten.push(token.replaced(Kind::Word, &text)),
+                None => rewritten.extend_from_slice(&tokens[index..end.min(tokens.len())]),
+            }
+            index = end;
+        }
+        self.narrow_visibility(id, &mut rewritten);
+        rewritten
+    }
+
+    /// A library's `pub(crate)` must still hide it from the solution, or a hidden method could
+    /// win over one of the solution's. In a macro the words may be a pattern, and are left.
+    fn narrow_visibility(&self, id: ItemId, tokens: &mut [Token]) {
+        let item = &self.names.tree.items[id];
+        let Some(module) = self.placement.modules.get(&item.package) else { return };
+        if matches!(item.form, Form::Macro | Form::MacroCall) {
+            return;
+        }
+        for index in 0..tokens.len() {
+            let is_crate = tokens.text(index) == "crate" && tokens.text(index + 1) == ")";
+            if is_crate && is_after_pub(tokens, index) {
+                tokens[index].text = format!("in crate::{module}");
+            }
+        }
+    }
+
+    fn import(&self, import: &Import, site: Site, item: ItemId) -> Import {
         let mut path = self.path(&import.path, site, item);
         if let [name] = &import.path.segments[..]
             && !import.is_glob
             && path.is_none()
         {
-            let by_order = self.names.macros.above(item, plain(name));
-            let definition = by_order.or(self.names.macro_from_crates(site.home, plain(name)));
+            let by_order = self.names.macros.above(item, unraw(name));
+            let definition = by_order.or(self.names.macro_from_crates(site.home, unraw(name)));
             let name = definition.and_then(|it| self.placement.macro_name(self.names.tree, it));
             path = name.map(|name| from_root("crate", &[name]));
         }
@@ -28,7 +212,7 @@ impl Rewriter<'_> {
     }
 
     /// The path to write in place of one, if it has to change.
-    pub(super) fn path(&self, path: &Path, site: Site, id: ItemId) -> Option<Path> {
+    fn path(&self, path: &Path, site: Site, id: ItemId) -> Option<Path> {
         let tree = self.names.tree;
         let (item, rest) = (&tree.items[id], path.segments.get(1..)?);
         let in_crate = |start: &str, root: ItemId, rest: &[String]| {
@@ -39,7 +223,7 @@ impl Rewriter<'_> {
             Start::Local => None,
             Start::Root(root) => {
                 // In an exported macro, a plain `crate` is the crate of whoever calls it.
-                let name = rest.first().map_or("", |name| plain(name));
+                let name = rest.first().map_or("", |name| unraw(name));
                 let has_it = |root| !name.is_empty() && !self.names.bound(root, name).is_empty();
                 let is_callers =
                     !has_it(root) || tree.is_called_by_solution(item) && has_it(SOLUTION_ROOT);
@@ -63,7 +247,7 @@ impl Rewriter<'_> {
     }
 
     /// The path for a macro that is called by its bare name, if that no longer finds it.
-    pub(super) fn macro_call(&mut self, name: &str, id: ItemId) -> Option<Path> {
+    fn macro_call(&mut self, name: &str, id: ItemId) -> Option<Path> {
         let (names, tree) = (self.names, self.names.tree);
         let (item, module) = (&tree.items[id], tree.module_of(id));
         let is_in_macro = item.form == Form::Macro;
@@ -78,7 +262,7 @@ impl Rewriter<'_> {
 
         let definition = if let Some(definition) = names.macros.above(id, name) {
             definition
-        } else if is_in_macro && (has_local_inner_macros || !macros::is_standard(name)) {
+        } else if is_in_macro && (has_local_inner_macros || !is_standard_macro(name)) {
             // A macro's body may call one that is defined below it.
             let own = names.macros.exported_by(item.package, name);
             own.or(names.macro_from_crates(item.package, name))?
@@ -102,4 +286,8 @@ impl Rewriter<'_> {
 
 fn from_root(start: &str, rest: &[String]) -> Path {
     Path { is_global: false, segments: [&[start.to_owned()], rest].concat() }
+}
+
+fn is_after_pub(tokens: &[Token], index: usize) -> bool {
+    index >= 2 && tokens.text(index - 2) == "pub" && tokens.text(index - 1) == "("
 }

@@ -1,18 +1,20 @@
-//! The items of the solution and of every crate that may be pasted, in one list.
+//! The items of the solution and of every crate that may be pasted, in one list, and what the text
+//! of an item names and may define.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
-use super::imports::Import;
+use super::clean;
 use super::packages::{Package, PackageId, Packages};
-use super::split::{self, Form};
-use super::token::{Token, Tokens};
+use super::syntax::{self, Form, Import, Path, is_standard_macro, local_imports, path_at};
+use super::token::{Kind, Token, Tokens, unraw};
 use crate::base::text::display;
 
 /// An index into [`Tree::items`]. Within a crate, ids follow the order of the text.
 pub type ItemId = usize;
 pub const SOLUTION_ROOT: ItemId = 0;
 
+#[derive(Default)]
 pub struct Tree {
     pub packages: Packages,
     pub items: Vec<Item>,
@@ -28,6 +30,7 @@ pub struct Tree {
     pub solution_words: HashSet<String>,
 }
 
+#[derive(Default)]
 pub struct Item {
     pub form: Form,
     pub name: String,
@@ -43,30 +46,18 @@ pub struct Item {
     /// Whether it has a `pub` of any kind.
     pub is_public: bool,
     /// Whether it is in the solution's own file, all of which is kept.
-    pub is_written: bool,
+    pub in_main_file: bool,
     pub import: Option<Import>,
 }
 
 impl Item {
     pub fn new(form: Form, package: PackageId, parent: Option<ItemId>) -> Self {
-        Self {
-            form,
-            name: String::new(),
-            package,
-            parent,
-            tokens: Vec::new(),
-            children: Vec::new(),
-            close: None,
-            keyword: 0,
-            is_public: false,
-            is_written: false,
-            import: None,
-        }
+        Self { form, package, parent, ..Self::default() }
     }
 
     /// What is in the brackets of its attribute of this name.
     pub fn attribute(&self, name: &str) -> Option<&[Token]> {
-        split::attributes(&self.tokens).into_iter().find(|attribute| attribute.text(0) == name)
+        syntax::attributes(&self.tokens).into_iter().find(|attribute| attribute.text(0) == name)
     }
 
     pub fn is_exported_macro(&self) -> bool {
@@ -126,4 +117,239 @@ impl Tree {
         module.attribute("macro_use").is_some()
             || children.any(|child| child.form == Form::InnerAttribute && child.name == "macro_use")
     }
+}
+
+/// The `macro_rules!` definitions, which are in scope by their order in the text.
+pub struct Macros<'a> {
+    tree: &'a Tree,
+    by_name: HashMap<&'a str, Vec<ItemId>>,
+}
+
+impl<'a> Macros<'a> {
+    pub fn new(tree: &'a Tree) -> Self {
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+        for (id, item) in tree.items.iter().enumerate() {
+            if item.form == Form::Macro {
+                by_name.entry(item.name.as_str()).or_default().push(id);
+            }
+        }
+        Self { tree, by_name }
+    }
+
+    /// Every definition of this name, in any crate.
+    pub fn named(&self, name: &str) -> &[ItemId] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn in_package(&self, package: PackageId, name: &str) -> Vec<ItemId> {
+        let all = self.named(name).iter().copied();
+        all.filter(|&id| self.tree.items[id].package == package).collect()
+    }
+
+    pub fn exported_by(&self, package: PackageId, name: &str) -> Option<ItemId> {
+        let definitions = self.in_package(package, name);
+        definitions.into_iter().find(|&id| self.tree.items[id].is_exported_macro())
+    }
+
+    /// The last definition above `item` that is still in scope there.
+    pub fn above(&self, item: ItemId, name: &str) -> Option<ItemId> {
+        let definitions = self.in_package(self.tree.items[item].package, name);
+        let mut earlier = definitions.into_iter().rev().filter(|&definition| definition <= item);
+        earlier.find(|&definition| self.tree.is_within(item, self.extent(definition)))
+    }
+
+    /// The module at whose end a definition goes out of scope.
+    fn extent(&self, definition: ItemId) -> ItemId {
+        let mut module = self.tree.module_of(definition);
+        while self.tree.items[module].parent.is_some() && self.tree.has_macro_use(module) {
+            module = self.tree.module_of(module);
+        }
+        module
+    }
+}
+
+/// What a piece of code names.
+#[derive(Default)]
+pub struct Mentions<'a> {
+    pub paths: Vec<Path>,
+    /// Paths that a macro's variable goes on from, so that they may lead to anything below.
+    pub open_paths: Vec<Path>,
+    /// The `use` declarations in its blocks.
+    pub imports: Vec<Import>,
+    /// Names that may be of a method or an associated constant.
+    pub members: Vec<&'a str>,
+    /// Names that may be of a macro.
+    pub macros: Vec<&'a str>,
+}
+
+pub fn mentions(tokens: &[Token]) -> Mentions<'_> {
+    let mut found = Mentions::default();
+    // Up to here, words are passed to a macro, which may make anything of them.
+    let mut arguments_end = 0;
+    let mut next = 0;
+    for (index, token) in tokens.iter().enumerate() {
+        if index < next {
+            continue;
+        }
+        if let Some(end) = clean::end_of_inactive(tokens, index) {
+            next = end;
+            continue;
+        }
+        if let Some((imports, end)) = local_imports(tokens, index) {
+            found.macros.extend(tokens[index..end].iter().map(|token| unraw(&token.text)));
+            found.imports.extend(imports);
+            next = end;
+            continue;
+        }
+        if let Some((path, end)) = path_at(tokens, index) {
+            let is_open = tokens.text(end) == "::" && tokens.text(end + 1) != "<";
+            if is_open { found.open_paths.push(path) } else { found.paths.push(path) }
+        }
+        if token.kind == Kind::Literal {
+            found.paths.extend(captured_by_format(&token.text).map(Path::of));
+        }
+        if token.kind != Kind::Word {
+            continue;
+        }
+
+        let word = unraw(&token.text);
+        let is_member = match tokens.text_before(index) {
+            "." => ["(", "::"].contains(&tokens.text(index + 1)),
+            "::" | "fn" | "const" => true,
+            _ => false,
+        };
+        if is_member || index < arguments_end {
+            found.members.push(word);
+        }
+        if tokens.is_macro_call(index) || index < arguments_end {
+            found.macros.push(word);
+        }
+        if tokens.is_macro_call(index) && !is_standard_macro(word) {
+            arguments_end = arguments_end.max(tokens.after(index + 2));
+        }
+    }
+    found
+}
+
+/// The words between braces in a string, which `format!` may take for names.
+fn captured_by_format(literal: &str) -> impl Iterator<Item = &str> {
+    let fields = literal.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    let words = fields.flat_map(|field| field.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    words.filter(|word| !word.is_empty())
+}
+
+const DEFINING: [&str; 10] =
+    ["struct", "enum", "union", "trait", "type", "fn", "const", "static", "mod", "macro_rules"];
+
+/// Tokens, with the crate that their `$crate` means.
+pub type Piece<'a> = (&'a [Token], PackageId);
+
+/// What a macro call among a module's items may expand to. That is judged without expanding it: by
+/// its arguments, and by the bodies of all the macros that it may call in turn.
+#[derive(Default)]
+pub struct Expansion<'a> {
+    /// The call itself, then the macros' definitions.
+    pub pieces: Vec<Piece<'a>>,
+    /// The names that it may define.
+    pub names: Vec<&'a str>,
+    /// The head of each `impl`, from that word to the `{`. Those for a type or trait that the call
+    /// itself defines are left out: they are needed just when that is.
+    pub impls: Vec<Piece<'a>>,
+    pub defines_trait: bool,
+    defines_type: bool,
+    pub has_use: bool,
+    /// Whether it may do anything at all, as its macro is not at hand.
+    pub is_opaque: bool,
+}
+
+impl<'a> Expansion<'a> {
+    /// This also serves an item of no known form, such as an `extern` block.
+    pub fn of(tree: &'a Tree, macros: &Macros, call: ItemId) -> Self {
+        let item = &tree.items[call];
+        let is_known = !macros.named(&item.name).is_empty() || item.name == "thread_local";
+        let is_opaque = item.form == Form::MacroCall && !is_known;
+        let mut expansion = Self { is_opaque, ..Self::default() };
+        expansion.pieces.push((&item.tokens, item.package));
+
+        let mut called = Vec::new();
+        let mut next = 0;
+        while let Some(&(tokens, package)) = expansion.pieces.get(next) {
+            let calls = (0..tokens.len()).filter(|&index| tokens.is_macro_call(index));
+            for &definition in calls.flat_map(|index| macros.named(unraw(tokens.text(index)))) {
+                if !called.contains(&definition) {
+                    called.push(definition);
+                    let definition = &tree.items[definition];
+                    let body = definition.tokens.inside(definition.keyword + 3);
+                    expansion.pieces.push((body, definition.package));
+                }
+            }
+            expansion.read(tokens, package);
+            next += 1;
+        }
+
+        // `struct $name` may be called anything that is passed to one of the macros.
+        if expansion.is_opaque || expansion.names.iter().any(|name| name.starts_with('$')) {
+            let arguments = expansion.pieces.iter().flat_map(|(tokens, _)| arguments(tokens));
+            let words = arguments.filter(|token| token.kind == Kind::Word);
+            let words = words.map(|token| unraw(&token.text));
+            expansion.names.extend(words.filter(|word| !is_always_in_scope(word)));
+        }
+        expansion.names.sort_unstable();
+        expansion.names.dedup();
+        expansion
+    }
+
+    /// Where the types that its `impl`s are for may be named. A macro that defines a type is taken
+    /// to hand that type to its helpers, and none that they happen to use.
+    pub fn context(&self) -> &[Piece<'a>] {
+        if self.defines_type { &self.pieces[..1] } else { &self.pieces }
+    }
+
+    /// Looks at what stands outside the bodies of functions, traits and `impl`s.
+    fn read(&mut self, tokens: &'a [Token], package: PackageId) {
+        let (mut heads, mut types) = (Vec::new(), Vec::new());
+        let mut index = 0;
+        while let Some(token) = tokens.get(index) {
+            let word = token.text.as_str();
+            if DEFINING.contains(&word) {
+                let skipped = ["!", "mut", "ref"].contains(&tokens.text(index + 1));
+                self.names.push(unraw(tokens.text(index + 1 + usize::from(skipped))));
+            }
+            self.defines_trait |= word == "trait";
+            self.has_use |= word == "use";
+            if ["struct", "enum", "trait"].contains(&word) {
+                types.push(tokens.text(index + 1));
+            }
+
+            let has_body = ["impl", "trait", "fn"].contains(&word);
+            let body = if has_body { syntax::body(tokens, index) } else { None };
+            if let Some(body) = body.filter(|_| word == "impl") {
+                heads.push(&tokens[index..body]);
+            }
+            index = body.map_or(index + 1, |body| tokens.after(body));
+        }
+        // The `impl` may be in another arm than the type, and a lost `Drop` would still compile.
+        heads.retain(|head| {
+            let names = |name: &str| head.iter().any(|token| token.text == name);
+            names("Drop") || !types.iter().any(|name| names(name))
+        });
+        self.impls.extend(heads.into_iter().map(|head| (head, package)));
+        self.defines_type |= !types.is_empty();
+    }
+}
+
+/// The tokens that are passed to the macro calls among `tokens`.
+fn arguments(tokens: &[Token]) -> impl Iterator<Item = &Token> {
+    let calls = (0..tokens.len()).filter(|&index| tokens.is_macro_call(index));
+    calls.flat_map(|index| tokens.inside(index + 2))
+}
+
+/// Whether a word is a primitive type, or a type or trait of the prelude.
+fn is_always_in_scope(word: &str) -> bool {
+    const NAMES: &str = "\
+        bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize Self Box Option \
+        Result String Vec AsMut AsRef Clone Copy Default DoubleEndedIterator Drop Eq \
+        ExactSizeIterator Extend Fn FnMut FnOnce From FromIterator Into IntoIterator Iterator Ord \
+        PartialEq PartialOrd Send Sized Sync ToOwned ToString TryFrom TryInto Unpin";
+    NAMES.split(' ').any(|name| name == word)
 }

@@ -1,55 +1,9 @@
-//! Code that would compile in the one file, and mean something else there.
+//! What manifests and flags say about a crate still holds in the one file.
 
 use predicates::prelude::*;
 use predicates::str::contains;
 
 use super::*;
-
-#[test]
-fn in_an_exported_macro_features_and_crate_and_other_macros_are_the_callers() {
-    let space = with_library(
-        r#"pub const N: u8 = 10;
-        #[macro_export] macro_rules! step { () => { 10 }; }
-        #[macro_export] macro_rules! total {
-            () => { crate::N + step!() + cfg!(feature = "big") as u8 };
-        }"#,
-    );
-    let manifest =
-        "dependencies.lib.path = '../../lib'\nfeatures = { default = ['big'], big = [] }";
-    space.write(MANIFEST, manifest);
-    pasted(
-        &space,
-        &solution("const N: u8 = 1;\nmacro_rules! step { () => { 1 }; }", "lib::total!()"),
-    );
-}
-
-#[test]
-fn the_arms_of_cfg_select_are_decided_by_the_librarys_features() {
-    let space = with_library("");
-    let library = r#"macro_rules! cfg_select {
-            ($key:ident $(= $value:literal)? $(($($inner:tt)*))? => $yes:expr, _ => $no:expr) => {
-                if cfg!($key $(= $value)? $(($($inner)*))?) { $yes } else { $no }
-            };
-        }
-        pub fn three() -> u8 { cfg_select! { feature = "big" => 3, _ => 4 } }"#;
-    add_crate(&space, "lib", "features = { default = ['big'], big = [] }", library);
-    pasted(&space, &solution("", "lib::three()"));
-}
-
-#[test]
-fn a_drop_is_kept_wherever_it_is_written() {
-    let drop = r#"impl Drop for TYPE { fn drop(&mut self) { print!("3") } }"#;
-    let in_a_macro = format!(
-        "macro_rules! kit {{ (new $t:ident) => {{ pub struct $t; }}; (flush $t:ident) => {{ {} }}; }}
-         kit!(flush Out);",
-        drop.replace("TYPE", "$t")
-    );
-    let in_a_function = format!("fn never() {{ {} }}", drop.replace("TYPE", "Out"));
-    for code in [in_a_macro, in_a_function] {
-        let space = with_library(&format!("pub struct Out;\n{code}"));
-        pasted(&space, &solution("", "{ drop(lib::Out); \"\" }"));
-    }
-}
 
 #[test]
 fn what_changes_its_meaning_with_the_edition_is_pointed_out() {
@@ -88,4 +42,70 @@ fn a_crate_that_the_manifest_renames_is_found_under_the_judges_name() {
     space.write(MANIFEST, "dependencies.io = { package = 'proconio', version = '0.5' }");
     space.write(MAIN, solution("use io::N;", "N"));
     space.run("copy sum").success().stdout(contains("extern crate proconio as io;"));
+}
+
+#[test]
+fn a_crate_is_found_under_any_of_its_names() {
+    let space = with_library("");
+    space.write(
+        MANIFEST,
+        "[dependencies]\nshort = { path = '../../long-name', package = 'long-name' }\n\
+         tools-rs.path = '../../tools-rs'\nlib.path = '../../lib'",
+    );
+    add_crate(&space, "long-name", "", "pub fn one() -> u8 { 1 }");
+    add_crate(&space, "tools-rs", "lib.name = 'tools'", "pub fn one() -> u8 { 1 }");
+    add_crate(
+        &space,
+        "lib",
+        "dependencies.long-name.path = '../long-name'",
+        "extern crate long_name as other; extern crate self as me;
+         pub mod m { pub fn one() -> u8 { other::one() * me::unit() } }
+         fn unit() -> u8 { 1 }",
+    );
+    let items = "extern crate tools;\nextern crate lib as y;\nuse short::{self};\n\
+                 mod mine { pub fn one() -> u8 { y::m::one() } }";
+    let text = pasted(&space, &solution(items, "short::one() + tools::one() + mine::one()"));
+    assert_eq!(text.matches("pub fn one() -> u8 { 1 }").count(), 2, "{text}");
+}
+
+#[test]
+fn a_library_that_needs_its_own_edition_is_graded_in_it_and_that_is_said() {
+    let space = with_library("");
+    let library =
+        "pub fn three(x: Option<u8>) -> u8 { if let Some(x) = x && x > 0 { x } else { 0 } }";
+    add_crate(&space, "lib", "package.edition = '2024'", library);
+    let run = space.write(MAIN, solution("", "lib::three(Some(3))")).run("copy sum").success();
+    prints_three(&stdout(&run), "main.rs", &["rustc", "--edition=2024"]);
+    run.stderr(predicates::str::contains("does not compile in edition 2021"));
+}
+
+#[test]
+fn features_and_tests_are_decided_and_other_conditions_are_left_to_the_judge() {
+    let space = with_library("");
+    space.write(MANIFEST, "dependencies.lib = { path = '../../lib', features = ['on'] }");
+    add_crate(
+        &space,
+        "lib",
+        "[features]\non = []\noff = []",
+        r#"#![cfg_attr(not(feature = "off"), no_std)]
+        #![deny(missing_docs)]
+        //! Unwanted.
+        extern crate alloc;
+        #[cfg(feature = "off")] mod unwanted_and_missing;
+        #[cfg(test)] mod tests { #[test] fn unwanted() {} }
+        mod whole { #![cfg(test)] impl Drop for super::Pair { fn drop(&mut self) { unwanted() } } }
+        /** Unwanted. */
+        #[cfg_attr(feature = "on", derive(Clone, Default))]
+        pub struct Pair { #[cfg(feature = "off")] absent: Missing, items: alloc::vec::Vec<u8> }
+        #[cfg(all(feature = "on", ONLINE_JUDGE))] fn one() -> usize { 1 }
+        #[cfg(not(all(feature = "on", ONLINE_JUDGE)))] fn one() -> usize { elsewhere::ONE }
+        mod elsewhere { pub const ONE: usize = 1; }
+        /// Unwanted.
+        pub fn three() -> usize {
+            #[cfg(feature = "off")] let unwanted = 0;
+            let on = usize::from(cfg!(feature = "on")) + usize::from(!cfg!(test));
+            Pair::default().clone().items.len() + on + one()
+        }"#,
+    );
+    assert_lean(&pasted(&space, &solution("", "lib::three()")));
 }

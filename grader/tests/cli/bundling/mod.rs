@@ -1,10 +1,8 @@
-//! `copy` with a library. Each test builds what is pasted by hand too, far from the workspace.
+//! `copy` with a library, where Cargo, the compiler or the command's own words matter. The rest is
+//! tested in `src/bundle/`. What is pasted is built by hand too, far from the workspace.
 
 mod c_family;
-mod macros;
 mod meaning;
-mod modules;
-mod paths;
 mod refusals;
 mod selection;
 

@@ -6,50 +6,6 @@ use predicates::str::contains;
 use super::*;
 
 #[test]
-fn only_what_the_solution_reaches_is_pasted() {
-    let space = with_library(
-        "pub mod sets {
-             use std::collections::{BTreeSet, HashMap as Unwanted};
-             use std::fmt::Write;
-             pub struct Set<Order>(BTreeSet<u8>, Order);
-             pub struct Plain;
-             const WIDTH: usize = 1;
-             impl Set<Plain> { pub fn new() -> Self { Self(BTreeSet::from([1]), Plain) } }
-             impl<Order> Set<Order> {
-                 pub fn size(&self) -> usize {
-                     let mut text = String::new();
-                     write!(text, \"{:WIDTH$}\", self.0.len()).unwrap();
-                     text.len()
-                 }
-                 pub fn unwanted(&self) -> Unwanted<u8, u8> { Unwanted::new() }
-             }
-             pub struct UnwantedSet;
-             impl UnwantedSet { pub fn new() -> Self { Self } }
-             impl From<UnwantedSet> for Set<Plain> { fn from(_: UnwantedSet) -> Self { Self::new() } }
-         }
-         pub mod prelude {
-             pub trait Double { fn double(&self) -> usize; fn unwanted(&self) {} }
-             impl Double for usize { fn double(&self) -> usize { 2 * self } fn unwanted(&self) {} }
-             pub trait UnwantedTrait { fn never_called(&self) {} }
-             impl UnwantedTrait for usize {}
-         }
-         pub mod unwanted {}",
-    );
-    let three = "lib::sets::Set::new().size().double() + 1";
-    assert_lean(&pasted(&space, &solution("use lib::prelude::*;", three)));
-}
-
-#[test]
-fn an_impl_that_no_path_leads_to_is_pasted_though_the_file_would_compile_without_it() {
-    let space = with_library(
-        "pub struct Guard;
-         pub type Alias = Guard;
-         mod only_impls { impl Drop for crate::Alias { fn drop(&mut self) { print!(\"3\") } } }",
-    );
-    pasted(&space, "fn main() { drop(lib::Guard); println!(); }");
-}
-
-#[test]
 fn more_is_pasted_where_the_least_does_not_compile() {
     let space = with_library(
         "pub struct Three;

@@ -1,6 +1,10 @@
-//! Where each piece of a bundle came from, so that errors and panics name the user's own files.
+//! Writing a bundle, in any language: its text, the map by which errors and panics name the user's
+//! own files, the spaces that minifying must leave, and the notices that stay with others' code.
 
+use std::fs;
 use std::path::{Path, PathBuf};
+
+use super::Bundle;
 
 /// A place in a text. Both numbers start at 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -127,8 +131,84 @@ impl Writer {
         }
     }
 
-    pub fn finish(self, files: &[PathBuf]) -> crate::bundle::Bundle {
+    pub fn finish(self, files: &[PathBuf]) -> Bundle {
         let map = SourceMap { files: files.to_vec(), pieces: self.pieces };
-        crate::bundle::Bundle { text: self.text, map, ..crate::bundle::Bundle::default() }
+        Bundle { text: self.text, map, ..Bundle::default() }
     }
+}
+
+/// A minified line ends at the first space after this many characters, for the sake of editors.
+pub const LONG_LINE: usize = 200;
+
+/// Whether two tokens that had space between them would be read differently without it.
+pub fn needs_space(before: impl AsRef<[u8]>, after: impl AsRef<[u8]>) -> bool {
+    let (before, after) = (before.as_ref(), after.as_ref());
+    let (Some(&last), Some(&first)) = (before.last(), after.first()) else { return false };
+    // Quotes and `#` count as letters because of prefixes and suffixes: `b "x"`, `"x" as`, `r #`.
+    let is_wordlike = |byte: u8| !byte.is_ascii_punctuation() || b"_\"'#$".contains(&byte);
+    let is_operator = |byte: u8| !is_wordlike(byte) && !b"()[]{},;".contains(&byte);
+    // `1 .max(x)`, `1. as u8`, and C's `0xe + 1`.
+    let extends_number = first == b'.' || is_wordlike(first) || b"eEpP".contains(&last);
+
+    is_wordlike(last) && is_wordlike(first)
+        || is_operator(last) && is_operator(first)
+        || before[0].is_ascii_digit() && extends_number
+}
+
+/// It stands above the name of every Creative Commons licence.
+const CC_HEADING: &str = "Creative Commons Legal Code";
+
+/// Whether a comment is about copyright or a licence.
+pub fn is_legal(comment: &str) -> bool {
+    let comment = comment.to_lowercase();
+    ["copyright", "license", "licence", "©"].iter().any(|word| comment.contains(word))
+}
+
+/// The licence files of the library in `folder`: the nearest ones, in it or above it. A folder
+/// that also holds the solution is the user's own, and so is its licence.
+pub fn licence_files(folder: &Path, solution: &Path) -> Vec<PathBuf> {
+    for folder in folder.ancestors().take_while(|folder| !solution.starts_with(folder)) {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
+        files.retain(|file| is_licence(file));
+        files.sort();
+        let is_top = folder.join(".git").exists() || folder.join(".cargo-ok").exists();
+        if !files.is_empty() || is_top {
+            return files;
+        }
+    }
+    Vec::new()
+}
+
+fn is_licence(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().to_uppercase();
+    let starts = ["LICENSE", "LICENCE", "COPYING", "UNLICENSE"];
+    starts.iter().any(|start| name.starts_with(start)) && file.is_file()
+}
+
+/// The lines of a notice: the licence's name, and each copyright line of its files. Where the
+/// name is not given, the title of the first file stands for it.
+pub fn notice(licence: Option<&str>, files: &[PathBuf]) -> Vec<String> {
+    let texts: Vec<_> = files.iter().filter_map(|file| fs::read_to_string(file).ok()).collect();
+    let written: Vec<_> = texts.iter().flat_map(|text| text.lines()).map(str::trim).collect();
+
+    let text = written.iter().copied().skip_while(|&line| line.is_empty() || line == CC_HEADING);
+    let heading = text.take_while(|line| !line.is_empty()).take(2);
+    let title = heading.filter(|line| !names_a_holder(line) && line.len() < 60).collect::<Vec<_>>();
+    let title = Some(title.join(", ")).filter(|title| !title.is_empty());
+    let name = licence.map(str::to_owned).or(title);
+
+    let mut notice: Vec<_> = name.iter().map(|name| format!("Licence: {name}")).collect();
+    for line in written.into_iter().filter(|line| names_a_holder(line)) {
+        if !notice.iter().any(|known| known == line) {
+            notice.push(line.to_owned());
+        }
+    }
+    notice
+}
+
+/// `Copyright (c) 2020 Someone`, but not a licence's prose or its `Copyright [yyyy]` form.
+fn names_a_holder(line: &str) -> bool {
+    let Some(rest) = line.strip_prefix("Copyright ") else { return false };
+    rest.starts_with(|c: char| c.is_ascii_digit() || c == '(' || c == '©')
 }

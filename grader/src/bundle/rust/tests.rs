@@ -1,0 +1,409 @@
+//! The bundler from text to text. Each paste is the least that can be had, and is compiled and run.
+
+use std::fs;
+use std::process::Command;
+
+use super::packages::{Package, Packages};
+use super::token::lex;
+use super::{Bundler, Keep, Layout, Result, load};
+
+/// The crates `main`, which is the solution, and `lib`, which it depends on.
+struct Project {
+    folder: tempfile::TempDir,
+    packages: Vec<Package>,
+}
+
+const MAIN: usize = 0;
+const LIB: usize = 1;
+
+impl Project {
+    fn new(library: &str) -> Self {
+        let mut project = Self { folder: tempfile::tempdir().unwrap(), packages: Vec::new() };
+        project.add_crate(MAIN, "main", "");
+        project.packages[MAIN].dependencies.clear();
+        project.add_crate(MAIN, "lib", library);
+        project
+    }
+
+    /// Adds a crate that `user` depends on.
+    fn add_crate(&mut self, user: usize, name: &str, text: &str) {
+        let root = format!("{name}/src/lib.rs");
+        self.write(&root, text);
+        let id = self.packages.len();
+        self.packages.push(Package {
+            crate_name: name.into(),
+            folder: self.folder.path().join(name),
+            root: self.folder.path().join(root),
+            edition: 2021,
+            is_pasted: true,
+            ..Package::default()
+        });
+        self.packages[user].dependencies.insert(name.into(), id);
+    }
+
+    fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        let path = self.folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    fn bundle(&self, source: &str, layout: Layout) -> Result<String> {
+        self.write("main/src/lib.rs", source);
+        let tree = load::tree(Packages { all: self.packages.clone() })?;
+        Ok(String::from_utf8(Bundler { tree }.bundle(Keep::Named, layout)?.text)?)
+    }
+
+    /// The paste, which must print 3, and have the same tokens when it is minified.
+    #[track_caller]
+    fn pasted(&self, source: &str) -> String {
+        let text = self.bundle(source, Layout::Readable).unwrap();
+        let minified = self.bundle(source, Layout::Minified).unwrap();
+        let words = |text| lex(text, 0).unwrap().tokens.into_iter().map(|token| token.text);
+        assert!(minified.len() <= text.len() && words(&minified).eq(words(&text)), "{minified}");
+
+        let alone = tempfile::tempdir().unwrap();
+        fs::write(alone.path().join("main.rs"), &text).unwrap();
+        let mut rustc = Command::new("rustc");
+        rustc.args(["--edition=2021", "main.rs"]);
+        let compiled = rustc.current_dir(&alone).output().unwrap();
+        assert!(compiled.status.success(), "{}\n{text}", String::from_utf8_lossy(&compiled.stderr));
+        let run = Command::new(alone.path().join("main")).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&run.stdout), "3\n", "{text}");
+        text
+    }
+}
+
+/// A solution that has these items and prints this expression, which should be 3.
+fn solution(items: &str, three: &str) -> String {
+    format!("{items}\nfn main() {{\n    println!(\"{{}}\", {three});\n}}\n")
+}
+
+/// Each text marks what must be left out by the word `unwanted`.
+#[track_caller]
+fn assert_lean(text: &str) {
+    assert!(!text.to_lowercase().contains("unwanted"), "{text}");
+}
+
+#[test]
+fn only_what_the_solution_reaches_is_pasted() {
+    let project = Project::new(
+        "pub mod sets {
+             use std::collections::{BTreeSet, HashMap as Unwanted};
+             use std::fmt::Write;
+             pub struct Set<Order>(BTreeSet<u8>, Order);
+             pub struct Plain;
+             const WIDTH: usize = 1;
+             impl Set<Plain> { pub fn new() -> Self { Self(BTreeSet::from([1]), Plain) } }
+             impl<Order> Set<Order> {
+                 pub fn size(&self) -> usize {
+                     let mut text = String::new();
+                     write!(text, \"{:WIDTH$}\", self.0.len()).unwrap();
+                     text.len()
+                 }
+                 pub fn unwanted(&self) -> Unwanted<u8, u8> { Unwanted::new() }
+             }
+             pub struct UnwantedSet;
+             impl UnwantedSet { pub fn new() -> Self { Self } }
+             impl From<UnwantedSet> for Set<Plain> { fn from(_: UnwantedSet) -> Self { Self::new() } }
+         }
+         pub mod prelude {
+             pub trait Double { fn double(&self) -> usize; fn unwanted(&self) {} }
+             impl Double for usize { fn double(&self) -> usize { 2 * self } fn unwanted(&self) {} }
+             pub trait UnwantedTrait { fn never_called(&self) {} }
+             impl UnwantedTrait for usize {}
+         }
+         pub mod unwanted {}",
+    );
+    let three = "lib::sets::Set::new().size().double() + 1";
+    assert_lean(&project.pasted(&solution("use lib::prelude::*;", three)));
+}
+
+#[test]
+fn an_impl_that_no_path_leads_to_is_pasted_though_the_file_would_compile_without_it() {
+    let project = Project::new(
+        "pub struct Guard;
+         pub type Alias = Guard;
+         mod only_impls { impl Drop for crate::Alias { fn drop(&mut self) { print!(\"3\") } } }",
+    );
+    project.pasted("fn main() { drop(lib::Guard); println!(); }");
+}
+
+#[test]
+fn a_librarys_paths_to_itself_are_followed_but_not_inside_strings() {
+    let project = Project::new(
+        r##"
+        pub mod a {
+            pub(crate) fn one() -> usize { 1 }
+            pub mod b {
+                pub(in crate::a) fn zero() -> usize { ::std::cmp::min(0, super::one()) }
+                pub(super) fn unwanted() {}
+            }
+            pub fn text() -> usize {
+                use crate::{a::b::{self as inner}, a::one};
+                assert_eq!("crate::a // b", concat!("crate", ":", ":a /", r#"/ b"#));
+                inner::zero() + one() + usize::from('"' == '/')
+            }
+        }
+        pub fn three() -> usize { assert_eq!(crate::a::one(), 1); 2 * self::a::one() + a::text() }
+        "##,
+    );
+    let nested = "mod mine { pub fn three() -> usize { ::lib::three().min(lib::three()) } }";
+    assert_lean(&project.pasted(&solution(nested, "mine::three().min(::lib::three())")));
+}
+
+#[test]
+fn what_a_library_hides_stays_hidden_from_the_solution() {
+    let project = Project::new(
+        "pub struct Number;
+         impl Number { pub(crate) fn value(&self) -> u8 { 9 } pub fn own(&self) -> u8 { self.value() } }",
+    );
+    let items = "trait Value { fn value(&self) -> u8 { 3 } } impl Value for lib::Number {}";
+    project.pasted(&solution(items, "lib::Number.value().min(lib::Number.own())"));
+}
+
+#[test]
+fn re_exports_and_globs_are_followed() {
+    let project = Project::new(
+        "mod deep { pub mod er { pub fn one() -> u8 { 1 } pub fn unwanted() {} } pub use self::er::*; }
+         mod colours { pub enum Colour { Red = 2 } pub use Colour::*; pub struct Unwanted; }
+         pub use deep::{one as unit, unwanted};
+         pub mod prelude {
+             pub use crate::colours::*;
+             pub use crate::cycle::*;
+             pub use std::collections::*;
+         }
+         pub mod cycle { pub use crate::prelude::*; pub use super::unit; }",
+    );
+    let three = "unit() + Red as u8 + BTreeSet::<u8>::new().len() as u8";
+    assert_lean(&project.pasted(&solution("use lib::prelude::*;", three)));
+}
+
+#[test]
+fn a_crate_gives_way_to_a_module_or_an_import_of_its_name() {
+    let mut project = Project::new("pub mod lib { pub fn two() -> u8 { io::one() + 1 } }");
+    project.add_crate(LIB, "io", "pub fn one() -> u8 { 1 }");
+    let items = "use std::io;\nuse ::lib::lib;";
+    project
+        .pasted(&solution(items, "lib::two() + u8::from(io::read_to_string(io::empty()).is_ok())"));
+}
+
+#[test]
+fn libraries_of_other_editions_are_respelled() {
+    let mut project = Project::new(
+        "mod a { pub fn one() -> Result<u8, ()> { Ok(1) } }
+         pub mod b {
+             use a::one;
+             use std::cmp;
+             pub fn three() -> Result<u8, ()> {
+                 let (async, gen) = (try!(one()), try!(::a::one()));
+                 Ok(match cmp::max(async, gen) { 0...1 => 3, _ => 0 })
+             }
+         }",
+    );
+    project.packages[LIB].edition = 2015;
+    project.pasted(&solution("", "lib::b::three().unwrap()"));
+}
+
+const LIBRARY: &str = "
+    mod hidden {
+        #[macro_export]
+        macro_rules! one { () => { $crate::numbers::one() }; }
+        #[macro_export(local_inner_macros)]
+        macro_rules! two { () => { one!() + later!() }; }
+        pub fn by_order() -> u8 { one!() }
+    }
+    #[macro_export]
+    macro_rules! later { () => {{ use $crate::numbers::{one as unit}; unit() }}; }
+    #[macro_export]
+    macro_rules! unwanted { () => { $crate::numbers::unwanted() }; }
+    #[macro_export]
+    macro_rules! call { ($name:ident) => { $crate::open::$name() }; }
+    pub mod open { pub fn zero() -> u8 { 0 } }
+    pub mod numbers { pub fn one() -> u8 { 1 } pub fn unwanted() {} }
+    pub mod prelude { pub use crate::{one, two}; }
+    pub use hidden::by_order as one;";
+
+#[test]
+fn an_exported_macro_is_called_by_path_by_use_or_through_a_glob() {
+    let project = Project::new(LIBRARY);
+    let items = "use lib::one;\nmod mine { use lib::prelude::*; pub fn two() -> u8 { two!() } }";
+    let three = "one!() * one() + mine::two() + lib::call!(zero)";
+    assert_lean(&project.pasted(&solution(items, three)));
+}
+
+#[test]
+fn macro_use_gives_a_crates_macros_to_every_module() {
+    let project = Project::new(LIBRARY);
+    let items = "#[macro_use]\nextern crate lib;\nmod mine { pub fn two() -> u8 { two!() } }";
+    let text = project.pasted(&solution(items, "one!() + mine::two()"));
+    assert!(text.contains("one!() + mine::two()"), "{text}");
+    assert_lean(&text);
+}
+
+#[test]
+fn macros_of_one_name_stay_apart_across_crates_and_by_their_order() {
+    let mut project = Project::new(
+        "#[macro_use] extern crate other;
+         mod first { pub fn zero() -> u8 { value!() } }
+         #[macro_use] mod kit { macro_rules! value { () => { crate::unit() }; } }
+         mod second { pub fn one() -> u8 { value!() } }
+         mod by_path { macro_rules! ten { () => { 10 }; } pub(crate) use ten; }
+         #[macro_export] macro_rules! value { () => { 2 }; }
+         fn unit() -> u8 { by_path::ten!() / 10 }
+         pub fn digits() -> [u8; 3] { [first::zero(), second::one(), value!()] }",
+    );
+    project.add_crate(LIB, "other", "#[macro_export] macro_rules! value { () => { 0 }; }");
+    let items = "macro_rules! value { () => { 1 }; }";
+    let three = "if lib::digits() == [0, 1, 2] { value!() + lib::value!() } else { 0 }";
+    project.pasted(&solution(items, three));
+}
+
+#[test]
+fn what_a_macro_defines_or_implements_is_pasted_when_it_is_used() {
+    let project = Project::new(
+        "pub trait Size { fn size(&self) -> u8; }
+         macro_rules! unit { ($name:ident) => {
+             pub struct $name;
+             impl From<$name> for Option<Box<dyn Size>> { fn from(_: $name) -> Self { None } }
+         }; }
+         impl Size for Unwanted { fn size(&self) -> u8 { 0 } }
+         unit!(Point);
+         unit!(Unwanted);
+         mod sizes {
+             macro_rules! size { ($($t:ty = $n:expr),*) => {
+                 $(impl crate::Size for $t { fn size(&self) -> u8 { $n } })*
+             }; }
+             size!(u8 = 1, crate::Point = 2);
+         }
+         thread_local!(pub static ZERO: u8 = 0);",
+    );
+    let three = "0u8.size() + lib::Point.size() + lib::ZERO.with(|zero| *zero)";
+    assert_lean(&project.pasted(&solution("use lib::Size;", three)));
+}
+
+#[test]
+fn in_an_exported_macro_features_and_crate_and_other_macros_are_the_callers() {
+    let mut project = Project::new(
+        r#"pub const N: u8 = 10;
+        #[macro_export] macro_rules! step { () => { 10 }; }
+        #[macro_export] macro_rules! total {
+            () => { crate::N + step!() + cfg!(feature = "big") as u8 };
+        }"#,
+    );
+    project.packages[MAIN].features = vec!["big".into()];
+    project
+        .pasted(&solution("const N: u8 = 1;\nmacro_rules! step { () => { 1 }; }", "lib::total!()"));
+}
+
+#[test]
+fn the_arms_of_cfg_select_are_decided_by_the_librarys_features() {
+    let library = r#"macro_rules! cfg_select {
+            ($key:ident $(= $value:literal)? $(($($inner:tt)*))? => $yes:expr, _ => $no:expr) => {
+                if cfg!($key $(= $value)? $(($($inner)*))?) { $yes } else { $no }
+            };
+        }
+        pub fn three() -> u8 { cfg_select! { feature = "big" => 3, _ => 4 } }"#;
+    let mut project = Project::new(library);
+    project.packages[LIB].features = vec!["big".into()];
+    project.pasted(&solution("", "lib::three()"));
+}
+
+#[test]
+fn a_drop_is_kept_wherever_it_is_written() {
+    let drop = r#"impl Drop for TYPE { fn drop(&mut self) { print!("3") } }"#;
+    let in_a_macro = format!(
+        "macro_rules! kit {{ (new $t:ident) => {{ pub struct $t; }}; (flush $t:ident) => {{ {} }}; }}
+         kit!(flush Out);",
+        drop.replace("TYPE", "$t")
+    );
+    let in_a_function = format!("fn never() {{ {} }}", drop.replace("TYPE", "Out"));
+    for code in [in_a_macro, in_a_function] {
+        let project = Project::new(&format!("pub struct Out;\n{code}"));
+        project.pasted(&solution("", "{ drop(lib::Out); \"\" }"));
+    }
+}
+
+#[test]
+fn modules_and_included_files_are_found_where_rustc_finds_them() {
+    let project = Project::new(
+        "pub mod a; pub mod b; #[path = \"../odd/place.rs\"] pub mod c; include!(\"items.in\");",
+    );
+    project.write("lib/src/a/mod.rs", "pub mod x; pub mod inline { pub mod y; }");
+    project.write("lib/src/a/x.rs", "pub const N: usize = include!(\"sum.in\") * 0;");
+    project.write("lib/src/a/sum.in", "1 + 1 // two");
+    project.write("lib/src/a/inline/y.rs", "pub const TEXT: &str = include_str!(\"text\");");
+    project.write("lib/src/a/inline/text", "\"\\\r\né");
+    project.write("lib/src/b.rs", "pub mod z; #[path = \"beside.rs\"] pub mod w;");
+    project.write("lib/src/b/z.rs", "pub const N: usize = 1;");
+    project.write("lib/src/beside.rs", "pub const N: usize = 1;");
+    project.write("lib/odd/place.rs", "pub mod child;");
+    let bytes = "include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/bytes\"))";
+    project.write("lib/odd/child.rs", format!("pub const BYTES: &[u8] = {bytes};"));
+    project.write("lib/bytes", b"\xff\0\"");
+    project.write("lib/src/items.in", "pub const N: usize = 1; pub fn unwanted() {}");
+
+    let items = r#"use lib::*; fn check() -> usize {
+        assert_eq!((a::inline::y::TEXT, c::child::BYTES), ("\"\\\r\né", &b"\xff\0\""[..])); 0 }"#;
+    assert_lean(&project.pasted(&solution(items, "check() + a::x::N + b::z::N + b::w::N + N")));
+}
+
+#[test]
+fn the_solution_comes_first_as_it_was_written_and_its_modules_follow() {
+    let project = Project::new("");
+    project.write("main/src/kit.rs", "macro_rules! one { () => { 1 }; }");
+    project.write(
+        "shared/two.rs",
+        "/// Unwanted.\npub fn two() -> u8 { one!() + crate::ONE } // unwanted",
+    );
+    let rest = solution("\r\n// Mine.\r\nconst  ONE: u8 = one!();", "two::two() + ONE");
+    let source =
+        format!("#[macro_use]\nmod kit;\n#[path = \"../../shared/two.rs\"]\nmod two;{rest}");
+    let text = project.pasted(&source);
+    assert!(text.find(&rest).is_some_and(|at| Some(at) < text.find("pub fn two")), "{text}");
+    assert_lean(&text);
+}
+
+#[test]
+fn a_module_stays_in_place_where_a_later_macro_would_change_its_meaning() {
+    let project = Project::new("");
+    project.write("main/src/early.rs", "pub const N: u8 = n!();");
+    let items = "macro_rules! n { () => { 1 }; }\nmod early;\nmacro_rules! n { () => { 2 }; }";
+    project.pasted(&solution(items, "early::N + n!()"));
+}
+
+#[test]
+fn code_that_a_feature_turns_off_needs_nothing() {
+    let project = Project::new("pub fn debug() {}");
+    let local = "#[cfg(feature = \"local\")]";
+    let three =
+        format!("{{ {local} let _ = include_str!(\"main.rs\"); {local} lib::debug!(); 3 }}");
+    let source = solution(&format!("{local} mod missing;"), &three);
+    assert_eq!(project.pasted(&source), source);
+}
+
+#[test]
+fn a_library_saved_on_windows_keeps_the_values_of_its_strings() {
+    let library = "\u{feff}//! é\npub const TEXT: &str = \"a\nb\"; // unwanted\n";
+    let project = Project::new(&library.replace('\n', "\r\n"));
+    let source = "\u{feff}".to_owned() + &solution("", "lib::TEXT.len()").replace('\n', "\r\n");
+    let text = project.pasted(&source);
+    assert!(text.starts_with(&source));
+    assert_lean(&text);
+}
+
+#[test]
+fn minifying_joins_no_tokens_that_must_stay_apart() {
+    let project = Project::new(
+        "pub fn three<'a>(x: &'a f64) -> u8 {
+             let range = 1. ..*x;
+             let pair = ((1, 2), 0);
+             let less = 0 < -*x as i8 || 4. / *x > 9. || true & &false;
+             'outer: loop { break 'outer }
+             (range.end - range.start) as u8 + pair.0 .0 + 1 .max(0) * 1. as u8 + less as u8
+         }",
+    );
+    let source = solution("", "lib::three(&2.)");
+    let text = project.pasted(&source);
+    let minified = project.bundle(&source, Layout::Minified).unwrap();
+    assert!(minified.contains("let range=1. ..*x;") && text.contains("let range = 1. ..*x;"));
+}
