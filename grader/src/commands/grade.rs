@@ -1,3 +1,5 @@
+//! `grade`: judges problems on their cases.
+
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -8,7 +10,7 @@ use crate::contest;
 use crate::inputs;
 use crate::judge::{Grader, first_solution_failure, grade};
 use crate::model::Exit;
-use crate::report::{self, brief, json, suggest, summary, terminal};
+use crate::report::{failure, json, suggest, summary, terminal};
 use crate::workspace::Workspace;
 
 /// Build the solutions and judge them on their cases
@@ -79,7 +81,7 @@ impl Args {
         if self.json {
             json::print(&graded)?;
         } else if self.brief {
-            brief::page(&graded, started.elapsed()).print()?;
+            summary::brief_page(&graded, started.elapsed()).print()?;
         } else {
             let detailed = summary::detailed(&graded, self.verbose);
             let tests = inputs::quick_failing_tests(&grader, &detailed);
@@ -96,5 +98,5 @@ impl Args {
 fn try_debug_build(grader: &Grader, graded: &grade::Graded) -> Result<()> {
     let Some(case) = first_solution_failure(&graded.cases) else { return Ok(()) };
     let Some(finding) = inputs::debug_rerun(grader, graded) else { return Ok(()) };
-    report::cause::debug_page(&format!("{} {}: ", graded.entry.id, case.name), &finding).print()
+    failure::debug_page(&format!("{} {}: ", graded.entry.id, case.name), &finding).print()
 }

@@ -1,3 +1,5 @@
+//! `list`: shows where each problem stands, as a table or as JSON.
+
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -9,8 +11,10 @@ use crate::contest::{self, LastResult};
 use crate::judge::Grader;
 use crate::model::{Exit, Problem, Role};
 use crate::report::terminal::{self, BOLD, DIM, DOUBTFUL, PLAIN, Page};
-use crate::report::{column_widths, json, style, suggest, table};
+use crate::report::{column_widths, json, style, suggest, summary};
 use crate::workspace::Workspace;
+
+const HEADINGS: [&str; 7] = ["ID", "TITLE", "TIME", "MEMORY", "CASES", "CHECKED BY", "LAST RESULT"];
 
 /// Show the problems, with their limits, cases and last results
 #[derive(clap::Args)]
@@ -33,7 +37,9 @@ impl Args {
             [] => workspace.ids()?,
             words => workspace.select(words)?.into_iter().map(|choice| choice.id).collect(),
         };
-        let listed = list(&plain_grader(workspace), &ids);
+        let grader = plain_grader(workspace);
+        let listed: Vec<_> =
+            ids.par_iter().map(|id| (id.as_str(), describe(&grader, id))).collect();
         if self.json {
             print_json(&listed)?;
         } else if listed.is_empty() {
@@ -46,25 +52,20 @@ impl Args {
     }
 }
 
-// What is known of a problem without building or running anything.
-
-pub struct Listed {
-    pub problem: Problem,
-    pub case_count: usize,
+/// What is known of a problem without building or running anything.
+struct Listed {
+    problem: Problem,
+    case_count: usize,
     /// The files of its interactor and checker.
-    pub judges: Vec<String>,
-    pub status: Status,
+    judges: Vec<String>,
+    standing: Standing,
 }
 
-pub enum Status {
+enum Standing {
     NoSolution,
     NotStarted,
     NotGraded,
     Graded { last: LastResult, has_changed: bool },
-}
-
-pub fn list<'a>(grader: &Grader, ids: &'a [String]) -> Vec<(&'a str, Result<Listed>)> {
-    ids.par_iter().map(|id| (id.as_str(), describe(grader, id))).collect()
 }
 
 fn describe(grader: &Grader, id: &str) -> Result<Listed> {
@@ -78,27 +79,23 @@ fn describe(grader: &Grader, id: &str) -> Result<Listed> {
         }
     }
     let case_count = problem.cases()?.len();
-    let status = status(grader, &problem)?;
-    Ok(Listed { problem, case_count, judges, status })
+    let standing = standing(grader, &problem)?;
+    Ok(Listed { problem, case_count, judges, standing })
 }
 
-fn status(grader: &Grader, problem: &Problem) -> Result<Status> {
-    let Some(solution) = problem.solution.clone()? else { return Ok(Status::NoSolution) };
+fn standing(grader: &Grader, problem: &Problem) -> Result<Standing> {
+    let Some(solution) = problem.solution.clone()? else { return Ok(Standing::NoSolution) };
     if solution.is_untouched {
-        return Ok(Status::NotStarted);
+        return Ok(Standing::NotStarted);
     }
     let Some(last) = contest::last_result(grader, &problem.id) else {
-        return Ok(Status::NotGraded);
+        return Ok(Standing::NotGraded);
     };
     let has_changed = last.is_out_of_date(grader, problem);
-    Ok(Status::Graded { last, has_changed })
+    Ok(Standing::Graded { last, has_changed })
 }
 
-// The report of `list`, as a table or as JSON.
-
-const HEADINGS: [&str; 7] = ["ID", "TITLE", "TIME", "MEMORY", "CASES", "CHECKED BY", "LAST RESULT"];
-
-pub fn page(problems: &[(&str, Result<Listed>)]) -> Page {
+fn page(problems: &[(&str, Result<Listed>)]) -> Page {
     let mut rows = vec![HEADINGS.map(String::from)];
     rows.extend(problems.iter().map(|(id, listed)| row(id, listed.as_ref().ok())));
     let widths = column_widths(&rows);
@@ -115,7 +112,7 @@ pub fn page(problems: &[(&str, Result<Listed>)]) -> Page {
                 for (cell, &width) in cells.iter().zip(&widths[1..]) {
                     page.cell(PLAIN, cell, width);
                 }
-                show_status(&mut page, &listed.status);
+                show_standing(&mut page, &listed.standing);
             }
             Err(error) => _ = page.put(DOUBTFUL, format!("{error:#}")),
         }
@@ -124,7 +121,7 @@ pub fn page(problems: &[(&str, Result<Listed>)]) -> Page {
     page
 }
 
-/// The last cell is left for [`show_status`].
+/// The last cell is left for [`show_standing`].
 fn row(id: &str, listed: Option<&Listed>) -> [String; 7] {
     let Some(listed) = listed else {
         return [id, "", "", "", "", "", ""].map(String::from);
@@ -149,15 +146,15 @@ fn checked_by(listed: &Listed) -> String {
     }
 }
 
-fn show_status(page: &mut Page, status: &Status) {
-    match status {
-        Status::NoSolution => _ = page.put(DOUBTFUL, "no solution yet"),
-        Status::NotStarted => _ = page.put(DIM, "not started"),
-        Status::NotGraded => {}
-        Status::Graded { last, has_changed } => {
+fn show_standing(page: &mut Page, standing: &Standing) {
+    match standing {
+        Standing::NoSolution => _ = page.put(DOUBTFUL, "no solution yet"),
+        Standing::NotStarted => _ = page.put(DIM, "not started"),
+        Standing::NotGraded => {}
+        Standing::Graded { last, has_changed } => {
             page.cell(style(last.verdict), &last.verdict.to_string(), 4).pad(2);
             if let Some(score) = last.score {
-                page.plain(table::points(score.earned, score.most)).pad(2);
+                page.plain(summary::points(score.earned, score.most)).pad(2);
             }
             if *has_changed {
                 page.put(DOUBTFUL, "changed since");
@@ -183,7 +180,7 @@ struct Json<'a> {
     message: Option<String>,
 }
 
-pub fn print_json(problems: &[(&str, Result<Listed>)]) -> Result<()> {
+fn print_json(problems: &[(&str, Result<Listed>)]) -> Result<()> {
     let problems = problems.iter().map(|(id, listed)| match listed {
         Ok(listed) => as_json(listed),
         Err(error) => Json { id, message: Some(format!("{error:#}")), ..Json::default() },
@@ -195,7 +192,7 @@ fn as_json(listed: &Listed) -> Json<'_> {
     let problem = &listed.problem;
     let mut json = Json {
         id: &problem.id,
-        started: Some(!matches!(listed.status, Status::NoSolution | Status::NotStarted)),
+        started: Some(!matches!(listed.standing, Standing::NoSolution | Standing::NotStarted)),
         title: problem.settings.title.as_deref(),
         url: problem.settings.url.as_deref(),
         time_limit_ms: Some(problem.limits.cpu.as_millis()),
@@ -204,7 +201,7 @@ fn as_json(listed: &Listed) -> Json<'_> {
         checked_by: Some(checked_by(listed)),
         ..Json::default()
     };
-    if let Status::Graded { last, has_changed } = &listed.status {
+    if let Standing::Graded { last, has_changed } = &listed.standing {
         json.verdict = Some(last.verdict.to_string());
         json.score = last.score.map(|score| json::number(score.earned));
         json.max_score = last.score.map(|score| json::number(score.most));

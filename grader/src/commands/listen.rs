@@ -1,3 +1,5 @@
+//! `listen`: takes problems from the browser, and says what it made of each.
+
 use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
 
@@ -5,7 +7,7 @@ use anyhow::Result;
 
 use super::options::NewLanguage;
 use crate::base::text::{clip, count, display, escape};
-use crate::contest::{self, Inbox, Received, Refusal, Sent, open};
+use crate::contest::{self, Inbox, Received, Refusal, Task};
 use crate::model::Exit;
 use crate::report::progress::{self, OnTerminal};
 use crate::report::terminal::{self, BOLD, Page};
@@ -36,7 +38,7 @@ pub struct Listening {
 pub struct Listener {
     root: PathBuf,
     language: Option<String>,
-    requests: Receiver<Result<Sent, Refusal>>,
+    requests: Receiver<Result<Task, Refusal>>,
 }
 
 impl Args {
@@ -63,7 +65,7 @@ impl Listener {
         let mut inbox = Inbox::default();
         for request in &self.requests {
             match request {
-                Ok(sent) => self.take(&mut inbox, &sent)?,
+                Ok(task) => self.take(&mut inbox, &task)?,
                 Err(refusal) => {
                     progress::make_room();
                     terminal::warn(format!("refused a request: {}", escape(refusal.reason)));
@@ -73,11 +75,11 @@ impl Listener {
         Ok(())
     }
 
-    fn take(&self, inbox: &mut Inbox, sent: &Sent) -> Result<()> {
-        let title = clip(&escape(&sent.name), 60);
+    fn take(&self, inbox: &mut Inbox, task: &Task) -> Result<()> {
+        let title = clip(&escape(&task.name), 60);
         // The workspace is opened anew, since `grader.toml` may have changed.
         let stored = Workspace::open(self.root.clone()).and_then(|workspace| {
-            let received = inbox.receive(&workspace, sent, self.language.as_deref())?;
+            let received = inbox.receive(&workspace, task, self.language.as_deref())?;
             Ok((workspace, received))
         });
         progress::make_room();
@@ -90,7 +92,7 @@ impl Listener {
         };
         page(&title, &received).print()?;
         if received.is_solution_new
-            && let Err(error) = open(&workspace, &received.solution, &OnTerminal)
+            && let Err(error) = contest::open_in_editor(&workspace, &received.solution, &OnTerminal)
         {
             terminal::warn(format!("{error:#}"));
         }

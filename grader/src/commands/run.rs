@@ -1,3 +1,6 @@
+//! `run`: runs a solution for the user to watch, with no verdict.
+
+use std::fs::File;
 use std::io::{self, IsTerminal};
 
 use anyhow::{Context, Result};
@@ -9,10 +12,12 @@ use crate::build::rust;
 use crate::judge::{
     self, Grader, HelperProgram, LiveRun, Runnable, Side, Wrapper, live, solution_of,
 };
-use crate::model::{Case, Exit, Fault, Judgement, Problem, Role, Symbols, Verdict};
+use crate::model::{Case, Exit, Fault, Problem, Role, Symbols, Verdict};
 use crate::report::terminal::{self, DIM, Page};
 use crate::run::{Runner, Usage};
 use crate::workspace::Workspace;
+
+const BACKTRACE: &str = "RUST_BACKTRACE";
 
 /// Build a solution and run it on stdin or a case, with no verdict
 #[derive(clap::Args)]
@@ -54,8 +59,10 @@ impl Args {
         if case.is_none() && under.is_none() && io::stdin().is_terminal() {
             terminal::note("Type the input; Ctrl-D ends it.");
         }
-        let ran = run(problem, runnable, case.as_ref(), under.as_ref())?;
-        match ran.output_file {
+        let input = case.map(|case| open_input(problem, &case)).transpose()?;
+        let LiveRun { output_file, usage, failure } =
+            live::run(problem, runnable, input, under.as_ref())?;
+        match output_file {
             Some(Ok(file)) => terminal::print_raw(file)?,
             Some(Err(missing)) => terminal::warn(missing.to_string()),
             None => {}
@@ -64,8 +71,8 @@ impl Args {
             // How it ended, and what it used, are the tool's.
             return Ok(Exit::Success);
         }
-        let usage = format!("{}, {}", millis(ran.usage.cpu), ran.usage.memory);
-        match ran.failure {
+        let usage = time_and_memory(usage);
+        match failure {
             Some(failure) => terminal::warn(format!("the program {} ({usage})", failure.reason())),
             None if io::stderr().is_terminal() => terminal::note(format!("({usage})")),
             None => {}
@@ -74,38 +81,8 @@ impl Args {
     }
 }
 
-fn show_dialogue(
-    grader: &Grader,
-    problem: &Problem,
-    runnable: Runnable,
-    case: &Case,
-    under: Option<&Wrapper>,
-) -> Result<Exit> {
-    let mut screen = LiveDialogue::default();
-    let mut on_words = |speaker, words: &[u8]| screen.show(speaker, words);
-    let (usage, failure) = dialogue(grader, problem, runnable, case, under, &mut on_words)?;
-    screen.finish()?;
-    let usage = format!("{}, {}", millis(usage.cpu), usage.memory);
-    terminal::note(match failure {
-        None => format!("the interactor accepts it ({usage})"),
-        Some(failure) => match failure.verdict {
-            Verdict::Wa => format!("the interactor rejects it: {} ({usage})", failure.reason()),
-            Verdict::Fail => anyhow::bail!("{}", failure.reason()),
-            _ => format!("the program {} ({usage})", failure.reason()),
-        },
-    });
-    Ok(Exit::Success)
-}
-
-// Runs a solution for the user to watch.
-
-const BACKTRACE: &str = "RUST_BACKTRACE";
-
-pub fn build(
-    grader: &Grader,
-    problem: &Problem,
-    under: Option<&Wrapper>,
-) -> Result<Runnable, Fault> {
+/// With as many symbols as the wrapper or a backtrace needs.
+fn build(grader: &Grader, problem: &Problem, under: Option<&Wrapper>) -> Result<Runnable, Fault> {
     let mut source = solution_of(problem)?;
     let backtrace = std::env::var_os(BACKTRACE).filter(|_| source.language == rust::NAME);
     if under.is_some_and(Wrapper::is_debugger) {
@@ -118,37 +95,43 @@ pub fn build(
     Ok(runnable)
 }
 
-/// Runs it on the case's input, or else on the grader's own stdin.
-pub fn run(
-    problem: &Problem,
-    runnable: Runnable,
-    case: Option<&Case>,
-    under: Option<&Wrapper>,
-) -> Result<LiveRun> {
-    let open = |case: &Case| {
-        let input = judge::input_as_given(problem, &case.input, &Runner::take()?)?;
-        text::open(&input.path)
-    };
-    live::run(problem, runnable, case.map(open).transpose()?, under)
+fn open_input(problem: &Problem, case: &Case) -> Result<File> {
+    let input = judge::input_as_given(problem, &case.input, &Runner::take()?)?;
+    text::open(&input.path)
 }
 
-/// Runs it against the interactor. `on_words` hears both sides as they speak.
-pub fn dialogue(
+fn show_dialogue(
     grader: &Grader,
     problem: &Problem,
     runnable: Runnable,
     case: &Case,
     under: Option<&Wrapper>,
-    on_words: &mut dyn FnMut(Side, &[u8]),
-) -> Result<(Usage, Option<Judgement>)> {
+) -> Result<Exit> {
     let interactor = HelperProgram::build(problem, Role::Interactor, &grader.builder)?;
-    live::dialogue(runnable, &interactor.context("there is no interactor")?, case, under, on_words)
+    let interactor = interactor.context("there is no interactor")?;
+    let mut screen = LiveDialogue::default();
+    let mut on_words = |speaker, words: &[u8]| screen.show(speaker, words);
+    let (usage, failure) = live::dialogue(runnable, &interactor, case, under, &mut on_words)?;
+    screen.finish()?;
+    let usage = time_and_memory(usage);
+    terminal::note(match failure {
+        None => format!("the interactor accepts it ({usage})"),
+        Some(failure) => match failure.verdict {
+            Verdict::Wa => format!("the interactor rejects it: {} ({usage})", failure.reason()),
+            Verdict::Fail => anyhow::bail!("{}", failure.reason()),
+            _ => format!("the program {} ({usage})", failure.reason()),
+        },
+    });
+    Ok(Exit::Success)
 }
 
-// A dialogue, shown while it goes on.
+fn time_and_memory(usage: Usage) -> String {
+    format!("{}, {}", millis(usage.cpu), usage.memory)
+}
 
+/// A dialogue, shown while it goes on.
 #[derive(Default)]
-pub struct LiveDialogue {
+struct LiveDialogue {
     /// The side that is in the middle of a line.
     speaking: Option<Side>,
     /// The dialogue goes on even if it cannot be shown.
@@ -156,7 +139,7 @@ pub struct LiveDialogue {
 }
 
 impl LiveDialogue {
-    pub fn show(&mut self, speaker: Side, words: &[u8]) {
+    fn show(&mut self, speaker: Side, words: &[u8]) {
         let mut page = Page::default();
         for piece in words.split_inclusive(|&byte| byte == b'\n') {
             if self.speaking != Some(speaker) {
@@ -178,7 +161,7 @@ impl LiveDialogue {
         }
     }
 
-    pub fn finish(self) -> Result<()> {
+    fn finish(self) -> Result<()> {
         if self.speaking.is_some() {
             Page::default().end().print()?;
         }

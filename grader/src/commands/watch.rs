@@ -1,3 +1,5 @@
+//! `watch`: grades on every save. Each run is a `grade` in a process of its own.
+
 use std::process::{Child, Stdio};
 
 use anyhow::{Context, Result};
@@ -5,7 +7,7 @@ use anyhow::{Context, Result};
 use super::listen::Listening;
 use super::options::{Running, Several};
 use crate::base::text::{count, some_of};
-use crate::contest::{Run, Screen, Watch};
+use crate::contest::{Grading, Screen, Watch};
 use crate::model::Exit;
 use crate::report::suggest;
 use crate::report::terminal::{self, DIM, Page};
@@ -51,31 +53,31 @@ impl Args {
 }
 
 impl Screen for Args {
-    fn start_grading(&self, run: &Run) -> Result<Child> {
+    fn start_grading(&self, grading: &Grading) -> Result<Child> {
         let mut command = own_command()?;
         command.args(["grade", "--for-watch"]).args(suggest::same_program());
         if let Some(jobs) = self.running.jobs {
             command.arg(format!("--jobs={jobs}"));
         }
-        let names = match run {
-            Run::Full(ids) => some_of(ids.iter().map(String::as_str)),
-            Run::Brief(ids) => {
+        let names = match grading {
+            Grading::Full(ids) => some_of(ids.iter().map(String::as_str)),
+            Grading::Brief(ids) => {
                 command.arg("--brief");
                 count(ids.len(), "other problem")
             }
         };
         Page::default().end().put(DIM, format!("── grading {names}")).end().print()?;
 
-        command.arg("--").args(run.ids()).env("GRADER_LAUNCHER", suggest::launcher());
+        command.arg("--").args(grading.ids()).env("GRADER_LAUNCHER", suggest::launcher());
         command.stdin(Stdio::null()).spawn().context("cannot start grading")
     }
 
-    fn pass_over(&self, ids: &[String]) -> Result<()> {
+    fn show_not_started(&self, ids: &[String]) -> Result<()> {
         let names = some_of(ids.iter().map(String::as_str));
         Page::default().put(DIM, format!("not started: {names}")).end().print()
     }
 
-    fn rest(&self) -> Result<()> {
+    fn show_waiting(&self) -> Result<()> {
         Page::default().put(DIM, "waiting for a save; Ctrl-C stops").end().print()
     }
 }

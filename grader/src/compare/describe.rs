@@ -1,15 +1,21 @@
-//! The one-line account of a difference: where it is, what stands on each side, and a hint.
+//! Says how an output differs: the one line of a WA, and whether a number is only a little off.
 
 use std::fs::File;
 use std::io::{BufRead, Read, Result};
 
-use super::{Compare, Difference, Rule, Spot, first_difference, is_space, seek};
+use super::streaming::{distance, first_difference, is_close};
+use super::{Difference, Position, is_space, seek, token_end};
 use crate::base::text::{clip, escape};
+use crate::model::{Compare, Rule, Tolerance};
 
 /// How much of a token is quoted on each side of the difference.
 const QUOTED: u64 = 24;
 /// Further into a line than this, its number alone does not find the place.
 const FAR: u64 = 60;
+/// The errors that statements allow, the strictest first.
+const USUAL_TOLERANCES: [f64; 7] = [1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3];
+/// A number is read from this many bytes on each side of the difference.
+const REACH: u64 = 512;
 
 /// The first difference and its message, unless the output passes. A difference inside a token is
 /// moved to the token's start.
@@ -22,8 +28,8 @@ pub fn compare_files(
         first_difference(rule, seek::reader(answer, a)?, seek::reader(output, b)?)
     };
     let Some(found) = compare(rule, [0, 0])? else { return Ok(None) };
-    let (mut expected, mut actual) =
-        (Side::at(answer, found.expected)?, Side::at(output, found.actual)?);
+    let mut expected = Quote::read(answer, found.expected)?;
+    let mut actual = Quote::read(output, found.actual)?;
 
     // All before the differing tokens has passed, so the looser rules need not read it again.
     let starts = [expected.token_start, actual.token_start];
@@ -41,7 +47,7 @@ pub fn compare_files(
 
     let sides = [&expected, &actual];
     let in_token = sides.iter().any(|side| side.next().is_some_and(|byte| !is_space(byte)));
-    if in_token && sides.iter().all(|side| side.token_start < side.spot.offset) {
+    if in_token && sides.iter().all(|side| side.token_start < side.at.offset) {
         expected.quote_whole_token()?;
         actual.quote_whole_token()?;
     }
@@ -51,41 +57,27 @@ pub fn compare_files(
         expected.words(&actual),
         actual.words(&expected)
     );
-    Ok(Some((Difference { expected: expected.spot, actual: actual.spot }, message)))
+    Ok(Some((Difference { expected: expected.at, actual: actual.at }, message)))
 }
 
-/// Where the token at the start of some bytes ends.
-pub fn token_end(bytes: &[u8]) -> usize {
-    bytes.iter().position(|&byte| is_space(byte)).unwrap_or(bytes.len())
-}
-
-/// How many tokens end at a space inside the bytes.
-fn token_ends(bytes: &[u8]) -> usize {
-    let is_plain = memchr::memmem::find(bytes, b"  ").is_none()
-        && memchr::memchr2(b'\t', b'\r', bytes).or(memchr::memchr2(0x0b, 0x0c, bytes)).is_none();
-    match is_plain {
-        true => memchr::memchr_iter(b' ', &bytes[1..]).count(),
-        false => bytes.windows(2).filter(|pair| !is_space(pair[0]) && is_space(pair[1])).count(),
-    }
-}
-
-struct Side<'a> {
+/// What stands on one side of a difference.
+struct Quote<'a> {
     file: &'a File,
-    spot: Spot,
-    /// Where the token that touches the spot from the left starts; the spot, if there is none.
+    at: Position,
+    /// Where the token that touches the position from the left starts; the position, if there is none.
     token_start: u64,
-    /// What follows the spot.
+    /// What follows the position.
     ahead: Vec<u8>,
-    /// Whether the spot was moved back, but not as far as its token's start.
+    /// Whether the position was moved back, but not as far as its token's start.
     cut: bool,
 }
 
-impl<'a> Side<'a> {
-    fn at(file: &'a File, spot: Spot) -> Result<Self> {
+impl<'a> Quote<'a> {
+    fn read(file: &'a File, at: Position) -> Result<Self> {
         let last_space = |bytes: &[u8]| bytes.iter().rposition(|&byte| is_space(byte));
-        let token_start = seek::back_to(file, spot.offset, last_space)?;
-        let ahead = seek::bytes(file, spot.offset, 16 * QUOTED)?;
-        Ok(Self { file, spot, token_start, ahead, cut: false })
+        let token_start = seek::back_to(file, at.offset, last_space)?;
+        let ahead = seek::bytes(file, at.offset, 16 * QUOTED)?;
+        Ok(Self { file, at, token_start, ahead, cut: false })
     }
 
     fn next(&self) -> Option<u8> {
@@ -93,11 +85,11 @@ impl<'a> Side<'a> {
     }
 
     fn quote_whole_token(&mut self) -> Result<()> {
-        self.cut = self.spot.offset - self.token_start > QUOTED;
-        let start = if self.cut { self.spot.offset - QUOTED / 2 } else { self.token_start };
+        self.cut = self.at.offset - self.token_start > QUOTED;
+        let start = if self.cut { self.at.offset - QUOTED / 2 } else { self.token_start };
         self.ahead = seek::bytes(self.file, start, 16 * QUOTED)?;
         if !self.cut {
-            self.spot.offset = start;
+            self.at.offset = start;
         }
         Ok(())
     }
@@ -117,11 +109,9 @@ impl<'a> Side<'a> {
                 let quoted = clip(&escape(&token[torn.count()..]), 2 * QUOTED as usize);
                 format!("{}{quoted}", if self.cut { "…" } else { "" })
             }
-            None if self.spot.offset == 0 => "no output".into(),
+            None if self.at.offset == 0 => "no output".into(),
             None => "the end of the output".into(),
-            _ if self.ends_line() && self.spot.offset == self.spot.line_start => {
-                "an empty line".into()
-            }
+            _ if self.ends_line() && self.at.offset == self.at.line_start => "an empty line".into(),
             _ if self.ends_line() => "the end of the line".into(),
             Some(b' ') => "a space".into(),
             Some(byte) => escape([byte]),
@@ -129,12 +119,12 @@ impl<'a> Side<'a> {
     }
 
     fn place(&self) -> Result<String> {
-        let (line, column) = (self.spot.line, self.spot.offset - self.spot.line_start);
+        let (line, column) = (self.at.line, self.at.offset - self.at.line_start);
         if column <= FAR {
             return Ok(format!("line {line}"));
         }
-        let before = self.token_start.saturating_sub(self.spot.line_start);
-        let mut reader = seek::reader(self.file, self.spot.line_start)?.take(before);
+        let before = self.token_start.saturating_sub(self.at.line_start);
+        let mut reader = seek::reader(self.file, self.at.line_start)?.take(before);
         let (mut token, mut inside) = (1, false);
         while let chunk @ [_, ..] = reader.fill_buf()? {
             token += usize::from(inside && is_space(chunk[0])) + token_ends(chunk);
@@ -144,4 +134,58 @@ impl<'a> Side<'a> {
         }
         Ok(format!("line {line}, token {token}, column {}", column + 1))
     }
+}
+
+/// How many tokens end at a space inside the bytes.
+fn token_ends(bytes: &[u8]) -> usize {
+    let is_plain = memchr::memmem::find(bytes, b"  ").is_none()
+        && memchr::memchr2(b'\t', b'\r', bytes).or(memchr::memchr2(0x0b, 0x0c, bytes)).is_none();
+    match is_plain {
+        true => memchr::memchr_iter(b' ', &bytes[1..]).count(),
+        false => bytes.windows(2).filter(|pair| !is_space(pair[0]) && is_space(pair[1])).count(),
+    }
+}
+
+/// An output that first fails by a number that is only a little off.
+pub struct NearMiss {
+    /// Between the first two numbers that differ. It is 0 if they are only written otherwise.
+    pub distance: f64,
+    /// The strictest usual tolerance, absolute or relative, with which the whole output passes.
+    pub passes_with: Option<f64>,
+}
+
+pub fn near_miss(
+    rule: Rule,
+    answer: &File,
+    output: &File,
+    at: Difference,
+) -> Result<Option<NearMiss>> {
+    let (expected_start, expected) = token_at(answer, at.expected.offset)?;
+    let (actual_start, actual) = token_at(output, at.actual.offset)?;
+    let within = |error: f64| Tolerance { absolute: error, relative: error };
+    let allows = |&error: &f64| is_close(&expected, &actual, within(error));
+    // Two integers that differ are a wrong answer, however large they are.
+    let is_real = |token: &[u8]| token.iter().any(|byte| b".eE".contains(byte));
+    let is_near = USUAL_TOLERANCES.iter().any(allows) && (is_real(&expected) || is_real(&actual));
+    let distance = distance(&expected, &actual).filter(|_| is_near && expected != actual);
+    let Some(distance) = distance else { return Ok(None) };
+
+    for error in USUAL_TOLERANCES.into_iter().filter(allows) {
+        let rule = Rule { compare: Compare::Tokens, tolerance: Some(within(error)), ..rule };
+        let rest = seek::reader(answer, expected_start)?;
+        if first_difference(rule, rest, seek::reader(output, actual_start)?)?.is_none() {
+            return Ok(Some(NearMiss { distance, passes_with: Some(error) }));
+        }
+    }
+    Ok(Some(NearMiss { distance, passes_with: None }))
+}
+
+/// The token that holds an offset or ends at it, and where it starts.
+fn token_at(file: &File, offset: u64) -> Result<(u64, Vec<u8>)> {
+    let from = offset.saturating_sub(REACH);
+    let bytes = seek::bytes(file, from, 2 * REACH)?;
+    let before = &bytes[..bytes.len().min((offset - from) as usize)];
+    let start = before.iter().rposition(|&byte| is_space(byte)).map_or(0, |space| space + 1);
+    let token = &bytes[start..start + token_end(&bytes[start..])];
+    Ok((from + start as u64, token.to_vec()))
 }

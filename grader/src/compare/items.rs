@@ -1,16 +1,17 @@
 //! The lines or the words of a file of any size, as a comparison sees them.
 //!
-//! Only the start of each item is held in memory. Tested through the hunks of `diff`.
+//! Only the start of each item is held in memory. Tested through the hunks.
 
 use std::fs::File;
 use std::io::{BufRead, Read, Result};
 use std::ops::Range;
 
-use super::unit::Unit;
-use super::{Compare, Rule, first_difference, is_space, seek};
+use super::streaming::first_difference;
+use super::{is_space, seek, without_line_end};
+use crate::model::{Compare, Rule};
 
 /// How much of an item is held in memory.
-const HELD: usize = 1024;
+const MAX_HELD: usize = 1024;
 
 #[derive(Clone)]
 pub struct Item<'a> {
@@ -28,7 +29,7 @@ impl Item<'_> {
     }
 
     /// The offset, within this item, of its first difference from another.
-    pub fn parts_from(&self, other: &Item, rule: Rule) -> Result<Option<u64>> {
+    pub fn difference_from(&self, other: &Item, rule: Rule) -> Result<Option<u64>> {
         let is_held = |item: &Item| item.length() == item.start.len() as u64;
         let found = if is_held(self) && is_held(other) {
             first_difference(rule, &self.start[..], &other.start[..])?
@@ -73,11 +74,13 @@ impl<'a> Items<'a> {
             Compare::Lines | Compare::Tokens => end_of_text(file, bytes.end)?.max(bytes.start),
         };
         let unit = if rule.ignores_line_breaks() { Unit::Token } else { Unit::Word };
-        let rule = rule.for_words();
+        // Spaces count inside a line, and those at its end have been cut off above.
+        let compare = if rule.ignores_line_breaks() { Compare::Tokens } else { Compare::Exact };
+        let rule = Rule { compare, ..rule };
         Ok(Self { rule, file, unit, rest: bytes.start..end, next_number: 1 })
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.rest.start > self.rest.end
     }
 
@@ -87,7 +90,7 @@ impl<'a> Items<'a> {
     }
 
     /// How many items at the start of both agree. None if no difference is left.
-    pub fn shared_with(&self, other: &Self) -> Result<Option<u64>> {
+    pub(super) fn shared_with(&self, other: &Self) -> Result<Option<u64>> {
         if self.is_empty() || other.is_empty() {
             return Ok((self.is_empty() != other.is_empty()).then_some(0));
         }
@@ -103,12 +106,12 @@ impl<'a> Items<'a> {
         Ok(Some(own_items.min(other.clone().pass(u64::MAX, other_bytes)?)))
     }
 
-    pub fn skip(&mut self, items: u64) -> Result<()> {
+    pub(super) fn skip(&mut self, items: u64) -> Result<()> {
         self.pass(items, u64::MAX).map(drop)
     }
 
     /// Goes on from the item after this one.
-    pub fn resume_after(&mut self, item: &Item) -> Result<()> {
+    pub(super) fn resume_after(&mut self, item: &Item) -> Result<()> {
         self.rest.start = item.bytes.start;
         self.next_number = item.number;
         if self.pass(1, u64::MAX)? == 0 {
@@ -118,7 +121,7 @@ impl<'a> Items<'a> {
     }
 
     /// The next items, until `is_enough` says so of their count and of the bytes that they span.
-    pub fn peek(&self, is_enough: impl Fn(usize, u64) -> bool) -> Result<Vec<Item<'a>>> {
+    pub(super) fn peek(&self, is_enough: impl Fn(usize, u64) -> bool) -> Result<Vec<Item<'a>>> {
         let mut reader = reader(self.file, &self.rest)?;
         let mut items = Vec::new();
         let mut offset = self.rest.start;
@@ -146,7 +149,7 @@ impl<'a> Items<'a> {
             let chunk = reader.fill_buf()?;
             let separator = self.unit.next_separator(chunk);
             let part = &chunk[..separator.unwrap_or(chunk.len())];
-            start.extend(&part[..part.len().min(HELD - start.len())]);
+            start.extend(&part[..part.len().min(MAX_HELD - start.len())]);
             length += part.len() as u64;
             ends_in_cr = part.last().map_or(ends_in_cr, |&byte| byte == b'\r');
             let is_done = separator.is_some() || chunk.is_empty();
@@ -158,15 +161,15 @@ impl<'a> Items<'a> {
         }
     }
 
-    /// Moves past the items whose separators lie in the next `bytes`, but no more than `most` of
+    /// Moves past the items whose separators lie in the next `bytes`, but no more than `max` of
     /// them, and returns how many those were.
-    fn pass(&mut self, most: u64, bytes: u64) -> Result<u64> {
+    fn pass(&mut self, max: u64, bytes: u64) -> Result<u64> {
         let mut reader = reader(self.file, &self.rest)?.take(bytes);
         let (mut passed, mut offset, mut in_token) = (0, self.rest.start, false);
-        while passed < most
+        while passed < max
             && let chunk @ [_, ..] = reader.fill_buf()?
         {
-            let (count, after_last) = self.unit.separators(chunk, most - passed, in_token);
+            let (count, after_last) = self.unit.separators(chunk, max - passed, in_token);
             if count > 0 {
                 passed += count;
                 self.rest.start = offset + after_last as u64;
@@ -181,10 +184,6 @@ impl<'a> Items<'a> {
     }
 }
 
-pub fn without_line_end(line: &[u8]) -> &[u8] {
-    line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line)
-}
-
 fn reader<'a>(file: &'a File, bytes: &Range<u64>) -> Result<impl BufRead + use<'a>> {
     Ok(seek::reader(file, bytes.start)?.take(bytes.end.saturating_sub(bytes.start)))
 }
@@ -192,4 +191,55 @@ fn reader<'a>(file: &'a File, bytes: &Range<u64>) -> Result<impl BufRead + use<'
 /// Where the whitespace before `end` starts.
 fn end_of_text(file: &File, end: u64) -> Result<u64> {
     seek::back_to(file, end, |bytes| bytes.iter().rposition(|&byte| !is_space(byte)))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Unit {
+    Line,
+    /// What stands between two spaces, which may be nothing.
+    Word,
+    /// What stands between two runs of whitespace.
+    Token,
+}
+
+impl Unit {
+    /// The one byte that ends it, unless any whitespace does.
+    fn separator(self) -> Option<u8> {
+        match self {
+            Self::Line => Some(b'\n'),
+            Self::Word => Some(b' '),
+            Self::Token => None,
+        }
+    }
+
+    fn next_separator(self, chunk: &[u8]) -> Option<usize> {
+        match self.separator() {
+            Some(separator) => memchr::memchr(separator, chunk),
+            None => chunk.iter().position(|&byte| is_space(byte)),
+        }
+    }
+
+    /// How many of them end in a chunk, up to `max`, and the offset after the last one's separator.
+    /// `in_token` says whether the chunk starts inside a token.
+    fn separators(self, chunk: &[u8], max: u64, mut in_token: bool) -> (u64, usize) {
+        if let Some(separator) = self.separator() {
+            let count = memchr::memchr_iter(separator, chunk).count() as u64;
+            let last = match count <= max {
+                true => memchr::memrchr(separator, chunk),
+                false => memchr::memchr_iter(separator, chunk).take(max as usize).last(),
+            };
+            return (count.min(max), last.map_or(0, |last| last + 1));
+        }
+        let (mut count, mut after_last, mut at) = (0, 0, 0);
+        while at < chunk.len() && count < max {
+            let is_separator = is_space(chunk[at]);
+            at += 1;
+            if in_token && is_separator {
+                count += 1;
+                after_last = at;
+            }
+            in_token = !is_separator;
+        }
+        (count, after_last)
+    }
 }

@@ -43,9 +43,23 @@ pub struct Points {
 impl LastResult {
     /// Whether a file that the result came from has been saved, added or removed since.
     pub fn is_out_of_date(&self, grader: &Grader, problem: &Problem) -> bool {
-        self.own_stamp != Some(of_problem(grader.workspace, problem))
-            || self.library_stamp != Some(of_files(&self.library))
+        self.own_stamp != Some(problem_stamp(grader.workspace, problem))
+            || self.library_stamp != Some(files_stamp(&self.library))
     }
+}
+
+/// [`grade::grade`], for entries that have all their cases. Each result becomes the last one.
+pub fn grade_and_record(grader: &Grader, entries: Vec<Entry>, fail_fast: bool) -> Vec<Graded> {
+    // Stamped first, so that a file that is saved during the run counts as changed since.
+    let started = SystemTime::now();
+    let stamp_of = |entry: &Entry| Some(problem_stamp(grader.workspace, entry.problem().ok()?));
+    let stamps: Vec<_> = entries.par_iter().map(stamp_of).collect();
+
+    let graded = grade::grade(grader, entries, fail_fast);
+    for (graded, own_stamp) in graded.iter().zip(stamps) {
+        record(grader, graded, own_stamp, started);
+    }
+    graded
 }
 
 pub fn last_result(grader: &Grader, id: &str) -> Option<LastResult> {
@@ -63,20 +77,6 @@ fn read(grader: &Grader, file: &Path) -> Option<LastResult> {
     (last.root == grader.workspace.root).then_some(last)
 }
 
-/// [`grade::grade`], for entries that have all their cases. Each result becomes the last one.
-pub fn grade_and_record(grader: &Grader, entries: Vec<Entry>, fail_fast: bool) -> Vec<Graded> {
-    // Stamped first, so that a file that is saved during the run counts as changed since.
-    let started = SystemTime::now();
-    let stamp_of = |entry: &Entry| Some(of_problem(grader.workspace, entry.problem().ok()?));
-    let stamps: Vec<_> = entries.par_iter().map(stamp_of).collect();
-
-    let graded = grade::grade(grader, entries, fail_fast);
-    for (graded, own_stamp) in graded.iter().zip(stamps) {
-        record(grader, graded, own_stamp, started);
-    }
-    graded
-}
-
 fn record(grader: &Grader, graded: &Graded, own_stamp: Option<String>, started: SystemTime) {
     let file = file_of(grader, &graded.entry.id);
     if is_unready(&graded.entry) {
@@ -85,7 +85,7 @@ fn record(grader: &Grader, graded: &Graded, own_stamp: Option<String>, started: 
     }
     let library = library_of(grader, graded);
     let is_settled = !library.iter().any(|file| is_saved_since(file, started));
-    let library_stamp = is_settled.then(|| of_files(&library));
+    let library_stamp = is_settled.then(|| files_stamp(&library));
     let (verdict, score) = (graded.verdict(), score_of(graded));
     let root = grader.workspace.root.clone();
     let result = LastResult { verdict, score, library, root, own_stamp, library_stamp };
@@ -130,16 +130,14 @@ fn file_of(grader: &Grader, id: &str) -> PathBuf {
     grader.workspace.cache().join(folder).join(id)
 }
 
-// Stamps: short names for the state of some files, made without reading them.
-
 /// Whether a file or folder of this name, in one of a problem's folders, can change its result.
 pub fn bears_on_grading(name: &str) -> bool {
     // Vim tests a folder with a file named 4913.
     !is_clutter(name) && !["README.md", "submissions", "4913"].contains(&name)
 }
 
-/// Of a problem's three folders, its solution and the workspace's settings.
-pub fn of_problem(workspace: &Workspace, problem: &Problem) -> String {
+/// The stamp of a problem's three folders, its solution and the workspace's settings.
+fn problem_stamp(workspace: &Workspace, problem: &Problem) -> String {
     let mut files = vec![workspace.root.join(Config::FILE)];
     if let Ok(Some(solution)) = &problem.solution {
         files.push(solution.file.clone());
@@ -150,15 +148,16 @@ pub fn of_problem(workspace: &Workspace, problem: &Problem) -> String {
         files.extend(walk(folder, bears_on_grading).flatten().map(|entry| entry.into_path()));
     }
     files.sort();
-    of_files(&files)
+    files_stamp(&files)
 }
 
-pub fn of_files(files: &[PathBuf]) -> String {
+/// A short name for the state of some files, made without reading them.
+fn files_stamp(files: &[PathBuf]) -> String {
     let states: Vec<_> = files.iter().map(|file| (file, Stamp::of(file))).collect();
     digest(&states)
 }
 
-pub fn is_saved_since(file: &Path, started: SystemTime) -> bool {
+fn is_saved_since(file: &Path, started: SystemTime) -> bool {
     let saved = fs::metadata(file).and_then(|file| file.modified());
     saved.is_ok_and(|saved| (started..=SystemTime::now()).contains(&saved))
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 /// A clipboard program that has not finished by then has lost its display.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 pub enum Delivery {
     /// The program of this name took it.
@@ -60,7 +60,7 @@ fn feed(program: &str, arguments: &[&str], bytes: &[u8]) -> Result<bool> {
     loop {
         match child.try_wait()? {
             Some(status) => return Ok(status.success()),
-            None if started.elapsed() > PATIENCE => child.kill()?,
+            None if started.elapsed() > TIMEOUT => child.kill()?,
             None => std::thread::sleep(Duration::from_millis(5)),
         }
     }

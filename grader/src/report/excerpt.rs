@@ -1,65 +1,158 @@
-//! A few lines of a file of any size, cut to fit a screen.
+//! Shows a few lines of a file of any size, cut to fit a screen, with a label or with their numbers.
 
 use std::fs::File;
-use std::io::{BufRead, Read, Result};
+use std::io::{BufRead, Read};
+use std::path::Path;
 
+use anstyle::Style;
+use anyhow::Result;
 use unicode_width::UnicodeWidthChar;
 
-use super::terminal::width;
-use crate::base::text::escape;
-use crate::compare::{Spot, seek, without_line_end};
+use super::terminal::{BAD, DIM, PLAIN, Page, width};
+use crate::base::text::{self, escape};
+use crate::compare::{Position, seek, without_line_end};
 
+pub const COLUMNS: usize = 64;
+const LABEL_COLUMNS: usize = 9;
 /// How much of each line is read.
-const KEPT: u64 = 1024;
+const MAX_READ: u64 = 1024;
 
-pub struct Line {
+/// Whether all of something found room.
+#[derive(PartialEq)]
+pub enum Shown {
+    All,
+    Part,
+}
+
+/// Starts a line of a block. Only the first one bears the label.
+pub fn label<'a>(page: &'a mut Page, name: &str, index: usize) -> &'a mut Page {
+    page.pad(2).cell(DIM, if index == 0 { name } else { "" }, LABEL_COLUMNS).pad(2)
+}
+
+/// The first lines of a file.
+pub fn start_of(page: &mut Page, name: &str, path: &Path, count: u64) -> Result<Shown> {
+    let (lines, goes_on) = read_lines(&text::open(path)?, 1, count)?;
+    for (index, line) in lines.iter().enumerate() {
+        label(page, name, index).line(fit(&escape(&line.bytes), COLUMNS));
+    }
+    if lines.is_empty() || goes_on {
+        label(page, name, lines.len()).put(DIM, if goes_on { "…" } else { "(empty)" }).end();
+    }
+    let is_cut = goes_on || lines.iter().any(|line| width(&escape(&line.bytes)) > COLUMNS);
+    Ok(if is_cut { Shown::Part } else { Shown::All })
+}
+
+/// Numbered lines of an output, with one of them marked.
+pub fn output(
+    page: &mut Page,
+    path: &Path,
+    first: u64,
+    count: u64,
+    marked: Option<u64>,
+) -> Result<()> {
+    let (lines, goes_on) = read_lines(&text::open(path)?, first, count)?;
+    let mut rows: Vec<_> = lines.iter().map(|line| (line.number, visible(&line.bytes))).collect();
+    if let Some(number) = marked
+        && number > lines.last().map_or(0, |last| last.number)
+        && !goes_on
+    {
+        rows.push((number, "(the output has ended)".into()));
+    }
+    let gutter = Gutter { separator: "", ..Gutter::up_to(rows.last().map_or(0, |row| row.0)) };
+    for (index, (number, text)) in rows.iter().enumerate() {
+        let (mark, style) = if Some(*number) == marked { (">", BAD) } else { (" ", PLAIN) };
+        page.pad(2).cell(DIM, if index == 0 { "output" } else { "" }, LABEL_COLUMNS - 2);
+        gutter.put(page, (mark, style), Some(*number)).put(style, fit(text, COLUMNS)).end();
+    }
+    if rows.is_empty() || goes_on && marked.is_none() {
+        label(page, "output", rows.len()).put(DIM, if goes_on { "…" } else { "(empty)" }).end();
+    }
+    Ok(())
+}
+
+/// What stands before every numbered line: a mark, the number and a separator, as in `> 37 │ `.
+#[derive(Clone, Copy)]
+pub struct Gutter {
+    pub digits: usize,
+    separator: &'static str,
+}
+
+impl Gutter {
+    pub const NO_MARK: (&str, Style) = (" ", PLAIN);
+
+    pub fn up_to(last_number: u64) -> Self {
+        Self { digits: last_number.to_string().len(), separator: " │" }
+    }
+
+    pub fn width(self) -> usize {
+        self.digits + width(self.separator) + 3
+    }
+
+    pub fn put<'a>(
+        self,
+        page: &'a mut Page,
+        (mark, style): (&str, Style),
+        number: Option<u64>,
+    ) -> &'a mut Page {
+        let Self { digits, separator } = self;
+        let number = number.map(|number| number.to_string()).unwrap_or_default();
+        page.put(style, mark).pad(1).put(DIM, format!("{number:>digits$}{separator}")).pad(1)
+    }
+}
+
+pub struct NumberedLine {
     pub number: u64,
     /// The start of the line, without its line end.
     pub bytes: Vec<u8>,
 }
 
-/// Up to `count` lines from the start of line `number`, and whether the file goes on.
-fn read(mut reader: impl BufRead, number: u64, count: u64) -> Result<(Vec<Line>, bool)> {
-    let mut lines = Vec::new();
-    for number in number..number + count {
-        let mut bytes = Vec::new();
-        if reader.by_ref().take(KEPT).read_until(b'\n', &mut bytes)? == 0 {
-            break;
-        }
-        if !bytes.ends_with(b"\n") {
-            reader.skip_until(b'\n')?;
-        }
-        lines.push(Line { number, bytes: without_line_end(&bytes).to_vec() });
-    }
-    Ok((lines, !reader.fill_buf()?.is_empty()))
-}
-
 /// Up to `count` lines from line `first`, or the last lines if the file ends before it.
-pub fn numbered(file: &File, first: u64, count: u64) -> Result<(Vec<Line>, bool)> {
+pub fn read_lines(file: &File, first: u64, count: u64) -> Result<(Vec<NumberedLine>, bool)> {
     let mut reader = seek::reader(file, 0)?;
     let mut number = 1;
     while number < first && reader.skip_until(b'\n')? > 0 {
         number += 1;
     }
     if number > 1 && reader.fill_buf()?.is_empty() {
-        return numbered(file, number.saturating_sub(count).max(1), count);
+        return read_lines(file, number.saturating_sub(count), count);
     }
     read(reader, number, count)
 }
 
-/// The line of a spot, with up to `before` lines before it and `after` lines after it. If it is
-/// long, it is read from near the spot.
-pub fn around(file: &File, spot: Spot, before: u64, after: u64) -> Result<(Vec<Line>, bool)> {
-    let before = before.min(spot.line - 1);
-    let mut start = spot.line_start;
+/// The line of a position, with up to `before` lines before it and `after` lines after it. If it is
+/// long, it is read from near the position.
+pub fn read_around(
+    file: &File,
+    position: Position,
+    before: u64,
+    after: u64,
+) -> Result<(Vec<NumberedLine>, bool)> {
+    let before = before.min(position.line - 1);
+    let mut start = position.line_start;
     for _ in 0..before {
         start = seek::line_start(file, start.saturating_sub(1))?;
     }
-    let (mut lines, _) = read(seek::reader(file, start)?, spot.line - before, before)?;
-    let start = spot.line_start.max(spot.offset.saturating_sub(KEPT / 2));
-    let (more, goes_on) = read(seek::reader(file, start)?, spot.line, 1 + after)?;
+    let (mut lines, _) = read(seek::reader(file, start)?, position.line - before, before)?;
+    let start = position.line_start.max(position.offset.saturating_sub(MAX_READ / 2));
+    let (more, goes_on) = read(seek::reader(file, start)?, position.line, 1 + after)?;
     lines.extend(more);
     Ok((lines, goes_on))
+}
+
+/// Up to `count` lines from the start of line `number`, and whether the file goes on.
+fn read(mut reader: impl BufRead, number: u64, count: u64) -> Result<(Vec<NumberedLine>, bool)> {
+    let mut lines = Vec::new();
+    for number in number..number + count {
+        let mut bytes = Vec::new();
+        if reader.by_ref().take(MAX_READ).read_until(b'\n', &mut bytes)? == 0 {
+            break;
+        }
+        if !bytes.ends_with(b"\n") {
+            reader.skip_until(b'\n')?;
+        }
+        lines.push(NumberedLine { number, bytes: without_line_end(&bytes).to_vec() });
+    }
+    Ok((lines, !reader.fill_buf()?.is_empty()))
 }
 
 /// A line as it is shown: escaped, and with the spaces at its end made visible.

@@ -1,125 +1,115 @@
-//! Explains one case that is not AC, in a bounded number of lines.
+//! Explains one case that is not AC, in a bounded number of lines: its input, its output, its
+//! stderr, and what is known of the cause.
 
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::excerpt::{self, fit, visible};
-use super::terminal::{BAD, BOLD, DIM, DOUBTFUL, PLAIN, Page, width};
-use super::{cause, headline, side_by_side};
+use super::excerpt::{self, COLUMNS, Shown, fit, label, start_of};
+use super::terminal::{BOLD, DIM, DOUBTFUL, Page};
+use super::{bounded, headline, side_by_side, suggest};
 use crate::base::text::{self, clip, display, escape};
-use crate::inputs::FailingTest;
+use crate::compare::{self, NearMiss};
+use crate::inputs::{FailingTest, Finding};
 use crate::judge::{Basis, Evidence, Judged, Line};
-use crate::model::Problem;
+use crate::model::{Problem, Settings};
 
-const LABEL: usize = 9;
-const COLUMNS: usize = 64;
-const STDERR_LINES: usize = 6;
+const MAX_WARNINGS: usize = 10;
 
-/// How much is shown of each part.
-pub struct Room<'a> {
-    pub input: u64,
+/// How much is shown of the input and of stderr.
+pub(super) struct Detail<'a> {
+    pub lines: u64,
+    pub stderr_columns: usize,
     /// The file to name if the input does not fit.
     pub input_file: Option<&'a Path>,
-    pub stderr: usize,
-    pub stderr_columns: usize,
 }
 
-/// Whether all of something found room.
-#[derive(PartialEq)]
-pub enum Listed {
-    All,
-    Part,
-}
+pub(super) const BRIEF: Detail = Detail { lines: 6, stderr_columns: 2 * COLUMNS, input_file: None };
 
 /// A failing test stands in for the whole input, and for the whole output too if it fits.
 pub fn show(page: &mut Page, problem: &Problem, case: &Judged, test: Option<&FailingTest>) {
-    let room =
-        Room { input: 6, input_file: None, stderr: STDERR_LINES, stderr_columns: 2 * COLUMNS };
-    explain(page, problem, case, test, &room, |page, evidence, of_test| match of_test {
-        Some(Listed::All) => Ok(()),
-        Some(Listed::Part) | None => outputs(page, problem, case, evidence),
+    explain(page, problem, case, test, &BRIEF, |page, evidence, shown| match shown {
+        Shown::All => Ok(()),
+        Shown::Part => output(page, problem, case, evidence),
     });
 }
 
-/// The verdict, the input or its failing test, whatever `middle` says of the output, a hint, and
-/// the tail of stderr. `middle` is told how much of a failing test's output was shown.
-pub fn explain(
+/// The verdict, the input or its failing test, the output, a hint, and the end of stderr.
+/// `show_output` is told whether a failing test has shown all of its own output already.
+pub(super) fn explain(
     page: &mut Page,
     problem: &Problem,
     case: &Judged,
     test: Option<&FailingTest>,
-    room: &Room,
-    middle: impl FnOnce(&mut Page, &Evidence, Option<Listed>) -> Result<()>,
+    detail: &Detail,
+    show_output: impl FnOnce(&mut Page, &Evidence, Shown) -> Result<()>,
 ) {
     let subject = format!("{} {}", problem.id, case.name);
     headline(page, &subject, case.verdict(), case.judgement.reason());
     let Some(evidence) = &case.evidence else { return };
-    let details = || {
-        let of_test = input(page, evidence, test, room)?;
-        middle(page, evidence, of_test)?;
-        cause::near_miss(page, problem, evidence)
+    let show_evidence = || {
+        let (input, output) = match test {
+            Some(test) => (Shown::Part, failing_test(page, test, detail.lines)?),
+            None => (start_of(page, "input", &evidence.input.path, detail.lines)?, Shown::Part),
+        };
+        if let (Shown::Part, Some(file)) = (input, detail.input_file) {
+            page.plain("  the full input is in ").put(BOLD, display(file)).end();
+        }
+        show_output(page, evidence, output)?;
+        near_miss(page, problem, evidence)
     };
-    if let Err(error) = details() {
+    if let Err(error) = show_evidence() {
         page.pad(2).line(format!("{error:#}"));
     }
-    stderr(page, case, room.stderr, room.stderr_columns);
+    stderr(page, case, detail);
 }
 
-pub fn short_stderr(page: &mut Page, case: &Judged) {
-    stderr(page, case, STDERR_LINES, 2 * COLUMNS);
-}
-
-/// The last lines of a program's stderr.
-pub fn stderr(page: &mut Page, case: &Judged, count: usize, columns: usize) -> Listed {
-    let hint = "note: run with `RUST_BACKTRACE";
-    let lines = case.stderr.lines().filter(|line| !line.is_empty() && !line.starts_with(hint));
-    let lines: Vec<_> = lines.collect();
-    for (index, line) in lines[lines.len().saturating_sub(count)..].iter().enumerate() {
-        label(page, "stderr", index).pad(2).line(fit(line, columns));
-    }
-    // The text has lost the ends of its lines, so it may be somewhat shorter though it is whole.
-    let has_start = case.stderr_length <= (case.stderr.len() + 2 * lines.len()) as u64;
-    if has_start && lines.len() <= count { Listed::All } else { Listed::Part }
-}
-
-fn input(
-    page: &mut Page,
-    evidence: &Evidence,
-    test: Option<&FailingTest>,
-    room: &Room,
-) -> Result<Option<Listed>> {
-    let of_test = test.map(|test| cause::failing_test(page, test, room.input)).transpose()?;
-    let listed = match test {
-        Some(_) => Listed::Part,
-        None => start_of(page, "input", &evidence.input.path, room.input)?,
+/// The test's own input, answer and output. Returns whether all of its output was shown.
+fn failing_test(page: &mut Page, test: &FailingTest, lines: u64) -> Result<Shown> {
+    let alone = match (test.carries_state, &test.expected, &test.actual) {
+        (false, ..) => "fails, and also on its own",
+        (true, Some(_), _) => "fails, but passes on its own",
+        (true, None, Some(_)) => "fails, but has another output on its own",
+        (true, None, None) => "crashes, but not on its own",
     };
-    if let (Listed::Part, Some(file)) = (listed, room.input_file) {
-        page.plain("  the full input is in ").put(BOLD, display(file)).end();
+    page.pad(2).put(BOLD, format!("test {} of {}", test.number, test.count)).pad(1).plain(alone);
+    if test.carries_state {
+        page.plain(": ").put(DOUBTFUL, "state is carried over from an earlier test");
     }
-    Ok(of_test)
+    page.end();
+
+    start_of(page, "input", &test.input, lines)?;
+    let mut shown = Shown::All;
+    for (name, part) in [("expected", &test.expected), ("actual", &test.actual)] {
+        if let Some(part) = part
+            && start_of(page, name, part, lines)? == Shown::Part
+        {
+            shown = Shown::Part;
+        }
+    }
+    Ok(shown)
 }
 
-fn outputs(page: &mut Page, problem: &Problem, case: &Judged, evidence: &Evidence) -> Result<()> {
+fn output(page: &mut Page, problem: &Problem, case: &Judged, evidence: &Evidence) -> Result<()> {
+    let output = &evidence.output;
     match (&evidence.basis, &evidence.answer) {
         (Basis::Difference(at), Some(answer)) => {
-            let (answer, output) = (text::open(&answer.path)?, text::open(&evidence.output)?);
-            side_by_side::show(page, problem.rule, &answer, &output, *at)?;
+            let files = [&text::open(&answer.path)?, &text::open(output)?];
+            side_by_side::show(page, problem.rule, files, *at)?;
         }
         (Basis::Dialogue(lines), _) => dialogue(page, &lines[lines.len().saturating_sub(10)..]),
-        (Basis::Checker, _) => {
-            let named = named_line(case);
-            let first = named.map_or(1, |line| line.saturating_sub(2).max(1));
-            numbered(page, &evidence.output, first, named.map_or(6, |_| 4), named)?;
-        }
-        _ if evidence.output.metadata()?.len() > 0 => numbered(page, &evidence.output, 1, 4, None)?,
+        (Basis::Checker, _) => match named_line(case) {
+            Some(line) => excerpt::output(page, output, line.saturating_sub(2), 4, Some(line))?,
+            None => excerpt::output(page, output, 1, 6, None)?,
+        },
+        _ if output.metadata()?.len() > 0 => excerpt::output(page, output, 1, 4, None)?,
         _ => {}
     }
     Ok(())
 }
 
 /// The N of a checker's message that starts with `line N:`, perhaps after testlib's own words.
-pub fn named_line(case: &Judged) -> Option<u64> {
+pub(super) fn named_line(case: &Judged) -> Option<u64> {
     let message = case.judgement.reason();
     let message = ["wrong answer ", "wrong output format "]
         .iter()
@@ -127,70 +117,87 @@ pub fn named_line(case: &Judged) -> Option<u64> {
     message.strip_prefix("line ")?.split_once(':')?.0.parse().ok()
 }
 
-/// Starts a line of a block. Only the first one bears the label.
-fn label<'a>(page: &'a mut Page, name: &str, index: usize) -> &'a mut Page {
-    page.pad(2).cell(DIM, if index == 0 { name } else { "" }, LABEL)
-}
-
-pub fn start_of(page: &mut Page, name: &str, path: &Path, count: u64) -> Result<Listed> {
-    let (lines, goes_on) = excerpt::numbered(&text::open(path)?, 1, count)?;
-    for (index, line) in lines.iter().enumerate() {
-        label(page, name, index).pad(2).line(fit(&escape(&line.bytes), COLUMNS));
-    }
-    if lines.is_empty() || goes_on {
-        label(page, name, lines.len()).pad(2).put(DIM, if goes_on { "…" } else { "(empty)" }).end();
-    }
-    let is_cut = goes_on || lines.iter().any(|line| width(&escape(&line.bytes)) > COLUMNS);
-    Ok(if is_cut { Listed::Part } else { Listed::All })
-}
-
-/// Numbered lines of the output, with one of them marked.
-pub fn numbered(
-    page: &mut Page,
-    path: &Path,
-    first: u64,
-    count: u64,
-    mark: Option<u64>,
-) -> Result<()> {
-    let (lines, goes_on) = excerpt::numbered(&text::open(path)?, first, count)?;
-    let last = lines.last().map_or(0, |line| line.number);
-    let missing = mark.filter(|&mark| mark > last && !goes_on);
-    let digits = missing.unwrap_or(last).to_string().len();
-    let rows = lines.iter().map(|line| (line.number, fit(&visible(&line.bytes), COLUMNS)));
-    let rows = rows.chain(missing.map(|number| (number, "(the output has ended)".into())));
-    let mut shown = 0;
-    for (number, text) in rows {
-        let marked = Some(number) == mark;
-        page.pad(2).cell(DIM, if shown == 0 { "output" } else { "" }, LABEL - 2);
-        page.put(BAD, if marked { ">" } else { "" }).pad(if marked { 1 } else { 2 });
-        page.put(DIM, format!("{number:>digits$}")).pad(1);
-        page.put(if marked { BAD } else { PLAIN }, text).end();
-        shown += 1;
-    }
-    if shown == 0 || goes_on && mark.is_none() {
-        label(page, "output", shown).pad(2).put(DIM, if goes_on { "…" } else { "(empty)" }).end();
-    }
-    Ok(())
-}
-
-pub fn dialogue(page: &mut Page, lines: &[Line]) {
+pub(super) fn dialogue(page: &mut Page, lines: &[Line]) {
     if lines.is_empty() {
-        label(page, "dialogue", 0).pad(2).put(DIM, "(neither side said anything)").end();
+        label(page, "dialogue", 0).put(DIM, "(neither side said anything)").end();
     }
     for (index, line) in lines.iter().enumerate() {
         let speaker = line.speaker.name();
-        label(page, "dialogue", index).pad(2).cell(DIM, &format!("{speaker}:"), 12);
+        label(page, "dialogue", index).cell(DIM, &format!("{speaker}:"), 12);
         page.line(fit(&escape(&line.text), COLUMNS));
     }
 }
 
+/// The last lines of a program's stderr.
+pub(super) fn stderr(page: &mut Page, case: &Judged, detail: &Detail) -> Shown {
+    let hint = "note: run with `RUST_BACKTRACE";
+    let lines = case.stderr.lines().filter(|line| !line.is_empty() && !line.starts_with(hint));
+    let lines: Vec<_> = lines.collect();
+    let left_out = lines.len().saturating_sub(detail.lines as usize);
+    for (index, line) in lines[left_out..].iter().enumerate() {
+        label(page, "stderr", index).line(fit(line, detail.stderr_columns));
+    }
+    // The text has lost the ends of its lines, so it may be somewhat shorter though it is whole.
+    let has_start = case.stderr_length <= (case.stderr.len() + 2 * lines.len()) as u64;
+    if has_start && left_out == 0 { Shown::All } else { Shown::Part }
+}
+
+fn near_miss(page: &mut Page, problem: &Problem, evidence: &Evidence) -> Result<()> {
+    let (Basis::Difference(at), Some(answer)) = (&evidence.basis, &evidence.answer) else {
+        return Ok(());
+    };
+    let (answer, output) = (text::open(&answer.path)?, text::open(&evidence.output)?);
+    let found = compare::near_miss(problem.rule, &answer, &output, *at)?;
+    let Some(NearMiss { distance, passes_with }) = found else { return Ok(()) };
+
+    page.pad(2);
+    if distance == 0.0 {
+        page.put(DOUBTFUL, "these are the same number, written in two ways");
+    } else {
+        page.put(DOUBTFUL, format!("these numbers differ by {distance:.1e}"));
+    }
+    if problem.rule.tolerance.is_some() {
+        // That tolerance is the statement's, so a wider one would only hide the fault.
+        page.plain(format!(", which is more than the comparison allows ({})", problem.rule)).end();
+    } else if let Some(error) = passes_with {
+        let settings = display(&problem.folders.problem.join(Settings::FILE));
+        page.end().line(format!("  if the statement allows an error, put it in {settings}:"));
+        page.pad(4).put(BOLD, format!("abs_tolerance = {error:e}")).end();
+        page.pad(4).put(BOLD, format!("rel_tolerance = {error:e}")).end();
+    } else {
+        page.plain(", but no usual tolerance would pass the rest of the output").end();
+    }
+    Ok(())
+}
+
+/// What a debug build found. `lead` starts the line.
+pub fn debug_page(lead: &str, finding: &Finding) -> Page {
+    let mut page = Page::default();
+    page.plain(lead);
+    match finding {
+        Finding::Stops(reason) => {
+            page.put(DOUBTFUL.bold(), "a debug build stops: ");
+            page.line(bounded(reason).join("\n"));
+        }
+        Finding::Passes => {
+            page.put(DOUBTFUL.bold(), "a debug build passes: ");
+            page.line("look for undefined behaviour, or for chance in the output");
+        }
+        Finding::CannotBuild(fault) => {
+            let message = suggest::message_of(fault);
+            let first_line = message.lines().next().unwrap_or_default();
+            page.put(DIM, format!("there is no debug build: {first_line}")).end();
+        }
+    }
+    page
+}
+
 /// What the compiler said of the solution's own file.
 pub fn warnings(page: &mut Page, warnings: &[String]) {
-    const SHOWN: usize = 10;
-    for warning in warnings.iter().take(SHOWN) {
+    for warning in warnings.iter().take(MAX_WARNINGS) {
         page.pad(2).put(DOUBTFUL, "warning: ").plain(clip(warning, 200)).end();
     }
-    if warnings.len() > SHOWN {
-        page.pad(2).put(DIM, format!("and {} more", warnings.len() - SHOWN)).end();
+    if warnings.len() > MAX_WARNINGS {
+        page.pad(2).put(DIM, format!("and {} more", warnings.len() - MAX_WARNINGS)).end();
     }
 }

@@ -13,86 +13,6 @@ pub fn print(graded: &[Graded]) -> Result<()> {
     print_report(graded.iter().map(problem).collect())
 }
 
-#[derive(Serialize)]
-struct Report<T> {
-    format: u32,
-    problems: Vec<T>,
-}
-
-#[derive(Serialize)]
-struct Problem<'a> {
-    id: &'a str,
-    verdict: String,
-    message: Option<String>,
-    cases: Vec<Case<'a>>,
-    score: Option<Value>,
-    max_score: Option<Value>,
-    groups: Vec<Group>,
-}
-
-#[derive(Serialize)]
-struct Case<'a> {
-    name: &'a str,
-    verdict: String,
-    cpu_ms: f64,
-    wall_ms: f64,
-    memory_kib: u64,
-    message: Option<&'a str>,
-    credit: Value,
-}
-
-#[derive(Serialize)]
-struct Group {
-    name: String,
-    verdict: String,
-    score: Value,
-    max_score: Value,
-    /// The case's name.
-    first_failure: Option<String>,
-}
-
-fn problem(graded: &Graded) -> Problem<'_> {
-    let score = graded.score();
-    Problem {
-        id: &graded.entry.id,
-        verdict: graded.verdict().to_string(),
-        message: graded.fault.as_ref().map(suggest::message_of),
-        cases: graded.cases.iter().map(case).collect(),
-        score: score.as_ref().map(|score| number(score.points)),
-        max_score: score.as_ref().map(|score| number(score.max_points)),
-        groups: score.into_iter().flat_map(|score| score.groups).map(group).collect(),
-    }
-}
-
-fn case(case: &Judged) -> Case<'_> {
-    let ms = |time: Duration| time.as_micros() as f64 / 1000.0;
-    Case {
-        name: &case.name,
-        verdict: case.verdict().to_string(),
-        cpu_ms: ms(case.usage.cpu),
-        wall_ms: ms(case.usage.wall),
-        memory_kib: case.usage.memory.0 / 1024,
-        message: case.judgement.reason.as_deref(),
-        credit: number(case.judgement.credit),
-    }
-}
-
-fn group(group: GroupScore) -> Group {
-    Group {
-        name: group.name,
-        verdict: group.verdict.to_string(),
-        score: number(group.points),
-        max_score: number(group.max_points),
-        first_failure: group.first_failure.map(|(name, _)| name),
-    }
-}
-
-/// A whole number is written as one: 30, not 30.0.
-pub fn number(value: f64) -> Value {
-    let whole = value as u64;
-    if whole as f64 == value { whole.into() } else { value.into() }
-}
-
 /// `{"format": 1, "problems": […]}`
 pub fn print_report(problems: Vec<impl Serialize>) -> Result<()> {
     let json = serde_json::to_string(&Report { format: 1, problems })?;
@@ -105,4 +25,84 @@ pub fn print_report(problems: Vec<impl Serialize>) -> Result<()> {
         }
     }
     terminal::print_raw((safe + "\n").as_bytes())
+}
+
+#[derive(Serialize)]
+struct Report<T> {
+    format: u32,
+    problems: Vec<T>,
+}
+
+#[derive(Serialize)]
+struct ProblemJson<'a> {
+    id: &'a str,
+    verdict: String,
+    message: Option<String>,
+    cases: Vec<CaseJson<'a>>,
+    score: Option<Value>,
+    max_score: Option<Value>,
+    groups: Vec<GroupJson>,
+}
+
+#[derive(Serialize)]
+struct CaseJson<'a> {
+    name: &'a str,
+    verdict: String,
+    cpu_ms: f64,
+    wall_ms: f64,
+    memory_kib: u64,
+    message: Option<&'a str>,
+    credit: Value,
+}
+
+#[derive(Serialize)]
+struct GroupJson {
+    name: String,
+    verdict: String,
+    score: Value,
+    max_score: Value,
+    /// The case's name.
+    first_failure: Option<String>,
+}
+
+fn problem(graded: &Graded) -> ProblemJson<'_> {
+    let score = graded.score();
+    ProblemJson {
+        id: &graded.entry.id,
+        verdict: graded.verdict().to_string(),
+        message: graded.fault.as_ref().map(suggest::message_of),
+        cases: graded.cases.iter().map(case).collect(),
+        score: score.as_ref().map(|score| number(score.points)),
+        max_score: score.as_ref().map(|score| number(score.max_points)),
+        groups: score.into_iter().flat_map(|score| score.groups).map(group).collect(),
+    }
+}
+
+fn case(case: &Judged) -> CaseJson<'_> {
+    let ms = |time: Duration| time.as_micros() as f64 / 1000.0;
+    CaseJson {
+        name: &case.name,
+        verdict: case.verdict().to_string(),
+        cpu_ms: ms(case.usage.cpu),
+        wall_ms: ms(case.usage.wall),
+        memory_kib: case.usage.memory.0 / 1024,
+        message: case.judgement.reason.as_deref(),
+        credit: number(case.judgement.credit),
+    }
+}
+
+fn group(group: GroupScore) -> GroupJson {
+    GroupJson {
+        name: group.name,
+        verdict: group.verdict.to_string(),
+        score: number(group.points),
+        max_score: number(group.max_points),
+        first_failure: group.first_failure.map(|(name, _)| name),
+    }
+}
+
+/// A whole number is written as one: 30, not 30.0.
+pub fn number(value: f64) -> Value {
+    let whole = value as u64;
+    if whole as f64 == value { whole.into() } else { value.into() }
 }

@@ -1,8 +1,8 @@
 //! Shows results. Nothing here decides a verdict or runs a program.
+//!
+//! `summary` is the report of `grade`, and `diff` that of `diff`. Both explain a case through
+//! `failure`. All text goes out through `terminal`.
 
-mod align;
-pub mod brief;
-pub mod cause;
 pub mod clipboard;
 pub mod diff;
 mod excerpt;
@@ -12,14 +12,13 @@ pub mod progress;
 mod side_by_side;
 pub mod suggest;
 pub mod summary;
-pub mod table;
 pub mod terminal;
 
 use anstyle::Style;
 
 use crate::base::text::clip;
 use crate::model::{Exit, Fault, Verdict};
-use terminal::{BAD, DIM, DOUBTFUL, GOOD, Page, width};
+use terminal::{BAD, BOLD, DIM, DOUBTFUL, GOOD, Page, width};
 
 const MESSAGE_LINES: usize = 24;
 
@@ -44,7 +43,7 @@ pub fn bounded(message: &str) -> Vec<String> {
 
 /// `SUBJECT: VERDICT, message`.
 pub fn headline(page: &mut Page, subject: &str, verdict: Verdict, message: &str) {
-    page.put(Style::new().bold(), subject).plain(": ").put(style(verdict), verdict.to_string());
+    page.put(BOLD, subject).plain(": ").put(style(verdict), verdict.to_string());
     page.plain(", ").line(bounded(message).join("\n"));
 }
 

@@ -8,14 +8,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-use super::Sent;
+use super::companion::Task;
 use crate::base::text::clip;
 use crate::model::{Advice, Fault};
 
 const MAX_HEAD: usize = 16 << 10;
 const MAX_BODY: usize = 32 << 20;
 /// For the whole request, so that one that trickles in is dropped too.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const EXTENSIONS: [&str; 3] =
     ["chrome-extension://", "moz-extension://", "safari-web-extension://"];
 
@@ -24,23 +24,15 @@ pub struct Refusal {
     pub reason: String,
 }
 
-fn refusal(status: &'static str, reason: impl Into<String>) -> Refusal {
-    Refusal { status, reason: reason.into() }
-}
-
-fn bad(reason: impl std::fmt::Display) -> Refusal {
-    refusal("400 Bad Request", clip(&reason.to_string(), 200))
-}
-
 /// Returns the port, and the requests as they come. Each has been answered already.
-pub fn serve(port: u16) -> Result<(u16, Receiver<Result<Sent, Refusal>>)> {
-    let four = bind(TcpListener::bind((Ipv4Addr::LOCALHOST, port)), port)?
+pub fn serve(port: u16) -> Result<(u16, Receiver<Result<Task, Refusal>>)> {
+    let ipv4 = bind(TcpListener::bind((Ipv4Addr::LOCALHOST, port)), port)?
         .with_context(|| format!("cannot listen on port {port}"))?;
-    let port = four.local_addr()?.port();
+    let port = ipv4.local_addr()?.port();
     // A browser may try `localhost` as ::1 first, but not every machine has that address.
-    let six = bind(TcpListener::bind((Ipv6Addr::LOCALHOST, port)), port)?;
+    let ipv6 = bind(TcpListener::bind((Ipv6Addr::LOCALHOST, port)), port)?;
     let (send, requests) = mpsc::channel();
-    for listener in [four].into_iter().chain(six) {
+    for listener in [ipv4].into_iter().chain(ipv6) {
         let send = send.clone();
         thread::spawn(move || accept(&listener, &send));
     }
@@ -57,7 +49,7 @@ fn bind(bound: io::Result<TcpListener>, port: u16) -> Result<io::Result<TcpListe
     Ok(bound)
 }
 
-fn accept(listener: &TcpListener, send: &Sender<Result<Sent, Refusal>>) {
+fn accept(listener: &TcpListener, send: &Sender<Result<Task, Refusal>>) {
     for stream in listener.incoming() {
         let send = send.clone();
         let started =
@@ -69,8 +61,8 @@ fn accept(listener: &TcpListener, send: &Sender<Result<Sent, Refusal>>) {
     }
 }
 
-fn answer(stream: TcpStream, send: &Sender<Result<Sent, Refusal>>) {
-    let mut client = Client { stream, deadline: Instant::now() + PATIENCE };
+fn answer(stream: TcpStream, send: &Sender<Result<Task, Refusal>>) {
+    let mut client = Client { stream, deadline: Instant::now() + TIMEOUT };
     let request = client.request();
     let (status, body) =
         request.as_ref().err().map_or(("200 OK", ""), |no| (no.status, &no.reason));
@@ -105,22 +97,22 @@ impl Client {
     fn read_more(&mut self, bytes: &mut Vec<u8>) -> Result<(), Refusal> {
         let mut buffer = [0; 8192];
         match self.read(&mut buffer) {
-            Ok(0) => return Err(bad("it ended too early")),
+            Ok(0) => return Err(bad_request("it ended too early")),
             Ok(length) => bytes.extend_from_slice(&buffer[..length]),
             Err(_) => return Err(refusal("408 Request Timeout", "it stalled")),
         }
         Ok(())
     }
 
-    fn request(&mut self) -> Result<Sent, Refusal> {
+    fn request(&mut self) -> Result<Task, Refusal> {
         let mut bytes = Vec::new();
         let body = loop {
             self.read_more(&mut bytes)?;
             let mut headers = [httparse::EMPTY_HEADER; 64];
             let mut head = httparse::Request::new(&mut headers);
-            match head.parse(&bytes).map_err(bad)? {
+            match head.parse(&bytes).map_err(bad_request)? {
                 httparse::Status::Complete(start) => break start..start + self.admit(&head)?,
-                _ if bytes.len() > MAX_HEAD => return Err(bad("its headers are too long")),
+                _ if bytes.len() > MAX_HEAD => return Err(bad_request("its headers are too long")),
                 _ => {}
             }
         };
@@ -128,7 +120,7 @@ impl Client {
             self.read_more(&mut bytes)?;
         }
         serde_json::from_slice(&bytes[body])
-            .map_err(|error| bad(format!("it is no problem: {error}")))
+            .map_err(|error| bad_request(format!("it is no problem: {error}")))
     }
 
     /// The length of the body, if the request is one to read.
@@ -154,8 +146,16 @@ impl Client {
             ));
         }
         if values("Expect").next().is_some() {
-            self.stream.write_all(b"HTTP/1.1 100 Continue\r\n\r\n").map_err(bad)?;
+            self.stream.write_all(b"HTTP/1.1 100 Continue\r\n\r\n").map_err(bad_request)?;
         }
         Ok(length)
     }
+}
+
+fn refusal(status: &'static str, reason: impl Into<String>) -> Refusal {
+    Refusal { status, reason: reason.into() }
+}
+
+fn bad_request(reason: impl std::fmt::Display) -> Refusal {
+    refusal("400 Bad Request", clip(&reason.to_string(), 200))
 }

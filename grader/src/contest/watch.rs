@@ -1,23 +1,18 @@
 //! Grades a problem again whenever one of its files changes.
 
-mod changes;
-mod grading;
-mod queue;
-
 use std::collections::BTreeSet;
 use std::process::Child;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
+use rustix::process::{Pid, Signal, kill_process};
 
-pub use queue::Run;
-
+use super::changes::{Change, Changes};
 use super::history;
+use crate::base::cleanup::{self, Cleanup, lock};
 use crate::judge::Grader;
 use crate::workspace::Workspace;
-use changes::{Change, Changes};
-use grading::Grading;
-use queue::Queue;
 
 /// How often a run in progress is looked at. Between runs nothing is polled.
 const POLL: Duration = Duration::from_millis(25);
@@ -25,12 +20,11 @@ const POLL: Duration = Duration::from_millis(25);
 /// What `watch` shows.
 pub trait Screen {
     /// Starts grading in a process of its own, so that cancelling it is the same as Ctrl-C.
-    fn start_grading(&self, run: &Run) -> Result<Child>;
+    fn start_grading(&self, grading: &Grading) -> Result<Child>;
 
-    /// Says that these problems are not started, and so not graded.
-    fn pass_over(&self, ids: &[String]) -> Result<()>;
+    fn show_not_started(&self, ids: &[String]) -> Result<()>;
 
-    fn rest(&self) -> Result<()>;
+    fn show_waiting(&self) -> Result<()>;
 }
 
 pub struct Watch<'a> {
@@ -60,15 +54,15 @@ impl<'a> Watch<'a> {
         let (not_started, ids): (Vec<_>, Vec<_>) =
             self.watched().into_iter().partition(|id| self.is_not_started(id));
         if !not_started.is_empty() {
-            screen.pass_over(&not_started)?;
+            screen.show_not_started(&not_started)?;
         }
         self.watch_libraries(&ids);
         self.queue.add(ids);
         loop {
             let changed = match self.queue.next() {
-                Some(run) => self.grade(&run, screen)?,
+                Some(grading) => self.grade(&grading, screen)?,
                 None => {
-                    screen.rest()?;
+                    screen.show_waiting()?;
                     self.wait()?
                 }
             };
@@ -77,16 +71,16 @@ impl<'a> Watch<'a> {
     }
 
     /// Returns the problems whose change cancelled the run, or none if it came to its end.
-    fn grade(&mut self, run: &Run, screen: &dyn Screen) -> Result<Vec<String>> {
-        let grading = Grading::of(screen.start_grading(run)?);
-        while !grading.has_ended() {
+    fn grade(&mut self, grading: &Grading, screen: &dyn Screen) -> Result<Vec<String>> {
+        let process = Cancellable::of(screen.start_grading(grading)?);
+        while !process.has_ended() {
             let changed = self.next_changed(POLL)?;
             if !changed.is_empty() {
                 return Ok(changed);
             }
         }
         self.queue.finish();
-        self.watch_libraries(run.ids());
+        self.watch_libraries(grading.ids());
         Ok(Vec::new())
     }
 
@@ -152,5 +146,115 @@ impl<'a> Watch<'a> {
                 self.changes.watch_library(id, last.library);
             }
         }
+    }
+}
+
+/// A process that is stopped when this is dropped.
+struct Cancellable {
+    child: Arc<Mutex<Child>>,
+    _cleanup: Cleanup,
+}
+
+impl Cancellable {
+    fn of(child: Child) -> Self {
+        let child = Arc::new(Mutex::new(child));
+        let shared = Arc::clone(&child);
+        let _cleanup = cleanup::register(move || {
+            let mut child = lock(&shared);
+            if let Ok(None) = child.try_wait() {
+                let _ = kill_process(Pid::from_child(&child), Signal::TERM);
+                let _ = child.wait();
+            }
+        });
+        Self { child, _cleanup }
+    }
+
+    fn has_ended(&self) -> bool {
+        !matches!(lock(&self.child).try_wait(), Ok(None))
+    }
+}
+
+/// What one process grades.
+#[derive(Debug, PartialEq)]
+pub enum Grading {
+    /// Problems that get the usual report.
+    Full(Vec<String>),
+    /// Problems that a save overtook. Their report must not push its verdict off the screen.
+    Brief(Vec<String>),
+}
+
+impl Grading {
+    pub fn ids(&self) -> &[String] {
+        let (Self::Full(ids) | Self::Brief(ids)) = self;
+        ids
+    }
+}
+
+/// The order of grading: the problem saved last goes first, and alone.
+#[derive(Default)]
+struct Queue {
+    /// The newest is last.
+    saved: Vec<String>,
+    waiting: BTreeSet<String>,
+    is_overtaken: bool,
+}
+
+impl Queue {
+    fn add(&mut self, ids: Vec<String>) {
+        self.waiting.extend(ids.into_iter().filter(|id| !self.saved.contains(id)));
+    }
+
+    fn put_first(&mut self, id: String) {
+        self.retain(|other| *other != id);
+        self.saved.push(id);
+        self.is_overtaken = true;
+    }
+
+    fn retain(&mut self, keep: impl Fn(&String) -> bool) {
+        self.saved.retain(&keep);
+        self.waiting.retain(&keep);
+    }
+
+    /// It stays in the queue until it is [finished](Self::finish), since it may be cancelled.
+    fn next(&self) -> Option<Grading> {
+        if let Some(id) = self.saved.last() {
+            return Some(Grading::Full(vec![id.clone()]));
+        }
+        if self.waiting.is_empty() {
+            return None;
+        }
+        let ids = self.waiting.iter().cloned().collect();
+        Some(if self.is_overtaken { Grading::Brief(ids) } else { Grading::Full(ids) })
+    }
+
+    fn finish(&mut self) {
+        if self.saved.pop().is_none() {
+            self.waiting.clear();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ids(letters: &str) -> Vec<String> {
+        letters.chars().map(String::from).collect()
+    }
+
+    #[test]
+    fn saves_go_newest_first_and_nothing_that_they_overtake_is_lost() {
+        let mut queue = Queue::default();
+        queue.add(ids("abcd"));
+        assert_eq!(queue.next(), Some(Grading::Full(ids("abcd"))));
+        ids("cbc").into_iter().for_each(|id| queue.put_first(id));
+        queue.add(ids("be"));
+        for grading in
+            [Grading::Full(ids("c")), Grading::Full(ids("b")), Grading::Brief(ids("ade"))]
+        {
+            assert_eq!(queue.next(), Some(grading));
+            queue.finish();
+        }
+        assert_eq!(queue.next(), None);
     }
 }

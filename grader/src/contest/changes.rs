@@ -9,16 +9,16 @@ use anyhow::{Context, Result};
 use notify::event::ModifyKind;
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
+use super::history::bears_on_grading;
 use crate::base::files::is_clutter;
 use crate::base::text::display;
-use crate::contest::history::bears_on_grading;
 use crate::judge::Grader;
 use crate::model::Config;
 use crate::workspace::Place;
 
 /// One save is several events. They count as one until there is a pause this long.
 const PAUSE: Duration = Duration::from_millis(60);
-const LONGEST_BURST: Duration = Duration::from_secs(1);
+const MAX_BURST: Duration = Duration::from_secs(1);
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
@@ -117,30 +117,36 @@ impl<'a> Changes<'a> {
         let started = Instant::now();
         while let Some(found) = event {
             match found {
+                Ok(found) => changes.extend(self.changes_of(&found)?),
                 Err(error) => {
-                    self.grader.observer.warn(&format!("a change may have been missed: {error}"))
-                }
-                Ok(found) => {
-                    changes.extend(found.need_rescan().then_some(Change::Everything));
-                    let is_new = matches!(
-                        found.kind,
-                        EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_))
-                    );
-                    for path in &found.paths {
-                        if is_new && path.is_dir() {
-                            changes.extend(self.revive_libraries(path));
-                        }
-                        changes.extend(self.meaning(path)?);
-                    }
+                    self.grader.observer.warn(&format!("a change may have been missed: {error}"));
                 }
             }
-            let in_time = started.elapsed() < LONGEST_BURST;
-            event = in_time.then(|| self.events.recv_timeout(PAUSE).ok()).flatten();
+            if started.elapsed() >= MAX_BURST {
+                break;
+            }
+            event = self.events.recv_timeout(PAUSE).ok();
         }
         Ok(changes)
     }
 
-    fn meaning(&mut self, path: &Path) -> Result<Vec<Change>> {
+    fn changes_of(&mut self, event: &Event) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        if event.need_rescan() {
+            changes.push(Change::Everything);
+        }
+        let is_new =
+            matches!(event.kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)));
+        for path in &event.paths {
+            if is_new && path.is_dir() {
+                changes.extend(self.revive_libraries(path));
+            }
+            changes.extend(self.changes_at(path)?);
+        }
+        Ok(changes)
+    }
+
+    fn changes_at(&mut self, path: &Path) -> Result<Vec<Change>> {
         if self.shared_files.iter().any(|file| file == path) {
             return Ok(vec![Change::Everything]);
         }

@@ -1,10 +1,134 @@
-//! Short IDs for problems from the web.
+//! Reads a problem as the Competitive Companion browser extension sends it, and gives it a short ID.
 
+use std::ops::RangeInclusive;
+
+use serde::Deserialize;
+
+use crate::base::files::is_file_name;
 use crate::base::text::slug;
+use crate::model::{MEASURABLE_MIB, SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
 
-const LONGEST: usize = 40;
+const MAX_ID_LENGTH: usize = 40;
 const CODEFORCES: [&str; 4] = ["codeforces.com", "codeforces.net", "codeforces.ml", "codeforc.es"];
 const TIMUS: [&str; 3] = ["acm.timus.ru", "timus.online", "acm-judge.urfu.ru"];
+
+/// A problem, under the extension's name for it.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Task {
+    pub name: String,
+    url: Option<String>,
+    time_limit: Option<f64>,
+    memory_limit: Option<f64>,
+    interactive: Option<bool>,
+    tests: Option<Vec<Sample>>,
+    input: Option<Stream>,
+    output: Option<Stream>,
+    batch: Option<Batch>,
+}
+
+/// The problems of one click, which come in a request each.
+#[derive(Deserialize)]
+struct Batch {
+    id: Option<String>,
+    size: Option<u64>,
+}
+
+#[derive(Deserialize)]
+pub struct Sample {
+    pub input: String,
+    pub output: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Stream {
+    r#type: String,
+    file_name: Option<String>,
+}
+
+impl Task {
+    pub fn samples(&self) -> &[Sample] {
+        self.tests.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        self.interactive == Some(true)
+    }
+
+    /// The problem's own page, where that can be told from a contest's.
+    pub fn url(&self) -> Option<String> {
+        let url = self.url.as_deref().map(str::trim).filter(|url| !url.is_empty())?;
+        Some(page_in_problemset(url, &self.name).unwrap_or_else(|| url.to_owned()))
+    }
+
+    /// Its ID, if it is on a known judge.
+    pub fn judges_id(&self) -> Option<String> {
+        id_from_url(&self.url()?)
+    }
+
+    /// For a problem that came with others: the name of their batch, and its own link.
+    pub fn batch_and_link(&self) -> Option<(String, String)> {
+        let batch = self.batch.as_ref().filter(|batch| batch.size != Some(1))?;
+        Some((batch.id.clone()?, link_key(&self.url()?)))
+    }
+
+    /// What the page says. What it lacks, or has wrong, goes into `remarks`.
+    pub fn settings(&self, remarks: &mut Vec<String>) -> Settings {
+        Settings {
+            title: Some(self.name.clone()),
+            url: self.url(),
+            time_limit_ms: limit("time", self.time_limit, TIME_LIMITS_MS, remarks),
+            memory_limit_mib: memory_limit(self.memory_limit, remarks),
+            input_file: file_name(self.input.as_ref(), remarks),
+            output_file: file_name(self.output.as_ref(), remarks),
+            ..Settings::default()
+        }
+    }
+
+    /// The ID that it gets, unless another problem has that.
+    pub fn wanted_id(&self) -> String {
+        self.judges_id().unwrap_or_else(|| id_from_name(&self.name))
+    }
+}
+
+fn limit(
+    what: &str,
+    value: Option<f64>,
+    allowed: RangeInclusive<u64>,
+    remarks: &mut Vec<String>,
+) -> Option<u64> {
+    let value = value.map(|value| value.round() as u64).filter(|value| allowed.contains(value));
+    if value.is_none() {
+        remarks.push(format!("the page gave no {what} limit"));
+    }
+    value
+}
+
+fn memory_limit(value: Option<f64>, remarks: &mut Vec<String>) -> Option<u64> {
+    let mib = limit("memory", value, SIZE_LIMITS_MIB, remarks)?;
+    if mib < MEASURABLE_MIB {
+        remarks.push(format!(
+            "the page allows {mib} MiB; the limit here is {MEASURABLE_MIB} MiB, the least that can be judged"
+        ));
+    }
+    Some(mib.max(MEASURABLE_MIB))
+}
+
+fn file_name(stream: Option<&Stream>, remarks: &mut Vec<String>) -> Option<String> {
+    let stream = stream.filter(|stream| stream.r#type == "file")?;
+    let name = stream.file_name.clone()?;
+    if !is_file_name(&name) {
+        remarks.push(format!("{name:?} is no file name, and was left out"));
+        return None;
+    }
+    Some(name)
+}
+
+/// What two addresses of one problem have in common.
+pub fn link_key(url: &str) -> String {
+    id_from_url(url).unwrap_or_else(|| bare(url).to_owned())
+}
 
 /// The address with no scheme, `www.`, fragment or last slash.
 fn bare(url: &str) -> &str {
@@ -14,23 +138,18 @@ fn bare(url: &str) -> &str {
     page.map_or(url, |(page, _)| page).trim_end_matches('/')
 }
 
-/// What two addresses of one problem have in common.
-pub fn identity(url: &str) -> String {
-    from_url(url).unwrap_or_else(|| bare(url).to_owned())
-}
-
 /// Codeforces' "complete problemset" page sends every problem under its own address. The name,
 /// such as `B2. Two Sum`, tells the problem's address.
-pub fn page_in_problemset(url: &str, name: &str) -> Option<String> {
+fn page_in_problemset(url: &str, name: &str) -> Option<String> {
     let contest = url.split(['?', '#']).next()?.trim_end_matches('/').strip_suffix("/problems")?;
     let (letter, _) = name.split_once(". ")?;
     let page = format!("{contest}/problem/{letter}");
     let is_letter = !letter.is_empty() && letter.chars().all(|c| c.is_ascii_alphanumeric());
-    (is_letter && from_url(&page).is_some()).then_some(page)
+    (is_letter && id_from_url(&page).is_some()).then_some(page)
 }
 
 /// The ID of a problem on a known judge.
-pub fn from_url(url: &str) -> Option<String> {
+fn id_from_url(url: &str) -> Option<String> {
     let (address, query) = bare(url).split_once('?').unwrap_or((bare(url), ""));
     let (host, path) = address.split_once('/')?;
     let path: Vec<&str> = path.trim_end_matches('/').split('/').collect();
@@ -70,14 +189,14 @@ pub fn from_url(url: &str) -> Option<String> {
         [.., "problems", name] if on("kattis.com") => format!("kattis-{name}"),
         _ => return None,
     };
-    Some(slug(&id)).filter(|id| id.len() <= 2 * LONGEST)
+    Some(slug(&id)).filter(|id| id.len() <= 2 * MAX_ID_LENGTH)
 }
 
 /// The name's words, in any script, joined by hyphens.
-pub fn from_name(name: &str) -> String {
+fn id_from_name(name: &str) -> String {
     let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let joined = words.collect::<Vec<_>>().join("-").to_lowercase();
-    let id: String = joined.chars().take(LONGEST).collect();
+    let id: String = joined.chars().take(MAX_ID_LENGTH).collect();
     if id.is_empty() { "problem".into() } else { id.trim_end_matches('-').into() }
 }
 
@@ -105,15 +224,15 @@ mod tests {
             ("https://cses.fi/problemset/task/1068/", "cses1068"),
             ("https://open.kattis.com/problems/hello", "kattis-hello"),
         ] {
-            assert_eq!(from_url(url).as_deref(), Some(id));
+            assert_eq!(id_from_url(url).as_deref(), Some(id));
         }
-        assert_eq!(from_url("https://notpoj.org/problem?id=1"), None);
+        assert_eq!(id_from_url("https://notpoj.org/problem?id=1"), None);
     }
 
     #[test]
     fn other_ids_are_the_words_of_the_name() {
-        assert_eq!(from_name("../A. Two \"Sum\""), "a-two-sum");
-        assert_eq!(from_name("两数之和"), "两数之和");
-        assert_eq!(from_name("?!"), "problem");
+        assert_eq!(id_from_name("../A. Two \"Sum\""), "a-two-sum");
+        assert_eq!(id_from_name("两数之和"), "两数之和");
+        assert_eq!(id_from_name("?!"), "problem");
     }
 }

@@ -1,0 +1,195 @@
+//! Stores a problem from the browser: makes it as `new` would, or adds what it lacks if it is there.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::io::Write;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
+
+use super::companion::{Sample, Task, link_key};
+use crate::base::disk::scratch_file;
+use crate::base::{Observer, text};
+use crate::model::{Config, Role, Settings};
+use crate::workspace::{
+    Additions, CaseStore, Place, Plan, Stored, USERS_TEMPLATE, Workspace, scaffold, settings,
+};
+
+const PLACEHOLDER: &str = "{file}";
+
+pub struct Received {
+    pub id: String,
+    pub was_known: bool,
+    pub solution: PathBuf,
+    pub is_solution_new: bool,
+    pub new_samples: usize,
+    pub remarks: Vec<String>,
+}
+
+/// Remembers enough of earlier requests to tell apart the problems of one batch.
+#[derive(Default)]
+pub struct Inbox {
+    links_by_batch: HashSet<(String, String)>,
+}
+
+impl Inbox {
+    pub fn receive(
+        &mut self,
+        workspace: &Workspace,
+        task: &Task,
+        language: Option<&str>,
+    ) -> Result<Received> {
+        let mut shares_link = false;
+        if let Some(batch_and_link) = task.batch_and_link() {
+            shares_link = !self.links_by_batch.insert(batch_and_link);
+        }
+        store_problem(workspace, task, known_id(workspace, task, shares_link)?, language)
+    }
+}
+
+/// The ID of the same problem, if the workspace has it. The link says which problem it is,
+/// unless several share the link: then the name must agree too.
+fn known_id(workspace: &Workspace, task: &Task, shares_link: bool) -> Result<Option<String>> {
+    let mut ids = workspace.ids()?;
+    ids.retain(|id| has_link(workspace, id, task));
+    let has_name = |id: &&String| {
+        workspace.settings(id).is_ok_and(|stored| stored.title.as_ref() == Some(&task.name))
+    };
+    if let Some(id) = ids.iter().find(has_name) {
+        return Ok(Some(id.clone()));
+    }
+    let is_a_contests_link = ids.len() > 1 && task.judges_id().is_none();
+    Ok(if shares_link || is_a_contests_link { None } else { ids.into_iter().next() })
+}
+
+fn has_link(workspace: &Workspace, id: &str, task: &Task) -> bool {
+    // A folder with no link of its own, made by hand, is known by the judge's ID.
+    let has_judges_id = task.judges_id().is_some_and(|name| name.eq_ignore_ascii_case(id));
+    match workspace.settings(id) {
+        Ok(Settings { url: Some(url), .. }) => {
+            Some(link_key(&url)) == task.url().as_deref().map(link_key)
+        }
+        Ok(Settings { title, .. }) => {
+            has_judges_id || task.url().is_none() && title.as_ref() == Some(&task.name)
+        }
+        // A problem.toml that is broken for now still holds the link.
+        Err(_) => has_judges_id || task.url().is_some_and(|url| mentions(workspace, id, &url)),
+    }
+}
+
+fn mentions(workspace: &Workspace, id: &str, url: &str) -> bool {
+    let settings = workspace.folder(Place::Problems, id).join(Settings::FILE);
+    text::read_to_string(&settings).is_ok_and(|text| text.contains(&format!("\"{url}\"")))
+}
+
+fn free_id(workspace: &Workspace, task: &Task) -> Result<String> {
+    let mut ids = workspace.ids()?;
+    ids.push(USERS_TEMPLATE.to_owned());
+    Ok(text::unused(&task.wanted_id(), |name| ids.iter().any(|id| id.eq_ignore_ascii_case(name))))
+}
+
+fn store_problem(
+    workspace: &Workspace,
+    task: &Task,
+    known_id: Option<String>,
+    language: Option<&str>,
+) -> Result<Received> {
+    let (id, was_known) = match known_id {
+        Some(id) => (id, true),
+        None => (free_id(workspace, task)?, false),
+    };
+    let folders = workspace.folders(&id);
+    let cases = CaseStore::open(&folders.testdata)?;
+    let mut remarks = Vec::new();
+    let settings = task.settings(&mut remarks);
+
+    // An interactive problem's first files are there to be replaced, and do not come back.
+    let is_replaced = task.is_interactive() && !cases.is_empty();
+    let needs_interactor = task.is_interactive() && !is_replaced;
+    let helpers: &[Role] = if needs_interactor { &[Role::Interactor] } else { &[] };
+    // A problem that is task again keeps the solution that it has.
+    let language = language.filter(|_| workspace.solution_files(&folders).is_empty());
+    let made = scaffold::make(workspace, &id, &Plan { settings: &settings, helpers, language })?;
+    if made.paths.iter().any(|file| file.ends_with("interactor.rs")) {
+        remarks.push(format!("it is interactive: write problems/{id}/interactor.rs to grade it"));
+    }
+    if let Ok(stored) = workspace.settings(&id) {
+        for line in settings::differences(&settings, &stored)? {
+            remarks.push(format!("problem.toml was kept, but the page has {line}"));
+        }
+    }
+
+    let samples = if is_replaced { &[] } else { task.samples() };
+    let new_samples = store_samples(&cases, samples, &mut remarks)?;
+    let is_solution_new = made.paths.contains(&made.solution);
+    Ok(Received { id, was_known, solution: made.solution, is_solution_new, new_samples, remarks })
+}
+
+/// Returns how many were new.
+fn store_samples(
+    cases: &CaseStore,
+    samples: &[Sample],
+    remarks: &mut Vec<String>,
+) -> Result<usize> {
+    let in_a_file = |text: &str| -> Result<NamedTempFile> {
+        let mut file = scratch_file()?;
+        file.write_all(text.as_bytes())?;
+        Ok(file)
+    };
+    let mut additions = Additions::default();
+    let mut new_samples = 0;
+    for (number, sample) in (1..).zip(samples) {
+        let name = format!("sample-{number}");
+        let (input, answer) = (in_a_file(&sample.input)?, in_a_file(&sample.output)?);
+        match cases.put(&mut additions, &name, input.path(), Some(answer.path()))? {
+            Stored::New => new_samples += 1,
+            Stored::Same => {}
+            Stored::Conflict => {
+                remarks.push(format!("your {name} differs from the page's, and was kept"));
+            }
+        }
+    }
+    additions.keep();
+    Ok(new_samples)
+}
+
+/// Opens a file with the user's own command.
+/// Returns at once, since an editor may run for hours. With no command, nothing is opened.
+pub fn open_in_editor(
+    workspace: &Workspace,
+    file: &Path,
+    observer: &'static dyn Observer,
+) -> Result<()> {
+    let Some((program, arguments)) = workspace.config.open.split_first() else { return Ok(()) };
+    let mut command = Command::new(program);
+    command.args(arguments.iter().map(|word| filled_in(word, file)));
+    if !arguments.iter().any(|word| word.contains(PLACEHOLDER)) {
+        command.arg(file);
+    }
+    command
+        .current_dir(&workspace.root)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    // In a group of its own, the editor outlives the Ctrl-C that stops the grader.
+    command.process_group(0);
+
+    let name = format!("{program}, the `open` of {},", Config::FILE);
+    let mut editor = command.spawn().with_context(|| format!("{name} did not start"))?;
+    std::thread::spawn(move || {
+        if let Ok(status) = editor.wait()
+            && !status.success()
+        {
+            observer.warn(&format!("{name} failed ({status})"));
+        }
+    });
+    Ok(())
+}
+
+fn filled_in(word: &str, file: &Path) -> OsString {
+    let pieces: Vec<_> = word.split(PLACEHOLDER).map(OsString::from).collect();
+    pieces.join(file.as_os_str())
+}
