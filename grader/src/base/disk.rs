@@ -1,7 +1,7 @@
-//! Temporary folders that leave no litter, however the grader ends.
+//! Temporary folders that leave no litter, and whether a disk has room.
 //!
-//! Each is removed when it is dropped, and on Ctrl-C. For `kill -9`, it is locked while in use and
-//! has a link in a register, by which the next run finds it.
+//! Each folder is removed when it is dropped, and on Ctrl-C. For `kill -9`, it is locked while in
+//! use and has a link in a register, by which the next run finds it.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -49,8 +49,8 @@ impl TempDir {
     /// Puts a file of the grader's own in place whole, over the one that may be there.
     pub fn place(path: &Path, write: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<()> {
         let folder = path.parent().unwrap_or(path);
-        let staging = Self::inside(folder)?;
-        let draft = staging.path.join("draft");
+        let temporary = Self::inside(folder)?;
+        let draft = temporary.path.join("draft");
         let placed = write(&draft).and_then(|()| fs::rename(&draft, path));
         let placed = placed.with_context(|| format!("cannot write {}", display(path)));
         placed.map_err(|error| explain(error, folder))
@@ -110,8 +110,6 @@ fn remove(folder: &Path) {
     }
 }
 
-// Whether a folder has room. A program that meets a full disk may say nothing, or seem to crash.
-
 /// Less than this is worth a closer look.
 const LOW: u64 = 64 << 20;
 /// A folder that cannot take this much is full.
@@ -128,7 +126,8 @@ pub fn is_low(folder: &Path) -> bool {
     free_space(folder).is_none_or(|free| free < LOW)
 }
 
-/// Fails, and names the folder, if a file cannot be written there.
+/// Fails, and names the folder, if a file cannot be written there. A program that meets a full
+/// disk may say nothing, or seem to crash.
 pub fn ensure_room(folder: &Path) -> Result<()> {
     match tempfile::tempfile_in(folder).and_then(|mut file| file.write_all(&vec![0; PROBE])) {
         Err(error) if is_full(&error) => Err(full(folder)),
@@ -136,10 +135,10 @@ pub fn ensure_room(folder: &Path) -> Result<()> {
     }
 }
 
-/// Puts the folder's name in place of an error that came of its being full.
+/// Puts the folder's name in place of an error that its being full has caused.
 pub fn explain(error: anyhow::Error, folder: &Path) -> anyhow::Error {
-    let came_of_it = error.chain().any(|cause| cause.downcast_ref().is_some_and(is_full));
-    if came_of_it { full(folder) } else { error }
+    let is_the_cause = error.chain().any(|cause| cause.downcast_ref().is_some_and(is_full));
+    if is_the_cause { full(folder) } else { error }
 }
 
 fn is_full(error: &io::Error) -> bool {

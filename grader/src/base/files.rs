@@ -25,8 +25,8 @@ pub fn is_clutter(name: &str) -> bool {
 
 /// Whether a name stands for a file in a folder, and for nothing outside it.
 pub fn is_file_name(name: &str) -> bool {
-    let steers = |c: char| c == '/' || c == '\\' || c.is_control();
-    !matches!(name, "" | "." | "..") && name.len() <= 200 && !name.contains(steers)
+    let is_special = |c: char| c == '/' || c == '\\' || c.is_control();
+    !matches!(name, "" | "." | "..") && name.len() <= 200 && !name.contains(is_special)
 }
 
 /// Whether anything is at the path, even a broken link.

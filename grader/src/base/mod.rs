@@ -27,8 +27,7 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     }
 }
 
-// How long work tells of itself while it goes on, without knowing of a terminal.
-
+/// Hears of progress and warnings, so that the work need not know of a terminal.
 pub trait Observer: Sync {
     /// Work of `total` steps has begun. It has ended when the result is dropped.
     fn progress(&self, doing: &str, total: u64) -> Box<dyn Progress>;

@@ -1,3 +1,5 @@
+//! `add`: stores a case, with the reference's answer if the user gives none.
+
 use std::fs;
 use std::io::{self, IsTerminal, Read, Write};
 use std::ops::RangeInclusive;
@@ -56,7 +58,7 @@ impl Args {
         let case = NewCase::named(&grader, &problem, self.name.as_deref())?;
         // This is said before the user has pasted anything.
         ensure!(
-            !(self.is_pasted() && case.is_taken()),
+            !(self.is_pasted() && case.store.has_answer(&case.name)),
             "{} has a case {}; choose another name",
             problem.id,
             case.name
@@ -67,7 +69,7 @@ impl Args {
             Err(error) => (Err(error), None),
         };
         match added {
-            Ok(added) => terminal::say(in_words(added))?,
+            Ok(message) => terminal::say(message)?,
             Err(error) => {
                 terminal::error(format!("{error:#}"));
                 if self.reads_stdin() || self.answer.as_ref().is_some_and(|file| file == STDIN) {
@@ -92,8 +94,8 @@ impl Args {
                 if name.ends_with('/') { format!("{name}{k}") } else { format!("{name}-{k}") }
             });
             let case = NewCase::named(grader, problem, name.as_deref())?;
-            let added = case.store(&case.generate(k)?, None)?;
-            terminal::say(in_words(added))?;
+            let message = case.store(&case.generate(k)?, None)?;
+            terminal::say(message)?;
         }
         Ok(())
     }
@@ -177,72 +179,36 @@ fn say_kept(id: &str, files: &[PathBuf]) {
     terminal::note(format!("your text is kept in {names}; to try again: {again}"));
 }
 
-fn in_words(added: Added) -> String {
-    let (files, answer) = match added {
-        Added::Already(file) => return format!("{} already holds this case", display(&file)),
-        Added::Stored(files, answer) => (files, answer),
-    };
-    let files: Vec<_> = files.iter().map(|file| display(file)).collect();
-    let remark = match answer {
-        Answer::Given => String::new(),
-        Answer::From(reference) => format!("; the answer is from {reference}"),
-        Answer::NoneFor(Role::Interactor) => "; the interactor judges it".into(),
-        Answer::NoneFor(role) => format!(" with no answer; the {} judges it", role.name()),
-        Answer::Missing => " with no answer, so it is UNCHECKED until it has one".into(),
-    };
-    format!("stored {}{remark}", files.join(" and "))
-}
-
-// Stores one case, with the reference's answer if the user gives none.
-
 /// A case whose name is settled, before its text is taken.
-pub struct NewCase<'a> {
+struct NewCase<'a> {
     grader: &'a Grader<'a>,
     problem: &'a Problem,
     store: CaseStore,
-    pub name: String,
-}
-
-pub enum Added {
-    /// This input's file already holds the same case.
-    Already(PathBuf),
-    Stored(Vec<PathBuf>, Answer),
-}
-
-/// What the new case is judged by.
-pub enum Answer {
-    Given,
-    /// The output of the reference with this name.
-    From(String),
-    NoneFor(Role),
-    Missing,
+    name: String,
 }
 
 impl<'a> NewCase<'a> {
     /// With no name it gets the lowest free number.
-    pub fn named(grader: &'a Grader, problem: &'a Problem, name: Option<&str>) -> Result<Self> {
+    fn named(grader: &'a Grader, problem: &'a Problem, name: Option<&str>) -> Result<Self> {
         let store = CaseStore::open(&problem.folders.testdata)?;
         let name = name.map_or_else(|| store.free_number(), without_extension);
         store.check_name(&name)?;
         Ok(Self { grader, problem, store, name })
     }
 
-    pub fn is_taken(&self) -> bool {
-        self.store.has_answer(&self.name)
-    }
-
-    pub fn generate(&self, k: u64) -> Result<TempPath> {
+    fn generate(&self, k: u64) -> Result<TempPath> {
         let generator = self.helper(Role::Generator)?;
         generator.with_context(|| format!("{} has no generator", self.problem.id))?.generate(k)
     }
 
-    pub fn store(&self, input: &Path, answer: Option<&Path>) -> Result<Added> {
+    /// Returns what to tell the user.
+    fn store(&self, input: &Path, answer: Option<&Path>) -> Result<String> {
         let given = judge::input_as_given(self.problem, input, &Runner::take()?)?;
         if let Err(error) = self.validate(&given.path) {
-            self.grader.observer.warn(&format!("{error:#}"));
+            terminal::warn(format!("{error:#}"));
         }
-        let (found, origin) = match answer {
-            Some(_) => (None, Answer::Given),
+        let (found, remark) = match answer {
+            Some(_) => (None, String::new()),
             None => self
                 .find_answer(&given.path)
                 .context("the case was not stored, for want of an answer")?,
@@ -251,8 +217,11 @@ impl<'a> NewCase<'a> {
         let mut additions = Additions::default();
         let file = self.store.path(&self.name, "in");
         match self.store.put(&mut additions, &self.name, input, answer.or(found.as_deref()))? {
-            Stored::New => Ok(Added::Stored(additions.keep(), origin)),
-            Stored::Same => Ok(Added::Already(file)),
+            Stored::New => {
+                let files: Vec<_> = additions.keep().iter().map(|file| display(file)).collect();
+                Ok(format!("stored {}{remark}", files.join(" and ")))
+            }
+            Stored::Same => Ok(format!("{} already holds this case", display(&file))),
             Stored::Conflict => {
                 bail!("{} exists with other content; choose another name", display(&file))
             }
@@ -260,7 +229,7 @@ impl<'a> NewCase<'a> {
     }
 
     /// Keeps the text of a case that could not be stored, and returns its one or two files.
-    pub fn keep_aside(&self, input: &Path, answer: Option<&Path>) -> Result<Vec<PathBuf>> {
+    fn keep_aside(&self, input: &Path, answer: Option<&Path>) -> Result<Vec<PathBuf>> {
         let folder = self.grader.workspace.cache().join("not-stored").join(&self.problem.id);
         let name = unused("case", |name| is_taken(&folder.join(name).with_extension("in")));
         let mut kept = Vec::new();
@@ -285,26 +254,25 @@ impl<'a> NewCase<'a> {
         }
     }
 
-    fn find_answer(&self, input: &Path) -> Result<(Option<TempPath>, Answer)> {
+    /// The reference's answer if there can be one, and a remark on what the case is judged by.
+    fn find_answer(&self, input: &Path) -> Result<(Option<TempPath>, String)> {
+        let from = |reference: HelperProgram| format!("; the answer is from {}", reference.name());
         if self.problem.has(Role::Interactor)? {
-            return self.find_answer_by_dialogue(input);
+            if self.problem.takes_answers_from_dialogues()?
+                && let Some(reference) = self.helper(Role::Reference)?
+                && let Some(interactor) = self.helper(Role::Interactor)?
+            {
+                return Ok((Some(reference.answer_through(&interactor, input)?), from(reference)));
+            }
+            return Ok((None, "; the interactor judges it".into()));
         }
         Ok(match self.helper(Role::Reference)? {
-            Some(reference) => (Some(reference.answer(input)?), Answer::From(reference.name())),
-            None if self.problem.has(Role::Checker)? => (None, Answer::NoneFor(Role::Checker)),
-            None => (None, Answer::Missing),
+            Some(reference) => (Some(reference.answer(input)?), from(reference)),
+            None if self.problem.has(Role::Checker)? => {
+                (None, " with no answer; the checker judges it".into())
+            }
+            None => (None, " with no answer, so it is UNCHECKED until it has one".into()),
         })
-    }
-
-    fn find_answer_by_dialogue(&self, input: &Path) -> Result<(Option<TempPath>, Answer)> {
-        if self.problem.takes_answers_from_dialogues()?
-            && let Some(reference) = self.helper(Role::Reference)?
-            && let Some(interactor) = self.helper(Role::Interactor)?
-        {
-            let answer = reference.answer_through(&interactor, input)?;
-            return Ok((Some(answer), Answer::From(reference.name())));
-        }
-        Ok((None, Answer::NoneFor(Role::Interactor)))
     }
 }
 

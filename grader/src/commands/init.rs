@@ -1,14 +1,22 @@
+//! `init`: makes a new, empty workspace.
+
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::CommandFactory;
 
 use super::Cli;
-use crate::base::text::display;
+use crate::base::files::is_taken;
+use crate::base::text::{self, display};
 use crate::model::Exit;
-use crate::report::progress::OnTerminal;
 use crate::report::{suggest, terminal};
-use crate::workspace::init;
+use crate::workspace::{Additions, Place};
+
+const MANIFEST: &str = r#"[workspace]
+members = ["solutions/*"]
+exclude = ["solutions/__pycache__"]
+resolver = "2"
+"#;
 
 const JUSTFILE_START: &str = "\
 # `just X ARGS` is `grader X ARGS`; `just X --help` has the options and examples.
@@ -36,7 +44,7 @@ impl Args {
     pub fn run(self, root: Option<&Path>) -> Result<Exit> {
         let given = self.dir.as_deref().or(root).unwrap_or(Path::new("."));
         let dir = std::path::absolute(given)?;
-        init::make(&dir, &justfile(), &OnTerminal)?;
+        make(&dir)?;
 
         let mut message = format!("made a workspace in {}; next:\n", display(&dir));
         if given != "." {
@@ -45,6 +53,36 @@ impl Args {
         terminal::say(message + &suggest::command("new", &["ID"], &[]))?;
         Ok(Exit::Success)
     }
+}
+
+fn make(root: &Path) -> Result<()> {
+    for name in ["Cargo.toml", "Justfile", "justfile", ".justfile"] {
+        let path = root.join(name);
+        let name = display(&path);
+        ensure!(!is_taken(&path), "{name} already exists; init needs a folder without one");
+    }
+    let is_solutions = |folder: &Path| {
+        folder.ends_with(Place::Solutions.name()) && folder.with_file_name("Cargo.toml").exists()
+    };
+    let is_inside_another = root.ancestors().skip(1).any(is_solutions);
+    ensure!(!is_inside_another, "{} is among another workspace's solutions", display(root));
+
+    let gitignore = root.join(".gitignore");
+    let mut additions = Additions::default();
+    additions.file(&root.join("Cargo.toml"), MANIFEST.as_bytes())?;
+    additions.file(&root.join("Justfile"), justfile().as_bytes())?;
+    additions.file_if_missing(&gitignore, "/target\n")?;
+    additions.file_if_missing(&root.join(".gitattributes"), "/testdata/** -text\n")?;
+    // Git keeps no empty folder, and Cargo refuses a pattern that matches nothing.
+    for place in Place::ALL {
+        additions.file_if_missing(&root.join(place.name()).join(".gitkeep"), "")?;
+    }
+    additions.keep();
+
+    if !text::read_to_string(&gitignore).is_ok_and(|text| text.contains("target")) {
+        terminal::warn(".gitignore exists and is unchanged: add /target to it");
+    }
+    Ok(())
 }
 
 /// A recipe for each command.

@@ -1,4 +1,4 @@
-//! The command line. Each command has a file, with its arguments and its help.
+//! The command line. Each command has a file, with its flags, its steps and its words.
 
 mod add;
 mod completions;
@@ -38,7 +38,7 @@ Examples:
 
 Exit codes: 0 all AC, 1 a solution failed, 2 could not judge or wrong usage"
 )]
-pub struct Cli {
+struct Cli {
     /// The workspace [default: the nearest folder upward with problems/ or testdata/]
     #[arg(long, global = true, value_name = "DIR", display_order = 100)]
     root: Option<PathBuf>,
@@ -64,8 +64,20 @@ enum Command {
     Watch(watch::Args),
 }
 
+pub fn main() -> Exit {
+    let cli = Cli::parse();
+    let ran = cleanup::exit_on(&crate::run::ending_signals()).and_then(|()| cli.run());
+    ran.unwrap_or_else(|error| refuse(error.into()))
+}
+
+/// Says why a command cannot do its work.
+fn refuse(fault: Fault) -> Exit {
+    terminal::error(suggest::message_of(&fault));
+    Exit::CannotJudge
+}
+
 impl Cli {
-    pub fn run(self) -> Result<Exit> {
+    fn run(self) -> Result<Exit> {
         let workspace = || open_workspace(self.root.as_deref());
         match self.command {
             Command::Grade(args) => args.run(&workspace()?),
@@ -109,18 +121,4 @@ fn find_root(given: Option<&Path>) -> Result<PathBuf> {
     );
     suggest::remember_root(given);
     Ok(root)
-}
-
-// Commands, reports and the terminal: the only part that prints, or knows a flag.
-
-pub fn main() -> Exit {
-    let cli = Cli::parse();
-    let ran = cleanup::exit_on(&crate::run::ending_signals()).and_then(|()| cli.run());
-    ran.unwrap_or_else(|error| refuse(error.into()))
-}
-
-/// Says why a command cannot do its work.
-fn refuse(fault: Fault) -> Exit {
-    terminal::error(suggest::message_of(&fault));
-    Exit::CannotJudge
 }

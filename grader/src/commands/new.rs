@@ -1,15 +1,14 @@
-use std::path::PathBuf;
+//! `new`: makes a problem's folders, or adds what they lack.
 
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 
-use super::options::{Named, NewLanguage, plain_grader};
+use super::options::{Named, NewLanguage};
 use crate::base::text::display;
-use crate::judge::Grader;
 use crate::model::{Exit, Role, SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
 use crate::report::suggest;
 use crate::report::terminal::{self, BOLD, Page};
-use crate::workspace::{Place, Plan, Workspace, cases, manifest, scaffold};
+use crate::workspace::{Place, Plan, Workspace, cases, scaffold};
 
 /// Make the folders of a new problem, or add what one lacks
 #[derive(clap::Args)]
@@ -62,29 +61,37 @@ impl Args {
         };
         let language = self.language.name(workspace)?;
         let plan = Plan { settings: &self.settings(), helpers: &self.helpers(), language };
-        let made = make(&plain_grader(workspace), &id, &plan)?;
-        for path in &made.paths {
-            terminal::say(format!(
-                "made {}{}",
-                display(path),
-                if path.is_dir() { "/" } else { "" }
-            ))?;
+        let made = scaffold::make(workspace, &id, &plan)?.paths;
+        for path in &made {
+            let slash = if path.is_dir() { "/" } else { "" };
+            terminal::say(format!("made {}{slash}", display(path)))?;
         }
-        for name in &made.crates {
+
+        let folders = workspace.folders(&id);
+        let problem_toml = folders.problem.join(Settings::FILE);
+        if *plan.settings != Settings::default() && !made.contains(&problem_toml) {
+            let file = display(&problem_toml);
+            terminal::warn(format!(
+                "{file} exists and is unchanged: set the title, link and limits there"
+            ));
+        }
+        let is_new_crate = made.contains(&folders.solution.join("Cargo.toml"));
+        let crates = if is_new_crate { Vec::new() } else { scaffold::add_crates(workspace, &id)? };
+        for name in &crates {
             terminal::say(format!("added {name} to solutions/{id}/Cargo.toml"))?;
         }
-        made.manifest?;
-        let has_changed = !made.paths.is_empty() || !made.crates.is_empty();
+        scaffold::check_manifest(workspace, &id)?;
+        let has_changed = !made.is_empty() || !crates.is_empty();
         ensure!(has_changed, "{id} already exists, and there is nothing to add");
 
+        let needs_cases = cases::find(&folders.testdata).is_ok_and(|cases| cases.is_empty());
         let mut page = Page::default();
         page.end().line("Next:");
-        for source in made.paths.iter().filter(|path| workspace.languages.of_file(path).is_ok()) {
+        for source in made.iter().filter(|path| workspace.languages.of_file(path).is_ok()) {
             page.line(format!("  edit {}", display(source)));
         }
         let can_stress = self.stress || self.generator;
-        for (name, is_next) in [("add", made.needs_cases), ("grade", true), ("stress", can_stress)]
-        {
+        for (name, is_next) in [("add", needs_cases), ("grade", true), ("stress", can_stress)] {
             if is_next {
                 page.pad(2).put(BOLD, suggest::command(name, &[&id], &[])).end();
             }
@@ -104,53 +111,15 @@ impl Args {
     }
 
     fn helpers(&self) -> Vec<Role> {
-        let mut helpers = Vec::new();
-        if self.checker {
-            helpers.push(Role::Checker);
-        }
-        if self.stress || self.generator {
-            helpers.push(Role::Generator);
-        }
-        if self.stress {
-            helpers.push(Role::Reference);
-        }
-        if self.validator {
-            helpers.push(Role::Validator);
-        }
-        if self.interactor {
-            helpers.push(Role::Interactor);
-        }
-        helpers
+        let flags = [
+            (Role::Checker, self.checker),
+            (Role::Generator, self.stress || self.generator),
+            (Role::Reference, self.stress),
+            (Role::Validator, self.validator),
+            (Role::Interactor, self.interactor),
+        ];
+        flags.into_iter().filter_map(|(role, is_wanted)| is_wanted.then_some(role)).collect()
     }
-}
-
-// Makes a problem's folders, or what they lack.
-
-pub struct Made {
-    pub paths: Vec<PathBuf>,
-    /// The workspace's crates that were added to a manifest that was there.
-    pub crates: Vec<String>,
-    /// Whether Cargo takes the solution's manifest, which may be the user's own.
-    pub manifest: Result<()>,
-    pub needs_cases: bool,
-}
-
-pub fn make(grader: &Grader, id: &str, plan: &Plan) -> Result<Made> {
-    let workspace = grader.workspace;
-    let paths = scaffold::make(workspace, id, plan)?.paths;
-
-    let folders = workspace.folders(id);
-    let problem_toml = folders.problem.join(Settings::FILE);
-    if *plan.settings != Settings::default() && !paths.contains(&problem_toml) {
-        let file = display(&problem_toml);
-        let unchanged =
-            format!("{file} exists and is unchanged: set the title, link and limits there");
-        grader.observer.warn(&unchanged);
-    }
-    let needs_cases = cases::find(&folders.testdata).is_ok_and(|cases| cases.is_empty());
-    let is_new = paths.contains(&folders.solution.join("Cargo.toml"));
-    let crates = if is_new { Vec::new() } else { manifest::add_crates(workspace, id)? };
-    Ok(Made { paths, crates, manifest: manifest::check(workspace, id), needs_cases })
 }
 
 /// The solution folders over which Cargo refuses the whole workspace, for want of a manifest.

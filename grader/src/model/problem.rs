@@ -1,8 +1,8 @@
-//! A problem, resolved once from its three folders and the user's options.
+//! A problem, resolved once from its files and the user's options, and the sources of its programs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Fault, GroupCases, Limits, Protocol, Rule, Settings, Source};
+use super::{Bytes, Fault, GroupCases, Limits, Protocol, Rule, Settings};
 
 pub struct Problem {
     pub id: String,
@@ -21,6 +21,36 @@ pub struct Problem {
     pub groups: Result<Vec<GroupCases>, Fault>,
     /// What is allowed, but is probably a mistake.
     pub warnings: Vec<String>,
+}
+
+impl Problem {
+    pub fn helper(&self, role: Role) -> Result<Option<&Helper>, Fault> {
+        self.helpers[role as usize].as_ref().map(Option::as_ref).map_err(Clone::clone)
+    }
+
+    pub fn has(&self, role: Role) -> Result<bool, Fault> {
+        Ok(self.helper(role)?.is_some())
+    }
+
+    /// Whether an output can be judged where a case has no answer.
+    pub fn needs_no_answer(&self) -> Result<bool, Fault> {
+        Ok(self.has(Role::Checker)? | self.has(Role::Interactor)?)
+    }
+
+    /// After a dialogue, only a checker has a use for an answer. And a reference that is still as
+    /// `new` wrote it can hold no dialogue.
+    pub fn takes_answers_from_dialogues(&self) -> Result<bool, Fault> {
+        let reference = self.helper(Role::Reference)?;
+        Ok(self.has(Role::Checker)? && reference.is_some_and(|it| !it.source.is_untouched))
+    }
+
+    pub fn groups(&self) -> Result<&[GroupCases], Fault> {
+        self.groups.as_deref().map_err(Clone::clone)
+    }
+
+    pub fn cases(&self) -> Result<&[Case], Fault> {
+        self.cases.as_deref().map_err(Clone::clone)
+    }
 }
 
 /// None of them has to exist.
@@ -81,32 +111,87 @@ impl Role {
     }
 }
 
-impl Problem {
-    pub fn helper(&self, role: Role) -> Result<Option<&Helper>, Fault> {
-        self.helpers[role as usize].as_ref().map(Option::as_ref).map_err(Clone::clone)
+/// What a program is built from.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The language's name, such as `rust` or `cpp`.
+    pub language: String,
+    /// The file that holds `main`. Messages name it.
+    pub file: PathBuf,
+    /// Further sources that are built together with it.
+    pub more_files: Vec<PathBuf>,
+    /// Searched for headers and modules, after the file's own folder.
+    pub include_folders: Vec<PathBuf>,
+    /// Copied into its working folder before each run.
+    pub extra_files: Vec<PathBuf>,
+    /// The stack that the program will be allowed, which some systems must know when linking.
+    pub stack: Bytes,
+    pub manifest: Manifest,
+    /// The Rust edition to use in place of the manifest's.
+    pub edition: Option<String>,
+    /// Whether it is built with checks, to find a fault.
+    pub debug: bool,
+    pub symbols: Symbols,
+    /// Whether it is built as a judge would get it: without the user's folders of headers.
+    pub is_alone: bool,
+    /// Whether it is one of the problem's helpers, whose exit code is read as a verdict.
+    pub is_helper: bool,
+    /// Whether it is a solution that is still as it was made.
+    pub is_untouched: bool,
+    /// Other solutions that the user wrote for the problem, and that are not graded.
+    pub passed_over: Vec<PathBuf>,
+}
+
+impl Source {
+    /// One file, to be built as a judge would.
+    pub fn new(language: &str, file: &Path) -> Self {
+        Self {
+            language: language.to_owned(),
+            file: file.to_owned(),
+            more_files: Vec::new(),
+            include_folders: Vec::new(),
+            stack: Settings::default().limits().stack,
+            manifest: Manifest::None,
+            edition: None,
+            debug: false,
+            symbols: Symbols::None,
+            is_alone: false,
+            is_helper: false,
+            is_untouched: false,
+            passed_over: Vec::new(),
+            extra_files: Vec::new(),
+        }
     }
 
-    pub fn has(&self, role: Role) -> Result<bool, Fault> {
-        Ok(self.helper(role)?.is_some())
+    /// The file, and then the further ones.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(&self.file).chain(&self.more_files).map(PathBuf::as_path)
     }
+}
 
-    /// Whether an output can be judged where a case has no answer.
-    pub fn needs_no_answer(&self) -> Result<bool, Fault> {
-        Ok(self.has(Role::Checker)? | self.has(Role::Interactor)?)
-    }
+/// What a program tells of its source to the tools that look at it. A debug build always has lines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Symbols {
+    None,
+    /// For a backtrace or a profiler. The code stays as a judge would make it.
+    Lines,
+    /// For a debugger, which must see every variable. Nothing is optimised.
+    Everything,
+}
 
-    /// After a dialogue, only a checker has a use for an answer. And a reference that is still as
-    /// `new` wrote it can hold no dialogue.
-    pub fn takes_answers_from_dialogues(&self) -> Result<bool, Fault> {
-        let reference = self.helper(Role::Reference)?;
-        Ok(self.has(Role::Checker)? && reference.is_some_and(|it| !it.source.is_untouched))
-    }
+/// The folder of the `Cargo.toml` that gives a Rust source its edition and crates.
+#[derive(Clone, Debug)]
+pub enum Manifest {
+    None,
+    In(PathBuf),
+    /// For a reference, which often starts as a copy of the solution, crates and all.
+    IfItHasCrates(PathBuf),
+}
 
-    pub fn groups(&self) -> Result<&[GroupCases], Fault> {
-        self.groups.as_deref().map_err(Clone::clone)
-    }
-
-    pub fn cases(&self) -> Result<&[Case], Fault> {
-        self.cases.as_deref().map_err(Clone::clone)
-    }
+/// What the user asks of one run, whichever problems it takes.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// A file to judge in place of the solution.
+    pub solution_override: Option<PathBuf>,
+    pub debug: bool,
 }

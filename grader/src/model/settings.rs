@@ -1,26 +1,13 @@
-//! `problem.toml`, as it is read and as it is written. A key that is left out is `None` or empty.
+//! What the user can set for a problem: its limits, its comparison, its protocol and its groups.
 
+use std::collections::HashSet;
+use std::fmt;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Bytes, CheckerScore, Compare, Group, Limits, Rule, Tolerance};
-
-/// How a checker, a validator and an interactor are called.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Protocol {
-    #[default]
-    Testlib,
-    Kattis,
-    Cms,
-}
-
-impl Protocol {
-    pub const NAMED: [(&str, Self); 3] =
-        [("testlib", Self::Testlib), ("kattis", Self::Kattis), ("cms", Self::Cms)];
-}
-
+/// `problem.toml`, as it is read and as it is written. A key that is left out is `None` or empty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Settings {
     pub title: Option<String>,
@@ -89,6 +76,158 @@ impl Settings {
             compare: self.compare.unwrap_or(implied),
             ignore_case: self.ignore_case == Some(true),
             tolerance,
+        }
+    }
+}
+
+pub const TIME_LIMITS_MS: RangeInclusive<u64> = 1..=86_400_000;
+/// A smaller peak of memory may be the worker's own size, from which a program's count starts.
+pub const MEASURABLE_MIB: u64 = 8;
+pub const SIZE_LIMITS_MIB: RangeInclusive<u64> = 1..=1 << 20;
+
+/// An amount of memory or of output.
+#[derive(
+    Clone, Copy, Debug, Default, Hash, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize,
+)]
+pub struct Bytes(pub u64);
+
+impl Bytes {
+    pub const fn mib(count: u64) -> Self {
+        Self(count << 20)
+    }
+}
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mib = Self::mib(1).0;
+        let decimals = if self.0.is_multiple_of(mib) { 0 } else { 1 };
+        write!(f, "{:.decimals$} MiB", self.0 as f64 / mib as f64)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub cpu: Duration,
+    pub memory: Bytes,
+    /// The main thread's stack. Many runtimes give each new thread as much.
+    pub stack: Bytes,
+    pub output: Bytes,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Compare {
+    Exact,
+    #[default]
+    Lines,
+    Tokens,
+}
+
+impl Compare {
+    pub const NAMED: [(&str, Self); 3] =
+        [("exact", Self::Exact), ("lines", Self::Lines), ("tokens", Self::Tokens)];
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tolerance {
+    pub absolute: f64,
+    pub relative: f64,
+}
+
+/// When an output counts as the answer.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rule {
+    pub compare: Compare,
+    pub ignore_case: bool,
+    /// Only with [`Compare::Tokens`].
+    pub tolerance: Option<Tolerance>,
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&format!("{:?}", self.compare).to_lowercase())?;
+        let Tolerance { absolute, relative } = self.tolerance.unwrap_or_default();
+        for (name, value) in [("abs", absolute), ("rel", relative)] {
+            if value > 0.0 {
+                write!(f, ", {name} {value:e}")?;
+            }
+        }
+        f.write_str(if self.ignore_case { ", any case" } else { "" })
+    }
+}
+
+/// How a checker, a validator and an interactor are called.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    #[default]
+    Testlib,
+    Kattis,
+    Cms,
+}
+
+impl Protocol {
+    pub const NAMED: [(&str, Self); 3] =
+        [("testlib", Self::Testlib), ("kattis", Self::Kattis), ("cms", Self::Cms)];
+}
+
+/// A `[[group]]` of `problem.toml`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Group {
+    pub name: String,
+    pub points: f64,
+    /// Patterns over case names. By default, all cases under the folder of the group's name.
+    pub cases: Option<Vec<String>>,
+    pub rule: GroupRule,
+    /// It scores 0 unless all cases of these groups are AC.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<String>,
+    /// In place of the problem's.
+    pub checker_args: Option<Vec<String>>,
+    pub validator_args: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GroupRule {
+    /// The points times the least credit.
+    #[default]
+    Min,
+    /// The points times the mean credit.
+    Sum,
+}
+
+impl GroupRule {
+    pub const NAMED: [(&str, Self); 2] = [("min", Self::Min), ("sum", Self::Sum)];
+}
+
+/// How to read a number from the checker.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CheckerScore {
+    Fraction,
+    Percent,
+    Points,
+}
+
+impl CheckerScore {
+    pub const NAMED: [(&str, Self); 3] =
+        [("fraction", Self::Fraction), ("percent", Self::Percent), ("points", Self::Points)];
+}
+
+/// A group, with the names of the cases that are in it. It has at least one.
+#[derive(Clone, Debug)]
+pub struct GroupCases {
+    pub group: Group,
+    pub cases: HashSet<String>,
+}
+
+impl GroupCases {
+    /// The points that one case must get for full credit.
+    pub fn full_marks(&self) -> f64 {
+        match self.group.rule {
+            GroupRule::Min => self.group.points,
+            GroupRule::Sum => self.group.points / self.cases.len() as f64,
         }
     }
 }

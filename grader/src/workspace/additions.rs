@@ -1,4 +1,4 @@
-//! Writes into the user's folders. Only `manifest` changes a file that is there.
+//! Writes into the user's folders. It never changes a file that is there.
 
 use std::collections::HashSet;
 use std::fs;

@@ -1,15 +1,16 @@
-//! Finds the cases in `testdata/ID/`.
+//! The cases in `testdata/ID/`: finding them, naming some of them, and storing new ones.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use glob::Pattern;
 
 use super::additions::Additions;
 use crate::base::files::{is_clutter, is_file_name, is_taken, walk};
-use crate::base::text::{self, display, natural_order, nearest};
-use crate::model::{Case, Problem};
+use crate::base::text::{self, display, escape, natural_order, nearest};
+use crate::model::{Case, Group, GroupCases, Problem};
 
 /// Which half of a case a file is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,7 +50,7 @@ impl Files {
 }
 
 /// The files of each case, by its path under the folder without the extension.
-pub fn index(folder: &Path) -> Result<BTreeMap<OsString, Files>> {
+fn index(folder: &Path) -> Result<BTreeMap<OsString, Files>> {
     let mut index = BTreeMap::<OsString, Files>::new();
     if !is_taken(folder) {
         return Ok(index);
@@ -135,7 +136,50 @@ pub fn named(problem: &Problem, word: &str) -> Result<Case> {
     })
 }
 
-// Stores cases in `testdata/ID/`.
+/// The cases of each group in `file`. A pattern that matches no case goes into `warnings`.
+pub(super) fn in_groups(
+    file: &Path,
+    groups: &[Group],
+    cases: &[Case],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<GroupCases>> {
+    if groups.is_empty() {
+        return Ok(Vec::new());
+    }
+    let names: HashSet<_> = cases.iter().map(|case| case.name.as_str()).collect();
+    let mut resolved = Vec::new();
+    for group in groups {
+        let subject = format!("{}: the group {}", display(file), escape(&group.name));
+        let usual = [format!("{}/*", Pattern::escape(&group.name))];
+        let patterns = group.cases.as_deref().unwrap_or(&usual);
+
+        let (mut members, mut idle) = (HashSet::new(), Vec::new());
+        for pattern in patterns {
+            let matched = matching(&names, pattern).with_context(|| subject.clone())?;
+            if matched.is_empty() {
+                idle.push(escape(pattern));
+            }
+            members.extend(matched.into_iter().map(str::to_owned));
+        }
+        let idle = idle.join(" or ");
+        ensure!(!patterns.is_empty(), "{subject} has no case");
+        ensure!(!members.is_empty(), "{subject} has no case: none matches {idle}");
+        if !idle.is_empty() {
+            warnings.push(format!("{subject} has no case that matches {idle}"));
+        }
+        resolved.push(GroupCases { group: group.clone(), cases: members });
+    }
+    Ok(resolved)
+}
+
+/// The names that a pattern matches. A case's own name is that case, whatever signs it holds.
+pub fn matching<'a>(names: &HashSet<&'a str>, pattern: &str) -> Result<Vec<&'a str>> {
+    if let Some(name) = names.get(pattern) {
+        return Ok(vec![name]);
+    }
+    let pattern = Pattern::new(pattern).with_context(|| format!("pattern {}", escape(pattern)))?;
+    Ok(names.iter().copied().filter(|name| pattern.matches(name)).collect())
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stored {
@@ -146,6 +190,7 @@ pub enum Stored {
     Conflict,
 }
 
+/// Stores cases, and never replaces one.
 pub struct CaseStore {
     folder: PathBuf,
     /// What the folder held when it was opened, under any extension.

@@ -24,25 +24,25 @@ pub struct Draft {
     pub folders: Folders,
     cases: CaseStore,
     /// In `problems/` and in `testdata/`, which may be on different disks.
-    stagings: [TempDir; 2],
+    hidden: [TempDir; 2],
 }
 
 impl Draft {
     pub fn new(workspace: &Workspace, id: &str) -> Result<Self> {
-        let stage = |place| TempDir::inside(&workspace.place(place));
-        let stagings = [stage(Place::Problems)?, stage(Place::Testdata)?];
-        let [problem, testdata] = stagings.each_ref().map(|staging| staging.path.join(id));
+        let hide = |place| TempDir::inside(&workspace.place(place));
+        let hidden = [hide(Place::Problems)?, hide(Place::Testdata)?];
+        let [problem, testdata] = hidden.each_ref().map(|folder| folder.path.join(id));
         fs::create_dir(&problem)?;
         fs::create_dir(&testdata)?;
         let cases = CaseStore::open(&testdata)?;
         let folders = Folders { problem, testdata, ..workspace.folders(id) };
-        Ok(Self { id: id.to_owned(), folders, cases, stagings })
+        Ok(Self { id: id.to_owned(), folders, cases, hidden })
     }
 
     /// A message about the draft's files, with the paths that they would have had.
     pub fn with_final_paths(&self, message: &str) -> String {
         let mut message = message.to_owned();
-        for name in self.stagings.iter().filter_map(|staging| staging.path.file_name()) {
+        for name in self.hidden.iter().filter_map(|folder| folder.path.file_name()) {
             message = message.replace(&format!("/{}/", name.display()), "/");
         }
         message
@@ -54,9 +54,9 @@ impl Draft {
 
     /// Returns their folder, which does not outlast the draft.
     pub fn add_generators(&self, files: &BTreeMap<String, Vec<u8>>) -> Result<PathBuf> {
-        let folder = self.stagings[0].path.join(format!("{}-generators", self.id));
+        let folder = self.hidden[0].path.join(format!("{}-generators", self.id));
         for (path, content) in files {
-            write(&self.stagings[0].path, &folder.join(path), content.as_slice())?;
+            write(&self.hidden[0].path, &folder.join(path), content.as_slice())?;
         }
         Ok(folder)
     }
@@ -100,11 +100,11 @@ impl Draft {
             (self.folders.testdata.clone(), real.testdata),
         ];
         let is_done = Arc::new(AtomicBool::new(false));
-        let mut undoings = Vec::new();
+        let mut cleanups = Vec::new();
         for (from, to) in moves {
             ensure!(!is_taken(&to), "{} is in the way", display(&to));
             let is_done = Arc::clone(&is_done);
-            undoings.push(cleanup::make(|| {
+            cleanups.push(cleanup::make(|| {
                 fs::rename(&from, &to).with_context(|| format!("cannot make {}", display(&to)))?;
                 Ok(((), move || {
                     if !is_done.load(SeqCst) {

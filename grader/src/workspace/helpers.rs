@@ -1,80 +1,79 @@
 //! Finds a problem's helper programs by their names.
+//!
+//! Another judge's checker, interactor or settings may lie there too. Passing over one would judge
+//! by other rules than the user's, so each is an error until the problem has its own for that job.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
-use super::templates::is_untouched_helper;
-use super::{Workspace, cases, foreign};
+use super::{Workspace, cases, program};
 use crate::base::files::entries;
-use crate::base::text::display;
-use crate::build::scripts;
+use crate::base::text::{self, display};
+use crate::build::{rust, scripts};
 use crate::model::{
-    Bytes, Fault, Folders, Helper, Limits, Manifest, Protocol, Role, Settings, Source,
+    Bytes, Fault, Folders, Group, Helper, Limits, Manifest, Protocol, Role, Settings, Source,
 };
 
 /// Files that may bear a helper's name without being the helper.
 const NO_PROGRAMS: [&str; 6] = ["md", "pdf", "html", "h", "hpp", "sh"];
 
-/// A problem's folder, in which helpers are looked for.
-pub struct Site<'a> {
+/// What other judges call a checker or an interactor: files, less their extension, and folders.
+const CHECKERS: [&str; 8] = [
+    "checker",
+    "check",
+    "chk",
+    "spj",
+    "scorer",
+    "output_validator",
+    "output_validators",
+    "graders",
+];
+const INTERACTORS: [&str; 4] = ["interactor", "interact", "interactive_lib", "manager"];
+
+/// Files that may bear such a name without being a program.
+const DOCUMENTS: [&str; 7] = ["txt", "md", "pdf", "html", "tex", "h", "hpp"];
+
+/// Where other formats keep limits, comparisons and scores.
+const SETTINGS: [&str; 9] = [
+    "problem.yaml",
+    "problem.xml",
+    "info.toml",
+    "task.yaml",
+    "config.yaml",
+    "config.yml",
+    "testdata.yaml",
+    "test_group.yaml",
+    "domjudge-problem.ini",
+];
+
+/// In the order of [`Role::ALL`].
+pub fn find(
+    workspace: &Workspace,
+    folders: &Folders,
+    settings: &Settings,
+) -> Result<[Result<Option<Helper>, Fault>; 5]> {
+    let search = Search { workspace, folders, settings, files: entries(&folders.problem)? };
+    let mut helpers = Role::ALL.map(|role| search.helper(role).map_err(Fault::from));
+    // No judging goes on without the checker, so that is where this fault belongs.
+    if let [Ok(checker), Ok(interactor), ..] = &helpers
+        && let Err(error) = search.refuse_foreign(checker.as_ref(), interactor.is_some())
+    {
+        helpers[Role::Checker as usize] = Err(error.into());
+    }
+    Ok(helpers)
+}
+
+struct Search<'a> {
     workspace: &'a Workspace,
     folders: &'a Folders,
     settings: &'a Settings,
+    /// The names and paths in the problem's folder.
     files: Vec<(String, PathBuf)>,
 }
 
-impl<'a> Site<'a> {
-    pub fn open(
-        workspace: &'a Workspace,
-        folders: &'a Folders,
-        settings: &'a Settings,
-    ) -> Result<Self> {
-        Ok(Self { workspace, folders, settings, files: entries(&folders.problem)? })
-    }
-
-    /// In the order of [`Role::ALL`].
-    pub fn helpers(&self) -> [Result<Option<Helper>, Fault>; 5] {
-        let mut helpers = Role::ALL.map(|role| self.helper(role).map_err(Fault::from));
-        // No judging goes on without the checker, so that is where this doubt belongs.
-        if let [Ok(checker), Ok(interactor), ..] = &helpers
-            && let Err(error) = self.refuse_foreign(checker.as_ref(), interactor.is_some())
-        {
-            helpers[Role::Checker as usize] = Err(error.into());
-        }
-        helpers
-    }
-
-    fn refuse_foreign(&self, checker: Option<&Helper>, has_interactor: bool) -> Result<()> {
-        // A checker that is still as `new` wrote it does no other judge's job.
-        let has_checker = checker.is_some_and(|checker| !checker.source.is_untouched);
-        let mut files: Vec<_> = self.files.iter().map(|(_, path)| path.clone()).collect();
-        files.retain(|file| checker.is_none_or(|checker| *file != checker.source.file));
-        files.extend(cases::other_files(&self.folders.testdata));
-        let extensions = self.workspace.languages.extensions_in_words();
-        let refuse =
-            |role| foreign::refuse_helper(role, &files, &self.folders.problem, &extensions);
-        if has_interactor {
-            ensure!(
-                self.settings.protocol != Some(Protocol::Cms),
-                "protocol = \"cms\" is for a checker alone, but the problem has an interactor"
-            );
-            // Kattis's interactor is its checker too, and testlib's may have one behind it.
-            let may_need_checker = !has_checker && self.settings.protocol != Some(Protocol::Kattis);
-            return if may_need_checker { refuse(Role::Checker) } else { Ok(()) };
-        }
-        refuse(Role::Interactor)?;
-        if !has_checker {
-            refuse(Role::Checker)?;
-            foreign::refuse_settings(&files, self.settings)?;
-        }
-        if checker.is_none() {
-            foreign::refuse_idle_keys(self.settings, &self.folders.problem)?;
-        }
-        Ok(())
-    }
-
+impl Search<'_> {
     fn helper(&self, role: Role) -> Result<Option<Helper>> {
         let Some(path) = self.path(role)? else { return Ok(None) };
         let manifest = match role {
@@ -82,13 +81,14 @@ impl<'a> Site<'a> {
             _ => Manifest::None,
         };
         let mut source = Source { manifest, is_helper: true, ..self.workspace.source(path)? };
-        source.is_untouched = is_untouched_helper(role, path);
+        source.is_untouched = is_untouched(role, path);
         if path.is_dir() {
             // One testlib.h serves all of a problem's helpers.
             source.include_folders.push(self.folders.problem.clone());
         }
         if role == Role::Reference {
-            source = self.workspace.with_extra_sources(source, self.folders, self.settings)?;
+            let languages = &self.workspace.languages;
+            program::add_extras(&mut source, languages, self.folders, self.settings)?;
         }
         let protocol = self.settings.protocol.unwrap_or_default();
         // A shell exits 0 or 1 for many reasons, which only Kattis's codes keep apart from verdicts.
@@ -118,16 +118,16 @@ impl<'a> Site<'a> {
             }
         }
         // A folder beside a helper's file holds that file's modules or data.
-        if usable.iter().any(|path| !path.is_dir() && !is_untouched_helper(role, path)) {
+        if usable.iter().any(|path| !path.is_dir() && !is_untouched(role, path)) {
             usable.retain(|path| !path.is_dir());
         }
         if usable.len() > 1 {
-            usable.retain(|path| !is_untouched_helper(role, path));
+            usable.retain(|path| !is_untouched(role, path));
         }
         match (&usable[..], unusable.first()) {
             ([a, b, ..], _) => bail!("both {} and {} exist; keep one", display(a), display(b)),
             ([path], None) => Ok(Some(path)),
-            ([path], Some(_)) if !is_untouched_helper(role, path) => Ok(Some(path)),
+            ([path], Some(_)) if !is_untouched(role, path) => Ok(Some(path)),
             (_, Some(path)) => {
                 let extensions = languages.extensions_in_words();
                 bail!("{} cannot be run: name it {}{extensions}", display(path), role.name())
@@ -135,6 +135,39 @@ impl<'a> Site<'a> {
             ([], None) => Ok(None),
         }
     }
+
+    fn refuse_foreign(&self, checker: Option<&Helper>, has_interactor: bool) -> Result<()> {
+        // A checker that is still as `new` wrote it does no other judge's job.
+        let has_checker = checker.is_some_and(|checker| !checker.source.is_untouched);
+        let mut files: Vec<_> = self.files.iter().map(|(_, path)| path.clone()).collect();
+        files.retain(|file| checker.is_none_or(|checker| *file != checker.source.file));
+        files.extend(cases::other_files(&self.folders.testdata));
+        let extensions = self.workspace.languages.extensions_in_words();
+        let refuse = |role| refuse_helper(role, &files, &self.folders.problem, &extensions);
+        if has_interactor {
+            ensure!(
+                self.settings.protocol != Some(Protocol::Cms),
+                "protocol = \"cms\" is for a checker alone, but the problem has an interactor"
+            );
+            // Kattis's interactor is its checker too, and testlib's may have one behind it.
+            let may_need_checker = !has_checker && self.settings.protocol != Some(Protocol::Kattis);
+            return if may_need_checker { refuse(Role::Checker) } else { Ok(()) };
+        }
+        refuse(Role::Interactor)?;
+        if !has_checker {
+            refuse(Role::Checker)?;
+            refuse_settings(&files, self.settings)?;
+        }
+        if checker.is_none() {
+            refuse_idle_keys(self.settings, &self.folders.problem)?;
+        }
+        Ok(())
+    }
+}
+
+/// Whether a helper is still as it was made, and so gives way to another file for the same job.
+fn is_untouched(role: Role, file: &Path) -> bool {
+    text::read_to_string(file).is_ok_and(|source| source == rust::helper_template(role))
 }
 
 fn is_meant_for(role: Role, name: &str) -> bool {
@@ -155,6 +188,89 @@ fn limits(settings: &Settings) -> Limits {
         stack: solution.stack.max(Bytes::mib(256)),
         output: solution.output.max(Bytes::mib(1024)),
     }
+}
+
+/// Whether a path in a download seems to be, or to lie in, a checker, an interactor or settings.
+pub fn seems_to_decide_verdicts(path: &str) -> bool {
+    // These judges' packages are not recognised, so their settings turn up only in downloads.
+    const MORE_SETTINGS: [&str; 4] = ["data.yml", "init.yml", "problem.conf", "config.ini"];
+
+    path.to_lowercase().split('/').any(|name| {
+        let (stem, extension) = name.split_once('.').unwrap_or((name, ""));
+        let is_helper = CHECKERS.contains(&stem) || INTERACTORS.contains(&stem);
+        is_helper && !DOCUMENTS.contains(&extension)
+            || SETTINGS.contains(&name)
+            || MORE_SETTINGS.contains(&name)
+    })
+}
+
+/// Fails if one of the files seems to do the job of a helper that the problem lacks.
+fn refuse_helper(role: Role, files: &[PathBuf], folder: &Path, extensions: &str) -> Result<()> {
+    let names: &[&str] = match role {
+        Role::Checker => &CHECKERS,
+        Role::Interactor => &INTERACTORS,
+        _ => return Ok(()),
+    };
+    for path in files {
+        let name = lowercase_name(path);
+        let (stem, extension) = name.split_once('.').unwrap_or((&name, ""));
+        if !names.contains(&stem) || DOCUMENTS.contains(&extension) {
+            continue;
+        }
+        let (role, wanted) = (role.name(), display(&folder.join(role.name())));
+        let protocol = match stem {
+            "output_validator" | "output_validators" => ", and set protocol = \"kattis\"",
+            _ => "",
+        };
+        bail!(
+            "{} looks like the {role}, but is not run under that name: move its source to \
+             {wanted}{extensions} or into the folder {wanted}/{protocol}. If it is no {role}, \
+             rename it",
+            display(path)
+        );
+    }
+    Ok(())
+}
+
+/// Fails if one of the files holds another judge's rules, and `problem.toml` has none of its own.
+fn refuse_settings(files: &[PathBuf], settings: &Settings) -> Result<()> {
+    let says_how_to_judge = settings.compare.is_some()
+        || settings.rule().tolerance.is_some()
+        || !settings.groups.is_empty();
+    let foreign = files.iter().find(|path| SETTINGS.contains(&lowercase_name(path).as_str()));
+    match foreign {
+        Some(path) if !says_how_to_judge => bail!(
+            "{} holds another judge's rules, which are not read from there. Import its package \
+             under a new ID; or copy its limits into {}, and set compare there",
+            display(path),
+            Settings::FILE
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// For a problem with no checker: fails if `problem.toml` speaks of one.
+fn refuse_idle_keys(settings: &Settings, folder: &Path) -> Result<()> {
+    let has_own_args =
+        |group: &Group| group.checker_args.as_ref().is_some_and(|args| !args.is_empty());
+    let keys = [
+        (
+            "checker_args",
+            !settings.checker_args.is_empty() || settings.groups.iter().any(has_own_args),
+        ),
+        ("checker_score", settings.checker_score.is_some()),
+        ("protocol = \"cms\"", settings.protocol == Some(Protocol::Cms)),
+        ("passes", settings.passes.is_some_and(|passes| passes > 1)),
+    ];
+    if let Some((key, _)) = keys.into_iter().find(|&(_, is_set)| is_set) {
+        let file = display(&folder.join(Settings::FILE));
+        bail!("{file} sets {key}, but the problem has no checker; add it, or remove that key");
+    }
+    Ok(())
+}
+
+fn lowercase_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 #[cfg(test)]

@@ -1,42 +1,33 @@
-//! The workspace: its root, and the problem IDs that its folders hold.
+//! Finds, reads and writes problems. [`Workspace::problem`] leads from an ID to a [`Problem`].
 
 mod additions;
 pub mod cases;
-mod config;
 mod draft;
-pub mod foreign;
-pub mod groups;
-mod helpers;
-pub mod init;
-pub mod manifest;
-mod problem;
-mod program_folder;
+pub mod helpers;
+mod program;
 pub mod scaffold;
 mod select;
 pub mod settings;
 mod solution;
-mod source;
-mod started;
 mod submissions;
-mod templates;
 mod toml_table;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, ensure};
 
 pub use additions::Additions;
-pub use cases::{CaseStore, Files, Half, Stored};
+pub use cases::{self as groups, CaseStore, Files, Half, Stored, matching};
 pub use draft::Draft;
-pub use groups::matching;
+pub use helpers as foreign;
 pub use scaffold::Plan;
 pub use select::Choice;
-pub use templates::USERS_TEMPLATE;
+pub use solution::USERS_TEMPLATE;
 
 use crate::base::files::entries;
-use crate::base::text::natural_order;
+use crate::base::text::{display, escape, natural_order};
 use crate::build::{Builder, Languages};
-use crate::model::{Config, Folders};
+use crate::model::{Config, Fault, Folders, Options, Problem, Role, Rule, Settings, Source};
 
 /// The three folders in which a problem may have one of its own.
 #[derive(Clone, Copy)]
@@ -77,7 +68,7 @@ impl Workspace {
     }
 
     pub fn open(root: PathBuf) -> Result<Self> {
-        let config = config::in_folder(&root)?;
+        let config = settings::config(&root)?;
         Ok(Self { root, languages: Languages::of(&config), config })
     }
 
@@ -116,7 +107,7 @@ impl Workspace {
             ids.extend(self.ids_in(place)?);
         }
         for (name, path) in entries(&self.place(Place::Solutions))? {
-            if let Some(id) = self.id_of_solution(&name).filter(|_| path.is_file()) {
+            if let Some(id) = solution::id_of(self, &name).filter(|_| path.is_file()) {
                 ids.push(id.to_owned());
             }
         }
@@ -124,6 +115,83 @@ impl Workspace {
         ids.dedup();
         Ok(ids)
     }
-}
 
-// Reads the user's folders, judges' downloads and the browser's requests into the model.
+    pub fn problem(&self, id: &str, options: &Options) -> Result<Problem> {
+        ensure!(!id.contains('\u{fffd}'), "the name of the folder {id} is not UTF-8; rename it");
+        self.problem_in(id, self.folders(id), options)
+    }
+
+    /// The same for a problem that is not yet in its place.
+    pub fn problem_in(&self, id: &str, folders: Folders, options: &Options) -> Result<Problem> {
+        let settings = settings::in_folder(&folders.problem)?;
+        let file = folders.problem.join(Settings::FILE);
+        let mut warnings = settings::warnings(&settings, &file);
+        let cases = match &settings.missing {
+            Some(what) => Err(anyhow!(
+                "{} says that the problem lacks {}; to judge without that, remove the key missing",
+                display(&file),
+                escape(what)
+            )),
+            None => cases::find(&folders.testdata),
+        };
+        let cases = cases.map_err(Fault::from);
+        let groups = match &cases {
+            Ok(cases) => {
+                cases::in_groups(&file, &settings.groups, cases, &mut warnings).map_err(Fault::from)
+            }
+            // Generated inputs can still be judged, unless part of the problem is missing.
+            Err(_) if settings.groups.is_empty() && settings.missing.is_none() => Ok(Vec::new()),
+            Err(fault) => Err(fault.clone()),
+        };
+        let mut problem = Problem {
+            id: id.to_owned(),
+            limits: settings.limits(),
+            rule: settings.rule(),
+            solution: solution::find(self, &folders, &settings, options).map_err(Fault::from),
+            helpers: helpers::find(self, &folders, &settings)?,
+            cases,
+            groups,
+            warnings,
+            settings,
+            folders,
+        };
+        let Rule { tolerance, ignore_case, .. } = problem.rule;
+        if (tolerance.is_some() || ignore_case) && problem.has(Role::Checker).unwrap_or(false) {
+            let file = display(&file);
+            let warning =
+                format!("{file}: the checker decides, so no tolerance or ignore_case counts");
+            problem.warnings.push(warning);
+        }
+        self.fit_to_machine(&mut problem);
+        Ok(problem)
+    }
+
+    /// Scales the time limits, and tells each source the stack that it will run with.
+    fn fit_to_machine(&self, problem: &mut Problem) {
+        let scale = self.config.time_scale.unwrap_or(1.0);
+        problem.limits.cpu = problem.limits.cpu.mul_f64(scale);
+        if let Ok(Some(solution)) = &mut problem.solution {
+            solution.stack = problem.limits.stack;
+        }
+        for helper in &mut problem.helpers {
+            let Ok(Some(helper)) = helper else { continue };
+            helper.limits.cpu = helper.limits.cpu.mul_f64(scale);
+            helper.source.stack = helper.limits.stack;
+        }
+    }
+
+    /// A problem's `problem.toml` alone.
+    pub fn settings(&self, id: &str) -> Result<Settings> {
+        settings::in_folder(&self.folder(Place::Problems, id))
+    }
+
+    /// A file, or a folder of files, to be built by itself.
+    pub fn source(&self, path: &Path) -> Result<Source> {
+        program::at(&self.languages, path)
+    }
+
+    /// Every solution that a problem has. The crate comes first.
+    pub fn solution_files(&self, folders: &Folders) -> Vec<PathBuf> {
+        solution::files(&self.languages, folders)
+    }
+}

@@ -1,15 +1,17 @@
-//! Makes whatever is missing of a problem's three folders.
+//! Makes whatever is missing of a problem's three folders, such that Cargo accepts the workspace.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::additions::Additions;
-use super::templates::USERS_TEMPLATE;
-use super::{Place, Workspace, manifest};
+use super::solution::{self, USERS_TEMPLATE};
+use super::{Place, Workspace};
+use crate::base::disk::TempDir;
 use crate::base::files::{is_clutter, is_file_name, is_taken};
-use crate::base::text::escape;
-use crate::build::rust;
+use crate::base::text::{display, escape, slug, unused};
+use crate::build::{Package, package_name, rust, shared_crates_in};
 use crate::model::{Options, Role, Settings};
 
 /// What a problem is to have.
@@ -42,12 +44,12 @@ pub fn make(workspace: &Workspace, id: &str, plan: &Plan) -> Result<Scaffold> {
             let plan = Plan { language: Some(rust::NAME), ..*plan };
             add_solution(workspace, id, &plan, &mut additions)?;
         }
-        additions.file(&cargo_toml, manifest::new(workspace, id)?.as_bytes())?;
+        additions.file(&cargo_toml, new_manifest(workspace, id)?.as_bytes())?;
     }
 
     let problem_toml = folders.problem.join(Settings::FILE);
     additions.file_if_missing(&folders.problem.join("README.md"), &readme(id, settings))?;
-    additions.file_if_missing(&problem_toml, &crate::workspace::settings::text(settings)?)?;
+    additions.file_if_missing(&problem_toml, &super::settings::text(settings)?)?;
     if !helpers.is_empty() {
         let problem = workspace.problem(id, &Options::default())?;
         for &role in helpers {
@@ -83,13 +85,13 @@ fn add_solution(
         id != USERS_TEMPLATE || name == rust::NAME,
         "{id:?} cannot be a problem's ID in {name}"
     );
-    let file = workspace.solution_file(&folders, language);
+    let file = solution::file(&folders, language);
     if !is_taken(&file) {
         // A problem.toml that is there is kept, so its files are those that will be judged.
         let stored = workspace.settings(id).unwrap_or_default();
         let settings = if stored == Settings::default() { plan.settings } else { &stored };
         let is_interactive = plan.helpers.contains(&Role::Interactor);
-        let source = workspace.new_solution(language, id, settings, is_interactive)?;
+        let source = solution::template(workspace, language, id, settings, is_interactive)?;
         additions.file(&file, source.as_bytes())?;
     }
     Ok(file)
@@ -114,4 +116,88 @@ fn readme(id: &str, settings: &Settings) -> String {
     let title = escape(settings.title.as_deref().unwrap_or(id));
     let link = settings.url.as_ref().map(|url| format!("{}\n\n", escape(url))).unwrap_or_default();
     format!("# {title}\n\n{link}## Statement\n\n## Idea\n\n## Cost\n")
+}
+
+/// The manifest for a solution whose file exists. It inherits the workspace's crates that the
+/// file uses. The package's name has a prefix because Cargo refuses `1000` and `build`.
+fn new_manifest(workspace: &Workspace, id: &str) -> Result<String> {
+    let taken: Vec<_> = other_packages(workspace, id)?.iter().map(|name| slug(name)).collect();
+    let name = unused(&slug(&format!("solution {id}")), |name| taken.iter().any(|t| t == name));
+    let crates = shared_crates_in(&workspace.builder(), &workspace.folders(id).rust_solution())?;
+    let package = format!(
+        "[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\npublish = false\n"
+    );
+    Ok(if crates.is_empty() { package } else { inheriting(&package, &crates) })
+}
+
+/// Adds the workspace's crates that the solution has come to use. Returns those that were added.
+pub fn add_crates(workspace: &Workspace, id: &str) -> Result<Vec<String>> {
+    let folders = workspace.folders(id);
+    let file = folders.solution.join("Cargo.toml");
+    // One that cannot be read is reported by `check_manifest`.
+    let (true, Ok(package)) = (file.exists(), Package::read(&folders.solution, &workspace.root))
+    else {
+        return Ok(Vec::new());
+    };
+    let mut crates = shared_crates_in(&workspace.builder(), &folders.rust_solution())?;
+    crates.retain(|name| !package.crates.contains(name));
+    if !crates.is_empty() {
+        let new = inheriting(&fs::read_to_string(&file)?, &crates);
+        let (name, lines) = (display(&file), inheriting("", &crates));
+        ensure!(new.parse::<toml::Table>().is_ok(), "add this to {name}:{lines}");
+        replace(&file, &new)?;
+    }
+    Ok(crates)
+}
+
+/// The manifest with a line `NAME.workspace = true` for each crate. Every other line stays.
+fn inheriting(manifest: &str, crates: &[String]) -> String {
+    const HEADING: &str = "[dependencies]";
+
+    let added: String = crates.iter().map(|name| format!("{name}.workspace = true\n")).collect();
+    let mut lines: Vec<_> = manifest.split_inclusive('\n').collect();
+    match lines.iter().position(|line| line.starts_with(HEADING) && line.ends_with('\n')) {
+        Some(heading) => lines.insert(heading + 1, &added),
+        None => lines.extend(["\n", HEADING, "\n", &added]),
+    }
+    lines.concat()
+}
+
+/// A manifest is the only file of the user's that is ever changed.
+fn replace(manifest: &Path, text: &str) -> Result<()> {
+    let file = manifest.canonicalize()?;
+    TempDir::place(&file, |draft| {
+        fs::write(draft, text)?;
+        fs::set_permissions(draft, file.metadata()?.permissions())
+    })
+}
+
+/// Fails if a manifest that the user wrote or copied has a name that Cargo refuses.
+pub fn check_manifest(workspace: &Workspace, id: &str) -> Result<()> {
+    let folder = workspace.folder(Place::Solutions, id);
+    if !folder.is_dir() {
+        return Ok(());
+    }
+    let cause = match package_name(&folder) {
+        None => "it is not TOML, or names no package".into(),
+        Some(name) if other_packages(workspace, id)?.contains(&name) => {
+            format!("another solution's package is also called {name}")
+        }
+        Some(name)
+            if name.starts_with(|c: char| c.is_ascii_digit())
+                || ["build", "deps", "examples", "incremental"].contains(&&*name) =>
+        {
+            format!("a package cannot be called {name}")
+        }
+        Some(_) => return Ok(()),
+    };
+    let file = display(&folder.join("Cargo.toml"));
+    bail!("Cargo refuses {file}: {cause}; mend it, or delete it and run this again")
+}
+
+/// The names of the other solutions' packages.
+fn other_packages(workspace: &Workspace, id: &str) -> Result<Vec<String>> {
+    let others = workspace.ids_in(Place::Solutions)?.into_iter().filter(|other| other != id);
+    let folders = others.map(|other| workspace.folder(Place::Solutions, &other));
+    Ok(folders.filter_map(|folder| package_name(&folder)).collect())
 }

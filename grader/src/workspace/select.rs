@@ -1,12 +1,14 @@
-//! From what the user typed, or where they stand, to problem IDs.
+//! From what the user typed, where they stand or what they saved last, to problem IDs.
 
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Place, Workspace};
+use super::{Place, Workspace, solution};
+use crate::base::files::{is_clutter, walk};
 use crate::base::text::{natural_order, nearest, some_of};
-use crate::model::{Advice, Fault};
+use crate::model::{Advice, Fault, Options};
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
 
@@ -93,8 +95,37 @@ impl Workspace {
             parent.is_some() && places.contains(&parent)
         })?;
         let name = folder.file_name()?.to_string_lossy();
-        let of_solution = self.id_of_solution(&name).filter(|_| !folder.is_dir());
+        let of_solution = solution::id_of(self, &name).filter(|_| !folder.is_dir());
         Some(of_solution.unwrap_or(&name).to_owned())
+    }
+
+    /// Whether the problem has a solution, and it is still as `new` wrote it.
+    pub fn is_not_started(&self, id: &str) -> bool {
+        let settings = self.settings(id).unwrap_or_default();
+        let solution = solution::find(self, &self.folders(id), &settings, &Options::default());
+        solution.is_ok_and(|solution| solution.is_some_and(|source| source.is_untouched))
+    }
+
+    /// Of the problems that are started, the one whose solution was saved last.
+    pub fn saved_last<'a>(&self, ids: &'a [String]) -> Option<&'a String> {
+        let with_time = |id: &'a String| Some((self.time_of_save(id)?, id));
+        let mut saves: Vec<_> = ids.iter().filter_map(with_time).collect();
+        saves.sort();
+        saves.into_iter().rev().map(|(_, id)| id).find(|id| !self.is_not_started(id))
+    }
+
+    /// A crate's modules count too.
+    fn time_of_save(&self, id: &str) -> Option<SystemTime> {
+        let folders = self.folders(id);
+        // A lone file, such as a Python module beside the solutions, is no problem to work on.
+        if Place::ALL.iter().all(|&place| !self.folder(place, id).is_dir()) {
+            return None;
+        }
+        let mut files = self.solution_files(&folders);
+        let sources = folders.solution.join("src");
+        let modules = walk(&sources, |name| !is_clutter(name)).flatten();
+        files.extend(modules.map(|module| module.into_path()));
+        files.iter().filter_map(|file| file.metadata().ok()?.modified().ok()).max()
     }
 }
 

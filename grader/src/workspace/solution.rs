@@ -1,75 +1,78 @@
-//! Finds a problem's solution: the crate `solutions/ID/`, or a file such as `solutions/ID.cpp`.
+//! A problem's solution: the crate `solutions/ID/`, or a file such as `solutions/ID.cpp`.
+//!
+//! One that is still as `new` wrote it is called untouched, and gives way to one that is written.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::Workspace;
-use super::templates::USERS_TEMPLATE;
+use super::{Place, Workspace, program};
 use crate::base::files::is_taken;
-use crate::base::text::display;
-use crate::build::{Language, rust};
-use crate::model::{Folders, Options, Settings, Source};
+use crate::base::text::{self, display, escape};
+use crate::build::{Language, Languages, Streams, TITLE, rust};
+use crate::model::{Folders, Manifest, Options, Settings, Source};
 
-impl Workspace {
-    /// The ID of the problem whose solution a file in `solutions/` is, by its name.
-    pub(super) fn id_of_solution<'a>(&self, name: &'a str) -> Option<&'a str> {
-        let (id, extension) = name.rsplit_once('.')?;
-        let language = self.languages.with_extension(extension)?;
-        (language.name() != rust::NAME && id != USERS_TEMPLATE).then_some(id)
+/// `solutions/template.EXT` is what a new solution starts as, and no problem's solution.
+pub const USERS_TEMPLATE: &str = "template";
+
+/// The one that is graded.
+pub fn find(
+    workspace: &Workspace,
+    folders: &Folders,
+    settings: &Settings,
+    options: &Options,
+) -> Result<Option<Source>> {
+    let source_at = |file| {
+        let mut source = as_solution(workspace.source(file)?, folders, options);
+        program::add_extras(&mut source, &workspace.languages, folders, settings).map(|()| source)
+    };
+    if let Some(file) = &options.solution_override {
+        return source_at(file).map(Some);
     }
+    let files = files(&workspace.languages, folders).into_iter();
+    let (untouched, written): (Vec<_>, Vec<_>) =
+        files.partition(|file| is_untouched(workspace, file, settings));
 
-    /// Where a problem's solution in this language is, or would be made.
-    pub fn solution_file(&self, folders: &Folders, language: &dyn Language) -> PathBuf {
-        let mut files = places(folders, language);
-        files.swap_remove(files.iter().position(|file| is_there(file)).unwrap_or(0))
+    // Of untouched ones, the user means the one that was made last.
+    let modified = |file: &&PathBuf| file.metadata().and_then(|data| data.modified()).ok();
+    let Some(file) = written.first().or(untouched.iter().max_by_key(modified)) else {
+        return Ok(None);
+    };
+    let passed_over = written.get(1..).unwrap_or_default().to_vec();
+    if let Some(other) = passed_over.first()
+        && *file != folders.rust_solution()
+    {
+        bail!("both {} and {} are solutions; keep one", display(file), display(other));
     }
+    let source = source_at(file)?;
+    Ok(Some(Source { is_untouched: written.is_empty(), passed_over, ..source }))
+}
 
-    /// Every solution that a problem has. The crate comes first.
-    pub fn solution_files(&self, folders: &Folders) -> Vec<PathBuf> {
-        let files = self.languages.all().flat_map(|language| places(folders, language));
-        files.filter(|file| is_there(file)).collect()
-    }
+/// A program that tries to solve the problem is built as its solution is.
+pub fn as_solution(source: Source, folders: &Folders, options: &Options) -> Source {
+    Source { manifest: Manifest::In(folders.solution.clone()), debug: options.debug, ..source }
+}
 
-    /// The one that is graded. What the user wrote comes before what is untouched.
-    pub(super) fn solution(
-        &self,
-        folders: &Folders,
-        settings: &Settings,
-        options: &Options,
-    ) -> Result<Option<Source>> {
-        let runnable = |file| {
-            self.with_extra_sources(
-                self.solution_source(folders, file, options)?,
-                folders,
-                settings,
-            )
-        };
-        if let Some(file) = &options.solution_override {
-            return runnable(file).map(Some);
-        }
-        let files = self.solution_files(folders).into_iter();
-        let (untouched, written): (Vec<_>, Vec<_>) =
-            files.partition(|file| self.is_untouched(file, settings));
+/// The ID of the problem whose solution a file in `solutions/` is, by its name.
+pub fn id_of<'a>(workspace: &Workspace, name: &'a str) -> Option<&'a str> {
+    let (id, extension) = name.rsplit_once('.')?;
+    let language = workspace.languages.with_extension(extension)?;
+    (language.name() != rust::NAME && id != USERS_TEMPLATE).then_some(id)
+}
 
-        // Of untouched ones, the user means the one that was made last.
-        let modified = |file: &&PathBuf| file.metadata().and_then(|data| data.modified()).ok();
-        let Some(file) = written.first().or(untouched.iter().max_by_key(modified)) else {
-            return Ok(None);
-        };
-        let passed_over = written.get(1..).unwrap_or_default().to_vec();
-        if let Some(other) = passed_over.first()
-            && *file != folders.rust_solution()
-        {
-            bail!("both {} and {} are solutions; keep one", display(file), display(other));
-        }
-        let source = runnable(file)?;
-        Ok(Some(Source { is_untouched: written.is_empty(), passed_over, ..source }))
-    }
+pub fn files(languages: &Languages, folders: &Folders) -> Vec<PathBuf> {
+    let files = languages.all().flat_map(|language| possible_files(folders, language));
+    files.filter(|file| is_there(file)).collect()
+}
+
+/// Where a problem's solution in this language is, or would be made.
+pub fn file(folders: &Folders, language: &dyn Language) -> PathBuf {
+    let mut files = possible_files(folders, language);
+    files.swap_remove(files.iter().position(|file| is_there(file)).unwrap_or(0))
 }
 
 /// The paths that a solution in this language may have, the usual one first.
-fn places(folders: &Folders, language: &dyn Language) -> Vec<PathBuf> {
+fn possible_files(folders: &Folders, language: &dyn Language) -> Vec<PathBuf> {
     if language.name() == rust::NAME {
         return vec![folders.rust_solution()];
     }
@@ -86,4 +89,56 @@ fn is_there(file: &Path) -> bool {
     } else {
         is_taken(file) && !file.is_dir() && file.file_stem().is_some_and(|id| id != USERS_TEMPLATE)
     }
+}
+
+/// The text of a new solution.
+pub fn template(
+    workspace: &Workspace,
+    language: &dyn Language,
+    id: &str,
+    settings: &Settings,
+    is_interactive: bool,
+) -> Result<String> {
+    if let Some(template) = users_template(workspace, language) {
+        return text::read_to_string(&template);
+    }
+    let streams = if is_interactive { Streams::Dialogue } else { files_of(settings) };
+    let title = settings.title.as_deref().unwrap_or(id);
+    let link = settings.url.as_ref().map(|url| format!(": {url}")).unwrap_or_default();
+    let heading = escape(format!("{title}{link}"));
+    Ok(language.template(streams).replacen(TITLE, heading.trim(), 1))
+}
+
+/// Whether a solution is still as it was made. One that cannot be read is not.
+fn is_untouched(workspace: &Workspace, solution: &Path, settings: &Settings) -> bool {
+    let Ok(language) = workspace.languages.of_file(solution) else { return false };
+    let Ok(source) = text::read_to_string(solution) else { return false };
+    // The problem may have been given its files' names since.
+    let plain = Streams::Files { input: None, output: None };
+    let mut all_streams = [files_of(settings), plain, Streams::Dialogue].into_iter();
+    if all_streams.any(|streams| is_made_from(&language.template(streams), &source)) {
+        return true;
+    }
+    let template = users_template(workspace, language);
+    template.is_some_and(|file| text::read_to_string(&file).is_ok_and(|text| text == source))
+}
+
+fn users_template(workspace: &Workspace, language: &dyn Language) -> Option<PathBuf> {
+    let stem = workspace.place(Place::Solutions).join(USERS_TEMPLATE);
+    let mut files = language.extensions().into_iter().map(|end| stem.with_extension(end));
+    files.find(|file| is_taken(file))
+}
+
+fn files_of(settings: &Settings) -> Streams<'_> {
+    Streams::Files {
+        input: settings.input_file.as_deref(),
+        output: settings.output_file.as_deref(),
+    }
+}
+
+/// Any title will do, as the problem's may have changed since.
+fn is_made_from(template: &str, source: &str) -> bool {
+    let Some((before, after)) = template.split_once(TITLE) else { return template == source };
+    let title = source.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
+    title.is_some_and(|title| !title.contains('\n'))
 }

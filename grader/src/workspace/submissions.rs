@@ -1,4 +1,4 @@
-//! Finds a problem's submissions, and what each must get.
+//! Finds a problem's submissions, and reads and writes what each must get.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -7,8 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use toml::Value;
 use toml::de::DeValue;
 
-use super::Workspace;
 use super::toml_table::{self, Table, number, string, words};
+use super::{Workspace, program, solution};
 use crate::base::files::{entries, is_taken};
 use crate::base::text::{display, escape};
 use crate::model::{
@@ -52,14 +52,15 @@ impl Workspace {
         options: &Options,
     ) -> Result<Result<Source, String>> {
         let path = problem.folders.problem.join(FOLDER).join(&submission.name);
-        let source = match self.solution_source(&problem.folders, &path, options) {
-            Ok(source) => source,
+        let mut source = match self.source(&path) {
+            Ok(source) => solution::as_solution(source, &problem.folders, options),
             Err(error) if path.is_dir() => return Ok(Err(error.to_string())),
             Err(_) => return Ok(Err(Submission::NOT_SET_UP.into())),
         };
         let own = submission.extra_sources.as_ref().unwrap_or(&problem.settings.extra_sources);
         let settings = Settings { extra_sources: own.clone(), ..problem.settings.clone() };
-        self.with_extra_sources(source, &problem.folders, &settings).map(Ok)
+        program::add_extras(&mut source, &self.languages, &problem.folders, &settings)?;
+        Ok(Ok(source))
     }
 }
 
@@ -126,8 +127,7 @@ fn score(value: &DeValue) -> Result<Score> {
     Ok(Score::Between(least, most))
 }
 
-// Writes `submissions/expected.toml`.
-
+/// The text of `submissions/expected.toml`.
 pub fn text(submissions: &[Submission]) -> String {
     let mut text =
         "# What these submissions must get, in place of what their folders ask.\n".to_owned();
@@ -138,16 +138,11 @@ pub fn text(submissions: &[Submission]) -> String {
                 Score::Between(least, most) => Value::from(vec![least, most]),
                 Score::Partial => Value::from("partial"),
             });
+            let extra_sources = submission.extra_sources.clone().filter(|_| index == 0);
             let keys = [
                 ("name", Some(submission.name.as_str().into())),
-                (
-                    "extra_sources",
-                    submission.extra_sources.clone().filter(|_| index == 0).map(Value::from),
-                ),
-                (
-                    "cases",
-                    (!expectation.cases.is_empty()).then(|| expectation.cases.clone().into()),
-                ),
+                ("extra_sources", extra_sources.map(Value::from)),
+                ("cases", list(&expectation.cases)),
                 ("verdict", list(&expectation.verdict)),
                 ("allowed", list(&expectation.allowed)),
                 ("required", list(&expectation.required)),
@@ -163,7 +158,7 @@ pub fn text(submissions: &[Submission]) -> String {
     text
 }
 
-fn list(verdicts: &[Verdict]) -> Option<Value> {
-    let names: Vec<String> = verdicts.iter().map(Verdict::to_string).collect();
-    (!names.is_empty()).then(|| names.into())
+fn list(items: &[impl ToString]) -> Option<Value> {
+    let words: Vec<String> = items.iter().map(ToString::to_string).collect();
+    (!words.is_empty()).then(|| words.into())
 }
