@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::cache::{Inputs, Kind, Origin, Slot};
+use super::cache::{InputKind, Inputs, Kind, Slot};
 use super::tool::{self, values_of};
-use super::{Builder, Built, Crash, Invocation, Language, Streams};
+use super::{Builder, Built, Crash, Invocation, Language, Streams, crash};
 use crate::base::files::Stamp;
-use crate::base::text::{clip, escape, readable};
+use crate::base::text::{escape, readable};
 use crate::model::{Config, CustomLanguage, Fault, Source};
 use crate::run::Outcome;
 
@@ -58,12 +58,12 @@ impl Language for CustomLanguage {
                 slot.writing(fs::copy(file, folder.join(file.file_name().unwrap_or_default())))?;
             }
             slot.writing(fs::copy(&source.file, self.copy_in(folder, source)))?;
-            source.files().for_each(|file| inputs.add(file, Origin::Own));
+            source.files().for_each(|file| inputs.add(file, InputKind::Own));
             for path in self.build.iter().flatten().filter_map(|word| path_in(root, word)) {
-                inputs.add_all_at(&path, Origin::Library);
+                inputs.add_all_at(&path, InputKind::Library);
             }
             for path in self.build.iter().flat_map(|build| outside_paths(build)) {
-                inputs.add_all_at(&path, Origin::System);
+                inputs.add_all_at(&path, InputKind::System);
             }
             self.compile(builder, source, folder)?;
             Ok(inputs)
@@ -72,28 +72,9 @@ impl Language for CustomLanguage {
         Ok(Built { argv, ..entry.built(source) })
     }
 
-    /// Only Node and the JVM are known. That serves Java, Kotlin and Scala.
     fn crash(&self, outcome: &Outcome, _: &str) -> Option<Crash> {
-        let stderr = outcome.stderr.head() + "\n" + &outcome.stderr.tail();
-        let exception = jvm_exception(&stderr).or_else(|| node_exception(&stderr))?;
-        if exception.starts_with("java.lang.OutOfMemoryError") {
-            return Some(Crash::AllocationRefused);
-        }
-        Some(Crash::Uncaught(format!("threw {}", clip(exception, 300))))
+        crash::custom(outcome)
     }
-}
-
-fn jvm_exception(stderr: &str) -> Option<&str> {
-    let (_, report) = stderr.split_once("Exception in thread \"")?;
-    let (_, exception) = report.lines().next()?.split_once("\" ")?;
-    Some(exception)
-}
-
-/// Node marks the place with a caret, names the exception, and signs off with its version.
-fn node_exception(stderr: &str) -> Option<&str> {
-    let (report, _) = stderr.split_once("\nNode.js v")?;
-    let after_place = report.rsplit_once("^\n").map_or(report, |(_, rest)| rest);
-    after_place.lines().find(|line| !line.is_empty())
 }
 
 impl CustomLanguage {
@@ -108,13 +89,14 @@ impl CustomLanguage {
         let Some(build) = &self.build else { return Ok(()) };
         let mut compiler = Invocation::of(self.filled_in(build, builder.root, folder, source));
         compiler.folder = Some(folder.to_owned());
-        let said = compiler.run(builder);
-        let said = said.with_context(|| format!("languages.{} in {}", self.name, Config::FILE))?;
+        let output = compiler.run(builder);
+        let output =
+            output.with_context(|| format!("languages.{} in {}", self.name, Config::FILE))?;
 
         // Some compilers complain on stdout. All name the copy, and the user knows the original.
         let copy = escape(self.copy_in(folder, source).as_os_str().as_encoded_bytes());
-        said.compiled(&source.file, |stderr| {
-            let messages = format!("{}\n{stderr}", readable(&said.stdout));
+        output.compiled(&source.file, |stderr| {
+            let messages = format!("{}\n{stderr}", readable(&output.stdout));
             messages.replace(&copy, &builder.name_of(source))
         })
     }

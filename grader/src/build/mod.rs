@@ -1,48 +1,119 @@
-//! Turns a source into a program that can be started. How a language is built and how it crashes
-//! is in its own file or folder, behind [`Language`].
+//! Turns a source into a program that can be started.
+//!
+//! [`Builder::build`] hands the source to its [`Language`]. That finds its compiler (`tool`), and
+//! runs it only if the `cache` has no program made from the same files in the same way.
 
-mod builder;
-mod c_family;
+mod c;
 mod cache;
+mod crash;
 mod custom;
-mod invocation;
-mod languages;
-mod overhead;
 pub mod python;
 pub mod rust;
 pub mod scripts;
-mod stack;
 mod tool;
-mod trace;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
-pub use builder::{Builder, without_definitions};
-pub use c_family::{HEADER_EXTENSIONS, compiler as c_compiler};
+use anyhow::{Context, Result};
+
+pub use c::{HEADER_EXTENSIONS, compiler as c_compiler};
 pub use cache::Rules;
-pub use invocation::Invocation;
-pub use languages::Languages;
+pub use crash::{Crash, last_words};
 pub use rust::{Package, package_name, shared_crates_in};
-pub use trace::last_words;
+pub use tool::Invocation;
 
-use crate::model::{Bytes, Fault, Source};
+use crate::base::text::{self, display, escape};
+use crate::model::{Bytes, Config, Fault, Limits, Source};
 use crate::run::Outcome;
-use overhead::Overhead;
+use c::CFamily;
+use cache::Leases;
+use python::Python;
+use rust::Rust;
+use scripts::Scripts;
 
-/// Stands for the problem's title in a template.
-pub const TITLE: &str = "{{title}}";
+/// What every language builds with: the workspace's root, its flags and its cache.
+pub struct Builder<'a> {
+    /// Compilers run here, so that messages and panics name short paths.
+    pub root: &'a Path,
+    /// Where builds are kept.
+    pub cache: PathBuf,
+    pub languages: &'a Languages,
+    config: &'a Config,
+    leases: Leases,
+}
 
-/// How a solution reads and writes.
-#[derive(Clone, Copy)]
-pub enum Streams<'a> {
-    /// Through the files with these names, or else stdin and stdout.
-    Files {
-        input: Option<&'a str>,
-        output: Option<&'a str>,
-    },
-    Dialogue,
+impl<'a> Builder<'a> {
+    pub fn new(
+        root: &'a Path,
+        cache: PathBuf,
+        config: &'a Config,
+        languages: &'a Languages,
+    ) -> Self {
+        let leases = Leases::new(&cache);
+        Self { root, cache, languages, config, leases }
+    }
+
+    /// Fails with CE where the source is at fault, and with FAIL otherwise. The program stays in
+    /// the cache for as long as the builder lives.
+    pub fn build(&self, source: &Source) -> Result<Program, Fault> {
+        let language = self.languages.of_source(source)?;
+        for file in source.files() {
+            text::open(file)?;
+        }
+        let built = language.build(self, source)?;
+        let language = Runtime { language, file: self.name_of(source) };
+        Ok(Program { source: source.clone(), built, language })
+    }
+
+    /// Whether this machine has the compiler or interpreter for a source.
+    pub fn is_set_up(&self, source: &Source) -> bool {
+        self.languages.of_source(source).is_ok_and(|language| language.is_set_up(self))
+    }
+
+    /// This folder is searched after the standard library, or the problem `queue` would hide part
+    /// of that library from the others.
+    pub fn is_solutions(&self, folder: &Path) -> bool {
+        folder == self.root.join("solutions")
+    }
+
+    /// What `grader.toml` adds to the usual flags.
+    fn users_flags(&self, source: &Source) -> Vec<OsString> {
+        let Some(flags) = self.config.flags.get(&source.language) else { return Vec::new() };
+        let flags: Vec<_> = flags.for_build(source.debug).map(OsString::from).collect();
+        if source.is_alone { without_definitions(&flags) } else { flags }
+    }
+
+    /// A path as a compiler is given it.
+    fn short<'p>(&self, path: &'p Path) -> &'p Path {
+        let short = path.strip_prefix(self.root).unwrap_or(path);
+        let looks_like_a_flag = short.as_os_str().as_encoded_bytes().starts_with(b"-");
+        if looks_like_a_flag || short.as_os_str().is_empty() { path } else { short }
+    }
+
+    /// A source's file as a compiler's messages name it.
+    fn name_of(&self, source: &Source) -> String {
+        escape(self.short(&source.file).as_os_str().as_encoded_bytes())
+    }
+}
+
+/// The flags less those that define a name, such as `-DLOCAL` and `--cfg local`. A judge lacks them.
+pub fn without_definitions(flags: &[OsString]) -> Vec<OsString> {
+    let mut kept = Vec::new();
+    let mut flags = flags.iter();
+    while let Some(flag) = flags.next() {
+        let text = flag.to_string_lossy();
+        match ["-D", "-U", "--cfg"].iter().find_map(|name| text.strip_prefix(name)) {
+            // CMS defines this one.
+            Some("EVAL") => kept.push(flag.clone()),
+            Some("") => _ = flags.next(),
+            Some(_) => {}
+            None => kept.push(flag.clone()),
+        }
+    }
+    kept
 }
 
 pub trait Language: Send + Sync {
@@ -65,16 +136,72 @@ pub trait Language: Send + Sync {
     fn crash(&self, outcome: &Outcome, file: &str) -> Option<Crash>;
 }
 
-/// What a language's runtime says of a program's end.
-#[derive(PartialEq)]
-pub enum Crash {
-    StackOverflow,
-    AllocationRefused,
-    FileTooLarge,
-    /// A panic or an exception, in words that can follow the program's name.
-    Error(String),
-    /// The same, where the runtime then exits with a code that the program might have chosen.
-    Uncaught(String),
+/// The languages of a workspace: those built in, and the user's own.
+pub struct Languages(Vec<Arc<dyn Language>>);
+
+impl Languages {
+    pub fn of(config: &Config) -> Self {
+        let mut all: Vec<Arc<dyn Language>> =
+            vec![Arc::new(Rust), Arc::new(CFamily::Cpp), Arc::new(CFamily::C), Arc::new(Python)];
+        for language in &config.custom_languages {
+            all.push(Arc::new(language.clone()));
+        }
+        Self(all)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &dyn Language> {
+        self.0.iter().map(Arc::as_ref)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|language| language.name())
+    }
+
+    pub fn named(&self, name: &str) -> Result<&Arc<dyn Language>> {
+        self.0.iter().find(|language| language.name() == name).with_context(|| {
+            let names: Vec<_> = self.names().collect();
+            format!("there is no language {}; there are {}", escape(name), names.join(", "))
+        })
+    }
+
+    fn of_source(&self, source: &Source) -> Result<Arc<dyn Language>> {
+        match source.language.as_str() {
+            scripts::NAME => Ok(Arc::new(Scripts)),
+            name => self.named(name).cloned(),
+        }
+    }
+
+    pub fn with_extension(&self, extension: &str) -> Option<&dyn Language> {
+        self.0.iter().find(|language| language.extensions().contains(&extension)).map(Arc::as_ref)
+    }
+
+    pub fn of_file(&self, file: &Path) -> Result<&dyn Language> {
+        let extension = file.extension().and_then(|end| end.to_str()).unwrap_or_default();
+        let unknown = || format!("{} is not a {} file", display(file), self.extensions_in_words());
+        self.with_extension(extension).with_context(unknown)
+    }
+
+    /// `.rs, .cpp, .c or .py`
+    pub fn extensions_in_words(&self) -> String {
+        let usual = self.0.iter().map(|language| format!(".{}", language.extensions()[0]));
+        let mut usual: Vec<_> = usual.collect();
+        let last = usual.pop().unwrap_or_default();
+        format!("{} or {last}", usual.join(", "))
+    }
+}
+
+/// Stands for the problem's title in a template.
+pub const TITLE: &str = "{{title}}";
+
+/// How a solution reads and writes.
+#[derive(Clone, Copy)]
+pub enum Streams<'a> {
+    /// Through the files with these names, or else stdin and stdout.
+    Files {
+        input: Option<&'a str>,
+        output: Option<&'a str>,
+    },
+    Dialogue,
 }
 
 /// Variables to set for a program.
@@ -102,7 +229,7 @@ pub struct Program {
     pub language: Runtime,
 }
 
-/// A language, as it speaks of one program.
+/// Reads one program's crashes.
 pub struct Runtime {
     language: Arc<dyn Language>,
     file: String,
@@ -111,5 +238,67 @@ pub struct Runtime {
 impl Runtime {
     pub fn crash(&self, outcome: &Outcome) -> Option<Crash> {
         self.language.crash(outcome, &self.file)
+    }
+}
+
+/// What a debug build may use beyond the limits, so that its checks never cause TLE or MLE.
+#[derive(Clone, Copy, Default)]
+enum Overhead {
+    #[default]
+    None,
+    /// Assertions, overflow checks and a backtrace.
+    Checks,
+    /// A check of each access, and guard zones around each object.
+    Sanitizers,
+}
+
+impl Program {
+    /// The limits to run it under, where a judge's build would have these.
+    pub fn allowance(&self, limits: Limits) -> Limits {
+        /// To start a sanitizer, or to look up the names in a backtrace.
+        const TIME_TO_REPORT: Duration = Duration::from_secs(1);
+
+        let (time_factor, memory_factor, more_memory) = match self.built.overhead {
+            Overhead::None => return limits,
+            Overhead::Checks => (3, 1, Bytes::mib(128)),
+            Overhead::Sanitizers => (20, 4, Bytes::mib(256)),
+        };
+        Limits {
+            cpu: limits.cpu * time_factor + TIME_TO_REPORT,
+            memory: Bytes(limits.memory.0 * memory_factor + more_memory.0),
+            stack: Bytes(limits.stack.0 * memory_factor),
+            ..limits
+        }
+    }
+}
+
+/// The stack to link a program with, on a system where the linker sets its size.
+///
+/// macOS caps a stack's limit at 64 MiB, but gives a program the size that it was linked with.
+fn linked_stack(os: &str, wanted: Bytes) -> Option<Bytes> {
+    /// The most that Apple's linker takes on every processor.
+    const LARGEST: Bytes = Bytes::mib(512);
+
+    // The size must be a whole number of pages.
+    let whole = Bytes(wanted.0.next_multiple_of(Bytes::mib(1).0));
+    (os == "macos").then_some(whole.min(LARGEST))
+}
+
+/// For the C compiler that drives the linker.
+fn stack_flag(stack: Bytes) -> String {
+    format!("-Wl,-stack_size,{:#x}", stack.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_macos_links_with_a_stack_and_of_at_most_512_mib() {
+        let flag_for = |os, wanted| linked_stack(os, wanted).map(stack_flag);
+        assert_eq!(flag_for("linux", Bytes::mib(256)), None);
+        assert_eq!(flag_for("macos", Bytes::mib(256)).unwrap(), "-Wl,-stack_size,0x10000000");
+        assert_eq!(flag_for("macos", Bytes::mib(2048)).unwrap(), "-Wl,-stack_size,0x20000000");
+        assert_eq!(flag_for("macos", Bytes(1000)).unwrap(), "-Wl,-stack_size,0x100000");
     }
 }

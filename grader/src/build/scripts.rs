@@ -9,7 +9,7 @@ use std::path::Path;
 
 use anyhow::anyhow;
 
-use super::cache::{Inputs, Kind, Origin, Slot};
+use super::cache::{InputKind, Inputs, Kind, Slot};
 use super::{Builder, Built, Crash, Invocation, Language, Streams};
 use crate::base::text::display;
 use crate::model::{Fault, Source};
@@ -47,7 +47,7 @@ impl Language for Scripts {
             for file in source.files() {
                 let name = file.strip_prefix(original).unwrap_or(file);
                 slot.writing(copy_as_program(file, &folder.join(name)))?;
-                inputs.add(file, Origin::Own);
+                inputs.add(file, InputKind::Own);
             }
             if folder.join(BUILD).is_file() {
                 let mut build = Invocation::of(command(&folder.join(BUILD)));

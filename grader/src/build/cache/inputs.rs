@@ -1,20 +1,23 @@
 //! All that a build depends on besides its recipe: files and environment variables.
+//!
+//! Most come from the list that a compiler writes of what it read: see [`Rules`].
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 use crate::base::text::display;
 use crate::base::{digest, files};
 
 /// Why a file matters. Of two reasons, the earlier one counts.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Origin {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum InputKind {
     /// The source, or a file of the user's that it names.
     Own,
     /// Another file of the user's, such as part of a crate.
@@ -24,14 +27,6 @@ pub enum Origin {
     /// It was not read, and may not exist. If it changed or appeared, it might be read.
     Possible,
 }
-
-const TAGS: [(u8, Origin); 4] = [
-    (b'o', Origin::Own),
-    (b'l', Origin::Library),
-    (b's', Origin::System),
-    (b'p', Origin::Possible),
-];
-const VARIABLE_TAG: u8 = b'$';
 
 pub type ChangeTime = Option<(i64, i64)>;
 
@@ -43,27 +38,27 @@ pub fn change_time(path: &Path) -> ChangeTime {
 #[derive(Clone, Default)]
 pub struct Inputs {
     /// By the path's bytes, which compare much faster than its parts.
-    files: BTreeMap<OsString, Origin>,
-    variables: BTreeSet<OsString>,
+    files: BTreeMap<OsString, InputKind>,
+    variables: BTreeSet<String>,
 }
 
 impl Inputs {
-    pub fn add(&mut self, file: impl Into<PathBuf>, origin: Origin) {
+    pub fn add(&mut self, file: impl Into<PathBuf>, kind: InputKind) {
         let plain: PathBuf = file.into().components().collect();
-        let known = self.files.entry(plain.into()).or_insert(origin);
-        *known = origin.min(*known);
+        let known = self.files.entry(plain.into()).or_insert(kind);
+        *known = kind.min(*known);
     }
 
     /// A file, or all that are below a folder.
-    pub fn add_all_at(&mut self, path: &Path, origin: Origin) {
+    pub fn add_all_at(&mut self, path: &Path, kind: InputKind) {
         let is_wanted = |name: &str| !files::is_clutter(name) && name != "target";
         for file in files::walk(path, is_wanted).flatten() {
-            self.add(file.path(), origin);
+            self.add(file.path(), kind);
         }
     }
 
-    pub fn add_variable(&mut self, name: impl Into<OsString>) {
-        self.variables.insert(name.into());
+    pub fn add_variable(&mut self, name: String) {
+        self.variables.insert(name);
     }
 
     /// The files that flags name, of which a compiler lists none: `@flags`, `x.o`, `-Lfolder`.
@@ -75,74 +70,154 @@ impl Inputs {
                 let listing = files::entries(&root.join(value.trim_start_matches("-L")));
                 let libraries =
                     listing.into_iter().flatten().filter(|(name, _)| name.starts_with("lib"));
-                libraries.for_each(|(_, file)| self.add(file, Origin::Possible));
+                libraries.for_each(|(_, file)| self.add(file, InputKind::Possible));
             } else if root.join(value).is_file() {
-                self.add(root.join(value), Origin::Library);
+                self.add(root.join(value), InputKind::Library);
             }
             follows_library_flag = flag == "-L";
         }
     }
 
     pub fn extend(&mut self, other: &Self) {
-        other.files.iter().for_each(|(file, &origin)| self.add(file, origin));
+        other.files.iter().for_each(|(file, &kind)| self.add(file, kind));
         self.variables.extend(other.variables.iter().cloned());
     }
 
-    pub fn files_from(&self, origin: Origin) -> impl Iterator<Item = &Path> + Clone {
-        self.files.iter().filter(move |(_, own)| **own == origin).map(|(file, _)| Path::new(file))
+    pub fn files_from(&self, kind: InputKind) -> impl Iterator<Item = &Path> + Clone {
+        self.files.iter().filter(move |(_, own)| **own == kind).map(|(file, _)| Path::new(file))
     }
 
-    /// Changes when any file's content or any variable's value does.
-    pub fn digest(&self) -> Result<String> {
-        let mut parts = Vec::new();
-        for (file, &origin) in &self.files {
-            let file = Path::new(file);
+    pub fn states(&self) -> Result<InputStates> {
+        let mut states = InputStates::default();
+        for (name, &kind) in &self.files {
+            let file = Path::new(name);
             // `bits/stdc++.h` brings in hundreds, and reading them would slow every save.
-            if origin == Origin::System {
-                parts.push(digest(&(file.as_os_str(), files::Stamp::of(file))));
-                continue;
-            }
-            let content = file.is_file().then(|| fs::read(file)).transpose();
-            let content = content.with_context(|| format!("cannot read {}", display(file)))?;
-            parts.push(digest(&(file.as_os_str(), content)));
+            let state = if kind == InputKind::System {
+                digest(&(name, files::Stamp::of(file)))
+            } else {
+                let content = file.is_file().then(|| fs::read(file)).transpose();
+                digest(&(name, content.with_context(|| format!("cannot read {}", display(file)))?))
+            };
+            states.files.push((name.to_string_lossy().into_owned(), kind, state));
         }
-        parts.extend(self.variables.iter().map(|name| digest(&(name, std::env::var_os(name)))));
-        Ok(digest(&parts))
+        for name in &self.variables {
+            states.variables.push((name.clone(), digest(&std::env::var_os(name))));
+        }
+        Ok(states)
     }
 
     /// Whether a file was written in that time, or one that was read is gone.
     pub fn changed_between(&self, start: ChangeTime, end: ChangeTime) -> bool {
-        self.files.iter().any(|(file, &origin)| match change_time(Path::new(file)) {
-            None => origin != Origin::Possible,
+        self.files.iter().any(|(file, &kind)| match change_time(Path::new(file)) {
+            None => kind != InputKind::Possible,
             time => (start..=end).contains(&time) && Path::new(file).is_file(),
         })
     }
+}
 
-    /// Each name after a tag, and before a zero byte.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let files = self.files.iter().map(|(file, &origin)| (TAGS[origin as usize].0, file));
-        let variables = self.variables.iter().map(|name| (VARIABLE_TAG, name));
-        let mut bytes = Vec::new();
-        for (tag, name) in files.chain(variables) {
-            bytes.push(tag);
-            bytes.extend(name.as_bytes());
-            bytes.push(0);
-        }
-        bytes
+/// Inputs, each with a digest of what it held at one moment.
+///
+/// A path that is not Unicode is read back as another path, which has another digest. So a build
+/// that reads one is never found again, and never stale.
+#[derive(Default, Hash, Serialize, Deserialize)]
+pub struct InputStates {
+    files: Vec<(String, InputKind, String)>,
+    variables: Vec<(String, String)>,
+}
+
+impl InputStates {
+    pub fn to_json(&self) -> Result<Vec<u8>> {
+        Ok(serde_json::to_vec(self)?)
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let mut inputs = Self::default();
-        for record in bytes.split_inclusive(|&byte| byte == 0) {
-            let [tag, name @ .., 0] = record else { return None };
-            let name = OsStr::from_bytes(name).to_owned();
-            if *tag == VARIABLE_TAG {
-                inputs.variables.insert(name);
-            } else {
-                let &(_, origin) = TAGS.iter().find(|(known, _)| known == tag)?;
-                inputs.files.insert(name, origin);
-            }
+    pub fn inputs(&self) -> Inputs {
+        Inputs {
+            files: self.files.iter().map(|(name, kind, _)| (name.into(), *kind)).collect(),
+            variables: self.variables.iter().map(|(name, _)| name.clone()).collect(),
         }
-        Some(inputs)
+    }
+
+    /// The name of an input that differs in a later state of the same inputs.
+    pub fn first_change(&self, later: &Self) -> Option<String> {
+        if let Some((file, _)) = self.files.iter().zip(&later.files).find(|(old, new)| old != new) {
+            return Some(display(Path::new(&file.0)));
+        }
+        let mut variables = self.variables.iter().zip(&later.variables);
+        variables.find(|(old, new)| old != new).map(|((name, _), _)| format!("${name}"))
+    }
+}
+
+/// A compiler's list of what it read, which it writes as Makefile rules.
+#[derive(Default)]
+pub struct Rules {
+    pub files: Vec<PathBuf>,
+    /// Environment variables that Rust's `env!` read.
+    pub variables: Vec<String>,
+}
+
+impl Rules {
+    /// `folder` is where the compiler ran.
+    pub fn read(file: &Path, folder: &Path) -> Result<Self> {
+        let text = std::fs::read(file).context("the compiler wrote no list of its inputs")?;
+        Ok(Self::parse(&text, folder))
+    }
+
+    /// Rules of the form `target: input input \⏎ input`.
+    pub fn parse(text: &[u8], folder: &Path) -> Self {
+        let mut rules = Self::default();
+        let mut is_continued = false;
+        for line in text.split(|&byte| byte == b'\n') {
+            if let Some(variable) = line.strip_prefix(b"# env-dep:") {
+                let variable = String::from_utf8_lossy(variable);
+                rules.variables.extend(variable.split('=').next().map(str::to_owned));
+                continue;
+            }
+            let inputs = if is_continued { line } else { after_target(line) };
+            is_continued = line.ends_with(b" \\");
+            let inputs = inputs.strip_suffix(b"\\").filter(|_| is_continued).unwrap_or(inputs);
+            rules.files.extend(words(inputs).into_iter().map(|word| folder.join(word)));
+        }
+        rules
+    }
+}
+
+/// The last `: `, since rustc does not escape the target. In an input it would be `:\ `.
+fn after_target(line: &[u8]) -> &[u8] {
+    let is_for_an_input = line.ends_with(b":") || line.starts_with(b"# ");
+    match memchr::memmem::rfind(line, b": ") {
+        Some(colon) if !is_for_an_input => &line[colon + 2..],
+        _ => &[],
+    }
+}
+
+fn words(mut rest: &[u8]) -> Vec<OsString> {
+    let mut words = vec![Vec::new()];
+    loop {
+        let (byte, after) = match rest {
+            [] => break,
+            [b' ', after @ ..] => (None, after),
+            [b'\\', byte @ (b' ' | b'#' | b':'), after @ ..]
+            | [b'$', byte @ b'$', after @ ..]
+            | [byte, after @ ..] => (Some(*byte), after),
+        };
+        match (byte, words.last_mut()) {
+            (Some(byte), Some(word)) => word.push(byte),
+            _ => words.push(Vec::new()),
+        }
+        rest = after;
+    }
+    words.into_iter().filter(|word| !word.is_empty()).map(OsString::from_vec).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_rule_is_read_whatever_its_names_hold() {
+        let text = "/1: Div/main: a\\ b.c \\\n /1:\\ Div/\\#$$.h\nother.o: \\\n c.c\n\nc.c:\n# env-dep:N=a: b\n";
+        let rules = Rules::parse(text.as_bytes(), Path::new("/root"));
+        assert_eq!(rules.files, ["/root/a b.c", "/1: Div/#$.h", "/root/c.c"].map(PathBuf::from));
+        assert_eq!(rules.variables, ["N"]);
     }
 }

@@ -12,6 +12,7 @@ use std::sync::{Mutex, OnceLock};
 use anyhow::Result;
 
 use crate::base::cleanup::{self, Cleanup};
+use crate::base::disk;
 
 pub struct Leases {
     cache: PathBuf,
@@ -21,7 +22,7 @@ pub struct Leases {
 
 /// While this lives, no lease can begin.
 pub struct InUse {
-    folders: HashSet<PathBuf>,
+    pub folders: HashSet<PathBuf>,
     _lock: File,
 }
 
@@ -34,11 +35,14 @@ impl Leases {
         self.cache.join("in-use")
     }
 
+    fn lock(&self) -> std::io::Result<File> {
+        fs::create_dir_all(self.lists())?;
+        disk::lock(&self.lists().with_extension("lock"))
+    }
+
     /// From now on the folder is not pruned, and nor are those above it.
     pub fn take(&self, folder: &Path) {
-        let lists = fs::create_dir_all(self.lists()).and_then(|()| File::open(self.lists()));
-        let Ok(lists) = lists else { return };
-        let _ = lists.lock_shared();
+        let Ok(_lock) = self.lock() else { return };
         if let Some((list, _)) = self.own_list.get_or_init(|| self.start_list().ok()) {
             let line =
                 format!("{}\n", folder.strip_prefix(&self.cache).unwrap_or(folder).display());
@@ -56,8 +60,7 @@ impl Leases {
 
     /// `None` if that cannot be known.
     pub fn in_use(&self) -> Option<InUse> {
-        let lock = File::open(self.lists()).ok()?;
-        lock.lock().ok()?;
+        let lock = self.lock().ok()?;
         let mut folders = HashSet::new();
         for list in fs::read_dir(self.lists()).ok()?.flatten() {
             let was_killed = File::open(list.path()).is_ok_and(|list| list.try_lock().is_ok());
@@ -69,11 +72,5 @@ impl Leases {
             }
         }
         Some(InUse { folders, _lock: lock })
-    }
-}
-
-impl InUse {
-    pub fn contains(&self, folder: &Path) -> bool {
-        self.folders.contains(folder)
     }
 }

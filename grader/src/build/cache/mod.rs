@@ -6,30 +6,40 @@
 
 mod inputs;
 mod leases;
-mod makefile;
-mod prune;
 
+use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::sync::LazyLock;
+use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 
-pub use inputs::{ChangeTime, Inputs, Origin, change_time};
+pub use inputs::{ChangeTime, InputKind, Inputs, Rules, change_time};
 pub use leases::Leases;
-pub use makefile::Rules;
 
 use super::{Builder, Built};
-use crate::base::digest;
 use crate::base::disk::{self, TempDir};
 use crate::base::text::display;
+use crate::base::{digest, files};
 use crate::model::{Fault, Source};
+use inputs::InputStates;
 
 /// What a compiler is told to call its output.
 pub const PROGRAM: &str = "main";
 const WARNINGS: &str = ".warnings";
 const LIST: &str = ".inputs";
+const LOCK: &str = ".lock";
+
+const MAX_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+/// Another build of the grader may build in another way. Its size and date tell which it is, and
+/// unlike its stamp they stay the same when Cargo copies it into place again.
+static GRADER: LazyLock<Option<(u64, SystemTime)>> = LazyLock::new(|| {
+    let file = std::env::current_exe().and_then(fs::metadata).ok()?;
+    Some((file.len(), file.modified().ok()?))
+});
 
 /// What is kept. Each kind has a folder of the cache.
 #[derive(Clone, Copy)]
@@ -51,9 +61,20 @@ impl Kind {
             Self::CargoFolder => "cargo-builds",
         }
     }
+
+    /// How many slots are kept, and how many entries in each.
+    fn kept(self) -> (usize, Option<usize>) {
+        match self {
+            Self::Program => (2000, Some(3)),
+            // One takes over 100 MB.
+            Self::PrecompiledHeader => (4, Some(1)),
+            Self::Crates => (32, Some(2)),
+            Self::CargoFolder => (4, None),
+        }
+    }
 }
 
-pub struct Entry {
+pub struct CacheEntry {
     pub folder: PathBuf,
     pub inputs: Inputs,
 }
@@ -67,8 +88,7 @@ pub struct Slot<'a> {
 
 impl<'a> Slot<'a> {
     pub fn of(builder: &'a Builder, kind: Kind, recipe: &impl Hash) -> Self {
-        // Another version of the grader may build in another way.
-        let name = digest(&(env!("CARGO_PKG_VERSION"), recipe));
+        let name = digest(&(env!("CARGO_PKG_VERSION"), *GRADER, recipe));
         Self { builder, kind, folder: builder.cache.join(kind.folder_name()).join(name) }
     }
 
@@ -78,14 +98,18 @@ impl<'a> Slot<'a> {
         &self,
         source: &Path,
         make: impl Fn(&Path) -> Result<Inputs, Fault>,
-    ) -> Result<Entry, Fault> {
-        if let Some(entry) = self.find() {
+    ) -> Result<CacheEntry, Fault> {
+        if let Ok(entry) = self.find() {
             return Ok(entry);
         }
-        let _turn = self.lock()?;
+        let _lock = self.lock()?;
         // Whoever held the lock may have made it.
-        if let Some(entry) = self.find() {
-            return Ok(entry);
+        match self.find() {
+            Ok(entry) => return Ok(entry),
+            Err(why) => {
+                let kind = self.kind.folder_name();
+                log::debug!("nothing in {kind}/ is reused for {}: {why:#}", display(source));
+            }
         }
         for _ in 0..5 {
             if let Some(entry) = self.try_to_make(source, &make)? {
@@ -99,25 +123,30 @@ impl<'a> Slot<'a> {
     /// Makes the folder, and keeps other builds out of it until the result is dropped.
     pub fn lock(&self) -> Result<File> {
         self.builder.leases.take(&self.folder);
-        let folder = fs::create_dir_all(&self.folder).and_then(|()| File::open(&self.folder));
-        let folder = self.writing(folder)?;
-        // Where there are no locks, the worst is that something is built twice.
-        let _ = folder.lock();
+        let lock = self.writing(disk::lock(&self.folder.join(LOCK)))?;
         mark_used(&self.folder);
-        Ok(folder)
+        Ok(lock)
     }
 
-    fn find(&self) -> Option<Entry> {
-        let inputs = Inputs::from_bytes(&fs::read(self.folder.join(LIST)).ok()?)?;
-        let folder = self.folder.join(inputs.digest().ok()?);
-        if !folder.is_dir() {
-            return None;
-        }
+    /// The error says why there is none.
+    fn find(&self) -> Result<CacheEntry> {
+        let list = fs::read(self.folder.join(LIST)).ok();
+        let list =
+            list.context("this grader has not built it with this compiler and these flags")?;
+        let last: InputStates = serde_json::from_slice(&list)?;
+        let inputs = last.inputs();
+        let now = inputs.states()?;
+        let folder = self.folder.join(digest(&now));
         self.builder.leases.take(&folder);
+        if !folder.is_dir() {
+            match last.first_change(&now) {
+                Some(input) => bail!("{input} has changed"),
+                None => bail!("it has been removed"),
+            }
+        }
         mark_used(&self.folder);
         mark_used(&folder);
-        // It may have been pruned before the lease began.
-        folder.is_dir().then_some(Entry { folder, inputs })
+        Ok(CacheEntry { folder, inputs })
     }
 
     /// A file saved during the build may or may not be in the result, so that build is dropped.
@@ -125,15 +154,16 @@ impl<'a> Slot<'a> {
         &self,
         source: &Path,
         make: impl Fn(&Path) -> Result<Inputs, Fault>,
-    ) -> Result<Option<Entry>, Fault> {
+    ) -> Result<Option<CacheEntry>, Fault> {
         let staging = TempDir::inside(&self.folder)?;
         let (draft, list) = (staging.path.join("entry"), staging.path.join(LIST));
         self.writing(fs::create_dir(&draft))?;
         let (started, before) = (change_time(&draft), fs::read(source).ok());
 
         let inputs = make(&draft)?;
-        let folder = self.folder.join(inputs.digest()?);
-        self.writing(fs::write(&list, inputs.to_bytes()))?;
+        let states = inputs.states()?;
+        let folder = self.folder.join(digest(&states));
+        self.writing(fs::write(&list, states.to_json()?))?;
         if inputs.changed_between(started, change_time(&list)) || before != fs::read(source).ok() {
             return Ok(None);
         }
@@ -142,7 +172,22 @@ impl<'a> Slot<'a> {
             self.writing(fs::rename(&draft, &folder))?;
         }
         self.writing(fs::rename(list, self.folder.join(LIST)))?;
-        Ok(Some(Entry { folder, inputs }))
+        Ok(Some(CacheEntry { folder, inputs }))
+    }
+
+    /// Removes old entries of this slot, and old slots of its kind. What is in use always stays.
+    pub fn prune(&self) {
+        let (slots, entries) = self.kind.kept();
+        let mut old = all_but_latest(&self.folder.with_file_name(""), slots);
+        if let Some(entries) = entries {
+            old.extend(all_but_latest(&self.folder, entries));
+        }
+        if !old.is_empty()
+            && let Some(in_use) = self.builder.leases.in_use()
+        {
+            old.retain(|folder| !in_use.folders.contains(folder));
+            old.iter().for_each(|folder| remove(folder));
+        }
     }
 
     /// Words the error of a write into this slot.
@@ -156,13 +201,13 @@ impl<'a> Slot<'a> {
     }
 }
 
-impl Entry {
+impl CacheEntry {
     /// For an entry that holds a [`PROGRAM`].
     pub fn built(&self, source: &Source) -> Built {
         let warnings = fs::read_to_string(self.folder.join(WARNINGS)).unwrap_or_default();
-        let own_files = self.inputs.files_from(Origin::Own);
+        let own_files = self.inputs.files_from(InputKind::Own);
         let includes = own_files.clone().filter(|&file| source.files().all(|given| given != file));
-        let read = own_files.chain(self.inputs.files_from(Origin::Library));
+        let read = own_files.chain(self.inputs.files_from(InputKind::Library));
         Built {
             argv: vec![self.folder.join(PROGRAM).into()],
             includes: includes.map(Path::to_owned).collect(),
@@ -176,4 +221,24 @@ impl Entry {
 fn mark_used(folder: &Path) {
     // The cache may be read-only.
     let _ = File::open(folder).and_then(|folder| folder.set_modified(SystemTime::now()));
+}
+
+/// The folders in `parent` that are not among the `count` last used, or have long been unused.
+fn all_but_latest(parent: &Path, count: usize) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for (_, folder) in files::entries(parent).unwrap_or_default() {
+        let used = folder.metadata().and_then(|data| data.modified());
+        folders.push((used.unwrap_or(SystemTime::UNIX_EPOCH), folder));
+    }
+    folders.sort_by_key(|&(used, _)| Reverse(used));
+    let is_recent = |used: &SystemTime| used.elapsed().unwrap_or_default() < MAX_UNUSED;
+    let recent = folders.iter().take_while(|(used, _)| is_recent(used)).count();
+    folders.into_iter().skip(recent.min(count)).map(|(_, folder)| folder).collect()
+}
+
+/// It is renamed first, so that half an entry is never found.
+fn remove(folder: &Path) {
+    let doomed = folder.with_extension("old");
+    let _ = fs::rename(folder, &doomed);
+    let _ = fs::remove_dir_all(doomed);
 }

@@ -1,21 +1,21 @@
-//! Python.
+//! Python. `check.py` stands for the compiler, and `start.py` starts each run.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::tool::{Search, Tool};
-use super::{Builder, Built, Crash, Invocation, Language, Streams};
-use crate::base::text::{clip, display};
+use super::tool::{Tool, ToolSearch};
+use super::{Builder, Built, Crash, Invocation, Language, Streams, crash};
+use crate::base::text::display;
 use crate::model::{Fault, Source};
-use crate::run::{Outcome, Status};
+use crate::run::Outcome;
 
 const CHECK: &str = include_str!("check.py");
 const START: &str = include_str!("start.py");
 const MAIN_HEADING: &str = "def main() -> None:\n";
 
-static INTERPRETER: Search = Search {
+static INTERPRETER: ToolSearch = ToolSearch {
     what: "Python 3",
     variable: "PYTHON",
     usual_names: &["python3"],
@@ -58,16 +58,16 @@ impl Language for Python {
         let folders = module_folders(source);
 
         let check = Invocation::of(&argv).args(["-c", CHECK]).arg(builder.short(&source.file));
-        let said = check.args(&folders).run(builder)?;
-        said.compiled(&source.file, str::to_owned)?;
-        let modules = said.stdout.split(|&byte| byte == 0).filter(|path| !path.is_empty());
+        let output = check.args(&folders).run(builder)?;
+        output.compiled(&source.file, str::to_owned)?;
+        let modules = output.stdout.split(|&byte| byte == 0).filter(|path| !path.is_empty());
         let modules = modules.map(|path| PathBuf::from(OsStr::from_bytes(path)));
         let mut includes: Vec<_> = modules.collect();
         refuse_unrun_main(source, &includes)?;
         includes.retain(|module| source.files().all(|file| file != module));
         let read = source.files().map(Path::to_owned).chain(includes.clone()).collect();
         let warnings =
-            said.stderr.lines().filter(|line| line.starts_with(&builder.name_of(source)));
+            output.stderr.lines().filter(|line| line.starts_with(&builder.name_of(source)));
 
         let is_among_solutions = source.file.parent().is_some_and(|it| builder.is_solutions(it));
         let role = match (source.is_helper, is_among_solutions) {
@@ -83,20 +83,7 @@ impl Language for Python {
     }
 
     fn crash(&self, outcome: &Outcome, file: &str) -> Option<Crash> {
-        if outcome.status != Status::Code(1) {
-            return None;
-        }
-        let stderr = outcome.stderr.tail();
-        let (exception, line) = last_exception(&stderr, file)?;
-        if exception.starts_with("MemoryError") {
-            return Some(Crash::AllocationRefused);
-        }
-        // Python ignores the signal for too large a file.
-        if exception.starts_with("OSError: [Errno 27]") {
-            return Some(Crash::FileTooLarge);
-        }
-        let place = line.map(|line| format!(" at {file}:{line}")).unwrap_or_default();
-        Some(Crash::Error(format!("raised {}{place}", clip(exception, 300))))
+        crash::python(outcome, file)
     }
 }
 
@@ -140,21 +127,4 @@ fn module_folders(source: &Source) -> Vec<&Path> {
         }
     }
     folders
-}
-
-/// The exception that ends a traceback, and the innermost line of `file` on the way to it.
-fn last_exception<'a>(stderr: &'a str, file: &str) -> Option<(&'a str, Option<&'a str>)> {
-    let lines: Vec<_> = stderr.lines().collect();
-    let Some(last_frame) = lines.iter().rposition(|line| line.starts_with("  File \"")) else {
-        // With no memory left, Python prints the exception alone.
-        return lines
-            .last()
-            .filter(|line| line.starts_with("MemoryError"))
-            .map(|&line| (line, None));
-    };
-    let exception = lines[last_frame..].iter().find(|line| !line.starts_with(' '))?;
-    let mention = format!("{file}\", line ");
-    let own_frame = lines.iter().rev().find_map(|line| line.split_once(&mention));
-    let number = own_frame.and_then(|(_, rest)| rest.split(',').next());
-    Some((exception, number))
 }

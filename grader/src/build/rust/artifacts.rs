@@ -2,6 +2,13 @@
 //!
 //! Cargo trusts modification times, and so misses a file that was moved into place. Beside each
 //! crate of the user's is therefore kept a digest of the contents that it was built from.
+//!
+//! For example, `mv` puts an older `library/src/dsu.rs` in place:
+//!
+//! 1. Cargo reports `{"target": {"name": "mine"}, "fresh": true, …}`, and builds nothing.
+//! 2. `deps/mine-1a2b.d`, which rustc wrote last time, lists `lib.rs` and `dsu.rs`.
+//! 3. Their digest is not the one in `deps/mine-1a2b.built-from`, so `mine` is stale.
+//! 4. The caller cleans `mine` and runs Cargo again. Now it is not fresh, and its digest is kept.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -11,10 +18,11 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use super::cargo::STAND_IN;
+use super::metadata::Target;
 use super::{add_rules, package_name};
 use crate::base::digest;
 use crate::base::files::{self, Stamp};
-use crate::build::cache::{ChangeTime, Inputs, Origin, Rules};
+use crate::build::cache::{ChangeTime, InputKind, Inputs, Rules};
 
 #[derive(Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
@@ -33,19 +41,13 @@ struct Artifact {
 }
 
 #[derive(Deserialize)]
-struct Target {
-    name: String,
-    kind: Vec<String>,
-}
-
-#[derive(Deserialize)]
 struct ScriptRun {
     package_id: String,
     out_dir: PathBuf,
 }
 
 #[derive(Default)]
-pub struct Report {
+pub struct Artifacts {
     artifacts: Vec<Artifact>,
     script_runs: Vec<ScriptRun>,
 }
@@ -58,17 +60,17 @@ pub struct Audit {
     pub stale: BTreeSet<String>,
 }
 
-impl Report {
+impl Artifacts {
     pub fn parse(stdout: &str) -> Self {
-        let mut report = Self::default();
+        let mut all = Self::default();
         for message in stdout.lines().filter_map(|line| serde_json::from_str(line).ok()) {
             match message {
                 Message::CompilerArtifact(artifact) if artifact.target.name == STAND_IN => {}
-                Message::CompilerArtifact(artifact) => report.artifacts.push(artifact),
-                Message::BuildScriptExecuted(run) => report.script_runs.push(run),
+                Message::CompilerArtifact(artifact) => all.artifacts.push(artifact),
+                Message::BuildScriptExecuted(run) => all.script_runs.push(run),
             }
         }
-        report
+        all
     }
 
     /// The files that rustc needs to use the crates.
@@ -81,17 +83,15 @@ impl Report {
     pub fn audit(&self, target: &Path, started: ChangeTime) -> Result<Audit> {
         let mut audit = Audit::default();
         for run in &self.script_runs {
-            run.directives("rerun-if-env-changed")
-                .into_iter()
-                .for_each(|name| audit.inputs.add_variable(name));
+            for name in run.directives("rerun-if-env-changed") {
+                audit.inputs.add_variable(name);
+            }
         }
-        for artifact in
-            self.artifacts.iter().filter(|artifact| artifact.package_id.contains("path+file:"))
-        {
+        for artifact in self.artifacts.iter().filter(|artifact| artifact.is_users()) {
             let list = artifact.list_of_inputs()?;
             let inputs = self.inputs_of(artifact, &list, target)?;
             let record = list.with_extension("built-from");
-            let state = digest(&(inputs.digest()?, Stamp::of(&list)));
+            let state = digest(&(inputs.states()?, Stamp::of(&list)));
             let is_sound = if artifact.fresh {
                 fs::read_to_string(&record).is_ok_and(|recorded| recorded == state)
             } else {
@@ -105,12 +105,12 @@ impl Report {
             }
 
             audit.inputs.extend(&inputs);
-            audit.inputs.add(&artifact.manifest_path, Origin::Library);
-            audit.inputs.add(artifact.folder().join("build.rs"), Origin::Possible);
+            audit.inputs.add(&artifact.manifest_path, InputKind::Library);
+            audit.inputs.add(artifact.folder().join("build.rs"), InputKind::Possible);
             // It may inherit from a workspace's manifest.
             let folder = artifact.folder().canonicalize()?;
             for above in folder.ancestors().skip(1) {
-                audit.inputs.add(above.join("Cargo.toml"), Origin::Possible);
+                audit.inputs.add(above.join("Cargo.toml"), InputKind::Possible);
             }
         }
         Ok(audit)
@@ -121,15 +121,15 @@ impl Report {
         let mut rules = Rules::read(list, artifact.folder())?;
         // What a build script wrote follows from what it read.
         rules.files.retain(|file| !file.starts_with(target) && file.is_file());
-        add_rules(&mut inputs, rules, Origin::Library);
+        add_rules(&mut inputs, rules, InputKind::Library);
 
         for run in self.script_runs.iter().filter(|run| run.package_id == artifact.package_id) {
             let named = run.directives("rerun-if-changed");
             if named.is_empty() {
-                inputs.add_all_at(artifact.folder(), Origin::Library);
+                inputs.add_all_at(artifact.folder(), InputKind::Library);
             }
             for path in named {
-                inputs.add_all_at(&artifact.folder().join(path), Origin::Library);
+                inputs.add_all_at(&artifact.folder().join(path), InputKind::Library);
             }
         }
         Ok(inputs)
@@ -141,8 +141,12 @@ impl Artifact {
         self.manifest_path.parent().unwrap_or(&self.manifest_path)
     }
 
+    fn is_users(&self) -> bool {
+        self.package_id.contains("path+file:")
+    }
+
     fn is_build_script(&self) -> bool {
-        self.target.kind == ["custom-build"]
+        self.target.is("custom-build")
     }
 
     /// `x-HASH.d` is beside `libx-HASH.rlib`. A build script's is the only one in its folder.

@@ -2,31 +2,36 @@
 //!
 //! So any file can take the solution's place, and a half-made folder elsewhere in the workspace
 //! does not matter. All stand-ins share one target folder, and with it their crates' builds.
+//! Cargo calls rustc through the grader itself: see [`wrap_rustc`].
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::hash::Hash;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
+use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use super::lockfile::Lockfile;
-use super::{Build, compiler, manifest};
+use super::manifest::{self, Lockfile};
 use crate::base::digest;
 use crate::base::disk::{self, TempDir};
 use crate::base::text::{clip, display};
 use crate::build::cache::{Kind, Slot};
-use crate::build::invocation::{COMPILER_LIMITS, ToolOutput};
-use crate::build::tool::Tool;
-use crate::build::{Builder, Invocation};
-use crate::model::{Bytes, Limits, Source};
+use crate::build::tool::{COMPILER_LIMITS, Tool, ToolOutput};
+use crate::build::{Builder, Environment, Invocation};
+use crate::model::{Bytes, Limits};
 
 pub const STAND_IN: &str = "graded_solution";
 pub const STAND_IN_FILE: &str = "stand-in.rs";
+
+/// Set for a grader that Cargo starts in rustc's place: the command that it is to pass calls on to.
+const REAL_RUSTC: &str = "GRADER_REAL_RUSTC";
+/// Set there too: the file in which the stand-in's own call is to be written, as a [`RustcCall`].
+pub const CALL_FILE: &str = "GRADER_CALL_FILE";
 
 /// For all dependencies together.
 const LIMITS: Limits =
@@ -54,12 +59,6 @@ pub struct Cargo<'a> {
     pub slot: Slot<'a>,
     /// The stand-in's folder, which is named after all that decides which crates it gets.
     pub package: PathBuf,
-}
-
-/// What `cargo metadata` prints for a package with the source's dependencies, if it has any.
-pub fn metadata(builder: &Builder, source: &Source) -> Result<Option<String>> {
-    let cargo = Build::new(builder, source)?.cargo;
-    cargo.map(|cargo| cargo.metadata(&source.file)).transpose()
 }
 
 impl<'a> Cargo<'a> {
@@ -96,8 +95,8 @@ impl<'a> Cargo<'a> {
     }
 
     /// Writes the stand-in, and keeps other builds out until the result is dropped.
-    pub fn take_turn(&self) -> Result<File> {
-        let turn = self.slot.lock()?;
+    pub fn lock(&self) -> Result<File> {
+        let lock = self.slot.lock()?;
         // Its lockfile is kept from then on, so that no later build needs the network.
         if !self.package.join("Cargo.toml").exists() {
             self.write(STAND_IN_FILE, "fn main() {}\n")?;
@@ -107,17 +106,11 @@ impl<'a> Cargo<'a> {
             self.write("Cargo.toml", &self.manifest)?;
             self.slot.prune();
         }
-        Ok(turn)
+        Ok(lock)
     }
 
-    /// Writes a file in the stand-in's folder. It may be a script.
-    pub fn write(&self, name: &str, text: &str) -> Result<PathBuf> {
-        let path = self.package.join(name);
-        TempDir::place(&path, |draft| {
-            fs::write(draft, text)?;
-            fs::set_permissions(draft, fs::Permissions::from_mode(0o755))
-        })?;
-        Ok(path)
+    fn write(&self, name: &str, text: &str) -> Result<()> {
+        TempDir::place(&self.package.join(name), |draft| fs::write(draft, text))
     }
 
     pub fn real_target(&self) -> PathBuf {
@@ -140,21 +133,20 @@ impl<'a> Cargo<'a> {
     }
 
     pub fn command(&self, name: &str) -> Result<Invocation> {
-        // Cargo takes a compiler with no arguments.
-        let rustc = match &self.rustc.command[..] {
-            [program] => program.clone(),
-            words => {
-                let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
-                let line = shlex::try_join(words.iter().map(|word| &**word))?;
-                self.write("rustc", &format!("#!/bin/sh\nexec {line} \"$@\"\n"))?.into()
-            }
-        };
+        let mut rustc = self.rustc.command.clone();
+        let program = rustc[0].clone();
+        if let Some(users) = std::env::var_os("RUSTC_WRAPPER").filter(|name| !name.is_empty()) {
+            rustc.insert(0, users);
+        }
         let mut command =
             Invocation::of(["cargo", name, "--quiet", "--color=never", "--manifest-path"]);
         command.limits = LIMITS;
         Ok(command
             .arg(self.package.join("Cargo.toml"))
-            .variable("RUSTC", rustc)
+            .variable("RUSTC", program)
+            .variable("RUSTC_WRAPPER", std::env::current_exe()?)
+            .variable("RUSTC_WORKSPACE_WRAPPER", "")
+            .variable(REAL_RUSTC, serde_json::to_string(&rustc)?)
             .variable("CARGO_INCREMENTAL", "0")
             .variable("CARGO_TARGET_DIR", self.target()?)
             .variable("CARGO_BUILD_BUILD_DIR", self.target()?))
@@ -162,10 +154,11 @@ impl<'a> Cargo<'a> {
 
     /// Fails unless Cargo got as far as compiling. `source` is the file that needs the crates.
     pub fn run(&self, command: Invocation, source: &Path) -> Result<ToolOutput> {
-        let got_them = |said: &ToolOutput| said.succeeded() || said.shows(&["could not compile"]);
-        let said = command.clone().run(self.builder)?;
-        if got_them(&said) {
-            return Ok(said);
+        let got_them =
+            |output: &ToolOutput| output.succeeded() || output.shows(&["could not compile"]);
+        let output = command.clone().run(self.builder)?;
+        if got_them(&output) {
+            return Ok(output);
         }
         // With no network, the crates that have been downloaded may do.
         let offline = command.arg("--offline").run(self.builder)?;
@@ -175,17 +168,46 @@ impl<'a> Cargo<'a> {
         Err(anyhow!(
             "Cargo cannot get the dependencies of {}\n{}",
             display(source),
-            clip(&said.stderr, 4096)
+            clip(&output.stderr, 4096)
         ))
     }
 
     pub fn metadata(&self, source: &Path) -> Result<String> {
-        let host = compiler::host(self.builder, self.rustc)?;
-        let _turn = self.take_turn()?;
+        let version = Tool::ask(self.builder, self.rustc.command.clone(), &["-vV"])?.answer;
+        let host = version.lines().find_map(|line| line.strip_prefix("host: "));
+        let host = host.context("rustc does not name its host")?;
+        let _lock = self.lock()?;
         let command =
-            self.command("metadata")?.args(["--format-version=1", "--filter-platform", &host]);
+            self.command("metadata")?.args(["--format-version=1", "--filter-platform", host]);
         Ok(self.run(command, source)?.stdout_text())
     }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct RustcCall {
+    pub arguments: Vec<String>,
+    pub env: Environment,
+}
+
+/// If Cargo started this process in rustc's place, does that job and returns the exit code.
+pub fn wrap_rustc() -> Option<Result<i32>> {
+    std::env::var(REAL_RUSTC).ok().map(|rustc| pass_on_or_record(&rustc))
+}
+
+fn pass_on_or_record(rustc: &str) -> Result<i32> {
+    // The first two are this program and the compiler.
+    let arguments: Vec<OsString> = std::env::args_os().skip(2).collect();
+    if arguments.windows(2).any(|pair| pair == ["--crate-name", STAND_IN]) {
+        let arguments = arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+        let call = RustcCall { arguments, env: std::env::vars_os().collect() };
+        let file = std::env::var_os(CALL_FILE).context("nothing asked for the stand-in")?;
+        fs::write(file, serde_json::to_vec(&call)?)?;
+        return Ok(0);
+    }
+    let rustc: Vec<OsString> = serde_json::from_str(rustc)?;
+    let mut command = Command::new(&rustc[0]);
+    let status = command.args(&rustc[1..]).args(arguments).status()?;
+    status.code().with_context(|| format!("rustc failed: {status}"))
 }
 
 /// Cargo's variables, and every file of its configuration.

@@ -1,27 +1,36 @@
 //! A solution's crates, built once, and the flags that give them to rustc.
 //!
 //! Cargo is asked to build the stand-in, but its last call of rustc is written down and not made.
-//! That call has all that the manifest and Cargo's settings mean for the solution.
+//! That call has all that the manifest and Cargo's settings mean for the solution. For example:
+//!
+//! ```text
+//! Cargo's call   --crate-name graded_solution stand-in.rs -C opt-level=3 --cfg feature="big"
+//!                --out-dir TARGET/deps --extern mine=TARGET/deps/libmine-1a2b.rlib
+//! what is kept   -Ldependency=ENTRY -Copt-level=3 --cfg feature="big"
+//!                --extern=mine=ENTRY/libmine-1a2b.rlib
+//! ```
+//!
+//! `ENTRY` is a folder of the cache, with a link to each library. So a save starts no Cargo, and
+//! many solutions are built at once, where Cargo would lock its folder for each in turn.
 
-use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::artifacts::Report;
-use super::cargo::{Cargo, STAND_IN, STAND_IN_FILE};
-use super::messages;
+use super::artifacts::Artifacts;
+use super::cargo::{CALL_FILE, Cargo, RustcCall, STAND_IN_FILE};
+use super::errors;
 use crate::base::files;
 use crate::base::text::display;
 use crate::build::Environment;
 use crate::build::cache::{Inputs, Kind, Slot, change_time};
 use crate::model::{Bytes, Fault};
 
-const FLAGS: &str = "flags";
-const VARIABLES: &str = "variables";
+const CALL: &str = "call.json";
 
-/// Those that are about the stand-in and its output. A value may be joined on, or be the next word.
+/// The flags that are about the stand-in and its output. A value may be joined on, or be the next word.
 const DROPPED: [&str; 13] = [
     "--crate-name",
     "--edition",
@@ -39,7 +48,7 @@ const DROPPED: [&str; 13] = [
 ];
 
 /// Beyond this Cargo's folder is emptied. Entries have links of their own to what they need.
-const LARGEST_TARGET: Bytes = Bytes::mib(2048);
+const MAX_TARGET: Bytes = Bytes::mib(2048);
 
 #[derive(Default)]
 pub struct Dependencies {
@@ -53,66 +62,58 @@ impl Dependencies {
     pub fn build(cargo: &Cargo, source: &Path) -> Result<Self, Fault> {
         let slot = Slot::of(cargo.builder, Kind::Crates, &cargo.recipe());
         let entry = slot.entry(source, |folder| build_into(folder, cargo, source))?;
-        let read = |name| {
-            let file = entry.folder.join(name);
-            fs::read_to_string(&file).with_context(|| format!("cannot read {}", display(&file)))
-        };
-        let flags = flags_for_solution(&read(FLAGS)?, &entry.folder);
-        let variables = read(VARIABLES)?;
-        let variables = variables.lines().filter_map(|line| line.split_once('='));
-        let env = variables.map(|(name, value)| (name.into(), value.into())).collect();
-        Ok(Self { flags, env, inputs: entry.inputs })
+        let call = read_call(&entry.folder)?;
+        let flags = flags_for_solution(&call.arguments, &entry.folder);
+        Ok(Self { flags, env: call.env, inputs: entry.inputs })
     }
 }
 
+fn read_call(folder: &Path) -> Result<RustcCall> {
+    let json = fs::read(folder.join(CALL)).context("Cargo did not call rustc")?;
+    Ok(serde_json::from_slice(&json)?)
+}
+
 fn build_into(folder: &Path, cargo: &Cargo, source: &Path) -> Result<Inputs, Fault> {
-    let _turn = cargo.take_turn()?;
-    let (report, inputs) = build_afresh(folder, cargo, source)?;
+    let _lock = cargo.lock()?;
+    let (artifacts, inputs) = build_afresh(folder, cargo, source)?;
     // Cargo replaces a library when it builds it again, so a link keeps this one.
-    for library in report.libraries() {
+    for library in artifacts.libraries() {
         let link = folder.join(library.file_name().unwrap_or_default());
         let linked = fs::hard_link(library, &link).or_else(|_| fs::copy(library, &link).map(drop));
         cargo.slot.writing(linked)?;
     }
     let (target, real_target) = (cargo.target()?, cargo.real_target());
-    let flags = fs::read_to_string(folder.join(FLAGS)).context("Cargo did not call rustc")?;
-    let flags = flags.replace(&*target.to_string_lossy(), &real_target.to_string_lossy());
-    cargo.slot.writing(fs::write(folder.join(FLAGS), flags))?;
-    let variables = fs::read(folder.join(VARIABLES)).context("Cargo did not call rustc")?;
-    let variables = set_by_cargo(&String::from_utf8_lossy(&variables));
-    cargo.slot.writing(fs::write(folder.join(VARIABLES), variables))?;
+    let mut call = read_call(folder)?;
+    for word in &mut call.arguments {
+        *word = word.replace(&*target.to_string_lossy(), &real_target.to_string_lossy());
+    }
+    call.env.retain(|(name, value)| is_set_by_cargo(name, value));
+    let json = serde_json::to_vec(&call).context("cannot keep Cargo's call of rustc")?;
+    cargo.slot.writing(fs::write(folder.join(CALL), json))?;
 
     let sizes = files::walk(&real_target, |_| true)
         .filter_map(|file| Some(file.ok()?.metadata().ok()?.len()));
-    if sizes.sum::<u64>() > LARGEST_TARGET.0 {
+    if sizes.sum::<u64>() > MAX_TARGET.0 {
         let _ = fs::remove_dir_all(real_target);
     }
     Ok(inputs)
 }
 
 /// Builds until Cargo has used no crate that is out of date.
-fn build_afresh(folder: &Path, cargo: &Cargo, source: &Path) -> Result<(Report, Inputs), Fault> {
-    let recorder = format!(
-        "#!/bin/sh\n\
-         case \" $* \" in *\" --crate-name {STAND_IN} \"*) ;; *) exec \"$@\" ;; esac\n\
-         shift\n\
-         printf '%s\\0' \"$@\" >\"$GRADER_RECORD/{FLAGS}\" && env >\"$GRADER_RECORD/{VARIABLES}\"\n"
-    );
+fn build_afresh(folder: &Path, cargo: &Cargo, source: &Path) -> Result<(Artifacts, Inputs), Fault> {
     // A stale crate may fail one that uses it, and so hide others that are stale.
     for _ in 0..10 {
-        let recorder = cargo.write("recorder", &recorder)?;
+        // The disk's own clock tells which files are saved while Cargo runs.
+        let marker = cargo.slot.writing(tempfile::NamedTempFile::new_in(folder))?;
         let command =
             cargo.command("build")?.args(["--release", "--message-format=json-render-diagnostics"]);
-        let command = command
-            .variable("RUSTC_WORKSPACE_WRAPPER", &recorder)
-            .variable("GRADER_RECORD", folder);
-        let said = cargo.run(command, source)?;
+        let output = cargo.run(command.variable(CALL_FILE, folder.join(CALL)), source)?;
 
-        let report = Report::parse(&said.stdout_text());
-        let audit = report.audit(&cargo.target()?, change_time(&recorder))?;
+        let artifacts = Artifacts::parse(&output.stdout_text());
+        let audit = artifacts.audit(&cargo.target()?, change_time(marker.path()))?;
         if audit.stale.is_empty() {
-            said.compiled(source, messages::errors)?;
-            return Ok((report, audit.inputs));
+            output.compiled(source, errors)?;
+            return Ok((artifacts, audit.inputs));
         }
         let packages = audit.stale.iter().map(|name| format!("--package={name}"));
         cargo.run(cargo.command("clean")?.arg("--release").args(packages), source)?;
@@ -120,10 +121,10 @@ fn build_afresh(folder: &Path, cargo: &Cargo, source: &Path) -> Result<(Report, 
     Err(anyhow!("the crates of {} keep changing while they are compiled", display(source)).into())
 }
 
-/// `recorded` has a zero byte after each word. The libraries are now in `folder`.
-fn flags_for_solution(recorded: &str, folder: &Path) -> Vec<String> {
+/// The libraries are now in `folder`.
+fn flags_for_solution(arguments: &[String], folder: &Path) -> Vec<String> {
     let mut flags = vec![format!("-Ldependency={}", folder.display())];
-    let mut words = recorded.split_terminator('\0');
+    let mut words = arguments.iter().map(String::as_str);
     while let Some(word) = words.next() {
         let flag = match word {
             "-C" | "-L" => format!("{word}{}", words.next().unwrap_or_default()),
@@ -145,21 +146,13 @@ fn flags_for_solution(recorded: &str, folder: &Path) -> Vec<String> {
     flags
 }
 
-/// The lines of `env` that `env!` and macros may need: Cargo's own, and those of `[env]` in its
+/// Whether `env!` and macros may need a variable: Cargo's own, and those of `[env]` in its
 /// configuration. The user's are not kept, as they may be secret, and may be different next time.
-fn set_by_cargo(recorded: &str) -> String {
-    let of_that_run = ["CARGO_MAKEFLAGS", "GRADER_RECORD", "TMPDIR", "PWD", "OLDPWD"];
-    let mut inherited = HashSet::new();
-    for (name, value) in std::env::vars_os() {
-        let text = format!("{}={}", name.display(), value.display());
-        inherited.extend(text.lines().map(str::to_owned));
-    }
-    let mut kept = String::new();
-    for line in recorded.lines().filter(|&line| !inherited.contains(line)) {
-        let name = line.split('=').next().unwrap_or(line);
-        if !of_that_run.contains(&name) && name != "PATH" && !name.ends_with("LIBRARY_PATH") {
-            kept += &format!("{line}\n");
-        }
-    }
-    kept
+fn is_set_by_cargo(name: &OsStr, value: &OsStr) -> bool {
+    let is_inherited = std::env::var_os(name).as_deref() == Some(value);
+    let name = name.to_string_lossy();
+    let is_of_that_run = ["CARGO_MAKEFLAGS", "TMPDIR", "PATH"].contains(&&*name)
+        || name.starts_with("GRADER_")
+        || name.ends_with("LIBRARY_PATH");
+    !is_inherited && !is_of_that_run
 }

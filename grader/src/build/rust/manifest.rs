@@ -1,8 +1,11 @@
-//! What a solution's `Cargo.toml` means for its build.
+//! What a solution's `Cargo.toml`, and the workspace's `Cargo.lock`, mean for its build.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail};
+use serde::Deserialize;
 use toml::{Table, Value};
 
 use crate::base::text::{self, display, syntax_error};
@@ -27,6 +30,72 @@ impl Default for Package {
             local_crates: Vec::new(),
             tables: Table::new(),
         }
+    }
+}
+
+impl Package {
+    pub fn of(source: &Source, root: &Path) -> Result<Self> {
+        let mut package = match &source.manifest {
+            Manifest::None => Self::default(),
+            Manifest::In(folder) => Self::read(folder, root)?,
+            // A manifest that cannot be read is reported for the solution, whose it is.
+            Manifest::IfItHasCrates(folder) => {
+                let package = Self::read(folder, root).ok();
+                package.filter(|package| !package.crates.is_empty()).unwrap_or_default()
+            }
+        };
+        if let Some(edition) = &source.edition {
+            package.edition.clone_from(edition);
+        }
+        Ok(package)
+    }
+
+    pub(super) fn needs_cargo(&self) -> bool {
+        !self.crates.is_empty() || self.tables.contains_key("features")
+    }
+
+    /// The manifest in the folder `package`.
+    pub fn read(package: &Path, root: &Path) -> Result<Self> {
+        let file = || display(&package.join("Cargo.toml"));
+        let inherit = |section, key: &str| {
+            let value = lookup(&read(root)?, &["workspace", section, key]).cloned();
+            value.with_context(|| format!("{}: the workspace has no {key} to inherit", file()))
+        };
+        let mut tables = read(package)?;
+        let mut manifest = Self::default();
+        if let Some(edition) = lookup(&tables, &["package", "edition"]) {
+            let edition =
+                if edition.is_table() { inherit("package", "edition")? } else { edition.clone() };
+            match edition.as_str().filter(|year| year.parse::<u16>().is_ok()) {
+                Some(year) => manifest.edition = year.to_owned(),
+                None => bail!("{}: edition must be a year in quotes, not {edition}", file()),
+            }
+        }
+
+        tables.retain(|key, _| ["dependencies", "target", "features"].contains(&key));
+        for (name, dependency) in dependencies(&mut tables) {
+            if let Some(own) = dependency.as_table_mut()
+                && own.remove("workspace").is_some()
+            {
+                let mut shared = inherit("dependencies", name)?;
+                anchor(&mut shared, root);
+                merge(own, shared);
+            }
+            anchor(dependency, package);
+            manifest.crates.push(name.clone());
+            manifest
+                .local_crates
+                .extend(dependency.get("path").and_then(Value::as_str).map(PathBuf::from));
+        }
+        if !manifest.crates.is_empty()
+            && let Some(mut patch) = read(root)?.remove("patch")
+        {
+            for (_, patched) in children(Some(&mut patch)).flat_map(|(_, t)| children(Some(t))) {
+                anchor(patched, root);
+            }
+            tables.insert("patch".into(), patch);
+        }
+        Ok(Self { tables, ..manifest })
     }
 }
 
@@ -91,68 +160,6 @@ pub fn package_name(folder: &Path) -> Option<String> {
     Some(lookup(&read(folder).ok()?, &["package", "name"])?.as_str()?.to_owned())
 }
 
-impl Package {
-    pub fn of(source: &Source, root: &Path) -> Result<Self> {
-        let mut package = match &source.manifest {
-            Manifest::None => Self::default(),
-            Manifest::In(folder) => Self::read(folder, root)?,
-            // A manifest that cannot be read is reported for the solution, whose it is.
-            Manifest::IfItHasCrates(folder) => {
-                let package = Self::read(folder, root).ok();
-                package.filter(|package| !package.crates.is_empty()).unwrap_or_default()
-            }
-        };
-        if let Some(edition) = &source.edition {
-            package.edition.clone_from(edition);
-        }
-        Ok(package)
-    }
-
-    /// The manifest in the folder `package`.
-    pub fn read(package: &Path, root: &Path) -> Result<Self> {
-        let file = || display(&package.join("Cargo.toml"));
-        let inherit = |section, key: &str| {
-            let value = lookup(&read(root)?, &["workspace", section, key]).cloned();
-            value.with_context(|| format!("{}: the workspace has no {key} to inherit", file()))
-        };
-        let mut tables = read(package)?;
-        let mut manifest = Self::default();
-        if let Some(edition) = lookup(&tables, &["package", "edition"]) {
-            let edition =
-                if edition.is_table() { inherit("package", "edition")? } else { edition.clone() };
-            match edition.as_str().filter(|year| year.parse::<u16>().is_ok()) {
-                Some(year) => manifest.edition = year.to_owned(),
-                None => bail!("{}: edition must be a year in quotes, not {edition}", file()),
-            }
-        }
-
-        tables.retain(|key, _| ["dependencies", "target", "features"].contains(&key));
-        for (name, dependency) in dependencies(&mut tables) {
-            if let Some(own) = dependency.as_table_mut()
-                && own.remove("workspace").is_some()
-            {
-                let mut shared = inherit("dependencies", name)?;
-                anchor(&mut shared, root);
-                merge(own, shared);
-            }
-            anchor(dependency, package);
-            manifest.crates.push(name.clone());
-            manifest
-                .local_crates
-                .extend(dependency.get("path").and_then(Value::as_str).map(PathBuf::from));
-        }
-        if !manifest.crates.is_empty()
-            && let Some(mut patch) = read(root)?.remove("patch")
-        {
-            for (_, patched) in children(Some(&mut patch)).flat_map(|(_, t)| children(Some(t))) {
-                anchor(patched, root);
-            }
-            tables.insert("patch".into(), patch);
-        }
-        Ok(Self { tables, ..manifest })
-    }
-}
-
 /// Adds what the workspace says of a dependency to what the package says. Features add up.
 fn merge(own: &mut Table, shared: Value) {
     let shared = match shared {
@@ -164,5 +171,82 @@ fn merge(own: &mut Table, shared: Value) {
             (Some(Value::Array(features)), Value::Array(more)) => features.extend(more),
             (_, value) => _ = own.insert(key, value),
         }
+    }
+}
+
+/// Only a part of it bears on one solution. Each new problem changes the rest.
+#[derive(Default, Deserialize)]
+pub struct Lockfile {
+    /// `None` if the workspace has none.
+    #[serde(skip)]
+    pub text: Option<String>,
+    #[serde(default, rename = "package")]
+    packages: Vec<Locked>,
+}
+
+#[derive(Deserialize)]
+struct Locked {
+    name: String,
+    version: String,
+    source: Option<String>,
+    /// Each is `NAME`, and then the version if there are several.
+    #[serde(default)]
+    dependencies: Vec<String>,
+}
+
+impl Lockfile {
+    /// It is read once, as it grows with the number of problems.
+    pub fn of(root: &Path) -> &'static Self {
+        static READ: OnceLock<Lockfile> = OnceLock::new();
+        READ.get_or_init(|| {
+            let text = std::fs::read_to_string(root.join("Cargo.lock"));
+            text.map(Self::parse).unwrap_or_default()
+        })
+    }
+
+    /// One that is broken, as by a merge, counts as none.
+    fn parse(text: String) -> Self {
+        toml::from_str(&text)
+            .map(|parsed| Self { text: Some(text.clone()), ..parsed })
+            .unwrap_or_default()
+    }
+
+    /// The versions of the named packages and of all that they need, from a registry or from git.
+    pub fn versions(&self, mut wanted: Vec<String>) -> BTreeSet<String> {
+        let (mut seen, mut versions) = (BTreeSet::new(), BTreeSet::new());
+        while let Some(dependency) = wanted.pop() {
+            if !seen.insert(dependency.clone()) {
+                continue;
+            }
+            let mut words = dependency.split(' ');
+            let (name, version) = (words.next(), words.next());
+            for package in self.packages.iter().filter(|package| Some(&*package.name) == name) {
+                if version.is_none_or(|version| version == package.version) {
+                    wanted.extend(package.dependencies.iter().cloned());
+                    let Locked { name, version, source, .. } = package;
+                    versions
+                        .extend(source.as_ref().map(|source| format!("{name} {version} {source}")));
+                }
+            }
+        }
+        versions
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_a_solution_reaches_counts() {
+        let lockfile = "package = [
+            { name = 'mine', version = '0.1.0', dependencies = ['a 1.0.0'] },
+            { name = 'a', version = '1.0.0', source = 'r', dependencies = ['b'] },
+            { name = 'a', version = '2.0.0', source = 'r' },
+            { name = 'b', version = '3.0.0', source = 'r' },
+            { name = 'other-solution', version = '0.1.0', dependencies = ['a 2.0.0'] },
+        ]";
+        let reached = Lockfile::parse(lockfile.into()).versions(vec!["mine".into()]);
+        assert_eq!(Vec::from_iter(reached), ["a 1.0.0 r", "b 3.0.0 r"]);
     }
 }

@@ -2,30 +2,29 @@
 
 mod artifacts;
 mod cargo;
-mod compiler;
 mod dependencies;
-mod lockfile;
 mod manifest;
-mod messages;
-mod shared;
-mod template;
+mod metadata;
 
+use std::env::consts::OS;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use anyhow::anyhow;
+use anyhow::{Result, anyhow};
 
-pub use cargo::metadata;
+pub use cargo::wrap_rustc;
 pub use manifest::{Package, package_name};
-pub use shared::shared_crates_in;
-pub use template::helper_template;
+pub use metadata::{metadata, shared_crates_in};
 
-use super::cache::{Inputs, Kind, Origin, PROGRAM, Rules, Slot};
-use super::invocation::ToolOutput;
-use super::tool::{Tool, values_of};
-use super::{Builder, Built, Crash, Invocation, Language, Overhead, Streams, stack};
+use super::cache::{InputKind, Inputs, Kind, PROGRAM, Rules, Slot};
+use super::tool::{self, Tool, ToolOutput, ToolSearch, values_of};
+use super::{Builder, Built, Crash, Invocation, Language, Overhead, Streams};
+use super::{crash, linked_stack, stack_flag};
 use crate::base::disk::TempDir;
+use crate::base::files::Stamp;
 use crate::base::text::display;
-use crate::model::{Fault, Source, Symbols};
+use crate::model::{Fault, Role, Source, Symbols};
 use crate::run::Outcome;
 use cargo::Cargo;
 use dependencies::Dependencies;
@@ -39,6 +38,14 @@ const STATIC: [&str; 2] = ["-Ctarget-feature=+crt-static", "-Crelocation-model=s
 /// Those that rustc and its linker read.
 const VARIABLES: [&str; 3] = ["RUSTC_BOOTSTRAP", "LIBRARY_PATH", "SDKROOT"];
 
+static RUSTC: ToolSearch = ToolSearch {
+    what: "a Rust compiler",
+    variable: "RUSTC",
+    usual_names: &["rustc"],
+    ask: identify,
+    found: OnceLock::new(),
+};
+
 pub struct Rust;
 
 impl Language for Rust {
@@ -50,39 +57,50 @@ impl Language for Rust {
         vec!["rs"]
     }
 
+    /// Works from the bottom of the file up, so that no name is taken for a piece of the template.
     fn template(&self, streams: Streams) -> String {
-        template::solution(streams)
+        let Streams::Files { input, output } = streams else {
+            return include_str!("../../../templates/interactive.rs").to_owned();
+        };
+        let mut source = include_str!("../../../templates/solution.rs").to_owned();
+        if let Some(name) = output {
+            let file = format!("std::fs::File::create({name:?}).unwrap()");
+            source = source.replacen("io::stdout().lock()", &file, 1);
+        }
+        if let Some(name) = input {
+            let file = format!("std::fs::File::open({name:?}).unwrap()");
+            source = source.replacen("io::stdin()", &file, 1);
+        }
+        source
     }
 
     fn is_set_up(&self, builder: &Builder) -> bool {
-        compiler::RUSTC.finds_one(builder)
+        RUSTC.finds_one(builder)
     }
 
     fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
-        let build = Build::new(builder, source)?;
+        let build = RustBuild::new(builder, source)?;
         let command = build.command(&Dependencies::default());
         let crates = build.cargo.as_ref().map(Cargo::recipe);
         let recipe = (builder.root, build.rustc, command.argv, values_of(&VARIABLES), crates);
         let slot = Slot::of(builder, Kind::Program, &recipe);
         let entry = slot.entry(&source.file, |folder| {
             let dependencies = build.dependencies()?;
-            let said = build.link(&dependencies, folder)?;
-            said.compiled(&source.file, messages::errors)?;
-            slot.keep_warnings(
-                folder,
-                &messages::warnings(&said.stderr, &builder.name_of(source)),
-            )?;
+            let output = build.link(&dependencies, folder)?;
+            output.compiled(&source.file, errors)?;
+            slot.keep_warnings(folder, &warnings(&output.stderr, &builder.name_of(source)))?;
 
             let mut inputs = dependencies.inputs;
             let rules = Rules::read(&folder.join(PROGRAM).with_extension("d"), builder.root)?;
-            add_rules(&mut inputs, rules, Origin::Own);
-            inputs.add(&source.file, Origin::Own);
+            add_rules(&mut inputs, rules, InputKind::Own);
+            inputs.add(&source.file, InputKind::Own);
             inputs.add_named_by(builder.root, &builder.users_flags(source));
             Ok(inputs)
         });
         let entry = entry.map_err(|fault| Fault { read: build.library_files(), ..fault })?;
 
-        let mut built = Built { linked_stack: stack::for_source(source), ..entry.built(source) };
+        let mut built =
+            Built { linked_stack: linked_stack(OS, source.stack), ..entry.built(source) };
         if build.cargo.is_some() {
             // Versions and features may come from there.
             built.read.push(builder.root.join("Cargo.toml"));
@@ -97,20 +115,30 @@ impl Language for Rust {
     }
 
     fn crash(&self, outcome: &Outcome, file: &str) -> Option<Crash> {
-        messages::crash(outcome, file)
+        crash::rust(outcome, file)
+    }
+}
+
+pub fn helper_template(role: Role) -> &'static str {
+    match role {
+        Role::Checker => include_str!("../../../templates/checker.rs"),
+        Role::Interactor => include_str!("../../../templates/interactor.rs"),
+        Role::Reference => include_str!("../../../templates/reference.rs"),
+        Role::Generator => include_str!("../../../templates/generator.rs"),
+        Role::Validator => include_str!("../../../templates/validator.rs"),
     }
 }
 
 /// Fails as a build would, in less time, as it makes no program.
 pub fn check(builder: &Builder, source: &Source) -> Result<(), Fault> {
-    let build = Build::new(builder, source)?;
-    let output = TempDir::inside(&builder.cache)?;
+    let build = RustBuild::new(builder, source)?;
+    let folder = TempDir::inside(&builder.cache)?;
     let command = build.command(&build.dependencies()?).args(["--emit=metadata", "--out-dir"]);
-    command.arg(&output.path).run(builder)?.compiled(&source.file, messages::errors)
+    command.arg(&folder.path).run(builder)?.compiled(&source.file, errors)
 }
 
 /// The build of one source.
-struct Build<'a> {
+struct RustBuild<'a> {
     builder: &'a Builder<'a>,
     source: &'a Source,
     rustc: &'static Tool,
@@ -119,8 +147,8 @@ struct Build<'a> {
     cargo: Option<Cargo<'a>>,
 }
 
-impl<'a> Build<'a> {
-    fn new(builder: &'a Builder, source: &'a Source) -> anyhow::Result<Self> {
+impl<'a> RustBuild<'a> {
+    fn new(builder: &'a Builder, source: &'a Source) -> Result<Self> {
         // Further files can only be modules, which rustc finds by itself.
         let folder = source.file.parent().unwrap_or(&source.file);
         if let Some(other) = source.more_files.iter().find(|file| !file.starts_with(folder)) {
@@ -130,9 +158,10 @@ impl<'a> Build<'a> {
             ));
         }
         let package = Package::of(source, builder.root)?;
-        let rustc = compiler::RUSTC.tool_for(builder, &source.file)?;
-        let needs_cargo = !package.crates.is_empty() || package.tables.contains_key("features");
-        let cargo = needs_cargo.then(|| Cargo::new(builder, rustc, &package.tables, source.debug));
+        let rustc = RUSTC.tool_for(builder, &source.file)?;
+        let cargo = package
+            .needs_cargo()
+            .then(|| Cargo::new(builder, rustc, &package.tables, source.debug));
         Ok(Self { builder, source, rustc, package, cargo })
     }
 
@@ -147,10 +176,10 @@ impl<'a> Build<'a> {
     fn library_files(&self) -> Vec<PathBuf> {
         let mut files = Inputs::default();
         for folder in &self.package.local_crates {
-            files.add_all_at(&folder.join("src"), Origin::Library);
-            files.add(folder.join("Cargo.toml"), Origin::Library);
+            files.add_all_at(&folder.join("src"), InputKind::Library);
+            files.add(folder.join("Cargo.toml"), InputKind::Library);
         }
-        files.files_from(Origin::Library).map(Path::to_owned).collect()
+        files.files_from(InputKind::Library).map(Path::to_owned).collect()
     }
 
     /// With no output. Of two flags, the later one wins.
@@ -173,36 +202,89 @@ impl<'a> Build<'a> {
             Symbols::None | Symbols::Lines => command.arg("-Cdebuginfo=1"),
             Symbols::Everything => command.args(["-Cdebuginfo=2", "-Copt-level=0"]),
         };
-        if let Some(size) = stack::for_source(source) {
-            command = command.arg(format!("-Clink-arg={}", stack::flag(size)));
+        if let Some(size) = linked_stack(OS, source.stack) {
+            command = command.arg(format!("-Clink-arg={}", stack_flag(size)));
         }
         command.args(builder.users_flags(source))
     }
 
     /// A lone file is linked statically where the system can. That takes a little longer, so a
     /// solution with crates is linked as Cargo would link it.
-    fn link(&self, dependencies: &Dependencies, folder: &Path) -> anyhow::Result<ToolOutput> {
+    fn link(&self, dependencies: &Dependencies, folder: &Path) -> Result<ToolOutput> {
         let command = self.command(dependencies);
         let command = command.args(["--emit=link,dep-info", "--out-dir"]).arg(folder);
         if cfg!(target_os = "linux") && self.cargo.is_none() {
-            let said = command.clone().args(STATIC).run(self.builder)?;
-            if said.succeeded() || !said.shows(&["error: linking with", "crt-static"]) {
-                return Ok(said);
+            let output = command.clone().args(STATIC).run(self.builder)?;
+            if output.succeeded() || !output.shows(&["error: linking with", "crt-static"]) {
+                return Ok(output);
             }
         }
         command.run(self.builder)
     }
 }
 
-fn add_rules(inputs: &mut Inputs, rules: Rules, origin: Origin) {
+fn add_rules(inputs: &mut Inputs, rules: Rules, kind: InputKind) {
     for file in rules.files {
         // A module is in `x.rs` or in `x/mod.rs`, and it is an error to have both.
         let rival = match file.parent() {
             Some(folder) if file.ends_with("mod.rs") => folder.with_added_extension("rs"),
             _ => file.with_extension("").join("mod.rs"),
         };
-        inputs.add(rival, Origin::Possible);
-        inputs.add(file, origin);
+        inputs.add(rival, InputKind::Possible);
+        inputs.add(file, kind);
     }
     rules.variables.into_iter().for_each(|name| inputs.add_variable(name));
+}
+
+/// Starting rustc only to hear its version would be most of a grade that builds nothing. So where
+/// rustup can name the compiler's file, that file and its libraries tell which one it is.
+fn identify(builder: &Builder, command: Vec<OsString>) -> Result<Tool> {
+    let Some(compiler) = behind_rustup(builder, &command) else {
+        return Tool::ask(builder, command, &["-vV"]);
+    };
+    let stamps = vec![Stamp::of(&compiler), Stamp::of(&compiler.with_file_name("../lib"))];
+    Ok(Tool { command: vec![compiler.into()], answer: String::new(), stamps })
+}
+
+/// The compiler that a command would start, if the command is rustup's stand-in for it.
+fn behind_rustup(builder: &Builder, command: &[OsString]) -> Option<PathBuf> {
+    let [program] = command else { return None };
+    let program = tool::executable(builder.root, program)?;
+    let rustup = program.with_file_name("rustup");
+    if Stamp::of(&rustup)? != Stamp::of(&program)? {
+        return None;
+    }
+    let output = Invocation::of([rustup]).args(["which", "rustc"]).run(builder).ok()?;
+    let compiler = output.stdout_text();
+    let compiler = Path::new(compiler.trim_end());
+    (output.succeeded() && compiler.is_file()).then(|| compiler.to_owned())
+}
+
+/// The messages without the warnings, which would bury the first error.
+fn errors(messages: &str) -> String {
+    let mut is_in_warning = false;
+    let mut kept = Vec::new();
+    for line in messages.lines() {
+        if line.starts_with("warning") || line.starts_with("error") {
+            is_in_warning = line.starts_with("warning");
+        }
+        if !is_in_warning {
+            kept.push(line);
+        }
+    }
+    kept.join("\n")
+}
+
+/// `FILE:LINE:COLUMN: what`, for each warning about the file.
+fn warnings(messages: &str, file: &str) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (line, next) in messages.lines().zip(messages.lines().skip(1)) {
+        if let Some((_, what)) = line.split_once(": ").filter(|_| line.starts_with("warning"))
+            && let Some(place) = next.trim_start().strip_prefix("--> ")
+            && place.starts_with(&format!("{file}:"))
+        {
+            warnings.push(format!("{place}: {what}"));
+        }
+    }
+    warnings
 }

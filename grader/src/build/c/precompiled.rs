@@ -8,11 +8,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::flags::Checks;
-use super::headers::{SearchPath, split_flags};
-use super::{Build, CFamily};
+use super::{CBuild, CFamily, Checks, HeaderPath};
 use crate::base::disk;
-use crate::build::cache::{Entry, Kind, Origin, Rules, Slot};
+use crate::build::cache::{CacheEntry, InputKind, Kind, Rules, Slot};
 use crate::model::{Bytes, Fault, Verdict};
 
 const HEADER: &str = "bits/stdc++.h";
@@ -20,7 +18,7 @@ const HEADER: &str = "bits/stdc++.h";
 const ROOM_NEEDED: Bytes = Bytes::mib(1024);
 
 /// A folder to search first, in which GCC finds the precompiled header. `None` if it must not.
-pub fn header(build: &Build, checks: Checks) -> Result<Option<Entry>, Fault> {
+pub fn header(build: &CBuild, checks: Checks) -> Result<Option<CacheEntry>, Fault> {
     if !can_use_one(build) {
         return Ok(None);
     }
@@ -38,43 +36,45 @@ pub fn header(build: &Build, checks: Checks) -> Result<Option<Entry>, Fault> {
         let start = folder.join("start.h");
         slot.writing(fs::write(&start, format!("#include <{HEADER}>\n")))?;
 
-        let output = folder.join(HEADER).with_added_extension("gch");
+        let precompiled = folder.join(HEADER).with_added_extension("gch");
         let command = command.clone().args(["-c", "-MD", "-MF", "-", "-x", "c++-header"]);
-        let said = command.arg(&start).arg("-o").arg(&output).run(builder)?;
+        let output = command.arg(&start).arg("-o").arg(&precompiled).run(builder)?;
         // If the flags allow none, the entry says so by holding none.
-        match said.compiled(Path::new(HEADER), str::to_owned) {
+        match output.compiled(Path::new(HEADER), str::to_owned) {
             Err(fault) if fault.verdict != Verdict::Ce => return Err(fault),
-            Err(_) => _ = fs::remove_file(&output),
+            Err(_) => _ = fs::remove_file(&precompiled),
             Ok(()) => {}
         }
-        let mut read = Rules::parse(&said.stdout, builder.root).files;
+        let mut read = Rules::parse(&output.stdout, builder.root).files;
         read.retain(|file| *file != start);
-        Ok(SearchPath::of(build, Vec::new())?.inputs(&read))
+        Ok(build.inputs(&[], &read)?)
     })?;
     let is_hidden = build.rivals_of(&entry)?.iter().any(|rival| rival.is_file());
     Ok((!is_hidden).then_some(entry))
 }
 
-impl Build<'_> {
+impl CBuild<'_> {
     /// Where this source's own folders could hold a header in place of a precompiled one.
-    pub(super) fn rivals_of(&self, header: &Entry) -> Result<Vec<PathBuf>> {
-        let read =
-            header.inputs.files_from(Origin::System).chain(header.inputs.files_from(Origin::Own));
-        let names = SearchPath::of(self, Vec::new())?.names_of(read);
+    pub(super) fn rivals_of(&self, header: &CacheEntry) -> Result<Vec<PathBuf>> {
+        let read = header
+            .inputs
+            .files_from(InputKind::System)
+            .chain(header.inputs.files_from(InputKind::Own));
+        let names = self.names_of(&[], read)?;
         let mut folders = self.own_folders();
         folders.retain(|folder| !self.builder.is_solutions(folder));
         Ok(folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect())
     }
 }
 
-fn can_use_one(build: &Build) -> bool {
+fn can_use_one(build: &CBuild) -> bool {
     let is_gcc = build.compiler.answer.contains("Free Software Foundation");
     let (_, flags) = build.compiler_and_flags();
     let has_room = disk::free_space(&build.builder.cache).is_some_and(|free| free > ROOM_NEEDED.0);
     if build.language != CFamily::Cpp
         || !is_gcc
         || !has_room
-        || !split_flags(&flags).forced.is_empty()
+        || !HeaderPath::of_flags(&flags, build.builder.root).forced.is_empty()
     {
         return false;
     }

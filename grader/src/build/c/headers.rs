@@ -1,0 +1,182 @@
+//! Where headers are looked for, and so which files decide a build.
+//!
+//! A compiler lists the headers that it found. A build also goes stale when a header appears where
+//! the compiler looked in vain, so those places are inputs too.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result};
+
+use super::{CBuild, CFamily};
+use crate::build::Invocation;
+use crate::build::cache::{InputKind, Inputs};
+
+pub const PATH_VARIABLES: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
+pub const HEADER_EXTENSIONS: [&str; 5] = ["h", "hh", "hpp", "hxx", "inc"];
+
+pub fn is_header(file: &Path) -> bool {
+    file.extension().is_none_or(|end| HEADER_EXTENSIONS.iter().any(|header| end == *header))
+}
+
+/// The user's folders of headers, as a compiler's flags and variables name them.
+#[derive(Default)]
+pub struct HeaderPath {
+    /// Searched only for a name in quotes.
+    pub quoted: Vec<PathBuf>,
+    pub usual: Vec<PathBuf>,
+    /// Searched next. The system's own folders follow them.
+    pub system: Vec<PathBuf>,
+    /// Searched after the system's own.
+    pub late: Vec<PathBuf>,
+    /// The names of the headers that are read before the source.
+    pub forced: Vec<PathBuf>,
+    pub(super) other_flags: Vec<OsString>,
+}
+
+impl HeaderPath {
+    /// `flags` have paths from `root`. `variable` is the one that the compiler reads besides `CPATH`.
+    pub fn new(flags: &[OsString], variable: &str, root: &Path) -> Self {
+        let listed = |name| {
+            let list = std::env::var_os(name).filter(|list| !list.is_empty());
+            let folders = list.iter().flat_map(std::env::split_paths);
+            folders.map(|folder| root.join(folder)).collect::<Vec<_>>()
+        };
+        let mut path = Self::of_flags(flags, root);
+        path.usual.extend(listed("CPATH"));
+        path.system.extend(listed(variable));
+        path
+    }
+
+    pub(super) fn of_flags(flags: &[OsString], root: &Path) -> Self {
+        const NAMES: [&str; 6] =
+            ["-iquote", "-I", "-isystem", "-idirafter", "-include", "-imacros"];
+
+        let mut path = Self::default();
+        let mut flags = flags.iter();
+        while let Some(flag) = flags.next() {
+            let text = flag.to_string_lossy();
+            let Some(name) = NAMES.into_iter().find(|name| text.starts_with(name)) else {
+                path.other_flags.push(flag.clone());
+                continue;
+            };
+            let value: PathBuf = match &text[name.len()..] {
+                "" => flags.next().cloned().unwrap_or_default().into(),
+                joined => joined.into(),
+            };
+            match name {
+                "-iquote" => path.quoted.push(root.join(value)),
+                "-I" => path.usual.push(root.join(value)),
+                "-isystem" => path.system.push(root.join(value)),
+                "-idirafter" => path.late.push(root.join(value)),
+                _ => path.forced.push(value),
+            }
+        }
+        path
+    }
+
+    /// In the order of the search. `beside` is the includer's folder, for a name in quotes.
+    pub fn folders<'a>(&'a self, beside: Option<&'a Path>) -> impl Iterator<Item = &'a Path> {
+        let quoted = if beside.is_some() { &self.quoted[..] } else { &[] };
+        let named = quoted.iter().chain(&self.usual).chain(&self.system).chain(&self.late);
+        beside.into_iter().chain(named.map(PathBuf::as_path))
+    }
+
+    fn all_folders(&self) -> impl Iterator<Item = &Path> {
+        self.quoted.iter().map(PathBuf::as_path).chain(self.folders(None))
+    }
+}
+
+impl CBuild<'_> {
+    /// `own_folders` are searched besides those of the flags and the environment.
+    fn header_path(&self, own_folders: &[PathBuf]) -> HeaderPath {
+        let (_, flags) = self.compiler_and_flags();
+        let is_cpp = self.language == CFamily::Cpp;
+        let variable = if is_cpp { "CPLUS_INCLUDE_PATH" } else { "C_INCLUDE_PATH" };
+        let mut path = HeaderPath::new(&flags, variable, self.builder.root);
+        path.usual.splice(..0, own_folders.iter().map(|folder| self.builder.root.join(folder)));
+        path
+    }
+
+    /// What a build depends on, given the files that the compiler read.
+    pub fn inputs(&self, own_folders: &[PathBuf], read: &[PathBuf]) -> Result<Inputs> {
+        let (root, path) = (self.builder.root, self.header_path(own_folders));
+        let system = self.system_folders()?;
+        let is_installed = |file: &&Path| system.iter().any(|folder| file.starts_with(folder));
+        let (installed, own): (Vec<_>, Vec<_>) =
+            read.iter().map(PathBuf::as_path).partition(is_installed);
+
+        let mut inputs = Inputs::default();
+        inputs.add_named_by(root, &self.compiler_and_flags().1);
+        installed.iter().for_each(|file| inputs.add(file, InputKind::System));
+        own.iter().for_each(|file| inputs.add(file, InputKind::Own));
+        path.forced.iter().for_each(|name| inputs.add(root.join(name), InputKind::Possible));
+
+        // An include whose name comes from a macro is known only by the file that it found.
+        let mut names = self.names_of(own_folders, own.iter().copied())?;
+        names.extend(own.iter().flat_map(|file| names_in(file)));
+        let beside: BTreeSet<_> = own.iter().filter_map(|file| file.parent()).collect();
+        for folder in beside.into_iter().chain(system.iter().map(PathBuf::as_path)) {
+            names.iter().for_each(|name| inputs.add(folder.join(name), InputKind::Possible));
+        }
+        names.extend(self.names_of(own_folders, installed.into_iter())?);
+        for folder in path.all_folders() {
+            names.iter().for_each(|name| inputs.add(folder.join(name), InputKind::Possible));
+        }
+        Ok(inputs)
+    }
+
+    /// The names by which an `#include` could have found these files.
+    pub fn names_of<'p>(
+        &self,
+        own_folders: &[PathBuf],
+        files: impl Iterator<Item = &'p Path>,
+    ) -> Result<BTreeSet<PathBuf>> {
+        let (path, system) = (self.header_path(own_folders), self.system_folders()?);
+        let mut names = BTreeSet::new();
+        for file in files {
+            let folders = path.all_folders().chain(system.iter().map(PathBuf::as_path));
+            let within = folders.filter_map(|folder| file.strip_prefix(folder).ok());
+            names.extend(within.min_by_key(|name| name.as_os_str().len()).map(Path::to_owned));
+        }
+        Ok(names)
+    }
+
+    /// Those that the compiler searches of its own accord. It is asked once.
+    fn system_folders(&self) -> Result<&'static [PathBuf]> {
+        static FOLDERS: [OnceLock<Vec<PathBuf>>; 2] = [OnceLock::new(), OnceLock::new()];
+        let known = &FOLDERS[self.language as usize];
+        if let Some(folders) = known.get() {
+            return Ok(folders);
+        }
+        let language = if self.language == CFamily::Cpp { "c++" } else { "c" };
+        let (program, flags) = self.compiler_and_flags();
+        let moves_the_library = |flag: &OsString| flag.as_encoded_bytes().starts_with(b"-stdlib=");
+        let mut question =
+            Invocation::of(program).args(flags.into_iter().filter(moves_the_library));
+        question.env.extend(PATH_VARIABLES.map(|name| (name.into(), OsString::new())));
+        let output = question.args(["-E", "-v", "-x", language, "/dev/null"]).run(self.builder)?;
+
+        let list = output.stderr.split_once("<...> search starts here:");
+        let (_, list) = list.context("the compiler does not say where its headers are")?;
+        let lines = list.lines().skip(1).take_while(|line| line.starts_with(' '));
+        Ok(known.get_or_init(|| lines.map(|line| line.trim().into()).collect()))
+    }
+}
+
+/// The names after `include` and `__has_include`. A few too many do no harm.
+fn names_in(file: &Path) -> Vec<PathBuf> {
+    let bytes = std::fs::read(file).unwrap_or_default();
+    let source = String::from_utf8_lossy(&bytes);
+    let mut names = Vec::new();
+    for rest in source.split("include").skip(1) {
+        let rest = rest.trim_start_matches("_next").trim_start_matches([' ', '\t', '(']);
+        let name = rest
+            .strip_prefix(['"', '<'])
+            .and_then(|rest| rest.split(['"', '>', '\n', '\0']).next());
+        names.extend(name.filter(|name| !name.is_empty()).map(PathBuf::from));
+    }
+    names
+}
