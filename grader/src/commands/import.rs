@@ -1,3 +1,5 @@
+//! `import`, and what it says of all that it took, made and left.
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -6,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::options::plain_grader;
 use crate::base::text::{count, display, millis, some_of};
 use crate::model::{Exit, Folders, Problem, Role};
-use crate::package::{self, Made, Outcome, Request, Skipped, Taken};
+use crate::package::{self, ImportRequest, Imported, Made, Skipped, Taken};
 use crate::report::suggest;
 use crate::report::terminal::{self, BOLD, DOUBTFUL, Page};
 use crate::workspace::Workspace;
@@ -42,31 +44,31 @@ impl Args {
         };
         let path = self.path.canonicalize();
         let path = path.with_context(|| format!("cannot read {}", display(&self.path)))?;
-        let request = Request { id: &id, path: &path, may_run: !self.no_run };
+        let request = ImportRequest { id: &id, path: &path, may_run: !self.no_run };
 
         let (mut made, mut tried, mut failed) = (Vec::new(), 0, 0);
         package::import(&plain_grader(workspace), &request, &mut |one, outcome| {
             tried += 1;
             match outcome {
-                Outcome::Made(problem) => {
+                Imported::Made(problem) => {
                     made.push(one.to_owned());
                     made_page(&problem)?.print()
                 }
-                Outcome::Taken(taken) => {
+                Imported::Taken(taken) => {
                     taken_page(one, &workspace.folders(one), &taken, &self.path).print()?;
                     let has_any = !taken.names.is_empty() || taken.already_there > 0;
                     ensure!(has_any || one != id, "nothing was taken from {}", display(&path));
                     failed += usize::from(!has_any);
                     Ok(())
                 }
-                Outcome::Refused(reasons) => {
+                Imported::Refused(reasons) => {
                     failed += 1;
                     terminal::error(refusal(one, &reasons));
                     Ok(())
                 }
             }
         })?;
-        next(&id, &made).print()?;
+        next_steps(&id, &made).print()?;
         match failed {
             0 => Ok(Exit::Success),
             _ if tried == 1 => Ok(Exit::CannotJudge),
@@ -75,13 +77,11 @@ impl Args {
     }
 }
 
-// What `import` took, made and left.
-
-pub fn refusal(id: &str, reasons: &[String]) -> String {
+fn refusal(id: &str, reasons: &[String]) -> String {
     format!("{id} is not imported, because of\n{}", reasons.join("\n"))
 }
 
-pub fn made_page(made: &Made) -> Result<Page> {
+fn made_page(made: &Made) -> Result<Page> {
     let Made { problem, work, .. } = made;
     let mut page = Page::default();
     page.plain("made ").put(BOLD, &problem.id);
@@ -118,7 +118,7 @@ pub fn made_page(made: &Made) -> Result<Page> {
     for (what, value) in rows {
         page.plain(format!("  {what:<13}{value}")).end();
     }
-    list_left(&mut page, 2, &made.left);
+    list_skipped(&mut page, 2, &made.skipped);
     for note in &made.notes {
         page.pad(2).put(DOUBTFUL, "note: ").line(note);
     }
@@ -141,7 +141,7 @@ fn checked_by(problem: &Problem) -> Result<String> {
     Ok(if helpers.is_empty() { problem.rule.to_string() } else { helpers.join(" and ") })
 }
 
-pub fn taken_page(id: &str, folders: &Folders, taken: &Taken, path: &Path) -> Page {
+fn taken_page(id: &str, folders: &Folders, taken: &Taken, path: &Path) -> Page {
     let mut page = Page::default();
     if !taken.rules_left.is_empty() {
         page.put(DOUBTFUL, format!("{id} exists, so it gets only cases."));
@@ -163,13 +163,13 @@ pub fn taken_page(id: &str, folders: &Folders, taken: &Taken, path: &Path) -> Pa
     if taken.already_there > 0 {
         page.line(format!("{} already there, unchanged", count(taken.already_there, "case")));
     }
-    list_left(&mut page, 0, &taken.left);
+    list_skipped(&mut page, 0, &taken.skipped);
     page
 }
 
-fn list_left(page: &mut Page, indent: usize, left: &[Skipped]) {
+fn list_skipped(page: &mut Page, indent: usize, skipped: &[Skipped]) {
     let mut by_reason = BTreeMap::<_, Vec<_>>::new();
-    for Skipped { what, why } in left {
+    for Skipped { what, why } in skipped {
         by_reason.entry(why).or_default().push(what.as_str());
     }
     for (why, names) in by_reason {
@@ -178,7 +178,7 @@ fn list_left(page: &mut Page, indent: usize, left: &[Skipped]) {
 }
 
 /// `id` is what the user gave, and `made` the problems that came of it.
-pub fn next(id: &str, made: &[String]) -> Page {
+fn next_steps(id: &str, made: &[String]) -> Page {
     let mut page = Page::default();
     let which = match made {
         [] => return page,

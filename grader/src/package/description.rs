@@ -6,12 +6,17 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::files::{Folder, Skipped, pairs};
-use super::sources::{self, Sources};
+use super::document::Node;
+use super::files::{Folder, StoredFile};
+use super::pairs::{self, Pairs, Unpaired};
+use super::sources::{self, ProgramFiles};
 use crate::base::files::is_clutter;
 use crate::base::text::escape;
 use crate::model::{self, Role, Settings, Submission};
 use crate::workspace::foreign;
+
+/// Of the cases that a package may ask to be generated.
+pub const MAX_CASES: usize = 100_000;
 
 #[derive(Default)]
 pub struct Package {
@@ -19,11 +24,11 @@ pub struct Package {
     pub format: Option<&'static str>,
     /// A reader names each of a group's cases in full; they become patterns afterwards.
     pub settings: Settings,
-    pub cases: Vec<Case>,
+    pub cases: Vec<PackageCase>,
     /// The helpers, submissions and headers, by their paths in `problems/ID/`.
-    pub programs: Sources,
+    pub programs: ProgramFiles,
     /// These only make inputs, and are not kept.
-    pub generators: Sources,
+    pub generators: ProgramFiles,
     pub submissions: Vec<Submission>,
     /// The submissions that may make a missing answer, the package's own choice first.
     pub answer_makers: Vec<String>,
@@ -36,13 +41,13 @@ pub struct Package {
     /// Files that might have been cases, and are none.
     pub no_cases: Vec<Skipped>,
     /// What else is left out, and decides no verdict.
-    pub left: Vec<Skipped>,
+    pub skipped: Vec<Skipped>,
     /// What the user must know or do.
     pub notes: Vec<String>,
 }
 
 #[derive(Clone)]
-pub struct Case {
+pub struct PackageCase {
     pub name: String,
     pub input: Input,
     pub answer: Option<PathBuf>,
@@ -74,13 +79,29 @@ pub struct Timing {
     pub step: Duration,
 }
 
-impl From<model::Case> for Case {
+/// Something that was not taken.
+pub struct Skipped {
+    pub what: String,
+    pub why: String,
+}
+
+impl Skipped {
+    pub fn new(what: impl Into<String>, why: impl ToString) -> Self {
+        Self { what: what.into(), why: why.to_string() }
+    }
+}
+
+impl From<model::Case> for PackageCase {
     fn from(model::Case { name, input, answer }: model::Case) -> Self {
         Self { name, input: Input::Stored(input), answer, is_linked: false }
     }
 }
 
-impl Case {
+impl PackageCase {
+    pub fn stored(name: String, input: &StoredFile, answer: Option<PathBuf>) -> Self {
+        Self { name, input: Input::Stored(input.bytes.clone()), answer, is_linked: input.is_linked }
+    }
+
     /// Whether its answer is stored, or has a maker of its own.
     pub fn brings_answer(&self) -> bool {
         self.answer.is_some()
@@ -94,18 +115,19 @@ impl Case {
 
 impl Package {
     pub fn of_loose_cases(folder: &Folder) -> Self {
-        let (cases, no_cases) = pairs::find(folder);
-        let mut package =
-            Self { cases: cases.into_iter().map(Case::from).collect(), ..Self::default() };
-        for Skipped { what, .. } in &no_cases {
-            if foreign::seems_to_decide_verdicts(what) && !what.split('/').any(is_clutter) {
-                let what = folder.display(what);
+        let Pairs { cases, unpaired } = pairs::find(folder);
+        let cases = cases.into_iter().map(PackageCase::from).collect();
+        let mut package = Self { cases, ..Self::default() };
+        for (path, why) in unpaired {
+            package.no_cases.push(Skipped::new(path, why));
+            if foreign::seems_to_decide_verdicts(path) && !path.split('/').any(is_clutter) {
+                let path = folder.display(path);
                 package.refuse(format!(
-                    "{what}, which seems to decide verdicts, and is in no package that is read"
+                    "{path}, which seems to decide verdicts, and is in no package that is read"
                 ));
             }
         }
-        Self { no_cases, ..package }
+        package
     }
 
     /// The inputs and answers that it holds.
@@ -117,8 +139,8 @@ impl Package {
     }
 
     /// Takes a file that the solution reads as it runs.
-    pub(super) fn take_extra_file(&mut self, from: &Folder, path: &str) -> Result<()> {
-        let name = path.rsplit('/').next().unwrap_or_default();
+    pub fn take_extra_file(&mut self, from: &Folder, path: &str) -> Result<()> {
+        let name = sources::file_name(path);
         let content = self.programs.read(from, path)?;
         self.programs.insert(name, content)?;
         self.settings.extra_files.push(name.to_owned());
@@ -129,9 +151,29 @@ impl Package {
         self.programs.files.keys().any(|path| sources::is_part_of(role, path))
     }
 
-    /// For formats whose marks are weak: refuses what looks like a checker or a judge's settings,
+    /// For judges that have a `testlib.h` of their own, so that their packages seldom bring one.
+    pub fn take_testlib_helper(&mut self, from: &Folder, file: &str, role: Role) -> Result<()> {
+        let path = self.programs.take(from, file, role.name(), std::slice::from_ref(from))?;
+        if self.programs.mentions(&path, "testlib.h") && !from.has("testlib.h") {
+            self.notes.push(format!(
+                "{path} includes testlib.h, which the package lacks: put it beside {path}, \
+                 from https://github.com/MikeMirzayanov/testlib"
+            ));
+        }
+        Ok(())
+    }
+
+    /// A problem has one limit of each kind, so all its cases must agree.
+    pub fn common_limit(&mut self, limits: &[u64], kind: &str) -> Option<u64> {
+        if limits.iter().min() != limits.iter().max() {
+            self.refuse(format!("cases with different {kind} limits"));
+        }
+        limits.first().copied()
+    }
+
+    /// For formats that are known by little: refuses what looks like a checker or a judge's settings,
     /// and was not taken. `own` are the format's own settings.
-    pub(super) fn refuse_the_untaken(&mut self, folder: &Folder, own: &[&str]) -> Result<()> {
+    pub fn refuse_unused_helpers(&mut self, folder: &Folder, own: &[&str]) -> Result<()> {
         let cases: HashSet<PathBuf> = self.stored_files().map(Path::to_owned).collect();
         for (path, file) in folder.files()? {
             let is_taken = cases.contains(&file.bytes) || self.programs.has_read(&file.bytes);
@@ -144,7 +186,7 @@ impl Package {
     }
 
     /// A file for the solution lies beside the helpers, and must not pass for one.
-    pub(super) fn refuse_false_helpers(&mut self) {
+    pub fn refuse_helpers_names(&mut self) {
         let names = [self.settings.extra_sources.clone(), self.settings.extra_files.clone()];
         for name in names.concat() {
             if Role::ALL.iter().any(|&role| sources::is_part_of(role, &name.to_lowercase())) {
@@ -162,20 +204,30 @@ impl Package {
         }
     }
 
-    pub fn leave(&mut self, what: impl Into<String>, why: impl Into<String>) {
-        self.left.push(Skipped::new(what, why));
+    /// Refuses each key of a map that is not among these.
+    pub fn refuse_other_keys(&mut self, map: &Node, known: &[&str]) -> Result<()> {
+        for entry in map.entries()? {
+            if !known.contains(&&*entry.key) {
+                self.refuse(entry.unknown());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn leave(&mut self, what: impl Into<String>, why: impl ToString) {
+        self.skipped.push(Skipped::new(what, why));
     }
 
     /// Reads the cases, all or none: a problem that exists takes them even if the rest fails.
-    pub(super) fn read_cases<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn read_cases<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         read(self).inspect_err(|_| self.cases.clear())
     }
 
     /// For formats that leave it to the names which files are a case, and pass over half a case.
     /// One that is in doubt would be a hole in the tests, so it refuses the package.
-    pub(super) fn pair_cases(&mut self, folder: &Folder) -> Result<()> {
+    pub fn pair_cases(&mut self, folder: &Folder) -> Result<()> {
         folder.files()?;
-        let (cases, left) = pairs::find(folder);
+        let Pairs { cases, unpaired } = pairs::find(folder);
         let has_answers = cases.iter().any(|case| case.answer.is_some());
         for case in cases {
             match case.answer {
@@ -185,11 +237,11 @@ impl Package {
                 _ => self.cases.push(case.into()),
             }
         }
-        for left in left {
-            if pairs::IN_DOUBT.contains(&&*left.why) {
-                self.refuse(format!("{}: {}", folder.display(&left.what), left.why));
-            } else if left.why == pairs::NO_INPUT {
-                self.no_cases.push(left);
+        for (path, why) in unpaired {
+            if why.loses_a_case() {
+                self.refuse(format!("{}: {why}", folder.display(path)));
+            } else if matches!(why, Unpaired::NoInput) {
+                self.no_cases.push(Skipped::new(path, why));
             }
         }
         Ok(())

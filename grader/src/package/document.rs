@@ -1,21 +1,28 @@
-//! Reads a package's own descriptions, within limits.
+//! Reads a package's own descriptions, in YAML or XML: within limits, and with errors that name
+//! the line.
 
-use anyhow::{Result, ensure};
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+use roxmltree::{Document, ParsingOptions};
+use yaml_rust2::parser::{Event, Parser};
+use yaml_rust2::scanner::TScalarStyle;
 
 use super::files::Folder;
-use crate::base::text::{self, display};
+use crate::base::text::{self, clip, display, escape};
 use crate::model::Bytes;
 
-const LARGEST: Bytes = Bytes::mib(8);
-pub const DEEPEST: usize = 32;
-pub const MAX_VALUES: usize = 1_000_000;
+const MAX_SIZE: Bytes = Bytes::mib(8);
+pub const MAX_DEPTH: usize = 32;
+const MAX_VALUES: usize = 1_000_000;
 
 pub fn read(folder: &Folder, path: &str) -> Result<String> {
     let (name, bytes) = (folder.display(path), &folder.file(path)?.bytes);
-    ensure!(bytes.metadata()?.len() <= LARGEST.0, "{name} is too large; the limit is {LARGEST}");
+    ensure!(bytes.metadata()?.len() <= MAX_SIZE.0, "{name} is too large; the limit is {MAX_SIZE}");
     // An unpacked file's own name is a number.
     let text = text::read_to_string(bytes)
-        .map_err(|error| anyhow::anyhow!(format!("{error:#}").replace(&display(bytes), &name)))?;
+        .map_err(|error| anyhow!(format!("{error:#}").replace(&display(bytes), &name)))?;
     ensure!(!text.contains('\0'), "{name} holds a zero byte; save the file as UTF-8");
     Ok(text)
 }
@@ -23,4 +30,280 @@ pub fn read(folder: &Folder, path: &str) -> Result<String> {
 /// A finite number of 0 or more.
 pub fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0)
+}
+
+/// A YAML value. Every scalar stays text, so that a title of `1.10` or `no` is kept.
+#[derive(Clone)]
+pub struct Node {
+    /// The key that it stands under.
+    pub key: Rc<str>,
+    file: Rc<str>,
+    line: usize,
+    value: Rc<Value>,
+}
+
+enum Value {
+    Nothing,
+    Text(String),
+    List(Vec<Node>),
+    Map(Vec<Node>),
+}
+
+pub fn read_yaml(folder: &Folder, path: &str) -> Result<Node> {
+    parse_yaml(&folder.display(path), &read(folder, path)?)
+}
+
+pub fn parse_yaml(file: &str, text: &str) -> Result<Node> {
+    let parser = Parser::new_from_str(text);
+    let mut reader = YamlReader { parser, file: file.into(), anchors: HashMap::new(), values: 0 };
+    let top = reader.next(0)?;
+    if let Some(second) = reader.next(0)?.filter(|node| !node.is_nothing()) {
+        bail!("{}: a second document starts here", second.place());
+    }
+    let top = top.unwrap_or_else(|| reader.node(1, Value::Nothing));
+    ensure!(top.is_map() || top.is_nothing(), top.must_be("keys with values"));
+    Ok(top)
+}
+
+struct YamlReader<'a> {
+    parser: Parser<std::str::Chars<'a>>,
+    file: Rc<str>,
+    /// With the number of values in each, which an alias counts again.
+    anchors: HashMap<usize, (Node, usize)>,
+    values: usize,
+}
+
+impl YamlReader<'_> {
+    fn node(&self, line: usize, value: Value) -> Node {
+        Node { key: "the file".into(), file: self.file.clone(), line, value: Rc::new(value) }
+    }
+
+    /// `None` at the end of a list, a map or the file.
+    fn next(&mut self, depth: usize) -> Result<Option<Node>> {
+        let file = self.file.clone();
+        ensure!(depth <= MAX_DEPTH, "{file} is nested too deeply; the limit is {MAX_DEPTH} levels");
+        ensure!(self.values <= MAX_VALUES, "{file} has too many values; the limit is {MAX_VALUES}");
+        let before = self.values;
+        loop {
+            let (event, mark) = self.parser.next_token().map_err(|error| {
+                anyhow!("{file} line {}: {}", error.marker().line(), escape(error.info()))
+            })?;
+            let (value, anchor) = match event {
+                Event::SequenceEnd | Event::MappingEnd | Event::StreamEnd => return Ok(None),
+                Event::Alias(anchor) => {
+                    let Some((node, values)) = self.anchors.get(&anchor) else {
+                        bail!("{file} line {}: this alias stands inside itself", mark.line());
+                    };
+                    self.values += values;
+                    return Ok(Some(node.clone()));
+                }
+                Event::Scalar(text, style, anchor, _) => {
+                    let is_null =
+                        style == TScalarStyle::Plain && ["", "~", "null"].contains(&&*text);
+                    // Long text counts for more, or aliases to it would be free.
+                    self.values += text.len() / 64;
+                    (if is_null { Value::Nothing } else { Value::Text(text) }, anchor)
+                }
+                Event::SequenceStart(anchor, _) => (self.list(depth + 1)?, anchor),
+                Event::MappingStart(anchor, _) => (self.map(depth + 1)?, anchor),
+                _ => continue,
+            };
+            self.values += 1;
+            let node = self.node(mark.line(), value);
+            if anchor > 0 {
+                self.anchors.insert(anchor, (node.clone(), self.values - before));
+            }
+            return Ok(Some(node));
+        }
+    }
+
+    fn list(&mut self, depth: usize) -> Result<Value> {
+        let mut items = Vec::new();
+        while let Some(item) = self.next(depth)? {
+            items.push(item);
+        }
+        Ok(Value::List(items))
+    }
+
+    fn map(&mut self, depth: usize) -> Result<Value> {
+        let (mut entries, mut seen) = (Vec::new(), HashSet::new());
+        while let Some(key) = self.next(depth)? {
+            let name: Rc<str> = if key.is_nothing() { "" } else { key.text()? }.into();
+            ensure!(seen.insert(name.clone()), "{}: {} is set twice", key.place(), escape(&*name));
+            let value = self.next(depth)?.unwrap_or_else(|| self.node(key.line, Value::Nothing));
+            entries.push(Node { key: name, line: key.line, ..value });
+        }
+        Ok(Value::Map(entries))
+    }
+}
+
+impl Node {
+    pub fn place(&self) -> String {
+        format!("{} line {}", self.file, self.line)
+    }
+
+    pub fn is_nothing(&self) -> bool {
+        matches!(*self.value, Value::Nothing)
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(*self.value, Value::Map(_))
+    }
+
+    pub fn must_be(&self, what: &str) -> Error {
+        let found = match &*self.value {
+            Value::Text(text) => format!(", not {}", clip(&escape(text), 40)),
+            _ => String::new(),
+        };
+        anyhow!("{}: {} must be {what}{found}", self.place(), escape(&*self.key))
+    }
+
+    /// The words for a key that the reader does not know.
+    pub fn unknown(&self) -> String {
+        let key = clip(&escape(&*self.key), 40);
+        format!("{}: the unknown key {key}; if it decides no verdict, remove it", self.place())
+    }
+
+    /// The values of a map. A key with no value counts as absent.
+    pub fn entries(&self) -> Result<impl Iterator<Item = &Node>> {
+        let all = match &*self.value {
+            Value::Map(entries) => &entries[..],
+            Value::Nothing => &[],
+            _ => return Err(self.must_be("keys with values")),
+        };
+        Ok(all.iter().filter(|entry| !entry.is_nothing()))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entries().ok()?.find(|entry| *entry.key == *key)
+    }
+
+    /// The text under a key of a map, if the key is there.
+    pub fn text_in(&self, key: &str) -> Result<Option<&str>> {
+        self.get(key).map(Node::text).transpose()
+    }
+
+    /// The items of the list under a key of a map; none if the key is not there.
+    pub fn items_in(&self, key: &str) -> Vec<Node> {
+        self.get(key).map(Node::items).unwrap_or_default()
+    }
+
+    /// The items of a list. Anything else is a list of one.
+    pub fn items(&self) -> Vec<Node> {
+        match &*self.value {
+            Value::List(items) => {
+                items.iter().map(|item| Node { key: self.key.clone(), ..item.clone() }).collect()
+            }
+            _ => vec![self.clone()],
+        }
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        match &*self.value {
+            Value::Text(text) => Ok(text),
+            _ => Err(self.must_be("text")),
+        }
+    }
+
+    /// The items of a list, or the words of a text.
+    pub fn words(&self) -> Result<Vec<String>> {
+        match &*self.value {
+            Value::Text(text) => Ok(text.split_whitespace().map(String::from).collect()),
+            _ => self.items().iter().map(|item| Ok(item.text()?.to_owned())).collect(),
+        }
+    }
+
+    pub fn number(&self) -> Result<f64> {
+        let number = self.text().ok().and_then(number);
+        number.ok_or_else(|| self.must_be("a number of 0 or more"))
+    }
+}
+
+/// An XML element.
+#[derive(Clone, Copy)]
+pub struct Element<'a> {
+    node: roxmltree::Node<'a, 'a>,
+    file: &'a str,
+}
+
+/// A document type is refused, and with it every entity.
+pub fn parse_xml<'a>(file: &str, text: &'a str) -> Result<Document<'a>> {
+    let options = ParsingOptions { nodes_limit: MAX_VALUES as u32, ..ParsingOptions::default() };
+    let document = Document::parse_with_options(text.trim_start(), options)
+        .map_err(|error| anyhow!("{file} is not valid XML: {}", escape(error.to_string())))?;
+    let is_shallow =
+        document.descendants().all(|node| node.ancestors().nth(MAX_DEPTH + 1).is_none());
+    ensure!(is_shallow, "{file} is nested too deeply; the limit is {MAX_DEPTH} levels");
+    Ok(document)
+}
+
+impl<'a> Element<'a> {
+    pub fn top(file: &'a str, document: &'a Document) -> Self {
+        Self { node: document.root_element(), file }
+    }
+
+    pub fn place(self) -> String {
+        let line = self.node.document().text_pos_at(self.node.range().start).row;
+        format!("{} line {line}", self.file)
+    }
+
+    pub fn name(self) -> &'a str {
+        self.node.tag_name().name()
+    }
+
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        self.node
+            .children()
+            .filter(roxmltree::Node::is_element)
+            .map(move |node| Self { node, ..self })
+    }
+
+    /// The elements at a path such as `tests/test`.
+    pub fn all(self, path: &str) -> Vec<Self> {
+        let mut found = vec![self];
+        for name in path.split('/') {
+            let children = found.into_iter().flat_map(Self::children);
+            found = children.filter(|child| child.name() == name).collect();
+        }
+        found
+    }
+
+    pub fn first(self, path: &str) -> Option<Self> {
+        self.all(path).into_iter().next()
+    }
+
+    pub fn need(self, path: &str) -> Result<Self> {
+        self.first(path).with_context(|| format!("{}: <{path}> is missing", self.place()))
+    }
+
+    pub fn attribute_names(self) -> impl Iterator<Item = &'a str> {
+        self.node.attributes().map(|attribute| attribute.name())
+    }
+
+    /// An empty one counts as absent.
+    pub fn attribute(self, name: &str) -> Option<&'a str> {
+        self.node.attribute(name).filter(|value| !value.is_empty())
+    }
+
+    pub fn need_attribute(self, name: &str) -> Result<&'a str> {
+        self.attribute(name).with_context(|| format!("{}: {name}=\"…\" is missing", self.place()))
+    }
+
+    pub fn text(self) -> &'a str {
+        self.node.text().unwrap_or_default().trim()
+    }
+
+    pub fn number(self) -> Result<f64> {
+        number(self.text()).ok_or_else(|| self.no_number(self.name(), self.text()))
+    }
+
+    pub fn number_in(self, attribute: &str) -> Result<Option<f64>> {
+        let Some(text) = self.attribute(attribute) else { return Ok(None) };
+        number(text).map(Some).ok_or_else(|| self.no_number(attribute, text))
+    }
+
+    fn no_number(self, what: &str, text: &str) -> Error {
+        let found = clip(&escape(text), 40);
+        anyhow!("{}: {what} must be a number of 0 or more, not {found}", self.place())
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::Package;
+use super::description::Package;
 use crate::model::{Group, GroupRule};
 
 /// Dependencies are written out in full, which takes the square of this.
@@ -36,19 +36,30 @@ pub fn summed(name: &str, cases: impl IntoIterator<Item = (String, f64)>) -> Vec
     groups
 }
 
+/// Gives points to those that state none: they share what is left of the total in whole points,
+/// and the last get the remainder.
+pub fn shares(total: f64, stated: &[Option<f64>]) -> Vec<f64> {
+    let rest = (total - stated.iter().flatten().sum::<f64>()).max(0.0) as usize;
+    let open = stated.iter().filter(|score| score.is_none()).count();
+    let mut shared = (0..open).map(|index| rest / open + usize::from(index >= open - rest % open));
+    let share = |score: &Option<f64>| score.or_else(|| Some(shared.next()? as f64));
+    stated.iter().filter_map(share).collect()
+}
+
 /// One of the package's groups, which may have become several.
-pub struct Parts {
+pub struct SplitGroup {
     pub name: String,
     pub needs: Vec<String>,
     pub groups: Vec<Group>,
 }
 
 /// Whoever needed a group now needs all its parts.
-pub fn join(all: Vec<Parts>, package: &mut Package) {
-    let names_of = |parts: &Parts| parts.groups.iter().map(|group| group.name.clone()).collect();
+pub fn join(all: Vec<SplitGroup>, package: &mut Package) {
+    let names_of =
+        |parts: &SplitGroup| parts.groups.iter().map(|group| group.name.clone()).collect();
     let names: HashMap<String, Vec<String>> =
         all.iter().map(|parts| (parts.name.clone(), names_of(parts))).collect();
-    for Parts { name, needs, groups } in all {
+    for SplitGroup { name, needs, groups } in all {
         let mut needed = Vec::new();
         for need in &needs {
             match names.get(need) {
@@ -61,6 +72,7 @@ pub fn join(all: Vec<Parts>, package: &mut Package) {
     }
 }
 
+/// Stores a linked case once, and turns each list of case names into patterns.
 pub fn finish(package: &mut Package) {
     let stored_as = drop_linked_cases(package);
     let mut sizes = HashMap::<&str, usize>::new();

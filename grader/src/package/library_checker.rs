@@ -6,15 +6,16 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use super::description::millis;
+use super::description::{Generated, Input, MAX_CASES, Package, PackageCase, millis};
 use super::files::{Folder, PackageFiles};
-use super::sources::stem;
-use super::{Case, Format, Generated, Input, MAX_CASES, Package, document};
+use super::sources::{file_name, stem};
+use super::{PackageFormat, document};
 use crate::base::text::{escape, syntax_error};
 use crate::model::Verdict::{self, Ac, Mle, Re, Tle, Wa};
 use crate::model::{Expectation, Submission};
 
-pub const FORMAT: Format = Format { name: "library-checker", is_root: |root| root.has(INFO), read };
+pub const FORMAT: PackageFormat =
+    PackageFormat { name: "library-checker", is_root: |root| root.has(INFO), read };
 
 const INFO: &str = "info.toml";
 /// The judge's, for every problem.
@@ -121,13 +122,13 @@ fn cases(root: &Folder, all: &[Tests], package: &mut Package) -> Result<BTreeMap
             } else if let Some(made) = root.optional(&format!("in/{name}.in"))? {
                 Input::Stored(made)
             } else {
-                let generator = tests.name.rsplit('/').next().unwrap_or_default().to_owned();
+                let generator = file_name(&tests.name).to_owned();
                 generators.insert(format!("gen/{}", tests.name), generator.clone());
                 let args = vec![index.to_string()];
                 Input::Generated(Generated { generator, args, file: None, solution: None })
             };
             let answer = root.optional(&format!("out/{name}.out"))?;
-            package.cases.push(Case { name, input, answer, is_linked: false });
+            package.cases.push(PackageCase { name, input, answer, is_linked: false });
         }
     }
     Ok(generators)

@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 
+use super::description::{Input, Package};
+use super::document::{self, Node};
 use super::files::Folder;
-use super::yaml::{self, Node};
-use super::{Format, Input, Package, groups, hydro};
-use crate::model::{CheckerScore, GroupRule};
+use super::{PackageFormat, groups};
+use crate::model::{CheckerScore, GroupRule, Role};
 
-pub const FORMAT: Format = Format { name: "Luogu", is_root, read };
+pub const FORMAT: PackageFormat = PackageFormat { name: "Luogu", is_root, read };
 
 const FILE: &str = "config.yml";
 const CHECKER: &str = "checker.cpp";
@@ -23,14 +24,18 @@ fn is_root(root: &Folder) -> bool {
         let is_input = |path: &str| !path.contains('/') && path.ends_with(".in");
         return root.has(CHECKER) && !root.has("config.yaml") && root.paths().any(is_input);
     }
-    let Ok(config) = yaml::read(root, FILE) else { return false };
+    let Ok(config) = document::read_yaml(root, FILE) else { return false };
     let is_case = |entry: &Node| entry.is_map() && root.has(&entry.key);
     config.entries().is_ok_and(|mut entries| entries.any(is_case))
 }
 
 fn read(root: &Folder, package: &mut Package) -> Result<()> {
     package.pair_cases(root)?;
-    let config = if root.has(FILE) { yaml::read(root, FILE)? } else { yaml::parse(FILE, "")? };
+    let config = if root.has(FILE) {
+        document::read_yaml(root, FILE)?
+    } else {
+        document::parse_yaml(FILE, "")?
+    };
     let mut entries = HashMap::new();
     for entry in config.entries()? {
         entries.insert(&root.file(&entry.key)?.bytes, entry);
@@ -59,27 +64,26 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
             .push("the data leaves a limit to the site: check both in problem.toml".into());
     }
     unknown.into_iter().for_each(|key| package.refuse(key));
-    package.settings.time_limit_ms =
-        Some(hydro::the_limit(&times, "time", package).unwrap_or(1000));
+    package.settings.time_limit_ms = Some(package.common_limit(&times, "time").unwrap_or(1000));
     package.settings.memory_limit_mib =
-        Some(hydro::the_limit(&memories, "memory", package).unwrap_or(128));
+        Some(package.common_limit(&memories, "memory").unwrap_or(128));
     score(subtasks, package);
 
     if root.has(CHECKER) {
-        hydro::take_testlib_helper(root, CHECKER, "checker", package)?;
+        package.take_testlib_helper(root, CHECKER, Role::Checker)?;
         package.settings.checker_score = Some(CheckerScore::Fraction);
     }
     if root.has("interactive_lib.cpp") {
         package.refuse("interactive_lib.cpp: Luogu's interaction through a library");
     }
-    package.refuse_the_untaken(root, &[FILE, "interactive_lib.cpp"])
+    package.refuse_unused_helpers(root, &[FILE, "interactive_lib.cpp"])
 }
 
 /// How a subtask adds up is set on the site, and is not in the data. Where all or nothing is
 /// meant, each case carries the whole subtask's score, and only then do the subtasks make 100.
 fn score(subtasks: Subtasks, package: &mut Package) {
     let all = || subtasks.values().flatten().map(|&(_, score)| score);
-    let mut shares = hydro::shares(100.0, &all().collect::<Vec<_>>()).into_iter();
+    let mut shares = groups::shares(100.0, &all().collect::<Vec<_>>()).into_iter();
     let bundled: Option<Vec<f64>> = subtasks
         .values()
         .map(|cases| cases[0].1.filter(|&first| cases.iter().all(|case| case.1 == Some(first))))

@@ -1,4 +1,7 @@
-//! Reads a problem package as one plain description, whatever its format. Nothing is run here.
+//! Reads a judge's download, and makes a problem of it.
+//!
+//! `files` lists the download. A format's reader turns those files into a [`Package`], which is
+//! the same for every format, and runs nothing. `import` then writes the problem.
 
 mod description;
 mod document;
@@ -6,33 +9,29 @@ mod files;
 mod groups;
 mod hydro;
 mod import;
-mod ioi;
 mod kattis;
 mod library_checker;
 mod luogu;
+mod pairs;
 mod polygon;
 mod sources;
-mod yaml;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
 
-pub use description::{Input, Package, Timing};
-pub use files::Skipped;
-pub use import::{Made, Outcome, Request, Taken, import};
+pub use description::Skipped;
+pub use import::{ImportRequest, Imported, Made, Taken, import};
 
 use crate::base::text::natural_order;
-use description::{Case, Generated};
+use description::{Package, PackageCase};
 use files::{Folder, PackageFiles};
-use sources::Sources;
 
-/// Of the cases that a package may ask to be generated.
-const MAX_CASES: usize = 100_000;
-
-pub struct Format {
-    pub name: &'static str,
+struct PackageFormat {
+    name: &'static str,
     /// Whether a folder is the root of such a package.
     is_root: fn(&Folder) -> bool,
     /// Takes the cases as early as it can: they are all that an existing problem needs, and they
@@ -41,23 +40,23 @@ pub struct Format {
 }
 
 /// Where two formats use one file name, the first has the narrower test.
-const FORMATS: [Format; 7] = [
+const FORMATS: [PackageFormat; 7] = [
     polygon::FORMAT,
     library_checker::FORMAT,
     luogu::FORMAT,
     hydro::FORMAT,
     kattis::FORMAT,
-    ioi::CMS,
-    ioi::TPS,
+    CMS,
+    TPS,
 ];
 
-pub struct Found<'a> {
-    pub format: &'static Format,
-    pub root: Folder<'a>,
+struct PackageRoot<'a> {
+    format: &'static PackageFormat,
+    root: Folder<'a>,
 }
 
 /// The packages of a download. One inside another is a part of it.
-pub fn find(download: &PackageFiles) -> Vec<Found<'_>> {
+fn find(download: &PackageFiles) -> Vec<PackageRoot<'_>> {
     let mut found = Vec::new();
     let mut roots = BTreeSet::new();
     let paths = download.root().paths().map(Path::new);
@@ -70,22 +69,52 @@ pub fn find(download: &PackageFiles) -> Vec<Found<'_>> {
         let root = download.root().join(&folder.to_string_lossy());
         if let Some(format) = FORMATS.iter().find(|format| (format.is_root)(&root)) {
             roots.insert(folder);
-            found.push(Found { format, root });
+            found.push(PackageRoot { format, root });
         }
     }
     found
 }
 
-impl Found<'_> {
+impl PackageRoot<'_> {
     /// What cannot be read is among the package's refusals.
-    pub fn read(&self) -> Package {
+    fn read(&self) -> Package {
         let mut package = Package { format: Some(self.format.name), ..Package::default() };
         if let Err(error) = (self.format.read)(&self.root, &mut package) {
             package.refuse(format!("{error:#}"));
         }
         package.cases.sort_by(|a, b| natural_order(&a.name, &b.name));
-        package.refuse_false_helpers();
+        package.refuse_helpers_names();
         groups::finish(&mut package);
         package
     }
+}
+
+/// Of CMS and TPS tasks, only the cases are read.
+const CMS: PackageFormat =
+    PackageFormat { name: "CMS", is_root: |root| root.has("task.yaml"), read: cms };
+
+const TPS: PackageFormat = PackageFormat {
+    name: "TPS",
+    is_root: |root| root.has("problem.json") && root.has("subtasks.json"),
+    read: tps,
+};
+
+fn cms(root: &Folder, package: &mut Package) -> Result<()> {
+    package.refuse("the CMS format: its limits, subtasks, checker and graders are not read");
+    package.read_cases(|package| cms_cases(root, package))
+}
+
+fn cms_cases(root: &Folder, package: &mut Package) -> Result<()> {
+    for (path, input) in root.join("input").files()? {
+        let number = path.strip_prefix("input").and_then(|rest| rest.strip_suffix(".txt"));
+        let Some(number) = number else { continue };
+        let answer = root.optional(&format!("output/output{number}.txt"))?;
+        package.cases.push(PackageCase::stored(number.to_owned(), input, answer));
+    }
+    Ok(())
+}
+
+fn tps(root: &Folder, package: &mut Package) -> Result<()> {
+    package.refuse("the TPS format: its limits, subtasks, checker and graders are not read");
+    package.pair_cases(&root.join("tests"))
 }

@@ -1,4 +1,7 @@
 //! A package's programs, gathered under the paths that they will have.
+//!
+//! `sol/wa.cpp` becomes `submissions/wrong_answer/wa.cpp`. If it has `#include "../params.h"`, that
+//! header goes to the problem's top folder, and the line becomes `#include "../../params.h"`.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -12,10 +15,10 @@ use crate::build::HEADER_EXTENSIONS;
 use crate::model::{Bytes, Role};
 
 const MAX_BYTES: Bytes = Bytes::mib(256);
-const DEEPEST_INCLUDE: usize = 200;
+const MAX_INCLUDE_DEPTH: usize = 200;
 
 #[derive(Default)]
-pub struct Sources {
+pub struct ProgramFiles {
     pub files: BTreeMap<String, Vec<u8>>,
     /// The name that each header has got, by where its bytes are.
     headers: HashMap<PathBuf, String>,
@@ -53,7 +56,12 @@ pub fn stem(path: &str) -> &str {
     Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
 
-impl Sources {
+/// The last part of a path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
+}
+
+impl ProgramFiles {
     pub fn read(&mut self, folder: &Folder, path: &str) -> Result<Vec<u8>> {
         let bytes = &folder.file(path)?.bytes;
         self.bytes_read += bytes.metadata()?.len();
@@ -115,7 +123,10 @@ impl Sources {
         search: &[Folder],
         depth: usize,
     ) -> Result<Vec<u8>> {
-        ensure!(depth <= DEEPEST_INCLUDE, "headers include each other over {DEEPEST_INCLUDE} deep");
+        ensure!(
+            depth <= MAX_INCLUDE_DEPTH,
+            "headers include each other over {MAX_INCLUDE_DEPTH} deep"
+        );
         let mut rewritten = Vec::new();
         for line in source.split_inclusive(|&byte| byte == b'\n') {
             let found = include(line).and_then(|(start, path)| {
@@ -164,7 +175,7 @@ impl Sources {
             return Ok(name.clone());
         }
         let content = self.read(from, path)?;
-        let own_name = path.rsplit('/').next().unwrap_or_default();
+        let own_name = file_name(path);
         let (stem, end) = own_name.split_at(own_name.rfind('.').unwrap_or(own_name.len()));
         let is_taken = |stem: &str| {
             let name = format!("{stem}{end}");

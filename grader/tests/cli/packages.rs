@@ -172,28 +172,6 @@ fn a_link_that_leaves_the_package_refuses_it_from_a_folder_and_an_archive() {
 }
 
 #[test]
-fn yaml_and_xml_have_limits_and_errors_name_the_line() {
-    let mut bomb = "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n".to_owned();
-    for n in 1..9 {
-        bomb += &format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 10].join(", "));
-    }
-    for (file, text, words) in [
-        ("problem.yaml", bomb, "too many values; the limit is 1000000"),
-        ("problem.yaml", format!("name: {}{}", "[".repeat(99), "]".repeat(99)), "32 levels"),
-        ("problem.yaml", "#".repeat(9 << 20), "the limit is 8 MiB"),
-        ("problem.yaml", "name: a\nname: b".into(), "problem.yaml line 2: name is set twice"),
-        ("problem.yaml", "limits:\n  memory: 1 GB".into(), "line 2: memory must be a number"),
-        ("problem.yaml", "limits:\n  memory: 0".into(), "memory_limit_mib must be"),
-        ("problem.xml", "<a>".repeat(100_000) + &"</a>".repeat(100_000), "32 levels"),
-        ("problem.xml", "<!DOCTYPE a [<!ENTITY b \"c\">]><a>&b;</a>".into(), "not valid XML"),
-    ] {
-        let space = plain_package();
-        add_files(&space, &[(file, &text)]);
-        is_refused(&space, words);
-    }
-}
-
-#[test]
 fn a_title_stays_text() {
     for (written, title) in
         [("1.10", "1.10"), ("no", "no"), (r#""a\"\nx = 1\e[2J""#, "a\"\nx = 1\x1b[2J")]

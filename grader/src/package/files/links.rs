@@ -1,21 +1,161 @@
-//! Follows the links of a listing, without asking the file system.
+//! Lists a folder on disk, and follows the links of any listing. They are followed within the
+//! listing, so that a folder and an archive of it give the same files.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::ops::Bound;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use walkdir::{DirEntry, WalkDir};
 
-use super::unpacker::MAX_ENTRIES;
-use super::{Entry, File, Listing, Raw};
+use super::Unusable::{self, LinkDangles, LinkLeaves, LinkLoops};
+use super::{Item, Listed, Listing, MAX_ENTRIES, StoredFile};
+use crate::base::files;
 use crate::base::text::display;
-
-pub const LEAVES: &str = "a link that leaves the package";
-pub const DANGLES: &str = "a link that leads nowhere";
-pub const LOOPS: &str = "a link that loops";
 
 /// As on Linux.
 const MAX_HOPS: usize = 40;
+
+/// `staging` is passed over, since it may lie inside the folder.
+pub fn list_folder(root: &Path, staging: &Path) -> Result<Listing> {
+    let mut listing = Listing::new();
+    let walk = WalkDir::new(root).min_depth(1).into_iter();
+    for entry in walk.filter_entry(|entry| entry.file_name() != ".git" && entry.path() != staging) {
+        let (path, listed) = match &entry {
+            Ok(entry) if entry.file_type().is_dir() => continue,
+            Ok(entry) if entry.file_type().is_file() => {
+                (entry.path(), Listed::file(entry.path().to_owned()))
+            }
+            Ok(entry) if entry.path_is_symlink() => (entry.path(), link_on_disk(root, entry)),
+            Ok(entry) => (entry.path(), Listed::unusable(Unusable::NotOrdinary)),
+            Err(error) => {
+                let cause = error.io_error().map(ToString::to_string).unwrap_or_default();
+                let why = Unusable::Unreadable(format!("it cannot be read: {cause}"));
+                (error.path().unwrap_or(root), Listed::unusable(why))
+            }
+        };
+        listing.insert(path.strip_prefix(root)?.to_string_lossy().into_owned(), listed);
+    }
+    Ok(listing)
+}
+
+fn link_on_disk(root: &Path, link: &DirEntry) -> Listed {
+    match link.path().canonicalize() {
+        Ok(target) => match target.strip_prefix(root) {
+            Ok(inner) => Listed::Link("../".repeat(link.depth() - 1) + &inner.to_string_lossy()),
+            Err(_) => Listed::unusable(LinkLeaves(Some(target))),
+        },
+        Err(error) if error.kind() == ErrorKind::NotFound => Listed::unusable(LinkDangles),
+        Err(_) => Listed::unusable(LinkLoops),
+    }
+}
+
+/// A link to a file becomes that file, and a link to a folder becomes all that it holds.
+pub fn follow(listing: Listing, download: &Path) -> Result<BTreeMap<String, Item>> {
+    let mut items = BTreeMap::new();
+    // Each is a name, the link that stands there, and the folders that were entered on the way.
+    let mut pending = Vec::new();
+    for (name, listed) in &listing {
+        match listed {
+            Listed::Item(item) => _ = items.insert(name.clone(), item.clone()),
+            Listed::Link(_) => pending.push((name.clone(), name.clone(), Vec::new())),
+        }
+    }
+    let mut added = 0;
+    while let Some((name, link, mut entered)) = pending.pop() {
+        let target = match resolve(&listing, &link) {
+            Ok(target) if entered.contains(&target) || entered.len() >= MAX_HOPS => Err(LinkLoops),
+            Ok(target) if Path::new(&link).starts_with(&target) => Err(LinkLoops),
+            other => other,
+        };
+        let target = match target {
+            Ok(target) => target,
+            Err(why) => {
+                items.insert(name, Err(why));
+                continue;
+            }
+        };
+        if let Some(Listed::Item(item)) = listing.get(&target) {
+            items.insert(name, linked(item));
+            continue;
+        }
+        entered.push(target.clone());
+        let before = added;
+        for (rest, listed) in below(&listing, &format!("{target}/")) {
+            added += 1;
+            let name = format!("{name}/{rest}");
+            match listed {
+                Listed::Item(item) => _ = items.insert(name, linked(item)),
+                Listed::Link(_) => {
+                    pending.push((name, format!("{target}/{rest}"), entered.clone()))
+                }
+            }
+        }
+        if added == before {
+            items.insert(name, Err(LinkDangles));
+        }
+        ensure!(
+            added <= MAX_ENTRIES,
+            "{} has too many entries behind its links; the limit is {MAX_ENTRIES}",
+            display(download)
+        );
+    }
+    Ok(items)
+}
+
+fn linked(item: &Item) -> Item {
+    item.clone().map(|file| StoredFile { is_linked: true, ..file })
+}
+
+/// The path with no link left in it.
+fn resolve(listing: &Listing, path: &str) -> Result<String, Unusable> {
+    let mut reached: Vec<&str> = Vec::new();
+    let mut ahead: Vec<&str> = path.rsplit('/').collect();
+    let mut hops = 0;
+    while let Some(part) = ahead.pop() {
+        match part {
+            "" | "." => continue,
+            ".." => _ = reached.pop().ok_or(LinkLeaves(None))?,
+            _ => reached.push(part),
+        }
+        if let Some(Listed::Link(target)) = listing.get(&reached.join("/")) {
+            hops += 1;
+            if target.starts_with('/') {
+                return Err(LinkLeaves(None));
+            } else if hops > MAX_HOPS {
+                return Err(LinkLoops);
+            }
+            reached.pop();
+            ahead.extend(target.rsplit('/'));
+        }
+    }
+    Ok(reached.join("/"))
+}
+
+/// Puts what lies behind each link that leaves a folder on disk in that link's place.
+pub fn follow_outside(items: &mut BTreeMap<String, Item>) {
+    let leaving = items.extract_if(.., |_, item| matches!(item, Err(LinkLeaves(Some(_)))));
+    for (name, item) in leaving.collect::<Vec<_>>() {
+        let Err(LinkLeaves(Some(target))) = item else { continue };
+        for found in files::walk(&target, |name| name != ".git") {
+            let found = match found {
+                Ok(found) => found,
+                Err(error) => {
+                    items.insert(name.clone(), Err(Unusable::Unreadable(error.to_string())));
+                    continue;
+                }
+            };
+            let below = found.path().strip_prefix(&target).unwrap_or(found.path());
+            let name = format!("{name}/{}", below.to_string_lossy());
+            let item = match found.file_type().is_file() {
+                true => Ok(StoredFile { bytes: found.into_path(), is_linked: true }),
+                false => Err(Unusable::NotOrdinary),
+            };
+            items.insert(name.trim_end_matches('/').to_owned(), item);
+        }
+    }
+}
 
 /// The path without `.` and `..`; `None` if it climbs above its start or is absolute.
 pub fn normalize(path: &str) -> Option<String> {
@@ -41,87 +181,4 @@ pub fn below<'a, T>(
     let from_prefix = entries.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
     let prefix = prefix.to_owned();
     from_prefix.map_while(move |(name, entry)| Some((name.strip_prefix(&prefix)?, entry)))
-}
-
-/// A link to a file becomes that file, and a link to a folder becomes all that it holds.
-pub fn follow(listing: Listing, download: &Path) -> Result<BTreeMap<String, Entry>> {
-    let mut entries = BTreeMap::new();
-    // Each is a name, the link that stands there, and the folders that were entered on the way.
-    let mut pending = Vec::new();
-    for (name, raw) in &listing {
-        match raw {
-            Raw::Ready(entry) => _ = entries.insert(name.clone(), entry.clone()),
-            Raw::Link(_) => pending.push((name.clone(), name.clone(), Vec::new())),
-        }
-    }
-    let mut added = 0;
-    while let Some((name, link, mut entered)) = pending.pop() {
-        let target = match resolve(&listing, &link) {
-            Ok(target) if entered.contains(&target) || entered.len() >= MAX_HOPS => Err(LOOPS),
-            Ok(target) if Path::new(&link).starts_with(&target) => Err(LOOPS),
-            other => other,
-        };
-        let target = match target {
-            Ok(target) => target,
-            Err(why) => {
-                entries.insert(name, Entry::Unusable(why.into()));
-                continue;
-            }
-        };
-        if let Some(Raw::Ready(entry)) = listing.get(&target) {
-            entries.insert(name, linked(entry));
-            continue;
-        }
-        entered.push(target.clone());
-        let before = added;
-        for (rest, raw) in below(&listing, &format!("{target}/")) {
-            added += 1;
-            let name = format!("{name}/{rest}");
-            match raw {
-                Raw::Ready(entry) => _ = entries.insert(name, linked(entry)),
-                Raw::Link(_) => pending.push((name, format!("{target}/{rest}"), entered.clone())),
-            }
-        }
-        if added == before {
-            entries.insert(name, Entry::Unusable(DANGLES.into()));
-        }
-        ensure!(
-            added <= MAX_ENTRIES,
-            "{} has too many entries behind its links; the limit is {MAX_ENTRIES}",
-            display(download)
-        );
-    }
-    Ok(entries)
-}
-
-fn linked(entry: &Entry) -> Entry {
-    match entry {
-        Entry::File(file) => Entry::File(File { bytes: file.bytes.clone(), is_linked: true }),
-        other => other.clone(),
-    }
-}
-
-/// The path with no link left in it.
-fn resolve(listing: &Listing, path: &str) -> Result<String, &'static str> {
-    let mut reached: Vec<&str> = Vec::new();
-    let mut ahead: Vec<&str> = path.rsplit('/').collect();
-    let mut hops = 0;
-    while let Some(part) = ahead.pop() {
-        match part {
-            "" | "." => continue,
-            ".." => _ = reached.pop().ok_or(LEAVES)?,
-            _ => reached.push(part),
-        }
-        if let Some(Raw::Link(target)) = listing.get(&reached.join("/")) {
-            hops += 1;
-            if target.starts_with('/') {
-                return Err(LEAVES);
-            } else if hops > MAX_HOPS {
-                return Err(LOOPS);
-            }
-            reached.pop();
-            ahead.extend(target.rsplit('/'));
-        }
-    }
-    Ok(reached.join("/"))
 }

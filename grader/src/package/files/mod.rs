@@ -1,109 +1,97 @@
 //! A judge's download (a folder, a zip or a `.tar.gz`) as one listing of files, with its links
-//! followed. An archive's entries are unpacked under numbers, so no name in it decides where
-//! bytes go.
+//! followed.
 
-mod code_page;
-mod disk;
-mod folder;
+mod archive;
 mod links;
-mod names;
-pub mod pairs;
-mod tar;
-mod unpacker;
-mod zip;
 
-use std::collections::BTreeMap;
-use std::io::{Read, Write};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
-pub use folder::Folder;
+use crate::base::files::is_clutter;
+use crate::base::text::{display, escape};
+use crate::model::Bytes;
 
-use crate::base::text::{self, display};
-use unpacker::MAX_UNPACKED;
+const MAX_ENTRIES: usize = 100_000;
+const MAX_UNPACKED: Bytes = Bytes::mib(4096);
 
 pub struct PackageFiles {
     pub path: PathBuf,
     /// By their paths inside the download.
-    entries: BTreeMap<String, Entry>,
+    items: BTreeMap<String, Item>,
     staging: PathBuf,
 }
 
 #[derive(Clone)]
-pub struct File {
+pub struct StoredFile {
     /// Where its bytes are. A file and all links to it share this.
     pub bytes: PathBuf,
     pub is_linked: bool,
 }
 
+/// What stands under a name, once links are followed.
+type Item = Result<StoredFile, Unusable>;
+
+/// Why a name stands for no file.
 #[derive(Clone)]
-enum Entry {
-    File(File),
-    /// With the reason.
-    Unusable(String),
-    /// A link in a folder on disk, to something outside it.
-    Outside(PathBuf),
+pub enum Unusable {
+    /// With the link's target, if the download is a folder on disk.
+    LinkLeaves(Option<PathBuf>),
+    LinkDangles,
+    LinkLoops,
+    PathLeaves,
+    NotOrdinary,
+    Unreadable(String),
 }
 
-/// An entry before links are followed.
-enum Raw {
-    Ready(Entry),
+/// What stands under a name before links are followed.
+enum Listed {
+    Item(Item),
     /// The target is a path from the link's own folder.
     Link(String),
 }
 
-type Listing = BTreeMap<String, Raw>;
+type Listing = BTreeMap<String, Listed>;
 
-/// Something that was not taken.
-pub struct Skipped {
-    pub what: String,
-    pub why: String,
-}
-
-impl Skipped {
-    pub fn new(what: impl Into<String>, why: impl Into<String>) -> Self {
-        Self { what: what.into(), why: why.into() }
-    }
-}
-
-impl Raw {
+impl Listed {
     fn file(bytes: PathBuf) -> Self {
-        Self::Ready(Entry::File(File { bytes, is_linked: false }))
+        Self::Item(Ok(StoredFile { bytes, is_linked: false }))
     }
 
-    fn unusable(why: impl Into<String>) -> Self {
-        Self::Ready(Entry::Unusable(why.into()))
+    fn unusable(why: Unusable) -> Self {
+        Self::Item(Err(why))
     }
 }
 
-impl Entry {
-    /// The file, or the reason why there is none.
-    fn file(&self) -> Result<&File, &str> {
-        match self {
-            Self::File(file) => Ok(file),
-            Self::Unusable(why) => Err(why),
-            Self::Outside(_) => Err(links::LEAVES),
-        }
+impl fmt::Display for Unusable {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::LinkLeaves(_) => "a link that leaves the package",
+            Self::LinkDangles => "a link that leads nowhere",
+            Self::LinkLoops => "a link that loops",
+            Self::PathLeaves => "its path leads out of the archive",
+            Self::NotOrdinary => "not an ordinary file",
+            Self::Unreadable(cause) => cause,
+        })
     }
 }
 
 impl PackageFiles {
     /// An archive is unpacked into `staging`. `path` is canonical.
     pub fn read(path: &Path, staging: &Path) -> Result<Self> {
-        let listing = if path.is_dir() {
-            disk::list(path, staging)?
-        } else if is_gzip(path)? {
-            tar::unpack(path, staging)?
-        } else {
-            zip::unpack(path, staging)?
+        let listing = match path.is_dir() {
+            true => links::list_folder(path, staging)?,
+            false => archive::unpack(path, staging)?,
         };
-        let entries = links::follow(listing, path)?;
-        Ok(Self { path: path.to_owned(), entries, staging: staging.to_owned() })
+        let items = links::follow(listing, path)?;
+        Ok(Self { path: path.to_owned(), items, staging: staging.to_owned() })
     }
 
     pub fn root(&self) -> Folder<'_> {
-        Folder::root(self)
+        Folder { download: self, prefix: String::new() }
     }
 
     /// A file for lines that a package spells out in its settings. It lasts as unpacked ones do.
@@ -116,7 +104,7 @@ impl PackageFiles {
 
     /// For a plain folder of cases, which is the user's own and may link anywhere.
     pub fn follow_outside_links(&mut self) {
-        disk::follow_outside_links(&mut self.entries);
+        links::follow_outside(&mut self.items);
     }
 
     /// Links let a small archive name one large file many times, so copies count too.
@@ -137,9 +125,109 @@ impl PackageFiles {
     }
 }
 
-/// By its first bytes, since browsers rename downloads.
-fn is_gzip(path: &Path) -> Result<bool> {
-    let mut start = Vec::new();
-    text::open(path)?.take(2).read_to_end(&mut start)?;
-    Ok(start == [0x1f, 0x8b])
+/// A view of one folder of a download.
+#[derive(Clone)]
+pub struct Folder<'a> {
+    pub download: &'a PackageFiles,
+    /// Its path in the download with a slash after it, or nothing.
+    prefix: String,
+}
+
+impl<'a> Folder<'a> {
+    pub fn join(&self, path: &str) -> Self {
+        let joined = self.path_of(path);
+        let prefix = if joined.is_empty() { joined } else { joined + "/" };
+        Self { download: self.download, prefix }
+    }
+
+    /// Its own path in the download.
+    pub fn path(&self) -> &str {
+        self.prefix.trim_end_matches('/')
+    }
+
+    /// The path in the download of something in this folder.
+    pub fn path_of(&self, path: &str) -> String {
+        let joined = format!("{}{path}", self.prefix);
+        links::normalize(&joined).unwrap_or(joined)
+    }
+
+    /// The same, for a message.
+    pub fn display(&self, path: &str) -> String {
+        escape(self.path_of(path))
+    }
+
+    /// True also of a link that cannot be followed, so that reading it says why.
+    pub fn has(&self, path: &str) -> bool {
+        self.download.items.contains_key(&self.path_of(path))
+    }
+
+    pub fn has_folder(&self, path: &str) -> bool {
+        let folder = self.join(path);
+        folder.items().next().is_some() || folder.check_reachable().is_err()
+    }
+
+    pub fn file(&self, path: &str) -> Result<&'a StoredFile> {
+        match self.download.items.get(&self.path_of(path)) {
+            Some(item) => item.as_ref().map_err(|why| refused(&self.path_of(path), why)),
+            None => {
+                self.join(path).check_reachable()?;
+                bail!("{} is missing", self.display(path))
+            }
+        }
+    }
+
+    /// Where a file's bytes are, unless there is no such file.
+    pub fn optional(&self, path: &str) -> Result<Option<PathBuf>> {
+        if self.has(path) {
+            return Ok(Some(self.file(path)?.bytes.clone()));
+        }
+        self.join(path).check_reachable().map(|()| None)
+    }
+
+    /// The paths of everything below it, but for clutter.
+    pub fn paths(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.items().map(|(path, _)| path)
+    }
+
+    /// Every file below it, but for clutter. It is an error if one cannot be had.
+    pub fn files(&self) -> Result<Vec<(&'a str, &'a StoredFile)>> {
+        self.check_reachable()?;
+        let mut files = Vec::new();
+        for (path, item) in self.items() {
+            files.push((path, item.as_ref().map_err(|why| refused(&self.path_of(path), why))?));
+        }
+        Ok(files)
+    }
+
+    /// The names of the files and folders directly in it.
+    pub fn children(&self) -> BTreeSet<&'a str> {
+        self.paths().filter_map(|path| path.split('/').next()).collect()
+    }
+
+    /// Everything below it, with the clutter and with what is no file.
+    pub fn everything(&self) -> impl Iterator<Item = (&'a str, &'a Item)> + use<'a> {
+        links::below(&self.download.items, &self.prefix)
+    }
+
+    fn items(&self) -> impl Iterator<Item = (&'a str, &'a Item)> + use<'a> {
+        self.everything().filter(|(path, _)| !path.split('/').any(is_clutter))
+    }
+
+    /// Fails if this folder, or one above it, is a link that cannot be followed.
+    fn check_reachable(&self) -> Result<()> {
+        for path in Path::new(self.path()).ancestors().filter_map(Path::to_str) {
+            if let Some(Err(why)) = self.download.items.get(path) {
+                return Err(refused(path, why));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn refused(path: &str, why: &Unusable) -> anyhow::Error {
+    let advice = match why {
+        Unusable::LinkLeaves(_) => "; put a copy of its target in its place",
+        _ => "",
+    };
+    anyhow!("{} is refused: {why}{advice}", escape(path))
 }

@@ -1,4 +1,5 @@
-//! Makes what a package leaves out: inputs by its generators, and answers by its main solution.
+//! Makes what a package leaves out, by running its programs: inputs by its generators, answers by
+//! its main solution, and the time limit by timing its solutions.
 
 use std::collections::HashMap;
 use std::io::Read;
@@ -10,10 +11,13 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use crate::base::text::{self, escape};
-use crate::judge::{Grader, HelperProgram, Runnable, making};
-use crate::model::{Bytes, Limits, Problem, Role, Source, Submission};
-use crate::package::{Input, Package};
+use crate::judge::{Grader, HelperProgram, Judge, Runnable, Trial, making};
+use crate::model::{Bytes, Limits, Problem, Role, Source, Submission, Verdict};
+use crate::package::description::{Input, Package, Timing};
 use crate::workspace::Draft;
+
+/// A solution that takes longer while it is timed is taken to hang.
+const TIMING_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// No package states any for its generators, and they may be slow.
 const LIMITS: Limits = Limits {
@@ -111,7 +115,7 @@ fn no_answer(case: &str, maker: &str) -> String {
 }
 
 /// Of a submission that the package trusts; `None` if it cannot run here.
-pub fn source_of(grader: &Grader, problem: &Problem, name: &str) -> Result<Option<Source>> {
+fn source_of(grader: &Grader, problem: &Problem, name: &str) -> Result<Option<Source>> {
     match grader.workspace.submission(problem, &Submission::at(name), &grader.options)? {
         Ok(source) if grader.builder.is_set_up(&source) => Ok(Some(source)),
         _ => Ok(None),
@@ -154,4 +158,85 @@ fn sha256(path: &Path) -> Result<String> {
         hash.update(&buffer[..length]);
     }
     Ok(hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+pub struct Measured {
+    pub limit_ms: u64,
+    pub slowest: Duration,
+    pub submission: String,
+    pub multiplier: f64,
+}
+
+/// `None` if no accepted solution passes a case here.
+pub fn time_limit(
+    grader: &Grader,
+    mut problem: Problem,
+    timing: &Timing,
+) -> Result<Option<Measured>> {
+    problem.limits.cpu = TIMING_TIMEOUT;
+    let problem = &problem;
+    let progress = grader.observer.progress("building solutions", timing.solutions.len() as u64);
+    // One that cannot be built bounds nothing. Verifying the problem will name it.
+    let build = |name: &str| {
+        let source = source_of(grader, problem, name).ok().flatten()?;
+        Runnable::build(problem, &source, &grader.builder).ok()
+    };
+    let built = timing.solutions.par_iter().map(|name| Some((name, build(name)?)));
+    let built: Vec<_> = built.inspect(|_| progress.step()).flatten().collect();
+    drop(progress);
+    if built.is_empty() {
+        return Ok(None);
+    }
+
+    let (judge, cases) = (&Judge::new(problem, &grader.builder)?, problem.cases()?);
+    let fail_fast = problem.settings.checker_score.is_none();
+    let trials: Vec<_> =
+        built.iter().map(|(_, runnable)| Trial { judge, runnable, cases, fail_fast }).collect();
+    let mut slowest = None;
+    for ((name, _), judged) in built.iter().zip(grader.run_trials(&trials)) {
+        for case in judged {
+            match case.verdict() {
+                Verdict::Ac | Verdict::Pc => slowest = slowest.max(Some((case.usage.cpu, *name))),
+                Verdict::Fail => bail!(
+                    "{} cannot be timed on case {}: {}",
+                    escape(name),
+                    escape(&case.name),
+                    case.judgement.reason()
+                ),
+                _ => {}
+            }
+        }
+    }
+    // Every limit is scaled to this machine when it is used.
+    let scale = grader.workspace.config.time_scale.unwrap_or(1.0);
+    Ok(slowest.map(|(slowest, name)| Measured {
+        limit_ms: limit_ms(slowest.div_f64(scale), timing),
+        slowest,
+        submission: name.clone(),
+        multiplier: timing.multiplier,
+    }))
+}
+
+fn limit_ms(slowest: Duration, timing: &Timing) -> u64 {
+    let steps = (slowest.as_secs_f64() * timing.multiplier / timing.step.as_secs_f64()).ceil();
+    (steps as u64).max(1).saturating_mul(timing.step.as_millis() as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_is_the_multiple_rounded_up_to_a_step() {
+        for (slowest, multiplier, step, limit) in [
+            (0, 5.0, 1000, 1000),
+            (200, 5.0, 1000, 1000),
+            (201, 5.0, 1000, 2000),
+            (260, 2.0, 250, 750),
+        ] {
+            let timing =
+                Timing { solutions: Vec::new(), multiplier, step: Duration::from_millis(step) };
+            assert_eq!(limit_ms(Duration::from_millis(slowest), &timing), limit);
+        }
+    }
 }

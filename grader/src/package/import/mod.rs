@@ -1,30 +1,29 @@
-//! Takes a judge's download: as a new problem, or as cases for one that exists.
+//! Takes a judge's download: as new problems, or as cases for one that exists.
 
-mod cases;
 mod making;
 mod problem;
-mod time_limit;
 
 use std::collections::HashSet;
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 
-pub use cases::Taken;
 pub use problem::Made;
 
-use super::files::{Folder, PackageFiles, pairs};
-use super::{Found, Package};
+use super::description::{Input, Package, Skipped};
+use super::files::{Folder, PackageFiles};
+use super::sources::file_name;
+use super::{PackageRoot, find, pairs};
 use crate::base::disk::TempDir;
 use crate::base::files::entries;
-use crate::base::text::{escape, slug, unused};
+use crate::base::text::{count, escape, slug, unused};
 use crate::judge::Grader;
-use crate::package;
-use crate::workspace::{Place, scaffold};
+use crate::model::{Problem, Role, Settings};
+use crate::workspace::{Additions, CaseStore, Place, Stored, scaffold, settings};
 
 const ARCHIVES: [&str; 3] = [".zip", ".tar.gz", ".tgz"];
 
-pub struct Request<'a> {
+pub struct ImportRequest<'a> {
     pub id: &'a str,
     /// Canonical.
     pub path: &'a Path,
@@ -33,79 +32,58 @@ pub struct Request<'a> {
 }
 
 /// What came of one problem.
-pub enum Outcome {
+pub enum Imported {
     Made(Box<Made>),
     Taken(Taken),
     /// With each reason. Nothing was written.
     Refused(Vec<String>),
 }
 
+#[derive(Default)]
+pub struct Taken {
+    pub names: Vec<String>,
+    pub already_there: usize,
+    pub skipped: Vec<Skipped>,
+    /// What else the package holds that decides verdicts, where the problem is not already so.
+    pub rules_left: Vec<String>,
+    /// Whether a new ID would get some of that.
+    pub has_more_for_a_new_id: bool,
+}
+
 /// `report` hears of each problem as soon as it is done, by its ID.
 pub fn import(
     grader: &Grader,
-    request: &Request,
-    report: &mut dyn FnMut(&str, Outcome) -> Result<()>,
+    request: &ImportRequest,
+    report: &mut dyn FnMut(&str, Imported) -> Result<()>,
 ) -> Result<()> {
-    let Request { id, path, may_run } = *request;
+    let ImportRequest { id, path, may_run } = *request;
     let workspace = grader.workspace;
     let existing = workspace.ids()?;
     if existing.iter().any(|other| other == id) {
-        return report(id, Outcome::Taken(cases::from_path(&grader.problem(id)?, path)?));
+        return report(id, Imported::Taken(take_download(&grader.problem(id)?, path)?));
     }
     scaffold::check_id(workspace, id)?;
     let staging = TempDir::inside(&workspace.place(Place::Testdata))?;
     let mut download = PackageFiles::read(path, &staging.path)?;
 
-    let mut names = HashSet::new();
-    // `found` is an error where something in a folder of packages cannot be read as one.
-    let mut import = |found: Result<&Found>, name: Option<&str>| {
+    let mut ids = HashSet::new();
+    for_each_package(&download, &staging.path, &mut |found, name| {
         let id = match name {
-            Some(name) => unused(&format!("{id}-{}", short_name(name)), |id| names.contains(id)),
+            Some(name) => unused(&format!("{id}-{}", short_name(name)), |id| ids.contains(id)),
             None => id.to_owned(),
         };
-        names.insert(id.clone());
-        let outcome = found.and_then(|found| match existing.contains(&id) {
-            true => cases::from_package(&grader.problem(&id)?, found),
-            false => problem::make(grader, &id, found.read(), found.root.download, may_run),
+        ids.insert(id.clone());
+        let outcome = found.and_then(|found| {
+            let download = found.root.download;
+            if !existing.contains(&id) {
+                return problem::make(grader, &id, found.read(), download, may_run);
+            }
+            let packages = vec![read_for_cases(found)?];
+            take_cases(&grader.problem(&id)?, packages, download).map(Imported::Taken)
         });
-        report(&id, outcome.unwrap_or_else(|error| Outcome::Refused(vec![format!("{error:#}")])))
-    };
-
-    let found = package::find(&download);
-    let is_one_package = found.iter().any(|found| found.root.path().is_empty());
-    let has_loose_cases = found.is_empty() && !pairs::find(&download.root()).0.is_empty();
-    let mut archives = Vec::new();
-    if path.is_dir() && !is_one_package && !has_loose_cases {
-        archives = entries(path)?;
-        archives.retain(|(name, path)| path.is_file() && archive_stem(name).is_some());
-    }
-    let is_alone = found.len() == 1 && archives.is_empty();
-    for found in &found {
-        import(Ok(found), (!is_alone).then(|| found.root.path()))?;
-    }
-    if found.len() > 1 {
-        for folder in other_folders_of_cases(&download, &found) {
-            import(Err(no_package(folder)), Some(folder))?;
-        }
-    }
-    for (name, archive) in &archives {
-        let staging = TempDir::inside(&staging.path)?;
-        let download = match PackageFiles::read(archive, &staging.path) {
-            Ok(download) => download,
-            Err(error) => {
-                import(Err(error), archive_stem(name))?;
-                continue;
-            }
-        };
-        match &package::find(&download)[..] {
-            [] if has_whole_cases(&download.root()) => {
-                import(Err(no_package(name)), archive_stem(name))?;
-            }
-            [only] => import(Ok(only), archive_stem(name))?,
-            all => all.iter().try_for_each(|one| import(Ok(one), Some(one.root.path())))?,
-        }
-    }
-    if names.is_empty() {
+        report(&id, outcome.unwrap_or_else(|error| Imported::Refused(vec![format!("{error:#}")])))
+    })?;
+    if ids.is_empty() {
         download.follow_outside_links();
         let package = Package::of_loose_cases(&download.root());
         report(id, problem::make(grader, id, package, &download, may_run)?)?;
@@ -113,8 +91,50 @@ pub fn import(
     Ok(())
 }
 
+/// Gets a package, or why something among packages is none, and its name unless it is alone.
+type Visit<'a> = dyn FnMut(Result<&PackageRoot>, Option<&str>) -> Result<()> + 'a;
+
+/// Visits the packages of a download, and those in the archives that it holds.
+fn for_each_package(download: &PackageFiles, staging: &Path, visit: &mut Visit) -> Result<()> {
+    let found = find(download);
+    let is_one_package = found.iter().any(|found| found.root.path().is_empty());
+    let has_loose_cases = found.is_empty() && !pairs::find(&download.root()).cases.is_empty();
+    let mut archives = Vec::new();
+    if download.path.is_dir() && !is_one_package && !has_loose_cases {
+        archives = entries(&download.path)?;
+        archives.retain(|(name, path)| path.is_file() && archive_stem(name).is_some());
+    }
+    let is_alone = found.len() == 1 && archives.is_empty();
+    for found in &found {
+        visit(Ok(found), (!is_alone).then(|| found.root.path()))?;
+    }
+    if found.len() > 1 {
+        for folder in other_folders_of_cases(download, &found) {
+            visit(Err(no_package(folder)), Some(folder))?;
+        }
+    }
+    for (name, archive) in &archives {
+        let staging = TempDir::inside(staging)?;
+        let inner = match PackageFiles::read(archive, &staging.path) {
+            Ok(inner) => inner,
+            Err(error) => {
+                visit(Err(error), archive_stem(name))?;
+                continue;
+            }
+        };
+        match &find(&inner)[..] {
+            [] if has_whole_cases(&inner.root()) => {
+                visit(Err(no_package(name)), archive_stem(name))?;
+            }
+            [only] => visit(Ok(only), archive_stem(name))?,
+            all => all.iter().try_for_each(|one| visit(Ok(one), Some(one.root.path())))?,
+        }
+    }
+    Ok(())
+}
+
 /// The folders beside the packages that hold cases, and are no packages themselves.
-fn other_folders_of_cases<'a>(download: &'a PackageFiles, found: &[Found]) -> Vec<&'a str> {
+fn other_folders_of_cases<'a>(download: &'a PackageFiles, found: &[PackageRoot]) -> Vec<&'a str> {
     let root = download.root();
     let mut folders = Vec::from_iter(root.children());
     folders.retain(|name| {
@@ -125,8 +145,7 @@ fn other_folders_of_cases<'a>(download: &'a PackageFiles, found: &[Found]) -> Ve
 }
 
 fn has_whole_cases(folder: &Folder) -> bool {
-    let (cases, _) = pairs::find(folder);
-    cases.iter().any(|case| case.answer.is_some())
+    pairs::find(folder).cases.iter().any(|case| case.answer.is_some())
 }
 
 fn no_package(name: &str) -> anyhow::Error {
@@ -139,8 +158,111 @@ fn archive_stem(name: &str) -> Option<&str> {
 
 /// The end of a problem's ID, from its package's path.
 fn short_name(path: &str) -> String {
-    let name = path.rsplit('/').next().unwrap_or_default();
+    let name = file_name(path);
     let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
     let name = if is_plain { name.to_owned() } else { slug(name) };
     if name.is_empty() { "problem".into() } else { name }
+}
+
+/// Takes only the cases of a download, into a problem that exists.
+fn take_download(problem: &Problem, path: &Path) -> Result<Taken> {
+    let staging = TempDir::inside(&problem.folders.testdata)?;
+    let mut download = PackageFiles::read(path, &staging.path)?;
+    let found = find(&download);
+    let mut packages = Vec::new();
+    for one in &found {
+        let mut package = read_for_cases(one)?;
+        if found.len() > 1 {
+            for case in &mut package.cases {
+                case.name = one.root.path_of(&case.name);
+            }
+        }
+        packages.push(package);
+    }
+    if packages.is_empty() {
+        download.follow_outside_links();
+        packages.push(Package::of_loose_cases(&download.root()));
+    }
+    take_cases(problem, packages, &download)
+}
+
+/// Other judges use the same names for files of their own. So where one cannot be read, the cases
+/// are found by their names, unless a link may be what was refused.
+fn read_for_cases(found: &PackageRoot) -> Result<Package> {
+    let package = found.read();
+    if package.cases.is_empty() && !package.refusals.is_empty() {
+        let is_usable = found.root.everything().all(|(_, item)| item.is_ok());
+        ensure!(is_usable, package.refusals.join("\n"));
+        return Ok(Package { refusals: package.refusals, ..Package::of_loose_cases(&found.root) });
+    }
+    Ok(package)
+}
+
+fn take_cases(problem: &Problem, packages: Vec<Package>, download: &PackageFiles) -> Result<Taken> {
+    download.check_copies(packages.iter().flat_map(Package::stored_files))?;
+    let needs_answers = !problem.needs_no_answer()?;
+    let store = CaseStore::open(&problem.folders.testdata)?;
+    let mut taken = Taken::default();
+    let mut additions = Additions::default();
+    for package in packages {
+        let rules = rules_left(problem, &package)?;
+        taken.has_more_for_a_new_id |= !rules.is_empty() && package.refusals.is_empty();
+        taken.rules_left.extend(rules);
+        taken.skipped.extend(package.no_cases);
+        for case in package.cases {
+            let mut leave = |why: &str| taken.skipped.push(Skipped::new(&case.name, why));
+            let Input::Stored(input) = &case.input else {
+                leave("the package generates it, which only a new ID does");
+                continue;
+            };
+            if let Err(error) = store.check_name(&case.name) {
+                leave(&error.to_string());
+            } else if case.answer.is_none() && needs_answers {
+                leave("an input without an answer, and there is no checker");
+            } else {
+                match store.put(&mut additions, &case.name, input, case.answer.as_deref())? {
+                    Stored::New => taken.names.push(case.name),
+                    Stored::Same => taken.already_there += 1,
+                    Stored::Conflict => leave("a case of that name exists with other content"),
+                }
+            }
+        }
+    }
+    additions.keep();
+    Ok(taken)
+}
+
+/// What the package has that decides verdicts, and the problem lacks.
+fn rules_left(problem: &Problem, package: &Package) -> Result<Vec<String>> {
+    let mut left = package.refusals.clone();
+    if package.format.is_none() {
+        return Ok(left);
+    }
+    for role in [Role::Checker, Role::Interactor] {
+        if package.has_helper(role) && !problem.has(role)? {
+            left.push(format!("its {}", role.name()));
+        }
+    }
+    let groups = &package.settings.groups;
+    if !groups.is_empty() && *groups != problem.settings.groups {
+        left.push(format!("its {}", count(groups.len(), "group")));
+    }
+    if package.timing.is_some() {
+        left.push("its time limit, which follows from its solutions".into());
+    }
+    // A limit that the package leaves open is no difference.
+    let rules = |settings: &Settings| {
+        settings::text(&Settings {
+            title: None,
+            groups: Vec::new(),
+            time_limit_ms: settings.time_limit_ms.or(problem.settings.time_limit_ms),
+            memory_limit_mib: settings.memory_limit_mib.or(problem.settings.memory_limit_mib),
+            ..settings.clone()
+        })
+    };
+    let (theirs, own) = (rules(&package.settings)?, rules(&problem.settings)?);
+    left.extend(
+        theirs.lines().filter(|&line| own.lines().all(|own| own != line)).map(String::from),
+    );
+    Ok(left)
 }

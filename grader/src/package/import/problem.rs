@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::time_limit::{self, Measured};
-use super::{Outcome, making};
+use super::Imported;
+use super::making::{self, Measured};
 use crate::base::text::{count, display, escape, some_of};
 use crate::judge::Grader;
 use crate::model::{Problem, Role};
-use crate::package::files::{PackageFiles, Skipped};
-use crate::package::{Input, Package};
+use crate::package::description::{Input, Package, Skipped};
+use crate::package::files::PackageFiles;
 use crate::workspace::Draft;
 
 const NO_TIME_LIMIT: &str =
@@ -22,7 +22,7 @@ pub struct Made {
     pub cases: usize,
     pub submissions: usize,
     pub work: Work,
-    pub left: Vec<Skipped>,
+    pub skipped: Vec<Skipped>,
     pub notes: Vec<String>,
 }
 
@@ -42,10 +42,10 @@ pub fn make(
     mut package: Package,
     download: &PackageFiles,
     may_run: bool,
-) -> Result<Outcome> {
+) -> Result<Imported> {
     check_cases(&mut package, download);
     if !package.refusals.is_empty() {
-        return Ok(Outcome::Refused(package.refusals));
+        return Ok(Imported::Refused(package.refusals));
     }
     download.check_copies(package.stored_files())?;
     let draft = Draft::new(grader.workspace, id)?;
@@ -53,13 +53,13 @@ pub fn make(
     let work = work.map_err(|error| anyhow!(draft.with_final_paths(&format!("{error:#}"))))?;
     let is_interactive = package.has_helper(Role::Interactor);
     draft.publish(grader.workspace, &package.settings, is_interactive)?;
-    Ok(Outcome::Made(Box::new(Made {
+    Ok(Imported::Made(Box::new(Made {
         problem: grader.problem(id)?,
         format: package.format,
         cases: package.cases.len(),
         submissions: package.submissions.len(),
         work,
-        left: package.no_cases.into_iter().chain(package.left).collect(),
+        skipped: package.no_cases.into_iter().chain(package.skipped).collect(),
         notes: package.notes,
     })))
 }
@@ -92,7 +92,7 @@ fn fill(grader: &Grader, draft: &Draft, package: &mut Package, may_run: bool) ->
     }
     draft.set_expectations(&package.submissions)?;
     // What the grader cannot take is found before any work.
-    let problem = as_it_stands(grader, draft, package)?;
+    let problem = read_draft(grader, draft, package)?;
     for role in [Role::Checker, Role::Interactor] {
         let usable = problem.helper(role);
         usable.with_context(|| format!("its {} cannot be used on this machine", role.name()))?;
@@ -107,12 +107,12 @@ fn fill(grader: &Grader, draft: &Draft, package: &mut Package, may_run: bool) ->
     } else {
         work.missing = missing_data(package);
     }
-    make_room_for_answers(&as_it_stands(grader, draft, package)?, package)?;
+    make_room_for_answers(&read_draft(grader, draft, package)?, package)?;
 
     if let Some(timing) = &package.timing {
         if may_run {
-            let problem = as_it_stands(grader, draft, package)?;
-            work.time_limit = time_limit::measure(grader, problem, timing)?;
+            let problem = read_draft(grader, draft, package)?;
+            work.time_limit = making::time_limit(grader, problem, timing)?;
         }
         package.settings.time_limit_ms = work.time_limit.as_ref().map(|found| found.limit_ms);
         if work.time_limit.is_none() {
@@ -120,12 +120,12 @@ fn fill(grader: &Grader, draft: &Draft, package: &mut Package, may_run: bool) ->
         }
     }
     package.settings.missing = Some(work.missing.join(", and ")).filter(|all| !all.is_empty());
-    as_it_stands(grader, draft, package)?;
+    read_draft(grader, draft, package)?;
     Ok(work)
 }
 
 /// Writes the package's settings into the draft, and reads that as any other problem.
-fn as_it_stands(grader: &Grader, draft: &Draft, package: &Package) -> Result<Problem> {
+fn read_draft(grader: &Grader, draft: &Draft, package: &Package) -> Result<Problem> {
     draft.set_settings(&package.settings)?;
     let problem = grader.workspace.problem_in(&draft.id, draft.folders.clone(), &grader.options);
     problem.context("the package states a value that the grader cannot take")
@@ -167,9 +167,8 @@ fn make_room_for_answers(problem: &Problem, package: &mut Package) -> Result<()>
         let mib = (2 * largest).div_ceil(1 << 20);
         package.settings.output_limit_mib = Some(mib);
         if is_stated {
-            package
-                .notes
-                .push(format!("an answer is over the output limit, which is now {mib} MiB"));
+            let note = format!("an answer is over the output limit, which is now {mib} MiB");
+            package.notes.push(note);
         }
     }
     Ok(())

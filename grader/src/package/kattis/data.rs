@@ -1,13 +1,21 @@
-//! `data/`: the cases, and the files that configure a folder of them or a single one.
+//! `data/`: the cases, the files that configure a folder of them or a single one, and the
+//! arguments that those files give to the validators.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
-use super::problem::Problem;
+use super::Metadata;
+use crate::base::text::{escape, unused};
+use crate::model::{Compare, Group, GroupRule, Role, Settings};
+use crate::package::description::{Package, PackageCase};
+use crate::package::document::{self, Node};
 use crate::package::files::Folder;
-use crate::package::yaml::{self, Node};
-use crate::package::{Case, Input, Package, document};
+use crate::package::groups;
+use crate::package::sources::{file_name, is_part_of, stem};
+
+/// Kattis's own comparison, for what the keys of `problem.toml` cannot say.
+const DEFAULT_VALIDATOR: &str = include_str!("../../../templates/kattis_checker.rs");
 
 const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 
@@ -37,12 +45,8 @@ pub fn read_cases(root: &Folder, package: &mut Package) -> Result<()> {
             if path.contains(".files/") {
                 package.refuse("CASE.files/: files for the solution's working folder");
             } else if let Some(stem) = path.strip_suffix(".in") {
-                package.cases.push(Case {
-                    name: format!("{part}/{stem}"),
-                    input: Input::Stored(file.bytes.clone()),
-                    answer: folder.optional(&format!("{stem}.ans"))?,
-                    is_linked: file.is_linked,
-                });
+                let answer = folder.optional(&format!("{stem}.ans"))?;
+                package.cases.push(PackageCase::stored(format!("{part}/{stem}"), file, answer));
             } else if let Some(stem) = path.strip_suffix(".ans")
                 && part == "secret"
                 && !folder.has(&format!("{stem}.in"))
@@ -72,18 +76,19 @@ pub fn check_secret(root: &Folder, package: &mut Package) {
 }
 
 impl Configs {
-    pub fn read(root: &Folder, problem: &Problem, package: &mut Package) -> Result<Self> {
+    pub fn read(root: &Folder, metadata: &Metadata, package: &mut Package) -> Result<Self> {
         let data = root.join("data");
         let mut configs = Self(BTreeMap::new());
         for path in data.paths() {
             let Some(stem) = path.strip_suffix(".yaml") else { continue };
-            let is_of_group = GROUP_FILES.contains(&path.rsplit('/').next().unwrap_or_default());
+            let is_of_group = GROUP_FILES.contains(&file_name(path));
             let is_of_case = data.has(&format!("{stem}.in"));
             let counts =
                 !path.contains('/') || is_under(path, "sample") || is_under(path, "secret");
             if counts && (is_of_group || is_of_case) {
-                let text = problem.constants.fill(document::read(&data, path)?.as_bytes());
-                let config = yaml::parse(&data.display(path), &String::from_utf8_lossy(&text))?;
+                let text = metadata.constants.fill(document::read(&data, path)?.as_bytes());
+                let config =
+                    document::parse_yaml(&data.display(path), &String::from_utf8_lossy(&text))?;
                 configs.add(if is_of_group { parent(path) } else { stem }, config, package)?;
             }
         }
@@ -112,7 +117,7 @@ impl Configs {
     }
 
     /// The keys tell, as a package may not follow the version that it states.
-    pub fn scores_the_legacy_way(&self, problem: &Problem) -> Result<bool> {
+    pub fn scores_the_legacy_way(&self, metadata: &Metadata) -> Result<bool> {
         let first_of = |keys: &[&str]| {
             self.0.values().find_map(|config| keys.iter().find_map(|key| config.get(key)))
         };
@@ -124,7 +129,7 @@ impl Configs {
                 new.key,
                 new.place()
             ),
-            (None, None) => Ok(problem.is_legacy),
+            (None, None) => Ok(metadata.is_legacy),
             (old, _) => Ok(old.is_some()),
         }
     }
@@ -143,4 +148,151 @@ impl Configs {
             name = parent(name);
         }
     }
+}
+
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct ValidatorArgs {
+    checker: Vec<String>,
+    validator: Vec<String>,
+}
+
+/// The arguments of the validators, which any folder or case may set for itself. `validator` is the
+/// input validator's name in the package.
+pub fn read_arguments(
+    metadata: &Metadata,
+    configs: &Configs,
+    has_checker: bool,
+    validator: Option<String>,
+    package: &mut Package,
+) -> Result<()> {
+    let mut by_case = BTreeMap::new();
+    for case in &package.cases {
+        let mut args =
+            ValidatorArgs { checker: metadata.validator_flags.clone(), validator: Vec::new() };
+        let keys = ["output_validator_args", "output_validator_flags"];
+        if let Some(own) = configs.inherited(&case.name, &keys) {
+            args.checker.extend(own.get("flags").unwrap_or(own).words()?);
+        }
+        let own = configs.inherited(&case.name, &["input_validator_args", "input_validator_flags"]);
+        if let (Some(own), Some(validator)) = (own, &validator) {
+            args.validator = for_validator(own, validator)?;
+        }
+        by_case.insert(case.name.clone(), args);
+    }
+    if !has_checker {
+        default_comparison(&mut by_case, package)?;
+    }
+    assign_arguments(&by_case, package);
+    Ok(())
+}
+
+/// The arguments are for every validator, or a map says whose they are.
+fn for_validator(args: &Node, validator: &str) -> Result<Vec<String>> {
+    if !args.is_map() {
+        return args.words();
+    }
+    let names = [validator, stem(validator)];
+    let own = match args.get("name") {
+        Some(name) if names.contains(&name.text()?) => args.get("flags"),
+        _ => names.iter().find_map(|name| args.get(name)),
+    };
+    own.map_or(Ok(Vec::new()), Node::words)
+}
+
+fn default_comparison(
+    by_case: &mut BTreeMap<String, ValidatorArgs>,
+    package: &mut Package,
+) -> Result<()> {
+    let all: HashSet<Vec<String>> = by_case.values().map(|args| args.checker.clone()).collect();
+    let mut compared = package.settings.clone();
+    let mut spaces_count = false;
+    for flags in &all {
+        spaces_count |= apply_flags(flags, &mut compared)?;
+    }
+    if all.len() > 1 || spaces_count {
+        return package.programs.insert("checker.rs", DEFAULT_VALIDATOR.into());
+    }
+    package.settings = compared;
+    by_case.values_mut().for_each(|args| args.checker.clear());
+    Ok(())
+}
+
+/// Returns whether the amount of whitespace counts.
+fn apply_flags(flags: &[String], settings: &mut Settings) -> Result<bool> {
+    (settings.compare, settings.ignore_case) = (Some(Compare::Tokens), Some(true));
+    let mut spaces_count = false;
+    let mut flags = flags.iter();
+    while let Some(flag) = flags.next() {
+        let mut tolerance = || {
+            let number = flags.next().and_then(|word| document::number(word));
+            number.map(Some).with_context(|| format!("the flag {flag} needs a number after it"))
+        };
+        match flag.as_str() {
+            "case_sensitive" => settings.ignore_case = None,
+            "space_change_sensitive" => spaces_count = true,
+            "float_absolute_tolerance" => settings.abs_tolerance = tolerance()?,
+            "float_relative_tolerance" => settings.rel_tolerance = tolerance()?,
+            "float_tolerance" => {
+                settings.abs_tolerance = tolerance()?;
+                settings.rel_tolerance = settings.abs_tolerance;
+            }
+            _ => bail!("the unknown flag {} for the default output validator", escape(flag)),
+        }
+    }
+    Ok(spaces_count)
+}
+
+/// The problem gets the arguments of the first case that earns no points, and each group its own.
+/// Other cases that differ are put in groups worth nothing.
+fn assign_arguments(by_case: &BTreeMap<String, ValidatorArgs>, package: &mut Package) {
+    let mut groups = std::mem::take(&mut package.settings.groups);
+    let grouped: HashSet<&String> = groups.iter().flat_map(groups::cases_of).collect();
+    let loose: Vec<_> = by_case.iter().filter(|(name, _)| !grouped.contains(name)).collect();
+    let Some((_, common)) = loose.first().copied().or(by_case.first_key_value()) else { return };
+
+    // A case that a group links to would otherwise be checked only with that group's arguments.
+    let is_shared = package.cases.iter().any(|case| case.is_linked)
+        && by_case.values().any(|args| args.checker != common.checker);
+    if is_shared || loose.iter().any(|(_, args)| *args != common) {
+        let mut buckets = BTreeMap::<_, Vec<String>>::new();
+        for (name, args) in loose {
+            buckets.entry((parent(name), args)).or_default().push(name.clone());
+        }
+        let mut names: HashSet<String> = groups.iter().map(|group| group.name.clone()).collect();
+        let mut per_folder = HashMap::<_, usize>::new();
+        buckets.keys().for_each(|(folder, _)| *per_folder.entry(*folder).or_default() += 1);
+        for ((folder, _), cases) in buckets {
+            let name = if per_folder[folder] == 1 { folder } else { &cases[0] };
+            let name = unused(name, |name| names.contains(name));
+            groups.push(groups::group(&name, 0.0, GroupRule::Min, cases));
+            names.insert(name);
+        }
+    }
+    for group in &mut groups {
+        assign_to_group(group, by_case, common, package);
+    }
+    package.settings.groups = groups;
+    package.settings.checker_args = common.checker.clone();
+    package.settings.validator_args = common.validator.clone();
+}
+
+fn assign_to_group(
+    group: &mut Group,
+    by_case: &BTreeMap<String, ValidatorArgs>,
+    common: &ValidatorArgs,
+    package: &mut Package,
+) {
+    let all: Vec<&ValidatorArgs> =
+        groups::cases_of(group).iter().filter_map(|name| by_case.get(name)).collect();
+    let Some(first) = all.first() else { return };
+    if all.iter().any(|args| args.checker != first.checker) {
+        let name = &group.name;
+        package.refuse(format!("{name}: its cases have different output validator arguments"));
+    }
+    if all.iter().any(|args| args.validator != first.validator) {
+        package.programs.files.retain(|path, _| !is_part_of(Role::Validator, path));
+        package.leave("the input validator", "its arguments differ within a group");
+    }
+    group.checker_args = Some(first.checker.clone()).filter(|own| *own != common.checker);
+    group.validator_args = Some(first.validator.clone()).filter(|own| *own != common.validator);
 }

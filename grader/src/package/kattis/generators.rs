@@ -1,19 +1,29 @@
-//! `generators/generators.yaml`, by which BAPCtools makes the cases that a repository
-//! leaves out.
+//! `generators/generators.yaml`, by which BAPCtools makes the cases that a repository leaves out.
+//!
+//! ```yaml
+//! data:
+//!   secret:
+//!     data:
+//!       - typed: {in: 5 5}                            # secret/01-typed
+//!       - made: {generate: g.py {seed}, count: 2}     # secret/02-made-1, secret/03-made-2
+//! ```
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
+use sha2::{Digest, Sha512};
 
-use super::constants::Constants;
 use super::data::{Configs, has_secret, is_under};
-use super::generator_programs::Programs;
-use super::invocation;
+use super::{Constants, programs};
+use crate::base::text::escape;
+use crate::package::description::{Generated, Input, MAX_CASES, Package, PackageCase};
+use crate::package::document::{self, Node};
 use crate::package::files::Folder;
-use crate::package::yaml::{self, Node};
-use crate::package::{Case, Generated, Input, MAX_CASES, Package};
+use crate::package::sources::{ProgramFiles, file_name, stem};
 
-pub const FILE: &str = "generators/generators.yaml";
+const MAX_COUNTS: usize = 100;
+
+const FILE: &str = "generators/generators.yaml";
 
 const CASE_KEYS: [&str; 7] = ["in", "ans", "generate", "copy", "count", "match", "yaml"];
 const IDLE_KEYS: &str = "random_salt retries solution hint desc out interaction in.statement \
@@ -24,10 +34,10 @@ struct Walk<'a> {
     constants: &'a Constants,
     configs: &'a mut Configs,
     package: &'a mut Package,
-    stored: HashMap<String, Case>,
+    stored: HashMap<String, PackageCase>,
     /// Every case that the file has listed so far, and those that each key stands for.
-    listed: Vec<Case>,
-    by_key: HashMap<String, Vec<Case>>,
+    listed: Vec<PackageCase>,
+    by_key: HashMap<String, Vec<PackageCase>>,
     numbered: usize,
 }
 
@@ -50,7 +60,8 @@ pub fn lists_more(root: &Folder, constants: &Constants, package: &mut Package) -
     let trial = read(root, constants, &mut Configs(BTreeMap::new()), &mut listed);
     let stored: HashSet<_> = package.cases.iter().map(|case| unpadded(&case.name)).collect();
     // A case that is only included again may have been stored just once.
-    let is_missing = |case: &Case| !case.is_linked && !stored.contains(&unpadded(&case.name));
+    let is_missing =
+        |case: &PackageCase| !case.is_linked && !stored.contains(&unpadded(&case.name));
     let has_more = !has_secret(package)
         || listed.cases.len() > package.cases.len()
         || listed.cases.iter().any(is_missing);
@@ -72,11 +83,15 @@ pub fn read(
     configs: &mut Configs,
     package: &mut Package,
 ) -> Result<()> {
-    let file = yaml::read(root, FILE)?;
+    let file = document::read_yaml(root, FILE)?;
     let mut samples = package.cases.clone();
     samples.retain(|case| is_under(&case.name, "sample"));
     let mut walk = Walk {
-        programs: Programs::new(root, file.get("generators")),
+        programs: Programs {
+            folder: root.join("generators"),
+            lists: file.get("generators"),
+            taken: HashMap::new(),
+        },
         constants,
         configs,
         stored: package.cases.iter().map(|case| (unpadded(&case.name), case.clone())).collect(),
@@ -139,7 +154,7 @@ impl Walk<'_> {
     fn folder(&mut self, rule: &Node, path: &str, above: &Inherited) -> Result<()> {
         let inherited = self.settings(rule, path, above)?;
         let mut children = Vec::new();
-        for item in rule.get("data").map(Node::items).unwrap_or_default() {
+        for item in rule.items_in("data") {
             children.extend(item.entries()?.cloned());
         }
         let is_numbered = rule.get("data").is_some_and(|data| !data.is_map());
@@ -158,13 +173,13 @@ impl Walk<'_> {
             }
             self.by_key.insert(child.key.to_string(), self.listed[start..].to_vec());
         }
-        for key in rule.get("include").map(Node::items).unwrap_or_default() {
+        for key in rule.items_in("include") {
             let cases = self.by_key.get(key.text()?).cloned();
-            for case in
-                cases.ok_or_else(|| key.must_be("the key of an earlier group or secret case"))?
-            {
-                let own = case.name.rsplit('/').next().unwrap_or_default();
-                self.add(Case { name: format!("{path}/{own}"), is_linked: true, ..case })?;
+            let cases =
+                cases.ok_or_else(|| key.must_be("the key of an earlier group or secret case"))?;
+            for case in cases {
+                let own = file_name(&case.name);
+                self.add(PackageCase { name: format!("{path}/{own}"), is_linked: true, ..case })?;
             }
         }
         Ok(())
@@ -183,14 +198,14 @@ impl Walk<'_> {
                 self.package.refuse(entry.unknown());
             }
         }
-        let counts = rule.get("count").map(invocation::counts).transpose()?;
+        let counts = rule.get("count").map(counts).transpose()?;
         for count in counts.clone().unwrap_or(vec![1]) {
             self.numbered += usize::from(is_numbered);
             let number = is_numbered.then(|| format!("{:02}", self.numbered));
             let suffix = if counts.is_some() { format!("-{count}") } else { String::new() };
             let name = format!("{path}/{}{suffix}", named(number, &rule.key));
             let inherited = self.settings(rule, &name, above)?;
-            let copy = rule.get("copy").map(Node::text).transpose()?;
+            let copy = rule.text_in("copy")?;
             let half = |end: &str| match (rule.get(end), copy) {
                 (Some(text), _) => self.programs.folder.download.keep_text(text.text()?).map(Some),
                 (None, Some(copy)) => self.programs.folder.optional(&format!("{copy}.{end}")),
@@ -204,21 +219,21 @@ impl Walk<'_> {
                 Some(input) => Input::Stored(input),
                 None => self.generated(rule.get("generate").unwrap_or(rule), count, &inherited)?,
             };
-            self.add(Case { name, input, answer, is_linked: false })?;
+            self.add(PackageCase { name, input, answer, is_linked: false })?;
         }
         Ok(())
     }
 
     fn generated(&mut self, command: &Node, count: i64, inherited: &Inherited) -> Result<Input> {
         let text = self.constants.fill(command.text()?.as_bytes());
-        let made = invocation::read(&String::from_utf8_lossy(&text), count, &inherited.salt);
+        let made = invocation(&String::from_utf8_lossy(&text), count, &inherited.salt);
         let made = made.with_context(|| format!("{}: this is no command", command.place()))?;
         let generator = self.programs.take(&made.generator, &mut self.package.generators);
         let generator = generator.with_context(|| command.place())?;
         Ok(Input::Generated(Generated { generator, solution: inherited.solution.clone(), ..made }))
     }
 
-    fn add(&mut self, case: Case) -> Result<()> {
+    fn add(&mut self, case: PackageCase) -> Result<()> {
         let has_room = self.package.cases.len() < MAX_CASES;
         ensure!(has_room, "{FILE} has too many cases; the limit is {MAX_CASES}");
         if let Some(stored) = self.stored.get(&unpadded(&case.name)) {
@@ -236,5 +251,89 @@ fn named(number: Option<String>, key: &str) -> String {
         Some(number) if key.is_empty() => number,
         Some(number) => format!("{number}-{key}"),
         None => key.to_owned(),
+    }
+}
+
+/// `count: 3`, `count: [5, 7]` or `count: -1..=1`.
+fn counts(count: &Node) -> Result<Vec<i64>> {
+    let range = |text: &str| {
+        let (first, last) = text.split_once("..=").unwrap_or(("1", text));
+        Some((first.parse().ok()?..=last.parse().ok()?).take(MAX_COUNTS + 1).collect())
+    };
+    let counts: Option<Vec<i64>> = match count.text() {
+        Ok(text) => range(text),
+        Err(_) => count.words()?.iter().map(|word| word.parse().ok()).collect(),
+    };
+    let counts = counts.filter(|counts| (1..=MAX_COUNTS).contains(&counts.len()));
+    counts.ok_or_else(|| count.must_be("a number, a list or a range, for 1 to 100 cases"))
+}
+
+/// A generator's command, filled in as BAPCtools does it.
+fn invocation(command: &str, count: i64, salt: &str) -> Option<Generated> {
+    let command = command.replace("{count}", &count.to_string());
+    let seed = seed(&command, count, salt).to_string();
+    let mut words = shlex::split(&command)?.into_iter();
+    let generator = words.next()?;
+    let fill = |word: String| {
+        let word = word.replace("{name}", "testcase");
+        let around_seed = word.split_once("{seed").and_then(|(before, rest)| {
+            rest.split_once('}').map(|(_, after)| format!("{before}{seed}{after}"))
+        });
+        around_seed.unwrap_or(word)
+    };
+    let (args, file) = (words.map(fill).collect(), Some("testcase.in".into()));
+    Some(Generated { generator, args, file, solution: None })
+}
+
+/// The last 31 bits of a hash of the command.
+fn seed(command: &str, count: i64, salt: &str) -> u32 {
+    let repeat = if count == 1 { String::new() } else { format!(":{}", count.saturating_sub(1)) };
+    let hash = Sha512::digest(format!("{salt}{repeat}{}", command.trim()));
+    u32::from_be_bytes([hash[60], hash[61], hash[62], hash[63]]) & 0x7fff_ffff
+}
+
+/// The programs that the file names: each a file, a folder, or a list of files.
+struct Programs<'a> {
+    folder: Folder<'a>,
+    /// The files of each program that is a list, by its name.
+    lists: Option<&'a Node>,
+    /// Each program's path among the package's generators.
+    taken: HashMap<String, String>,
+}
+
+impl Programs<'_> {
+    /// Returns its path among `sources`.
+    fn take(&mut self, name: &str, sources: &mut ProgramFiles) -> Result<String> {
+        if let Some(path) = self.taken.get(name) {
+            return Ok(path.clone());
+        }
+        let path = match self.lists.and_then(|lists| lists.get(name)) {
+            Some(list) => self.take_list(name, &list.words()?, sources)?,
+            None => {
+                let is_there = self.folder.has(name) || self.folder.has_folder(name);
+                ensure!(is_there, "{} is no file or folder in generators/", escape(name));
+                programs::take(&self.folder, name, stem(name), sources)?
+            }
+        };
+        self.taken.insert(name.to_owned(), path.clone());
+        Ok(path)
+    }
+
+    /// The program starts in the first of its files.
+    fn take_list(
+        &self,
+        name: &str,
+        files: &[String],
+        sources: &mut ProgramFiles,
+    ) -> Result<String> {
+        for (index, file) in files.iter().enumerate() {
+            let content = sources.read(&self.folder, file)?;
+            let own_name = match file_name(file) {
+                first if index == 0 && first.ends_with(".py") => "__main__.py",
+                other => other,
+            };
+            sources.insert(&format!("{name}/{own_name}"), content)?;
+        }
+        Ok(name.to_owned())
     }
 }

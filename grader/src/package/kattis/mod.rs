@@ -1,59 +1,279 @@
 //! The Kattis format, legacy and 2025-09. Packages do not always follow the version that they
-//! state, so the names and keys of both are read in either.
+//! state, so the names and keys of both are read in either. This file reads `problem.yaml`.
 
-mod arguments;
-mod constants;
 mod data;
-mod expectations;
-mod generator_programs;
 mod generators;
-mod invocation;
-mod legacy_scoring;
-mod problem;
 mod programs;
 mod scoring;
-mod submissions;
 
-use anyhow::Result;
+use std::collections::HashMap;
+use std::time::Duration;
 
+use anyhow::{Context, Result, ensure};
+use memchr::memmem;
+
+use super::PackageFormat;
+use super::description::{Package, Timing, millis};
+use super::document::{self, Node};
 use super::files::Folder;
-use super::{Format, Package};
+use crate::base::text::escape;
 use crate::model::Protocol;
 use data::Configs;
 
-pub const FORMAT: Format = Format { name: "Kattis", is_root, read };
+pub const FORMAT: PackageFormat = PackageFormat { name: "Kattis", is_root, read };
+
+const FILE: &str = "problem.yaml";
+const DOMJUDGE_FILE: &str = "domjudge-problem.ini";
+
+/// The specification's typical defaults.
+const MEMORY_MIB: u64 = 2048;
+const OUTPUT_MIB: u64 = 8;
+
+const IDLE_KEYS: &str = "uuid version author credits source source_url license rights_owner \
+    embargo_until keywords languages allow_file_writing libraries";
+const IDLE_LIMITS: &str = "time_safety_margin code compilation_time compilation_memory \
+    validation_memory validation_output";
+
+/// What `problem.yaml` says that the rest of the package is read by.
+#[derive(Default)]
+struct Metadata {
+    is_legacy: bool,
+    is_scored: bool,
+    is_interactive: bool,
+    is_multi_pass: bool,
+    /// In the legacy version, which must say so.
+    has_custom_validation: bool,
+    validator_gives_score: bool,
+    validator_flags: Vec<String>,
+    constants: Constants,
+}
 
 fn is_root(root: &Folder) -> bool {
     let parts = ["data", "submissions", "output_validator", "statement", "problem_statement"];
-    root.has(problem::FILE) && parts.iter().any(|part| root.has_folder(part))
+    root.has(FILE) && parts.iter().any(|part| root.has_folder(part))
 }
 
 fn read(root: &Folder, package: &mut Package) -> Result<()> {
     package.read_cases(|package| data::read_cases(root, package))?;
-    let problem = problem::read(root, package)?;
-    let mut configs = Configs::read(root, &problem, package)?;
-    if generators::lists_more(root, &problem.constants, package) {
-        generators::read(root, &problem.constants, &mut configs, package)?;
+    let metadata = read_metadata(root, package)?;
+    let mut configs = Configs::read(root, &metadata, package)?;
+    if generators::lists_more(root, &metadata.constants, package) {
+        generators::read(root, &metadata.constants, &mut configs, package)?;
     }
     data::check_secret(root, package);
     package.settings.protocol = Some(Protocol::Kattis);
 
-    let has_checker = programs::output_validator(root, &problem, package)?;
+    let has_checker = programs::output_validator(root, &metadata, package)?;
     // The format asks only that the validator can read an answer file.
-    package.settings.answers_are_hints = (has_checker && !problem.is_interactive).then_some(true);
+    package.settings.answers_are_hints = (has_checker && !metadata.is_interactive).then_some(true);
     let validator = programs::input_validator(root, package)?;
     programs::included(root, package)?;
-    if problem.is_scored {
-        if configs.scores_the_legacy_way(&problem)? {
-            legacy_scoring::read(&problem, &configs, package)?;
+    if metadata.is_scored {
+        if configs.scores_the_legacy_way(&metadata)? {
+            scoring::legacy(&metadata, &configs, package)?;
         } else {
-            scoring::read(&configs, has_checker, package)?;
+            scoring::current(&configs, has_checker, package)?;
         }
     }
-    arguments::read(&problem, &configs, has_checker, validator, package)?;
-    submissions::read(root, &problem, package)?;
+    data::read_arguments(&metadata, &configs, has_checker, validator, package)?;
+    programs::submissions(root, &metadata, package)?;
     for content in package.programs.files.values_mut() {
-        *content = problem.constants.fill(content);
+        *content = metadata.constants.fill(content);
     }
     Ok(())
+}
+
+fn read_metadata(root: &Folder, package: &mut Package) -> Result<Metadata> {
+    let file = document::read_yaml(root, FILE)?;
+    let mut metadata = Metadata { is_legacy: true, ..Metadata::default() };
+    for entry in file.entries()? {
+        match &*entry.key {
+            "problem_format_version" => match entry.text()? {
+                "legacy" | "legacy-icpc" => {}
+                "2023-07-draft" | "2023-07" | "2025-09-draft" | "2025-09" => {
+                    metadata.is_legacy = false
+                }
+                other => package.refuse(format!(
+                    "{}: version {} of the format; legacy and 2025-09 are read",
+                    entry.place(),
+                    escape(other)
+                )),
+            },
+            "name" => package.settings.title = title(entry)?,
+            "type" | "validation" => kind(entry, &mut metadata, package)?,
+            "validator_flags" => metadata.validator_flags = entry.words()?,
+            "constants" => metadata.constants = Constants::read(entry)?,
+            "grading" | "scoring" => grading(entry, package)?,
+            "limits" => {}
+            key if IDLE_KEYS.split(' ').any(|idle| idle == key) => {}
+            _ => package.refuse(entry.unknown()),
+        }
+    }
+    limits(file.get("limits"), &metadata, package)?;
+    if package.settings.time_limit_ms.is_none() {
+        package.settings.time_limit_ms = domjudge_time_limit(root)?;
+    }
+    refuse_domjudges_programs(root, package)?;
+    if package.settings.time_limit_ms.is_some() {
+        package.timing = None;
+    }
+    Ok(metadata)
+}
+
+fn title(name: &Node) -> Result<Option<String>> {
+    let name = match name.is_map() {
+        true => name.get("en").or(name.entries()?.next()),
+        false => Some(name),
+    };
+    Ok(name.map(Node::text).transpose()?.map(String::from))
+}
+
+fn kind(entry: &Node, metadata: &mut Metadata, package: &mut Package) -> Result<()> {
+    for word in entry.words()? {
+        match word.as_str() {
+            "pass-fail" | "default" => {}
+            "scoring" => metadata.is_scored = true,
+            "interactive" => metadata.is_interactive = true,
+            "multi-pass" => metadata.is_multi_pass = true,
+            "custom" => metadata.has_custom_validation = true,
+            "score" => metadata.validator_gives_score = true,
+            _ => package.refuse(format!("a problem of type {}", escape(word))),
+        }
+    }
+    Ok(())
+}
+
+fn grading(grading: &Node, package: &mut Package) -> Result<()> {
+    for entry in grading.entries()? {
+        match &*entry.key {
+            "show_test_data_groups" => {}
+            "objective" if entry.text()? == "max" => {}
+            "objective" => {
+                package.refuse("objective: min, a score that is better when it is lower")
+            }
+            _ => package.refuse(entry.unknown()),
+        }
+    }
+    Ok(())
+}
+
+fn limits(limits: Option<&Node>, metadata: &Metadata, package: &mut Package) -> Result<()> {
+    let multiplier = if metadata.is_legacy { 5.0 } else { 2.0 };
+    let mut timing = Timing { solutions: Vec::new(), multiplier, step: Duration::from_secs(1) };
+    package.settings.memory_limit_mib = Some(MEMORY_MIB);
+    package.settings.output_limit_mib = Some(OUTPUT_MIB);
+    package.settings.passes = metadata.is_multi_pass.then_some(2);
+    for entry in limits.map(Node::entries).transpose()?.into_iter().flatten() {
+        let settings = &mut package.settings;
+        match &*entry.key {
+            "time_limit" => settings.time_limit_ms = Some(millis(entry.number()?)),
+            "memory" => settings.memory_limit_mib = Some(entry.number()? as u64),
+            "output" => settings.output_limit_mib = Some(entry.number()? as u64),
+            "validation_time" => settings.helper_time_limit_ms = Some(millis(entry.number()?)),
+            "validation_passes" => settings.passes = Some(entry.number()? as u64),
+            "time_multiplier" => timing.multiplier = entry.number()?,
+            "time_resolution" => {
+                timing.step = Duration::from_millis(millis(entry.number()?).max(1))
+            }
+            "time_multipliers" => {
+                for multiplier in entry.entries()? {
+                    match &*multiplier.key {
+                        "ac_to_time_limit" => timing.multiplier = multiplier.number()?,
+                        "time_limit_to_tle" => {}
+                        _ => package.refuse(multiplier.unknown()),
+                    }
+                }
+            }
+            key if IDLE_LIMITS.split(' ').any(|idle| idle == key) => {}
+            _ => package.refuse(entry.unknown()),
+        }
+    }
+    package.timing = Some(timing);
+    Ok(())
+}
+
+/// These name a program that is on the judge, unless the package brings its own.
+fn refuse_domjudges_programs(root: &Folder, package: &mut Package) -> Result<()> {
+    let has_own = root.has_folder("output_validators") || root.has_folder("output_validator");
+    if root.has(DOMJUDGE_FILE) && !has_own {
+        for line in document::read(root, DOMJUDGE_FILE)?.lines().map(str::trim) {
+            let is_set = !line.trim_end_matches([' ', '\'', '"']).ends_with('=');
+            if line.starts_with("special_") && is_set {
+                package.refuse(format!("{}: {}", root.display(DOMJUDGE_FILE), escape(line)));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Contests that ran on DOMjudge kept the limit that they used in one of two files.
+fn domjudge_time_limit(root: &Folder) -> Result<Option<u64>> {
+    for (file, key) in [(".timelimit", ""), (DOMJUDGE_FILE, "timelimit")] {
+        if !root.has(file) {
+            continue;
+        }
+        let text = document::read(root, file)?;
+        if let Some(value) = text.lines().find_map(|line| line.trim().strip_prefix(key)) {
+            let seconds = document::number(value.trim_matches(['=', ' ', '\'', '"']));
+            let seconds = seconds.with_context(|| {
+                format!("{}: the time limit must be a number", root.display(file))
+            })?;
+            return Ok(Some(millis(seconds)));
+        }
+    }
+    Ok(None)
+}
+
+/// Of a constant's name or value. A small file could otherwise grow without bound.
+const MAX_CONSTANT: usize = 200;
+
+/// The `{{name}}` sequences that a package's programs and settings may hold.
+#[derive(Default)]
+struct Constants(HashMap<String, String>);
+
+impl Constants {
+    fn read(all: &Node) -> Result<Self> {
+        let mut constants = Self::default();
+        for constant in all.entries()? {
+            let (name, value) = (&constant.key, constant.get("value").unwrap_or(constant));
+            constants.add(name.to_string(), value)?;
+            constants.add(format!("{name}.value"), value)?;
+            for variant in constant.entries().into_iter().flatten() {
+                constants.add(format!("{name}.{}", variant.key), variant)?;
+            }
+        }
+        Ok(constants)
+    }
+
+    fn add(&mut self, name: String, value: &Node) -> Result<()> {
+        ensure!(
+            value.text()?.len() <= MAX_CONSTANT,
+            value.must_be(&format!("at most {MAX_CONSTANT} bytes"))
+        );
+        self.0.insert(name, value.text()?.to_owned());
+        Ok(())
+    }
+
+    /// A sequence that names no constant stays as it is.
+    fn fill(&self, mut text: &[u8]) -> Vec<u8> {
+        let mut filled = Vec::new();
+        while let Some(start) = memmem::find(text, b"{{") {
+            let after = &text[start + 2..];
+            let length = memmem::find(&after[..after.len().min(MAX_CONSTANT)], b"}}");
+            let name = length.and_then(|length| str::from_utf8(&after[..length]).ok());
+            match name.and_then(|name| self.0.get_key_value(name)) {
+                Some((name, value)) => {
+                    filled.extend(&text[..start]);
+                    filled.extend(value.bytes());
+                    text = &after[name.len() + 2..];
+                }
+                None => {
+                    filled.extend(&text[..=start]);
+                    text = &text[start + 1..];
+                }
+            }
+        }
+        filled.extend(text);
+        filled
+    }
 }

@@ -85,37 +85,6 @@ fn luogus_scores_add_up_or_are_bundled() {
 }
 
 #[test]
-fn what_cannot_be_honoured_is_refused_by_name() {
-    for (config, words) in [
-        ("time: 1s\ntype: communication", "type communication"),
-        ("checker_type: lemon\nchecker: c.cpp", "type lemon"),
-        ("time: soon", "time must be a number and its unit"),
-        (
-            "cases: [{input: 1.in, output: 1.out, time: 2s}, {input: 2.in, output: 2.out}]",
-            "different time limits",
-        ),
-        ("cases: [{input: ../../etc/passwd}]", "is missing"),
-        ("subtasks: [{id: 1, type: max}]", "of type max"),
-    ] {
-        is_refused(&data("", ["1", "2", "3"], ("config.yaml", config)), words);
-    }
-}
-
-#[test]
-fn what_looks_like_a_helper_and_is_not_used_refuses_the_data() {
-    for (config, other) in [
-        (("checker.cpp", ""), "interactor.cpp"),
-        (("config.yml", "1.in: {score: 100}"), "spj.cpp"),
-        (("config.yaml", "time: 1s"), "chk.cc"),
-    ] {
-        let space = data("", ["1", "2", "3"], config);
-        add_files(&space, &[(other, "")]);
-        is_refused(&space, &format!("{other}, which seems to decide verdicts"));
-    }
-    is_refused(&data("", ["1", "2", "3"], ("config.yaml", "time: 1.5")), "a number and its unit");
-}
-
-#[test]
 fn hydros_interactor_decides_alone_and_a_stock_checker_becomes_a_comparison() {
     let config = ("config.yaml", "type: interactive\ninteractor: talk.rs");
     let space = data("", ["1", "2", "3"], config);

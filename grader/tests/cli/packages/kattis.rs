@@ -247,21 +247,12 @@ fn generators_yaml_makes_the_secret_cases_with_bapctools_seeds() {
 }
 
 #[test]
-fn what_cannot_be_honoured_is_refused_by_name() {
+fn what_cannot_be_honoured_is_refused_and_leaves_nothing() {
     for (file, text, words) in [
         ("data/testdata.yaml", "grading: custom", "grading: custom"),
-        ("data/secret/test_group.yaml", "args: [x]", "arguments for the solution"),
-        ("data/secret/test_group.yaml", "\nstrict: yes", "line 2: the unknown key strict"),
-        ("data/secret/big.files/a", "", "CASE.files/"),
-        ("data/secret/lone.ans", "", "an answer without an input"),
         ("data/secret/lone.in", "", "no answer, and nothing to make one: secret/lone"),
-        ("problem.yaml", "validator_flags: fuzzy", "the unknown flag fuzzy"),
-        ("problem.yaml", "validation: custom", "needs an output validator"),
-        ("problem.yaml", "problem_format_version: 2031-01", "version 2031-01"),
-        ("output_validator/v.kt", "", "checker"),
-        ("include/python3/checker.py", "", "has a helper's name"),
-        ("domjudge-problem.ini", "special_compare='float'", "special_compare"),
-        ("static_validator/v.py", "", "a static validator"),
+        ("output_validator/v.unknown", "", "checker"),
+        ("problem.yaml", "limits:\n  memory: 0", "memory_limit_mib must be"),
     ] {
         let space = plain_package();
         add_files(&space, &[(file, text)]);

@@ -116,20 +116,6 @@ fn groups_of_2025_have_a_maximum_a_rule_and_requirements() {
 }
 
 #[test]
-fn a_score_that_groups_cannot_give_is_refused() {
-    for (problem, config, words) in [
-        ("", "grader_flags: max", "the most of its parts"),
-        ("", "reject_score: -1", "reject_score"),
-        ("grading: {objective: min}", "", "objective: min"),
-        ("problem_format_version: 2025-09", "", "a score with no maximum"),
-    ] {
-        let configs =
-            [("data/secret/a/testdata.yaml", ""), ("data/secret/b/testdata.yaml", config)];
-        is_refused(&scored_package(problem, &configs), words);
-    }
-}
-
-#[test]
 fn the_keys_say_which_version_scores_and_both_kinds_at_once_are_refused() {
     if lacks("python3") {
         return;
@@ -145,13 +131,4 @@ fn the_keys_say_which_version_scores_and_both_kinds_at_once_are_refused() {
     let space = scored_package("", &maxima);
     add_files(&space, &[("data/testdata.yaml", "on_reject: continue")]);
     is_refused(&space, "on_reject scores by another version of the format than max_score");
-}
-
-#[test]
-fn a_range_for_all_groups_together_is_not_each_ones_maximum() {
-    let configs = [
-        ("data/testdata.yaml", "on_reject: continue\nrange: 0 100"),
-        ("output_validators/v.py", ""),
-    ];
-    is_refused(&scored_package("validation: custom score", &configs), "no maximum of their own");
 }

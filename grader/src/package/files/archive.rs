@@ -1,0 +1,287 @@
+//! Unpacks a zip file or a `.tar.gz`, within limits. Its entries are unpacked under numbers, so no
+//! name in it decides where bytes go.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use encoding_rs::{Encoding, GBK, SHIFT_JIS};
+use flate2::bufread::MultiGzDecoder;
+use tar::{Archive, EntryType};
+use zip::ZipArchive;
+
+use super::{Listed, Listing, MAX_ENTRIES, MAX_UNPACKED, Unusable, links};
+use crate::base::text::{self, clip, display, escape};
+
+/// Of an entry's path or a link's target, as on Linux.
+const MAX_PATH: usize = 4096;
+/// What may come between two files' contents. The tar crate reads a long name into memory.
+const MAX_BETWEEN_FILES: u64 = 1 << 20;
+
+pub fn unpack(path: &Path, staging: &Path) -> Result<Listing> {
+    let mut unpacker =
+        Unpacker { name: display(path), staging, copies: 0, listing: Listing::new() };
+    // Its first bytes tell its kind, since browsers rename downloads.
+    let mut start = Vec::new();
+    text::open(path)?.take(2).read_to_end(&mut start)?;
+    match start[..] {
+        [0x1f, 0x8b] => unpack_tar(path, &mut unpacker)?,
+        _ => unpack_zip(path, &mut unpacker)?,
+    }
+    Ok(unpacker.listing)
+}
+
+struct Unpacker<'a> {
+    /// The archive, for messages.
+    name: String,
+    staging: &'a Path,
+    copies: usize,
+    listing: Listing,
+}
+
+impl Unpacker<'_> {
+    fn check_limits(&self, entries: usize, size: u64) -> Result<()> {
+        let name = &self.name;
+        ensure!(entries <= MAX_ENTRIES, "{name} has too many entries; the limit is {MAX_ENTRIES}");
+        ensure!(size <= MAX_UNPACKED.0, "{name} unpacks to too much; the limit is {MAX_UNPACKED}");
+        Ok(())
+    }
+
+    fn file(&mut self, inner: &str, size: u64, content: impl Read) -> Result<()> {
+        let (name, entry) = (&self.name, escape(inner));
+        let copy = self.staging.join(self.copies.to_string());
+        self.copies += 1;
+        let copied = File::create(&copy)
+            .and_then(|mut file| io::copy(&mut content.take(size + 1), &mut file))
+            .with_context(|| format!("{name} is damaged, or the disk is full, at {entry}"))?;
+        ensure!(copied == size, "{name} is damaged: {entry} is not of its stated size");
+        self.add(inner, Listed::file(copy))
+    }
+
+    fn add(&mut self, inner: &str, listed: Listed) -> Result<()> {
+        let target_length = if let Listed::Link(target) = &listed { target.len() } else { 0 };
+        ensure!(
+            inner.len().max(target_length) <= MAX_PATH,
+            "{} has too long a path at {}; the limit is {MAX_PATH} bytes",
+            self.name,
+            clip(&escape(inner), 40)
+        );
+        let climbs = inner.split('/').any(|part| part == "..");
+        let Some(path) = links::normalize(inner).filter(|_| !climbs) else {
+            self.listing.insert(inner.to_owned(), Listed::unusable(Unusable::PathLeaves));
+            return Ok(());
+        };
+        if let Some(twin) = self.listing.get(&path) {
+            ensure!(is_same(twin, &listed)?, self.twice(inner));
+        }
+        self.listing.insert(path, listed);
+        Ok(())
+    }
+
+    fn twice(&self, inner: &str) -> String {
+        let (name, inner) = (&self.name, escape(inner));
+        format!("{name} holds {inner} twice, with different content; unpack the right one yourself")
+    }
+}
+
+fn is_same(a: &Listed, b: &Listed) -> Result<bool> {
+    match (a, b) {
+        (Listed::Item(Ok(a)), Listed::Item(Ok(b))) => text::same_text(&a.bytes, &b.bytes),
+        (Listed::Link(a), Listed::Link(b)) => Ok(a == b),
+        _ => Ok(false),
+    }
+}
+
+fn unpack_tar(path: &Path, unpacker: &mut Unpacker) -> Result<()> {
+    let name = unpacker.name.clone();
+    let damaged = || format!("{name} is damaged, or is not a .tar.gz");
+    let allowance = Cell::new(MAX_BETWEEN_FILES);
+    let reader = MultiGzDecoder::new(BufReader::new(text::open(path)?));
+    let mut archive = Archive::new(LimitedReader { reader, allowance: &allowance });
+    let mut total: u64 = 0;
+    for (index, entry) in archive.entries().with_context(damaged)?.enumerate() {
+        let entry = entry.with_context(damaged)?;
+        let size = entry.size();
+        total = total.saturating_add(size);
+        unpacker.check_limits(index + 1, total)?;
+        allowance.set(size + MAX_BETWEEN_FILES);
+
+        let inner = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+        let target = entry.link_name_bytes().unwrap_or_default();
+        let target = String::from_utf8_lossy(&target).into_owned();
+        match entry.header().entry_type() {
+            EntryType::Directory | EntryType::XGlobalHeader => {}
+            EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
+                unpacker.file(&inner, size, entry)?;
+            }
+            EntryType::Symlink => unpacker.add(&inner, Listed::Link(target))?,
+            EntryType::Link => unpacker.add(&inner, hard_link(&inner, &target))?,
+            _ => unpacker.add(&inner, Listed::unusable(Unusable::NotOrdinary))?,
+        }
+    }
+    // The checksum comes after the last entry.
+    io::copy(&mut archive.into_inner(), &mut io::sink()).with_context(damaged)?;
+    Ok(())
+}
+
+/// A hard link names its target from the archive's root.
+fn hard_link(inner: &str, target: &str) -> Listed {
+    let depth = links::normalize(inner).unwrap_or_default().matches('/').count();
+    match links::normalize(target) {
+        Some(target) => Listed::Link("../".repeat(depth) + &target),
+        None => Listed::unusable(Unusable::LinkLeaves(None)),
+    }
+}
+
+/// A reader that fails once its allowance is spent.
+struct LimitedReader<'a, R> {
+    reader: R,
+    allowance: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for LimitedReader<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.reader.read(buffer)?;
+        let rest = self.allowance.get().checked_sub(read as u64);
+        self.allowance.set(rest.ok_or_else(|| io::Error::other("a header is over 1 MiB"))?);
+        Ok(read)
+    }
+}
+
+fn unpack_zip(path: &Path, unpacker: &mut Unpacker) -> Result<()> {
+    let name = unpacker.name.clone();
+    let damaged = || format!("{name} is damaged");
+    let mut archive = ZipArchive::new(BufReader::new(text::open(path)?))
+        .with_context(|| format!("{name} is damaged, or is neither a zip file nor a .tar.gz"))?;
+    unpacker.check_limits(archive.len(), 0)?;
+    let mut total: u64 = 0;
+    let mut foreign_names = Vec::new();
+    for index in 0..archive.len() {
+        let entry = archive.by_index_raw(index).with_context(damaged)?;
+        total = total.saturating_add(entry.size());
+        if str::from_utf8(entry.name_raw()).is_err() {
+            foreign_names.extend(entry.name_raw());
+            foreign_names.push(b' ');
+        }
+    }
+    unpacker.check_limits(archive.len(), total)?;
+    let code_page = code_page_of(&foreign_names);
+    let twin = name_with_two_contents(text::open(path)?, archive.central_directory_start());
+    if let Some(twin) = twin.with_context(damaged)? {
+        let inner = decode(&twin, code_page).unwrap_or_else(|| text::escape(&twin));
+        bail!(unpacker.twice(&inner));
+    }
+
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index).with_context(|| {
+            format!("{name} cannot be unpacked here; unpack it yourself, and import the folder")
+        })?;
+        let inner = decode(entry.name_raw(), code_page).unwrap_or_else(|| entry.name().into());
+        // Only now, since a backslash's byte is also half of some Chinese and Japanese characters.
+        let inner = inner.replace('\\', "/");
+        if inner.ends_with('/') {
+            continue;
+        } else if entry.is_symlink() {
+            let mut target = Vec::new();
+            entry.take(MAX_PATH as u64 + 1).read_to_end(&mut target).with_context(damaged)?;
+            let target = decode(&target, code_page).unwrap_or_else(|| text::escape(&target));
+            unpacker.add(&inner, Listed::Link(target))?;
+        } else {
+            unpacker.file(&inner, entry.size(), entry)?;
+        }
+    }
+    Ok(())
+}
+
+/// Many tools write UTF-8 without saying so.
+fn decode(name: &[u8], code_page: Option<&'static Encoding>) -> Option<String> {
+    match str::from_utf8(name) {
+        Ok(name) => Some(name.to_owned()),
+        Err(_) => Some(code_page?.decode_without_bom_handling(name).0.into_owned()),
+    }
+}
+
+/// The zip crate keeps only the last entry of each name, so the directory is read again here.
+fn name_with_two_contents(file: File, start: u64) -> io::Result<Option<Vec<u8>>> {
+    let mut directory = BufReader::new(file);
+    directory.seek(SeekFrom::Start(start))?;
+    let mut checksums = HashMap::new();
+    let mut header = [0; 46];
+    while directory.read_exact(&mut header).is_ok() && header.starts_with(b"PK\x01\x02") {
+        let [name_length, extra_length, comment_length] =
+            [28, 30, 32].map(|at| u16::from_le_bytes([header[at], header[at + 1]]));
+        let mut name = vec![0; name_length.into()];
+        directory.read_exact(&mut name)?;
+        directory.seek_relative(i64::from(extra_length) + i64::from(comment_length))?;
+        let checksum = header[16..20].to_vec();
+        if checksums.insert(name.clone(), checksum.clone()).is_some_and(|other| other != checksum) {
+            return Ok(Some(name));
+        }
+    }
+    Ok(None)
+}
+
+/// The Chinese or Japanese code page that these names are in, if either.
+///
+/// Windows writes a zip file's names in the code page of its language, and does not say which.
+/// Names are too short for a statistical guess, so this goes by how the code pages are laid out.
+fn code_page_of(names: &[u8]) -> Option<&'static Encoding> {
+    let read = |page: &'static Encoding| {
+        let text = page.decode_without_bom_handling_and_without_replacement(names)?;
+        (!is_western(names, &text)).then_some(text)
+    };
+    match (read(GBK), read(SHIFT_JIS)) {
+        (Some(chinese), Some(japanese)) => {
+            // Chinese that is misread as Japanese is full of these, and few Japanese use them.
+            let has_half_width_kana = japanese.contains(|c| ('｡'..='ﾟ').contains(&c));
+            let is_chinese = has_half_width_kana || is_everyday_chinese(names, &chinese);
+            Some(if is_chinese { GBK } else { SHIFT_JIS })
+        }
+        (Some(_), None) => Some(GBK),
+        (None, Some(_)) => Some(SHIFT_JIS),
+        (None, None) => None,
+    }
+}
+
+/// Both bytes of a common character in GBK are 0xA1 or more.
+fn is_everyday_chinese(bytes: &[u8], text: &str) -> bool {
+    let characters = text.chars().filter(|c| !c.is_ascii()).count();
+    bytes.iter().filter(|&&byte| byte >= 0xa1).count() == 2 * characters
+}
+
+/// An accented letter and the one after it read as a lone character in the middle of a word.
+fn is_western(bytes: &[u8], text: &str) -> bool {
+    let characters: Vec<char> = text.chars().collect();
+    let is_lone = characters.windows(2).all(|pair| pair[0].is_ascii() || pair[1].is_ascii());
+    let is_in_word = |pair: &[char]| !pair[0].is_ascii() && pair[1].is_ascii_lowercase();
+    let mut after_high_byte = bytes.windows(2).filter(|pair| !pair[0].is_ascii());
+    is_lone
+        && characters.windows(2).any(is_in_word)
+        && after_high_byte.all(|pair| pair[1].is_ascii_lowercase())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn even_one_short_name_tells_its_code_page() {
+        let chinese = ["样例", "数据", "测试数据", "题", "第一题", "大样例a", "輸入"];
+        let japanese = ["表", "表a", "ソ", "テスト", "サンプル", "入力", "問題", "能力", "例"];
+        for (page, names) in [(GBK, &chinese[..]), (SHIFT_JIS, &japanese[..])] {
+            for name in names {
+                assert_eq!(
+                    code_page_of(&page.encode(&format!("{name}.in")).0),
+                    Some(page),
+                    "{name}"
+                );
+            }
+        }
+        for western in [&b"L\x94sung.in"[..], b"caf\x82.in", b"pr\x81fung.in"] {
+            assert_eq!(code_page_of(western), None);
+        }
+    }
+}

@@ -1,0 +1,335 @@
+//! A problem exported from Hydro, or its `testdata` folder alone.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use anyhow::{Context, Result, bail};
+
+use super::PackageFormat;
+use super::description::{Package, PackageCase};
+use super::document::{self, Node};
+use super::files::Folder;
+use super::groups::{self, SplitGroup};
+use super::sources::is_header;
+use crate::base::text::{escape, unused};
+use crate::model::{CheckerScore, Compare, GroupRule, Protocol, Role};
+
+pub const FORMAT: PackageFormat = PackageFormat { name: "Hydro", is_root, read };
+
+const CONFIGS: [&str; 2] = ["config.yaml", "config.yml"];
+/// Many programs have a `config.yaml`, so a lone one must hold one of these.
+const TELLING_KEYS: [&str; 7] =
+    ["time", "memory", "subtasks", "cases", "checker_type", "interactor", "filename"];
+
+const TIME_UNITS: [(&str, f64); 3] = [("ms", 1.0), ("s", 1000.0), ("", 1.0)];
+const MEMORY_UNITS: [(&str, f64); 4] = [("k", 1.0 / 1024.0), ("m", 1.0), ("g", 1024.0), ("", 1.0)];
+
+fn is_root(root: &Folder) -> bool {
+    let is_export = root.has("problem.yaml") && root.has_folder("testdata");
+    is_export && !root.has_folder("data")
+        || match config(root) {
+            Ok(config) => {
+                config.is_some_and(|c| TELLING_KEYS.iter().any(|key| c.get(key).is_some()))
+            }
+            // Reading it will say what is wrong.
+            Err(_) => root.paths().any(|path| !path.contains('/') && path.ends_with(".in")),
+        }
+}
+
+fn config(data: &Folder) -> Result<Option<Node>> {
+    CONFIGS
+        .into_iter()
+        .find(|name| data.has(name))
+        .map(|name| document::read_yaml(data, name))
+        .transpose()
+}
+
+fn read(root: &Folder, package: &mut Package) -> Result<()> {
+    let is_export = root.has_folder("testdata");
+    let data = if is_export { root.join("testdata") } else { root.clone() };
+    let config = config(&data)?;
+    read_subtasks(&data, config.as_ref(), package)?;
+    if root.has("problem.yaml") {
+        let about = document::read_yaml(root, "problem.yaml")?;
+        package.settings.title = about.text_in("title")?.map(String::from);
+    }
+    if let Some(config) = &config {
+        read_config(&data, config, package)?;
+    }
+    // Where the kind of checker is stated, Hydro too passes over any other.
+    if config.is_none_or(|config| config.get("checker_type").is_none()) {
+        package.refuse_unused_helpers(&data, &[CONFIGS[0], CONFIGS[1], "problem.yaml"])?;
+    }
+    Ok(())
+}
+
+fn read_config(data: &Folder, config: &Node, package: &mut Package) -> Result<()> {
+    for entry in config.entries()? {
+        match &*entry.key {
+            "type" => kind(data, config, entry.text()?, package)?,
+            "checker_type" => checker(data, config, entry.text()?, package)?,
+            "filename" if entry.text()?.is_empty() => {}
+            "filename" => {
+                package.settings.input_file = Some(format!("{}.in", entry.text()?));
+                package.settings.output_file = Some(format!("{}.out", entry.text()?));
+            }
+            "validator" => package.take_testlib_helper(data, &file_of(entry)?, Role::Validator)?,
+            "user_extra_files" | "judge_extra_files" => extra_files(data, entry, package)?,
+            "multi_pass" if entry.number()? <= 1.0 => {}
+            "multi_pass" => package.refuse("multi_pass: Hydro's several passes"),
+            "time" | "memory" | "subtasks" | "cases" | "checker" | "interactor" | "manager" => {}
+            "langs" | "detail" | "num_processes" => {}
+            _ => package.refuse(entry.unknown()),
+        }
+    }
+    Ok(())
+}
+
+fn kind(data: &Folder, config: &Node, kind: &str, package: &mut Package) -> Result<()> {
+    match (kind, config.get("interactor")) {
+        ("default", _) => {}
+        ("interactive", Some(interactor)) => {
+            package.take_testlib_helper(data, &file_of(interactor)?, Role::Interactor)?;
+            package.settings.interactor_decides = Some(true);
+            package.settings.checker_score = Some(CheckerScore::Fraction);
+        }
+        ("interactive", None) => bail!("{}: it names no interactor", config.place()),
+        _ => package.refuse(format!("a problem of type {}", escape(kind))),
+    }
+    Ok(())
+}
+
+fn checker(data: &Folder, config: &Node, kind: &str, package: &mut Package) -> Result<()> {
+    // Hydro runs no checker after an interactor.
+    if config.get("type").is_some_and(|kind| kind.text().is_ok_and(|kind| kind == "interactive")) {
+        return Ok(());
+    }
+    let file = config.get("checker").map(file_of).transpose()?;
+    match (kind, file) {
+        ("default", _) => {}
+        ("strict", _) => package.settings.compare = Some(Compare::Exact),
+        ("testlib", Some(stock)) if !stock.contains('.') => stock_checker(&stock, package),
+        ("testlib", Some(file)) => {
+            package.take_testlib_helper(data, &file, Role::Checker)?;
+            package.settings.checker_score = Some(CheckerScore::Fraction);
+        }
+        ("kattis", Some(file)) if config.get("validator").is_none() => {
+            package.programs.take(data, &file, "checker", std::slice::from_ref(data))?;
+            package.settings.protocol = Some(Protocol::Kattis);
+        }
+        ("testlib" | "kattis", None) => bail!("{}: it names no checker", config.place()),
+        _ => package.refuse(format!("a checker of type {}", escape(kind))),
+    }
+    Ok(())
+}
+
+/// These of testlib's own checkers are a comparison that the grader has.
+fn stock_checker(name: &str, package: &mut Package) {
+    let settings = &mut package.settings;
+    settings.compare = Some(Compare::Tokens);
+    match name {
+        "wcmp" | "ncmp" => {}
+        "yesno" | "nyesno" => settings.ignore_case = Some(true),
+        "rcmp4" | "rcmp6" | "rcmp9" => {
+            settings.abs_tolerance = format!("1e-{}", &name[4..]).parse().ok();
+            settings.rel_tolerance = settings.abs_tolerance;
+        }
+        _ => package.refuse(format!(
+            "the stock checker {0}; put testlib's {0}.cpp in the package, and name that",
+            escape(name)
+        )),
+    }
+}
+
+/// A program is named by itself, or as `{file, lang}`.
+fn file_of(node: &Node) -> Result<String> {
+    Ok(node.get("file").unwrap_or(node).text()?.to_owned())
+}
+
+fn extra_files(data: &Folder, files: &Node, package: &mut Package) -> Result<()> {
+    for file in files.items() {
+        let name = file.text()?;
+        if is_header(name) {
+            package.programs.take_header(data, name, &[])?;
+        } else {
+            package.refuse(format!("{}, in {}: only headers are taken", escape(name), files.key));
+        }
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Subtask {
+    /// Its entry in the file, if it has one.
+    node: Option<Node>,
+    rule: String,
+    /// The name and the entry of each.
+    cases: Vec<(String, Option<Node>)>,
+}
+
+/// The cases, with their limits and scores.
+fn read_subtasks(data: &Folder, config: Option<&Node>, package: &mut Package) -> Result<()> {
+    let mut subtasks = package.read_cases(|package| listed(data, config, package))?;
+    if package.cases.is_empty() {
+        package.pair_cases(data)?;
+        sort_by_name(package, &mut subtasks);
+    }
+    let (mut times, mut memories) = (Vec::new(), Vec::new());
+    for subtask in subtasks.values() {
+        for (_, case) in &subtask.cases {
+            let levels = [case.as_ref(), subtask.node.as_ref(), config];
+            let nearest = |key| levels.into_iter().flatten().find_map(|level| level.get(key));
+            times.push(nearest("time").map_or(Ok(1000), |time| amount(time, &TIME_UNITS))?);
+            memories.push(nearest("memory").map_or(Ok(256), |size| amount(size, &MEMORY_UNITS))?);
+        }
+    }
+    package.settings.time_limit_ms = package.common_limit(&times, "time");
+    package.settings.memory_limit_mib = package.common_limit(&memories, "memory");
+
+    let stated: Result<Vec<_>> = subtasks.values().map(|subtask| score_of(&subtask.node)).collect();
+    let mut all = Vec::new();
+    for ((id, subtask), points) in subtasks.into_iter().zip(groups::shares(100.0, &stated?)) {
+        all.push(split_group(id, subtask, points, package)?);
+    }
+    groups::join(all, package);
+    Ok(())
+}
+
+fn listed(
+    data: &Folder,
+    config: Option<&Node>,
+    package: &mut Package,
+) -> Result<BTreeMap<u64, Subtask>> {
+    let mut subtasks = BTreeMap::new();
+    let mut taken = ListedCases::default();
+    let list = |key| config.and_then(|config| config.get(key)).map(Node::items).unwrap_or_default();
+    if !list("cases").is_empty() {
+        let cases = taken.cases(data, list("cases"), package)?;
+        return Ok([(1, Subtask { node: None, rule: "sum".into(), cases })].into());
+    }
+    for (index, node) in list("subtasks").into_iter().enumerate() {
+        package
+            .refuse_other_keys(&node, &["id", "score", "type", "if", "time", "memory", "cases"])?;
+        let id = node.get("id").map_or(Ok(index as f64 + 1.0), Node::number)? as u64;
+        let rule = node.get("type").map_or(Ok("min"), Node::text)?.to_owned();
+        let cases = node.items_in("cases");
+        let cases = taken.cases(data, cases, package)?;
+        if subtasks.insert(id, Subtask { node: Some(node), rule, cases }).is_some() {
+            package.refuse(format!("two subtasks with the id {id}"));
+        }
+    }
+    Ok(subtasks)
+}
+
+/// The cases so far. Subtasks may list the same files again.
+#[derive(Default)]
+struct ListedCases {
+    by_files: HashMap<(String, Option<String>), String>,
+    names: HashSet<String>,
+}
+
+impl ListedCases {
+    fn cases(
+        &mut self,
+        data: &Folder,
+        entries: Vec<Node>,
+        package: &mut Package,
+    ) -> Result<Vec<(String, Option<Node>)>> {
+        let mut cases = Vec::new();
+        for entry in entries {
+            package
+                .refuse_other_keys(&entry, &["id", "input", "output", "score", "time", "memory"])?;
+            let input =
+                entry.get("input").with_context(|| format!("{}: no input", entry.place()))?;
+            let output = entry.text_in("output")?;
+            let output = output.filter(|&name| name != "/dev/null");
+            let name = self.name(data, input.text()?, output, package)?;
+            cases.push((name, Some(entry)));
+        }
+        Ok(cases)
+    }
+
+    fn name(
+        &mut self,
+        data: &Folder,
+        input: &str,
+        output: Option<&str>,
+        package: &mut Package,
+    ) -> Result<String> {
+        let files = (input.to_owned(), output.map(String::from));
+        if let Some(name) = self.by_files.get(&files) {
+            return Ok(name.clone());
+        }
+        let stem = input.strip_suffix(".in").or(input.strip_suffix(".txt")).unwrap_or(input);
+        let name = unused(stem.trim_start_matches("./"), |name| self.names.contains(name));
+        let input = data.file(input)?;
+        let answer = output.map(|output| data.file(output)).transpose()?;
+        package.cases.push(PackageCase::stored(
+            name.clone(),
+            input,
+            answer.map(|file| file.bytes.clone()),
+        ));
+        self.names.insert(name.clone());
+        self.by_files.insert(files, name.clone());
+        Ok(name)
+    }
+}
+
+/// `a2-3` is in subtask 2, which is all or nothing. Other cases add up in subtask 1.
+fn sort_by_name(package: &Package, subtasks: &mut BTreeMap<u64, Subtask>) {
+    let is_digit = |c: char| c.is_ascii_digit();
+    for case in &package.cases {
+        let id = case.name.rsplit_once(['-', '_']).and_then(|(before, number)| {
+            let id = &before[before.trim_end_matches(is_digit).len()..];
+            id.parse().ok().filter(|_| number.chars().all(is_digit))
+        });
+        let rule = if id.is_some() { "min" } else { "sum" }.into();
+        let subtask =
+            subtasks.entry(id.unwrap_or(1)).or_insert(Subtask { rule, ..Subtask::default() });
+        subtask.cases.push((case.name.clone(), None));
+    }
+}
+
+fn split_group(
+    id: u64,
+    subtask: Subtask,
+    points: f64,
+    package: &mut Package,
+) -> Result<SplitGroup> {
+    let name = format!("subtask{id}");
+    let needs =
+        subtask.node.as_ref().and_then(|node| node.get("if")).map(Node::words).transpose()?;
+    let needs = needs.into_iter().flatten().map(|id| format!("subtask{id}")).collect();
+    let stated =
+        subtask.cases.iter().map(|(_, case)| score_of(case)).collect::<Result<Vec<_>>>()?;
+    let cases: Vec<String> = subtask.cases.into_iter().map(|(name, _)| name).collect();
+    let mut groups = Vec::new();
+    if cases.is_empty() {
+        package.refuse(format!("subtask {id}, which has no case"));
+    } else if subtask.rule == "sum" {
+        groups = groups::summed(&name, cases.into_iter().zip(groups::shares(points, &stated)));
+    } else if subtask.rule == "min" || subtask.rule == "max" && cases.len() == 1 {
+        let least = stated.iter().map(|score| score.unwrap_or(points)).fold(points, f64::min);
+        groups.push(groups::group(&name, least, GroupRule::Min, cases));
+    } else {
+        package.refuse(format!("subtask {id}, of type {}", escape(&subtask.rule)));
+    }
+    Ok(SplitGroup { name, needs, groups })
+}
+
+/// To Hydro, a score of 0 is none.
+fn score_of(node: &Option<Node>) -> Result<Option<f64>> {
+    let score = node.as_ref().and_then(|node| node.get("score")).map(Node::number).transpose()?;
+    Ok(score.filter(|&score| score > 0.0))
+}
+
+/// `1s`, `1000ms`, `256m` or `256MB`, in the unit whose factor is 1.
+fn amount(node: &Node, units: &[(&str, f64)]) -> Result<u64> {
+    let text = node.text()?.to_ascii_lowercase();
+    let text = text.strip_suffix("ib").or(text.strip_suffix('b')).unwrap_or(&text);
+    let found = units.iter().find_map(|(unit, factor)| {
+        let number = document::number(text.strip_suffix(unit)?)?;
+        // A bare 1.5 is more likely seconds than milliseconds.
+        (!unit.is_empty() || number.fract() == 0.0).then_some((number * factor).round() as u64)
+    });
+    found.ok_or_else(|| node.must_be("a number and its unit, such as 1s, 500ms or 256m"))
+}

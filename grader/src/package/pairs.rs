@@ -1,0 +1,201 @@
+//! Pairs files into cases by their names alone, where no format says which they are.
+//!
+//! `rock/in/1.txt` and `rock/out/1.txt` are the two halves of `rock/1`. If every case lies in
+//! `rock/`, that folder only wraps them, and the case is called `1`.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fmt;
+
+use super::files::{Folder, Unusable};
+use crate::base::files::is_clutter;
+use crate::base::text::natural_order;
+use crate::model::Case;
+use crate::workspace::{Files, Half, cases};
+
+/// Kattis's folders of cases.
+const KATTIS: [&str; 2] = ["sample/", "secret/"];
+
+pub struct Pairs<'a> {
+    /// In natural order.
+    pub cases: Vec<Case>,
+    /// The paths of the other files.
+    pub unpaired: Vec<(&'a str, Unpaired)>,
+}
+
+/// Why a file is part of no case.
+#[derive(Clone)]
+pub enum Unpaired {
+    Unusable(Unusable),
+    Clutter,
+    OtherName,
+    NoInput,
+    OutsideKattisFolders,
+    SameName,
+    TwoFiles,
+}
+
+impl Unpaired {
+    /// Whether a whole case is lost by it.
+    pub fn loses_a_case(&self) -> bool {
+        matches!(self, Self::SameName | Self::TwoFiles)
+    }
+}
+
+impl fmt::Display for Unpaired {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unusable(why) => return why.fmt(f),
+            Self::Clutter => "a system's or an editor's file",
+            Self::OtherName => "not named as an input or an answer",
+            Self::NoInput => "an answer without an input",
+            Self::OutsideKattisFolders => "an input without an answer, outside sample/ and secret/",
+            Self::SameName => "another case in the download has the same name",
+            Self::TwoFiles => "two files of one case differ, or cannot be read",
+        })
+    }
+}
+
+/// The files of each case, with their paths in the download.
+type Halves<'a> = BTreeMap<String, (Files, Vec<&'a str>)>;
+
+pub fn find<'a>(folder: &Folder<'a>) -> Pairs<'a> {
+    let files = folder.everything().filter(|(_, item)| item.is_ok());
+    let names = Names::new(files.map(|(path, _)| path).collect());
+    let mut unpaired = Vec::new();
+    let mut halves = Halves::new();
+    for (path, item) in folder.everything() {
+        match (item, names.classify(path)) {
+            (Err(why), _) => unpaired.push((path, Unpaired::Unusable(why.clone()))),
+            _ if path.split('/').any(is_clutter) => unpaired.push((path, Unpaired::Clutter)),
+            (_, None) => unpaired.push((path, Unpaired::OtherName)),
+            (Ok(file), Some((half, name))) => {
+                let (files, paths) = halves.entry(name).or_default();
+                files.push(half, file.bytes.clone());
+                paths.push(path);
+            }
+        }
+    }
+
+    let wrapping = wrapping(&halves);
+    let is_kattis = |name: &str| KATTIS.iter().any(|folder| name.starts_with(folder));
+    let in_package = halves.keys().any(|name| name.strip_prefix(&wrapping).is_some_and(is_kattis));
+    let mut found = Vec::new();
+    let mut seen = BTreeSet::new();
+    for (name, (files, paths)) in halves {
+        let name = name.strip_prefix(&wrapping).unwrap_or(&name).to_owned();
+        let why = match (cases::the_one(files.inputs), cases::the_one(files.answers)) {
+            (Ok(Some(_)), Ok(None)) if in_package && !is_kattis(&name) => {
+                Unpaired::OutsideKattisFolders
+            }
+            (Ok(Some(input)), Ok(answer)) if seen.insert(name.clone()) => {
+                found.push(Case { name, input, answer });
+                continue;
+            }
+            (Ok(Some(_)), Ok(_)) => Unpaired::SameName,
+            (Ok(None), _) => Unpaired::NoInput,
+            _ => Unpaired::TwoFiles,
+        };
+        unpaired.extend(paths.into_iter().map(|path| (path, why.clone())));
+    }
+    found.sort_by(|a, b| natural_order(&a.name, &b.name));
+    Pairs { cases: found, unpaired }
+}
+
+/// Wrapping is measured on whole cases, so that a stray file does not change their names.
+fn wrapping(halves: &Halves) -> String {
+    let with_input = halves.iter().filter(|(_, (files, _))| !files.inputs.is_empty());
+    let with_both = with_input.clone().filter(|(_, (files, _))| !files.answers.is_empty());
+    shared_folders(with_both.map(|(name, _)| name.as_str()))
+        .or_else(|| shared_folders(with_input.map(|(name, _)| name.as_str())))
+        .unwrap_or_default()
+}
+
+/// The folders that all the names start with, as a prefix; `None` if there are no names.
+/// Kattis's `sample` and `secret` are no wrapping, even alone.
+fn shared_folders<'a>(names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let folders = names.map(|name| {
+        let folders = name.split_inclusive('/').filter(|part| part.ends_with('/'));
+        folders.take_while(|folder| !KATTIS.contains(folder)).collect::<Vec<_>>()
+    });
+    let shared = folders.reduce(|a, b| {
+        a.into_iter().zip(b).take_while(|(a, b)| a == b).map(|(folder, _)| folder).collect()
+    });
+    shared.map(|folders| folders.concat())
+}
+
+/// All the paths of a download. What one file is can depend on the others.
+struct Names<'a> {
+    paths: HashSet<&'a str>,
+    by_folder: HashSet<(Option<Half>, Vec<&'a str>, &'a str)>,
+}
+
+impl<'a> Names<'a> {
+    fn new(paths: HashSet<&'a str>) -> Self {
+        Self { by_folder: paths.iter().map(|path| split(path)).collect(), paths }
+    }
+
+    /// Which half of which case a file is.
+    fn classify(&self, path: &str) -> Option<(Half, String)> {
+        let (by_folder, mut parts, file) = split(path);
+        let stem = file.strip_suffix(".txt").or(file.strip_suffix(".TXT")).unwrap_or(file);
+        // With `in/in01.txt` beside `out/in01.txt`, only the folders tell them apart.
+        let is_under = |half| self.by_folder.contains(&(Some(half), parts.clone(), file));
+        let twin = by_folder.filter(|_| is_under(Half::Input) && is_under(Half::Answer));
+        let polygon = || match file.strip_suffix(".a") {
+            Some(input) if self.paths.contains(&path[..path.len() - 2]) => {
+                Some((Half::Answer, input.into()))
+            }
+            _ => self.paths.contains(&*format!("{path}.a")).then(|| (Half::Input, file.into())),
+        };
+        let is_number = file.bytes().all(|byte| byte.is_ascii_digit());
+        let (half, name) = twin
+            .map(|half| (half, by_word(stem).map_or(stem.into(), |(_, name)| name)))
+            .or_else(polygon)
+            .or_else(|| by_word(stem))
+            .or_else(|| by_prefix(stem))
+            .or_else(|| by_folder.map(|half| (half, stem.into())))
+            .or_else(|| is_number.then(|| (Half::Input, file.into())))?;
+        parts.push(&name);
+        Some((half, parts.join("/")))
+    }
+}
+
+fn half_called(word: &str) -> Option<Half> {
+    match &*word.to_ascii_lowercase() {
+        "input" | "inputs" => Some(Half::Input),
+        "output" | "outputs" | "answer" | "answers" => Some(Half::Answer),
+        word => Half::of_extension(word),
+    }
+}
+
+/// The half that one of a path's folders names, the path's other folders, and its file.
+fn split(path: &str) -> (Option<Half>, Vec<&str>, &str) {
+    let mut folders: Vec<&str> = path.split('/').collect();
+    let file = folders.pop().unwrap_or_default();
+    let telling = folders.iter().rposition(|folder| half_called(folder).is_some());
+    (telling.and_then(|at| half_called(folders.remove(at))), folders, file)
+}
+
+/// `1.in`, `rock.1.out`, `task.in.1a` and `I.1`.
+fn by_word(stem: &str) -> Option<(Half, String)> {
+    let mut words: Vec<&str> = stem.split('.').collect();
+    let (at, half) = match words[..] {
+        [.., last] if words.len() > 1 && Half::of_extension(last).is_some() => {
+            (words.len() - 1, Half::of_extension(last)?)
+        }
+        [.., word, last] if last.starts_with(|c: char| c.is_ascii_digit()) => match word {
+            "I" | "i" => (words.len() - 2, Half::Input),
+            "O" | "o" => (words.len() - 2, Half::Answer),
+            _ => (words.len() - 2, half_called(word)?),
+        },
+        _ => return None,
+    };
+    words.remove(at);
+    Some((half, words.join(".")))
+}
+
+/// `input00` and `output_3`.
+fn by_prefix(stem: &str) -> Option<(Half, String)> {
+    let (word, number) = stem.split_at(stem.find(|c: char| c.is_ascii_digit())?);
+    Some((half_called(word.trim_end_matches(['_', '-']))?, number.into()))
+}
