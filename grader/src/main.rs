@@ -15,14 +15,8 @@ mod run;
 mod verify;
 mod workspace;
 
-use run::worker;
-
 fn main() {
-    let mut arguments = std::env::args_os().skip(1);
-    if arguments.next().is_some_and(|first| first == worker::ARGUMENT) {
-        let scratch = arguments.next().unwrap_or_default();
-        let served = worker::serve(scratch.as_ref());
-        std::process::exit(i32::from(served.is_err()));
-    }
+    run::serve_if_worker();
+    build::rust::serve_if_wrapper();
     base::cleanup::exit(commands::main() as i32)
 }

@@ -57,6 +57,14 @@ impl TempDir {
     }
 }
 
+/// Waits for the lock that this file stands for, and holds it until the result is dropped.
+pub fn lock(file: &Path) -> io::Result<File> {
+    fs::create_dir_all(file.parent().unwrap_or(file))?;
+    let lock = File::options().create(true).write(true).truncate(false).open(file)?;
+    lock.lock()?;
+    Ok(lock)
+}
+
 /// A folder under `$TMPDIR` that lasts until the grader exits.
 pub fn scratch() -> Result<&'static Path> {
     static SCRATCH: OnceLock<TempDir> = OnceLock::new();

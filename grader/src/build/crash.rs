@@ -21,7 +21,7 @@ pub enum Crash {
 }
 
 pub fn rust(outcome: &Outcome, file: &str) -> Option<Crash> {
-    let aborted = has_aborted(outcome);
+    let aborted = outcome.aborted();
     if aborted && outcome.stderr.contains("has overflowed its stack") {
         return Some(Crash::StackOverflow);
     }
@@ -55,7 +55,7 @@ pub fn c(outcome: &Outcome, file: &str) -> Option<Crash> {
     ];
 
     let stderr = both_ends(outcome);
-    let aborted = has_aborted(outcome);
+    let aborted = outcome.aborted();
     let summary = stderr.lines().rev().find(|line| line.starts_with("SUMMARY: "));
     if (aborted || summary.is_some()) && REFUSALS.iter().any(|sign| stderr.contains(sign)) {
         return Some(Crash::AllocationRefused);
@@ -145,10 +145,6 @@ fn node_exception(stderr: &str) -> Option<&str> {
     let (report, _) = stderr.split_once("\nNode.js v")?;
     let after_place = report.rsplit_once("^\n").map_or(report, |(_, rest)| rest);
     after_place.lines().find(|line| !line.is_empty())
-}
-
-fn has_aborted(outcome: &Outcome) -> bool {
-    outcome.status == Status::Signal(libc::SIGABRT)
 }
 
 /// All that was kept of stderr.

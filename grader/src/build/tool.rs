@@ -1,9 +1,7 @@
 //! Finds a compiler or an interpreter, runs it under limits, and tells whose fault its failure is.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
 use std::io::{self, ErrorKind, Read};
-use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -15,7 +13,7 @@ use crate::base::disk;
 use crate::base::files::Stamp;
 use crate::base::text::{clip, display, millis, readable};
 use crate::model::{Bytes, Config, Fault, Limits, Verdict};
-use crate::run::{Job, Mode, Outcome, Runner, Status, Stop};
+use crate::run::{Cause, Job, Mode, Outcome, Runner, Status, Stop, Stream};
 
 pub const COMPILER_LIMITS: Limits = Limits {
     cpu: Duration::from_secs(60),
@@ -85,15 +83,15 @@ enum Ending {
 
 impl Ending {
     fn of(outcome: &Outcome, limits: Limits) -> Self {
-        let words = match (outcome.stopped, outcome.status) {
-            (None, Status::Code(code)) => return Self::Exited(code),
+        let words = match (outcome.stopped, &outcome.status) {
+            (None, Status::Code(code)) => return Self::Exited(*code),
             (Some(Stop::Asked), _) => return Self::Killed("was stopped"),
-            (None, Status::Signal(libc::SIGKILL)) => {
+            (None, Status::Killed { cause: Cause::Outside, .. }) => {
                 return Self::Killed(
                     "was killed from outside (SIGKILL); the machine may be out of memory",
                 );
             }
-            (None, Status::Signal(signal)) => format!("was killed by signal {signal}"),
+            (None, Status::Killed { name, .. }) => format!("was killed by {name}"),
             (Some(Stop::Cpu), _) => format!("used more than {} of CPU time", millis(limits.cpu)),
             (Some(Stop::Idle), _) => {
                 format!("was still waiting after {}", millis(outcome.usage.wall))
@@ -130,14 +128,13 @@ impl Invocation {
     /// Fails if the tool cannot be started, or meets a full disk.
     pub fn run(self, builder: &Builder) -> Result<ToolOutput> {
         let Self { argv, env, folder, limits } = self;
-        log::debug!("running {}", command_line(&argv));
         let dir = folder.as_deref().unwrap_or(builder.root).into();
         let runner = Runner::take()?;
         let (stdout, stderr) = (runner.scratch_file()?, runner.scratch_file()?);
-        let nothing = File::open("/dev/null")?;
-        let streams = [nothing.as_fd(), stdout.as_fd(), stderr.as_fd()];
-        runner.start(Job { argv, env, dir, limits, mode: Mode::Compiler }, &streams)?;
-        let outcome = runner.finish()?;
+        let streams =
+            [Stream::Null, Stream::File(stdout.as_file()), Stream::File(stderr.as_file())];
+        let outcome =
+            runner.run_with(Job { argv, env, dir, limits, mode: Mode::Compiler }, streams)?;
 
         let mut messages = Vec::new();
         stderr.reopen()?.take(MAX_READ.0).read_to_end(&mut messages)?;
@@ -201,13 +198,6 @@ impl ToolOutput {
         }
         disk::ensure_room(fullest)
     }
-}
-
-/// For the log. A word of many lines is a script of the grader's, and is left out.
-pub fn command_line(argv: &[OsString]) -> String {
-    let words: Vec<_> = argv.iter().map(|word| word.to_string_lossy()).collect();
-    let words = words.iter().map(|word| if word.contains('\n') { "SCRIPT" } else { word });
-    shlex::try_join(words).unwrap_or_default()
 }
 
 /// `  12 | the source's own text`

@@ -8,6 +8,7 @@ use memchr::memmem;
 use rayon::prelude::*;
 
 use super::{Bundle, Bundler, Keep, Layout, SourceMap};
+use crate::base::disk;
 use crate::base::text::display;
 use crate::build::rust;
 use crate::judge::{Entry, Graded, Grader, grade, solution_of};
@@ -217,9 +218,8 @@ impl<'a> PasteDir<'a> {
 
 /// Waits for the folder, empties it, and returns the lock on it.
 fn empty(folder: &Path) -> std::io::Result<File> {
+    let lock = disk::lock(&folder.with_extension("lock"))?;
     fs::create_dir_all(folder)?;
-    let lock = File::create(folder.with_extension("lock"))?;
-    lock.lock()?;
     fs::remove_dir_all(folder)?;
     fs::create_dir(folder)?;
     Ok(lock)

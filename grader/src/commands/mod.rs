@@ -66,8 +66,7 @@ enum Command {
 
 pub fn main() -> Exit {
     let cli = Cli::parse();
-    let ran = cleanup::exit_on(&crate::run::ending_signals()).and_then(|()| cli.run());
-    ran.unwrap_or_else(|error| refuse(error.into()))
+    cli.run().unwrap_or_else(|error| refuse(error.into()))
 }
 
 /// Says why a command cannot do its work.
@@ -78,6 +77,8 @@ fn refuse(fault: Fault) -> Exit {
 
 impl Cli {
     fn run(self) -> Result<Exit> {
+        cleanup::exit_on(&crate::run::ending_signals())?;
+        terminal::start_log()?;
         let workspace = || open_workspace(self.root.as_deref());
         match self.command {
             Command::Grade(args) => args.run(&workspace()?),

@@ -9,7 +9,7 @@ use crate::model::Exit;
 use crate::report::suggest::with_advice;
 use crate::report::terminal::{self, BAD, BOLD, DOUBTFUL, GOOD, Page};
 use crate::report::{failure, summary};
-use crate::verify::{self, Finding, Status};
+use crate::verify::{self, Finding, Standing};
 use crate::workspace::Workspace;
 
 /// Check the problem folders themselves: data, helpers, solution and submissions
@@ -53,20 +53,20 @@ impl Args {
     }
 }
 
-// The report of `verify` on one problem.
-
+/// The width of the column that says how a finding stands.
 const LABEL: usize = 13;
 
-pub fn page(entry: &Entry, findings: &[Finding]) -> Page {
+/// The report on one problem.
+fn page(entry: &Entry, findings: &[Finding]) -> Page {
     let mut page = Page::default();
     let problem = entry.problem.as_ref().ok();
     let title = problem.and_then(|problem| problem.settings.title.as_deref());
     page.put(BOLD, &entry.id).pad(2).plain(title.unwrap_or_default()).end();
     for finding in findings {
-        let (style, label) = match finding.status {
-            Status::Proved => (GOOD, "proved"),
-            Status::NotChecked => (DOUBTFUL, "not checked"),
-            Status::Failed(_) => (BAD.bold(), "failed"),
+        let (style, label) = match finding.standing {
+            Standing::Proved => (GOOD, "proved"),
+            Standing::NotChecked => (DOUBTFUL, "not checked"),
+            Standing::Failed(_) => (BAD.bold(), "failed"),
         };
         let text = with_advice(&finding.text, finding.advice.as_ref());
         for (index, line) in crate::report::bounded(&text).iter().enumerate() {

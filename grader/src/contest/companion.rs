@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::base::files::is_file_name;
 use crate::base::text::slug;
-use crate::model::{MEASURABLE_MIB, SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
+use crate::model::{SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
 
 const MAX_ID_LENGTH: usize = 40;
 const CODEFORCES: [&str; 4] = ["codeforces.com", "codeforces.net", "codeforces.ml", "codeforc.es"];
@@ -79,7 +79,7 @@ impl Task {
             title: Some(self.name.clone()),
             url: self.url(),
             time_limit_ms: limit("time", self.time_limit, TIME_LIMITS_MS, remarks),
-            memory_limit_mib: memory_limit(self.memory_limit, remarks),
+            memory_limit_mib: limit("memory", self.memory_limit, SIZE_LIMITS_MIB, remarks),
             input_file: file_name(self.input.as_ref(), remarks),
             output_file: file_name(self.output.as_ref(), remarks),
             ..Settings::default()
@@ -103,16 +103,6 @@ fn limit(
         remarks.push(format!("the page gave no {what} limit"));
     }
     value
-}
-
-fn memory_limit(value: Option<f64>, remarks: &mut Vec<String>) -> Option<u64> {
-    let mib = limit("memory", value, SIZE_LIMITS_MIB, remarks)?;
-    if mib < MEASURABLE_MIB {
-        remarks.push(format!(
-            "the page allows {mib} MiB; the limit here is {MEASURABLE_MIB} MiB, the least that can be judged"
-        ));
-    }
-    Some(mib.max(MEASURABLE_MIB))
 }
 
 fn file_name(stream: Option<&Stream>, remarks: &mut Vec<String>) -> Option<String> {

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use super::judged::InGroup;
-use super::{Judge, Judged, Runnable};
+use super::{InGroup, Judge, Judged, Runnable};
 use crate::base::cleanup::lock;
 use crate::base::parallel;
 use crate::model::{Case, Verdict};

@@ -1,14 +1,12 @@
 //! What the way a program ended means: TLE, MLE, OLE, RE, or nothing against it.
+//!
+//! If a limit stopped it, that limit is the verdict. Otherwise time comes first, then memory, then
+//! output, then a crash. Where the machine gave less than the limits promise, the verdict is FAIL.
 
 use crate::base::text::millis;
 use crate::build::{Crash, Program};
-use crate::model::{Bytes, Judgement, Limits, MEASURABLE_MIB, Verdict};
-use crate::run::{Outcome, Status, Stop};
-
-/// A smaller peak is mostly the system's libraries, and says little of the program.
-const MEASURABLE: Bytes = Bytes::mib(MEASURABLE_MIB);
-/// Under a lower limit, whether a tiny program passes would be left to chance.
-const LEAST_PEAK: Bytes = Bytes::mib(5);
+use crate::model::{Bytes, Judgement, Limits, Verdict};
+use crate::run::{Cause, Outcome, Status, Stop};
 
 impl Program {
     /// Why its output is not worth checking, in words that can follow the program's name.
@@ -42,7 +40,7 @@ impl Program {
     }
 }
 
-pub fn exit_code(
+fn exit_code(
     outcome: &Outcome,
     limits: Limits,
     crash: Option<Crash>,
@@ -53,7 +51,7 @@ pub fn exit_code(
     if let Some(limit) = outcome.stopped.or(limit_passed(outcome, limits, crash.as_ref())) {
         return Err(over_the_limit(limit, outcome, limits));
     }
-    let (verdict, reason) = match (crash, outcome.status) {
+    let (verdict, reason) = match (crash, &outcome.status) {
         (Some(Crash::StackOverflow), _) if linked_stack.is_some() && stack < limits.stack => {
             let reason = format!("had a stack overflow, but this system has no stack over {stack}");
             (Verdict::Fail, reason)
@@ -77,17 +75,15 @@ pub fn exit_code(
         (Some(Crash::AllocationRefused), _) => {
             (Verdict::Mle, "asked for more memory than the system has".into())
         }
-        (_, Status::Signal(libc::SIGKILL)) => {
-            let reason = "was killed from outside (SIGKILL); the machine may be out of memory";
-            (Verdict::Fail, reason.into())
+        (_, Status::Killed { cause: Cause::Outside, name }) => {
+            let reason =
+                format!("was killed from outside by {name}; the machine may be out of memory");
+            (Verdict::Fail, reason)
         }
-        (Some(Crash::Error(words)), Status::Signal(libc::SIGABRT)) => (Verdict::Re, words),
+        (Some(Crash::Error(words)), _) if outcome.aborted() => (Verdict::Re, words),
         (Some(Crash::Uncaught(words)), Status::Code(_)) => (Verdict::Re, words),
-        (_, Status::Signal(signal)) => {
-            let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
-            (Verdict::Re, format!("was killed by {name} (signal {signal})"))
-        }
-        (_, Status::Code(code)) => return Ok(code),
+        (_, Status::Killed { name, .. }) => (Verdict::Re, format!("was killed by {name}")),
+        (_, Status::Code(code)) => return Ok(*code),
     };
     Err(Judgement::failed(verdict, reason))
 }
@@ -101,12 +97,9 @@ fn with_headroom(memory: Bytes) -> Bytes {
 fn limit_passed(outcome: &Outcome, limits: Limits, crash: Option<&Crash>) -> Option<Stop> {
     if outcome.usage.cpu > limits.cpu {
         Some(Stop::Cpu)
-    } else if outcome.usage.memory.max(LEAST_PEAK) > limits.memory
-        && crash != Some(&Crash::StackOverflow)
-    {
+    } else if outcome.usage.memory > limits.memory && crash != Some(&Crash::StackOverflow) {
         Some(Stop::Memory)
-    } else if outcome.status == Status::Signal(libc::SIGXFSZ) || crash == Some(&Crash::FileTooLarge)
-    {
+    } else if outcome.cause() == Some(Cause::FileTooLarge) || crash == Some(&Crash::FileTooLarge) {
         Some(Stop::Output)
     } else {
         None
@@ -121,9 +114,6 @@ fn over_the_limit(limit: Stop, outcome: &Outcome, limits: Limits) -> Judgement {
             let waited = millis(outcome.usage.wall);
             (Verdict::Tle, format!("was still waiting after {waited} (the limit is {time})"))
         }
-        Stop::Memory if outcome.usage.memory < MEASURABLE => {
-            (Verdict::Fail, format!("cannot be held to a memory limit below {MEASURABLE}"))
-        }
         Stop::Memory => (Verdict::Mle, format!("used more than {} of memory", limits.memory)),
         Stop::Output => (Verdict::Ole, format!("wrote more than {}", limits.output)),
         Stop::Asked => (Verdict::Fail, "was stopped".into()),
@@ -133,7 +123,7 @@ fn over_the_limit(limit: Stop, outcome: &Outcome, limits: Limits) -> Judgement {
 
 /// C and C++ say nothing of an overflow. It is told from a stack that grew, and memory that is full.
 fn filled_its_stack(outcome: &Outcome, allowed: Bytes) -> bool {
-    outcome.status == Status::Signal(libc::SIGSEGV)
+    outcome.cause() == Some(Cause::BadAccess)
         && outcome.usage.memory.0 >= allowed.0 / 10 * 9
         && outcome.stack_seen.is_none_or(|stack| stack >= Bytes::mib(1))
 }

@@ -16,24 +16,39 @@ use crate::model::{Advice, Case, Exit, Fault, Options, Problem, Source, Verdict}
 use crate::run::Usage;
 use crate::workspace::{Choice, Workspace, cases, groups};
 
-pub struct Graded {
-    pub entry: Entry,
-    /// Why nothing ran.
-    pub fault: Option<Fault>,
-    pub cases: Vec<Judged>,
-    /// The user's files that went into the solution. After CE, those that are known.
-    pub files_read: Vec<PathBuf>,
-    /// The compiler's, about the solution's own file.
-    pub warnings: Vec<String>,
+/// What every command works with: the workspace, the user's options, and the means to build.
+pub struct Grader<'a> {
+    pub workspace: &'a Workspace,
+    pub options: Options,
+    pub builder: Builder<'a>,
+    pub observer: &'a dyn Observer,
 }
 
-/// Reads the problems. If there are `case_words`, each keeps only the cases that those name.
-pub fn entries(grader: &Grader, chosen: Vec<Choice>, case_words: &[String]) -> Result<Vec<Entry>> {
-    let mut entries = chosen.into_par_iter().map(|choice| Entry::load(grader, choice)).collect();
-    if !case_words.is_empty() {
-        keep_cases(&mut entries, case_words)?;
+impl<'a> Grader<'a> {
+    pub fn new(workspace: &'a Workspace, options: Options, observer: &'a dyn Observer) -> Self {
+        Self { workspace, options, builder: workspace.builder(), observer }
     }
-    Ok(entries)
+
+    pub fn problem(&self, id: &str) -> Result<Problem> {
+        let problem = self.workspace.problem(id, &self.options)?;
+        for warning in &problem.warnings {
+            self.observer.warn(warning);
+        }
+        if let Ok(Some(solution)) = &problem.solution {
+            for other in &solution.passed_over {
+                let (graded, other) = (display(&solution.file), display(other));
+                self.observer.warn(&format!("{graded} is graded, and not {other}"));
+            }
+        }
+        Ok(problem)
+    }
+
+    /// [`batch::run`], with its progress shown.
+    pub fn run_trials(&self, trials: &[Trial]) -> Vec<Vec<Judged>> {
+        let total = trials.iter().map(|trial| trial.cases.len() as u64).sum();
+        let progress = self.observer.progress("grading", total);
+        batch::run(trials, || progress.step())
+    }
 }
 
 pub fn grade(grader: &Grader, entries: Vec<Entry>, fail_fast: bool) -> Vec<Graded> {
@@ -93,6 +108,30 @@ fn build<'a>(grader: &Grader, entry: &'a Entry) -> Result<(Judge<'a>, Runnable),
     Ok((judge?, runnable?))
 }
 
+/// The problem's solution. The fault is SKIP if there is none yet.
+pub fn solution_of(problem: &Problem) -> Result<Source, Fault> {
+    problem.solution.clone()?.ok_or_else(|| {
+        let file = display(&problem.folders.rust_solution());
+        Fault::new(Verdict::Skip, format!("no solution yet: {file} is missing"))
+    })
+}
+
+pub fn no_cases(problem: &Problem) -> Fault {
+    Fault::new(Verdict::Skip, "no cases yet").with(Advice::AddCase { id: problem.id.clone() })
+}
+
+/// The result of one problem.
+pub struct Graded {
+    pub entry: Entry,
+    /// Why nothing ran.
+    pub fault: Option<Fault>,
+    pub cases: Vec<Judged>,
+    /// The user's files that went into the solution. After CE, those that are known.
+    pub files_read: Vec<PathBuf>,
+    /// The compiler's, about the solution's own file.
+    pub warnings: Vec<String>,
+}
+
 impl Graded {
     pub fn verdict(&self) -> Verdict {
         match &self.fault {
@@ -133,57 +172,6 @@ pub fn exit(graded: &[Graded]) -> Exit {
     judged.map(Graded::exit).max().unwrap_or(Exit::CannotJudge)
 }
 
-// The work of each command, a file or folder each. It returns values, and prints nothing.
-
-/// What every workflow works with.
-pub struct Grader<'a> {
-    pub workspace: &'a Workspace,
-    pub options: Options,
-    pub builder: Builder<'a>,
-    pub observer: &'a dyn Observer,
-}
-
-impl<'a> Grader<'a> {
-    pub fn new(workspace: &'a Workspace, options: Options, observer: &'a dyn Observer) -> Self {
-        Self { workspace, options, builder: workspace.builder(), observer }
-    }
-
-    pub fn problem(&self, id: &str) -> Result<Problem> {
-        let problem = self.workspace.problem(id, &self.options)?;
-        for warning in &problem.warnings {
-            self.observer.warn(warning);
-        }
-        if let Ok(Some(solution)) = &problem.solution {
-            for other in &solution.passed_over {
-                let (graded, other) = (display(&solution.file), display(other));
-                self.observer.warn(&format!("{graded} is graded, and not {other}"));
-            }
-        }
-        Ok(problem)
-    }
-
-    /// [`batch::run`], with its progress shown.
-    pub fn run_trials(&self, trials: &[Trial]) -> Vec<Vec<Judged>> {
-        let total = trials.iter().map(|trial| trial.cases.len() as u64).sum();
-        let progress = self.observer.progress("grading", total);
-        batch::run(trials, || progress.step())
-    }
-}
-
-/// The problem's solution. The fault is SKIP if there is none yet.
-pub fn solution_of(problem: &Problem) -> Result<Source, Fault> {
-    problem.solution.clone()?.ok_or_else(|| {
-        let file = display(&problem.folders.rust_solution());
-        Fault::new(Verdict::Skip, format!("no solution yet: {file} is missing"))
-    })
-}
-
-pub fn no_cases(problem: &Problem) -> Fault {
-    Fault::new(Verdict::Skip, "no cases yet").with(Advice::AddCase { id: problem.id.clone() })
-}
-
-// The problems of one run, and which of their cases it takes.
-
 /// One problem to grade, as far as it could be read.
 pub struct Entry {
     pub id: String,
@@ -216,9 +204,9 @@ impl Entry {
         if let Some(case) = cases::pick(self.cases(), word) {
             return vec![&case.name];
         }
-        let subtasks = self.problem().and_then(Problem::groups).unwrap_or_default();
-        if let Some(subtask) = subtasks.iter().find(|subtask| subtask.group.name == word) {
-            return subtask.cases.iter().map(String::as_str).collect();
+        let all = self.problem().and_then(Problem::groups).unwrap_or_default();
+        if let Some(members) = all.iter().find(|members| members.group.name == word) {
+            return members.cases.iter().map(String::as_str).collect();
         }
         let names: HashSet<_> = self.cases().iter().map(|case| case.name.as_str()).collect();
         let folder = format!("{}/*", glob::Pattern::escape(word.trim_end_matches('/')));
@@ -236,9 +224,18 @@ impl Entry {
     }
 }
 
+/// Reads the problems. If there are `case_words`, each keeps only the cases that those name.
+pub fn entries(grader: &Grader, chosen: Vec<Choice>, case_words: &[String]) -> Result<Vec<Entry>> {
+    let mut entries = chosen.into_par_iter().map(|choice| Entry::load(grader, choice)).collect();
+    if !case_words.is_empty() {
+        keep_cases(&mut entries, case_words)?;
+    }
+    Ok(entries)
+}
+
 /// Keeps the cases that the words name. A problem that has only others is left out, unless it was
 /// named too.
-pub fn keep_cases(entries: &mut Vec<Entry>, words: &[String]) -> Result<()> {
+fn keep_cases(entries: &mut Vec<Entry>, words: &[String]) -> Result<()> {
     if entries.iter().all(|entry| entry.cases().is_empty()) {
         return Ok(());
     }

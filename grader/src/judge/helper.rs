@@ -1,24 +1,36 @@
-//! A problem's helper, built; and the calls of those that give no verdict.
+//! A problem's helper, built; and the calls of those that judge: validator, checker, interactor.
+//!
+//! A helper that breaks, or that is not understood, gives FAIL. It never counts against a solution.
 
+use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use tempfile::{NamedTempFile, TempPath};
 
-use super::{Runnable, making, protocol};
-use crate::base::disk;
+use super::protocol::{self, Arguments, Reply};
+use super::runnable::Runnable;
+use super::scores::Mark;
 use crate::base::text::{self, display};
 use crate::build::Builder;
-use crate::model::{Helper, Problem, Role};
-use crate::run::{Mode, Outcome, Runner};
+use crate::model::{Helper, Judgement, Problem, Role};
+use crate::run::{Captured, Job, Mode, Outcome, Runner};
 
 /// How many of a helper's last lines go with the message that it failed.
 const LINES_QUOTED: usize = 6;
 
 pub struct HelperProgram<'a> {
     pub runnable: Runnable,
-    pub(super) helper: &'a Helper,
+    helper: &'a Helper,
     pub(super) problem: &'a Problem,
+}
+
+/// What a checker or an interactor is asked about.
+#[derive(Clone, Copy)]
+pub(super) struct Question<'a> {
+    pub input: &'a Path,
+    pub answer: Option<&'a Path>,
+    /// They follow the protocol's own.
+    pub arguments: &'a [String],
 }
 
 impl<'a> HelperProgram<'a> {
@@ -35,34 +47,6 @@ impl<'a> HelperProgram<'a> {
         format!("the {} {}", self.helper.role.name(), display(&self.helper.source.file))
     }
 
-    /// The generator's input number `k`.
-    pub fn generate(&self, k: u64) -> Result<TempPath> {
-        let mut runner = Runner::take()?;
-        let mut job = self.runnable.job(&mut runner, Mode::Files)?;
-        job.argv.push(k.to_string().into());
-        let input = runner.scratch_file()?;
-        let outcome = runner.run(job, None, Some(input.as_file()))?;
-        match self.runnable.failure(&outcome) {
-            Some(failure) => Err(self.error(failure.reason(), &outcome)),
-            None => whole(input),
-        }
-    }
-
-    /// The reference's output.
-    pub fn answer(&self, input: &Path) -> Result<TempPath> {
-        let attempt = self.runnable.solve(&mut Runner::take()?, &self.problem.settings, input)?;
-        match attempt.failure {
-            Some(failure) => Err(self.error(failure.reason(), &attempt.outcome)),
-            None => whole(attempt.output),
-        }
-    }
-
-    /// The result that the interactor writes for its checker, after a dialogue with the reference.
-    pub fn answer_through(&self, interactor: &HelperProgram, input: &Path) -> Result<TempPath> {
-        let result = making::answer(self.problem, &self.runnable, Some(interactor), input);
-        result.with_context(|| format!("{} fails its dialogue", self.name()))
-    }
-
     /// Fails unless the validator accepts an input that is in no group.
     pub fn validate(&self, input: &Path) -> Result<()> {
         self.validate_with(&self.problem.settings.validator_args, input)
@@ -71,16 +55,16 @@ impl<'a> HelperProgram<'a> {
     /// Fails unless the validator accepts a case's input, with the arguments of each of its groups.
     pub fn validate_case(&self, name: &str, input: &Path) -> Result<()> {
         let mut tried = Vec::new();
-        for subtask in self.problem.groups()? {
-            let own = subtask.group.validator_args.as_ref();
-            let arguments = own.unwrap_or(&self.problem.settings.validator_args);
-            if subtask.cases.contains(name) && !tried.contains(&arguments) {
+        let groups = self.problem.groups()?;
+        for (place, arguments) in arguments_by_group(self.problem, Role::Validator, name) {
+            let Some(at) = place else { return self.validate_with(arguments, input) };
+            if !tried.contains(&arguments) {
                 let valid = self.validate_with(arguments, input);
-                valid.with_context(|| format!("in the group {}", subtask.group.name))?;
+                valid.with_context(|| format!("in the group {}", groups[at].group.name))?;
                 tried.push(arguments);
             }
         }
-        if tried.is_empty() { self.validate(input) } else { Ok(()) }
+        Ok(())
     }
 
     fn validate_with(&self, arguments: &[String], input: &Path) -> Result<()> {
@@ -95,7 +79,77 @@ impl<'a> HelperProgram<'a> {
         Ok(())
     }
 
-    pub(super) fn exit_code(&self, outcome: &Outcome) -> Result<i32> {
+    /// The checker's mark for an output, or for an empty one. `feedback` is its working folder.
+    pub(super) fn check(
+        &self,
+        runner: &mut Runner,
+        question: Question,
+        feedback: &Path,
+        output: Option<&File>,
+    ) -> Result<Mark> {
+        let output = runner.private_file("output", output)?;
+        let job = self.job(runner, Mode::Files, question, feedback, &output)?;
+        let mut stdin = None;
+        if protocol::of(self.helper.protocol).output_on_stdin {
+            stdin = Some(text::open(&output)?);
+        }
+        let stdout = runner.small_file()?;
+        let outcome = runner.run(job, stdin.as_ref(), Some(&stdout))?;
+        Ok(self.mark(&outcome, &Captured::of_file(&stdout)?.head(), feedback))
+    }
+
+    /// A call of a checker or an interactor. For the second, `output` is where it writes its result.
+    pub(super) fn job(
+        &self,
+        runner: &mut Runner,
+        mode: Mode,
+        question: Question,
+        feedback: &Path,
+        output: &Path,
+    ) -> Result<Job> {
+        let input = runner.private_file("input", Some(&text::open(question.input)?))?;
+        let answer = question.answer.map(text::open).transpose()?;
+        let answer = runner.private_file("answer", answer.as_ref())?;
+        // Validators add a file's name to this without a slash of their own.
+        let folder = feedback.join("");
+        let files = Arguments { input: &input, output, answer: &answer, feedback: &folder };
+        let files = (protocol::of(self.helper.protocol).arguments)(files);
+
+        let mut job = self.runnable.job(runner, mode)?;
+        job.dir = feedback.into();
+        job.argv.extend(files.map(Into::into));
+        job.argv.extend(question.arguments.iter().map(Into::into));
+        Ok(job)
+    }
+
+    /// The mark that a checker or an interactor has given.
+    pub(super) fn mark(&self, outcome: &Outcome, stdout: &str, feedback: &Path) -> Mark {
+        let mark = self.read(outcome, stdout, feedback);
+        mark.unwrap_or_else(|error| Mark::Judged(Judgement::cannot_judge(&error)))
+    }
+
+    fn read(&self, outcome: &Outcome, stdout: &str, feedback: &Path) -> Result<Mark> {
+        let code = self.exit_code(outcome)?;
+        let crash = self.runnable.program.error(outcome);
+        let reply = Reply {
+            role: self.helper.role,
+            code,
+            crash: crash.as_deref(),
+            stdout,
+            stderr: &outcome.stderr,
+            feedback,
+            unit: self.problem.settings.checker_score,
+        };
+        let mark = (protocol::of(self.helper.protocol).read)(&reply);
+        let mark = mark.map_err(|what| self.error(&what, outcome))?;
+        match crash {
+            // The thread that did the checking may have died, and left the main one to exit 0.
+            Some(crash) if mark.is_full() => Err(self.error(&crash, outcome)),
+            _ => Ok(mark),
+        }
+    }
+
+    fn exit_code(&self, outcome: &Outcome) -> Result<i32> {
         let code = self.runnable.program.exit_code(outcome, self.runnable.limits);
         code.map_err(|failure| self.error(failure.reason(), outcome))
     }
@@ -115,11 +169,29 @@ impl<'a> HelperProgram<'a> {
     }
 }
 
-/// An output that may be stored. A program that ignores errors exits 0 with half of it written.
-pub(super) fn whole(output: NamedTempFile) -> Result<TempPath> {
-    // The runner has seen to a full disk, but not to a quota. That cuts a file at a block's end.
-    if output.as_file().metadata()?.len().is_multiple_of(512) {
-        disk::ensure_room(&std::env::temp_dir())?;
+/// The place of each group that a case is in, with that group's arguments for the validator, or
+/// else for the checker and the interactor. A case in no group has one `None`, with the problem's.
+pub(super) fn arguments_by_group<'a>(
+    problem: &'a Problem,
+    role: Role,
+    case: &str,
+) -> Vec<(Option<usize>, &'a [String])> {
+    let usual = match role {
+        Role::Validator => &problem.settings.validator_args[..],
+        _ => &problem.settings.checker_args[..],
+    };
+    let mut found = Vec::new();
+    for (at, members) in problem.groups().unwrap_or_default().iter().enumerate() {
+        let own = match role {
+            Role::Validator => members.group.validator_args.as_deref(),
+            _ => members.group.checker_args.as_deref(),
+        };
+        if members.cases.contains(case) {
+            found.push((Some(at), own.unwrap_or(usual)));
+        }
     }
-    Ok(output.into_temp_path())
+    if found.is_empty() {
+        found.push((None, usual));
+    }
+    found
 }

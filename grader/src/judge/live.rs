@@ -3,18 +3,18 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Seek};
-use std::os::fd::AsFd;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::dialogue::{Audience, run_dialogue};
-use super::named_files::NamedFiles;
-use super::{CaseFiles, HelperProgram, Runnable, Side};
+use super::case::CaseFiles;
+use super::dialogue::{self, Audience};
+use super::helper::{HelperProgram, arguments_by_group};
+use super::runnable::{Runnable, open_output_file, write_input_file};
 use crate::base::cleanup;
-use crate::model::{Bytes, Case, Judgement, Limits, Problem};
-use crate::run::{Mode, Runner, Usage, timeout};
+use crate::model::{Bytes, Case, Judgement, Limits, Problem, Role};
+use crate::run::{Mode, Runner, Side, Stream, Usage, own_stdin, timeout};
 
 pub struct LiveRun {
     pub usage: Usage,
@@ -32,15 +32,13 @@ pub fn run(
 ) -> Result<LiveRun> {
     lift_limits(&mut runnable, under);
     let mut runner = Runner::take()?;
-    let group = rustix::process::getpgrp().as_raw_pid();
-    let mut job = runnable.job(&mut runner, Mode::Live { group })?;
-    let named = NamedFiles::of(&problem.settings, &job);
-    let own_stdin = || io::stdin().as_fd().try_clone_to_owned().map(File::from);
+    let mut job = runnable.job(&mut runner, Mode::Live)?;
+    let folder = job.dir.clone();
     let has_input = input.is_some();
     let stdin = input.map_or_else(own_stdin, Ok)?;
     let mut stdin =
         if stdin.metadata()?.is_file() { runner.private_stream(&stdin)? } else { stdin };
-    named.put_input(&stdin)?;
+    write_input_file(&problem.settings, folder.as_ref(), &stdin)?;
 
     let mut for_debugger = None;
     if let Some(under) = under {
@@ -59,12 +57,12 @@ pub fn run(
         }
     }
 
-    runner.start(job, &[stdin.as_fd(), io::stdout().as_fd(), io::stderr().as_fd()])?;
-    let outcome = runner.finish()?;
+    let streams = [Stream::File(&stdin), Stream::Inherited, Stream::Inherited];
+    let outcome = runner.run_with(job, streams)?;
     Ok(LiveRun {
         usage: outcome.usage,
         failure: runnable.failure(&outcome),
-        output_file: named.output(),
+        output_file: open_output_file(&problem.settings, folder.as_ref()),
     })
 }
 
@@ -84,20 +82,21 @@ pub fn dialogue(
         runnable.program.built.argv = under.around(&runnable.program.built.argv, None)?;
     }
     let problem = interactor.problem;
+    problem.groups()?;
     let mut runner = Runner::take()?;
     let files = CaseFiles::of(problem, case, &runner)?;
-    let (result, feedback) = (runner.scratch_file()?, tempfile::tempdir_in(runner.scratch())?);
-    let question = files.given(checker_args(problem, case)?).question(feedback.path());
+    let feedback = runner.feedback_folder()?;
+    // Of the case's groups, the first that has arguments of its own.
+    let usual = &problem.settings.checker_args[..];
+    let mut by_group = arguments_by_group(problem, Role::Checker, &case.name).into_iter();
+    let own = by_group.find(|&(_, arguments)| arguments != usual);
+    let question = files.question(own.map_or(usual, |(_, arguments)| arguments));
 
     // Two sides that wait for each other would never end, so that is still timed.
-    let stderr = io::stderr();
-    let audience =
-        Audience { on_words, stderr: Some(stderr.as_fd()), timeout: timeout(runnable.limits) };
+    let audience = Some(Audience { on_words, timeout: timeout(runnable.limits) });
     lift_limits(&mut runnable, under);
-    let (outcome, mark) =
-        run_dialogue(&mut runner, &runnable, interactor, question, result.path(), audience)?;
-    let failure = if mark.is_taken() { None } else { Some(mark.judgement_in(None)) };
-    Ok((outcome.usage, failure))
+    let run = dialogue::hold(&mut runner, &runnable, interactor, question, &feedback, audience)?;
+    Ok((run.outcome.usage, run.mark.failure().cloned()))
 }
 
 fn lift_limits(runnable: &mut Runnable, under: Option<&Wrapper>) {
@@ -108,15 +107,7 @@ fn lift_limits(runnable: &mut Runnable, under: Option<&Wrapper>) {
     runnable.limits = Limits { cpu: Duration::MAX, output: Bytes(1 << 62), ..runnable.limits };
 }
 
-/// Those of the first group that the case is in and that has its own.
-fn checker_args<'a>(problem: &'a Problem, case: &Case) -> Result<&'a [String]> {
-    let groups = problem.groups()?.iter().filter(|subtask| subtask.cases.contains(&case.name));
-    let mut own = groups.filter_map(|subtask| subtask.group.checker_args.as_ref());
-    Ok(own.next().unwrap_or(&problem.settings.checker_args))
-}
-
-// A command that a program is started under: a debugger, a profiler or a tracer.
-
+/// A command that a program is started under: a debugger, a profiler or a tracer.
 pub struct Wrapper {
     /// It is not empty.
     words: Vec<String>,
@@ -149,11 +140,7 @@ impl Wrapper {
     }
 
     /// The whole command. A debugger is told to give `input` to the program.
-    pub(super) fn around(
-        &self,
-        program: &[OsString],
-        input: Option<&Path>,
-    ) -> Result<Vec<OsString>> {
+    fn around(&self, program: &[OsString], input: Option<&Path>) -> Result<Vec<OsString>> {
         let mut words = self.words.clone();
         if let (Some(debugger), Some(input)) = (self.debugger(), input) {
             let input = shlex::try_quote(&input.to_string_lossy())?.into_owned();

@@ -1,121 +1,118 @@
-//! Gives a program its verdict on a case. Every command judges through [`Judge::case`].
+//! Every rule for a verdict. Each command judges through [`Judge::case`].
+//!
+//! The path of one case:
+//!
+//! 1. `grade.rs` builds the programs, and `batch.rs` hands the cases to the threads.
+//! 2. `case.rs` judges one: AC, WA or UNCHECKED by its answer, or else as a helper says.
+//! 3. `runnable.rs` runs the solution, and `ending.rs` says whether that was TLE, MLE, OLE or RE.
+//! 4. `helper.rs` calls the checker, if there is one, and `protocol.rs` reads its reply.
+//!
+//! With an interactor, `dialogue.rs` runs both programs, and `referee.rs` says who failed first.
+//! `scores.rs` turns a checker's marks into credit and points.
+//!
+//! A run has a `Mark`. In each group of the case that is worth a [`Judgement`], and the case's
+//! result is a [`Judged`].
 
 mod batch;
-mod case_files;
-mod checker;
+mod case;
 mod dialogue;
-pub mod ending;
+mod ending;
 mod generated;
 pub mod grade;
-mod groups;
 mod helper;
-mod judged;
 pub mod live;
 pub mod making;
-mod mark;
-mod named_files;
 mod probe;
 mod protocol;
-mod rerun;
-mod run;
+mod referee;
 mod runnable;
 pub mod scores;
 
-use anyhow::{Context, Result};
+use tempfile::TempPath;
 
 pub use batch::Trial;
-pub use case_files::input_as_given;
-pub use dialogue::{Line, Side};
+pub use case::{Judge, input_as_given};
+pub use dialogue::Line;
 pub use generated::{Counterexample, Generator};
 pub use grade::{Entry, Graded, Grader, no_cases, solution_of};
 pub use helper::HelperProgram;
-pub use judged::{Basis, Evidence, Judged, first_not_accepted, first_solution_failure};
 pub use live::{LiveRun, Wrapper};
-pub use rerun::temporary;
+pub use making::temporary;
 pub use runnable::Runnable;
 pub use scores::GroupScore;
 
-use crate::base::disk;
-use crate::build::{Builder, last_words};
-use crate::model::{Case, GroupCases, Judgement, Problem, Role};
-use crate::run::Runner;
-use case_files::CaseFiles;
-use groups::worst;
-use mark::Mark;
-use run::{Given, Run};
+use crate::base::text::Clean;
+use crate::compare::Difference;
+use crate::model::{Exit, Judgement, Verdict};
+pub use crate::run::Side;
+use crate::run::Usage;
 
-/// A problem with its checker and interactor built.
-pub struct Judge<'a> {
-    pub problem: &'a Problem,
-    pub checker: Option<HelperProgram<'a>>,
-    pub interactor: Option<HelperProgram<'a>>,
-    groups: &'a [GroupCases],
+/// The result of one case, and what a report needs to explain it.
+pub struct Judged {
+    pub name: String,
+    /// The worst of those in its groups.
+    pub judgement: Judgement,
+    pub by_group: Vec<InGroup>,
+    pub usage: Usage,
+    /// How the stored input differed from what the solution got.
+    pub cleaned: Vec<&'static str>,
+    /// The end of what the program wrote there.
+    pub stderr: String,
+    pub stderr_length: u64,
+    /// Only for a case that ran and is not AC.
+    pub evidence: Option<Box<Evidence>>,
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(problem: &'a Problem, builder: &Builder) -> Result<Self> {
-        let groups = problem.groups()?;
-        let helper = |role| HelperProgram::build(problem, role, builder);
-        let (checker, interactor) =
-            rayon::join(|| helper(Role::Checker), || helper(Role::Interactor));
-        Ok(Self { problem, checker: checker?, interactor: interactor?, groups })
+pub struct InGroup {
+    /// The group's place among the problem's.
+    pub group: Option<usize>,
+    pub judgement: Judgement,
+    /// Whether the checker gave points, and there is no group to say what they are out of.
+    pub lacks_full_marks: bool,
+}
+
+/// Its temporary files last as long as it does.
+pub struct Evidence {
+    pub input: Clean,
+    pub answer: Option<Clean>,
+    pub output: TempPath,
+    pub basis: Basis,
+    /// The case's own files, if it was generated.
+    pub generated: Vec<TempPath>,
+}
+
+/// What the verdict rests on.
+pub enum Basis {
+    /// How the program ended, or that nothing could check it.
+    Run,
+    Difference(Difference),
+    Checker,
+    Dialogue(Vec<Line>),
+}
+
+impl Judged {
+    pub fn verdict(&self) -> Verdict {
+        self.judgement.verdict
     }
 
-    pub fn case(&self, runnable: &Runnable, case: &Case) -> Judged {
-        self.try_case(runnable, case).unwrap_or_else(|error| {
-            let error = disk::explain(error, &std::env::temp_dir());
-            Judged::unrun(case, self.groups_of(case), Judgement::cannot_judge(&error))
-        })
+    fn judgement_in(&self, group: usize) -> &Judgement {
+        let own = self.by_group.iter().find(|each| each.group == Some(group));
+        own.map_or(&self.judgement, |own| &own.judgement)
     }
 
-    fn try_case(&self, runnable: &Runnable, case: &Case) -> Result<Judged> {
-        let mut runner = Runner::take()?;
-        let files = CaseFiles::of(self.problem, case, &runner)?;
-
-        // The solution runs once, unless the checker's arguments can change how its run goes.
-        let runs_once = self.interactor.is_none() && self.passes() == 1;
-        let mut kept: Option<Run> = None;
-        let by_group = self.in_each_group(case, |checker_args| {
-            let given = files.given(checker_args);
-            if runs_once && let Some(run) = &kept {
-                return self.mark_again(&mut runner, run, given);
-            }
-            let run = self.run(&mut runner, runnable, given)?;
-            let mark = run.mark.clone();
-            // The report shows the first run that fell short.
-            if kept.as_ref().is_none_or(|earlier| earlier.mark.is_full()) {
-                kept = Some(run);
-            }
-            Ok(mark)
-        })?;
-        let Run { outcome, output, basis, .. } = kept.context("the case was not run")?;
-
-        let judgement = worst(&by_group);
-        let cleaned = files.input.changes.clone();
-        let mut evidence = None;
-        if !judgement.is_accepted() {
-            // A program that could not write its output is not to blame.
-            disk::ensure_room(&std::env::temp_dir())?;
-            let CaseFiles { input, answer } = files;
-            let (output, generated) = (output.into_temp_path(), Vec::new());
-            evidence = Some(Box::new(Evidence { input, answer, output, basis, generated }));
-        }
-        Ok(Judged {
-            name: case.name.clone(),
-            judgement,
-            by_group,
-            usage: outcome.usage,
-            cleaned,
-            stderr: last_words(&outcome),
-            stderr_length: outcome.stderr.length,
-            evidence,
-        })
+    /// For one of many cases, whose results are all kept.
+    fn shorten_stderr(&mut self) {
+        const KEPT: usize = 1024;
+        let start = self.stderr.ceil_char_boundary(self.stderr.len().saturating_sub(KEPT));
+        self.stderr = self.stderr[start..].to_owned();
     }
+}
 
-    /// The mark of a run's output under other arguments.
-    fn mark_again(&self, runner: &mut Runner, run: &Run, given: Given) -> Result<Mark> {
-        let Basis::Checker = run.basis else { return Ok(run.mark.clone()) };
-        let feedback = tempfile::tempdir_in(runner.scratch())?;
-        self.check_output(runner, given.question(feedback.path()), run.output.path())
-    }
+pub fn first_not_accepted(cases: &[Judged]) -> Option<&Judged> {
+    cases.iter().find(|case| !case.judgement.is_accepted())
+}
+
+/// It passes over a case that could not be judged.
+pub fn first_solution_failure(cases: &[Judged]) -> Option<&Judged> {
+    cases.iter().find(|case| case.verdict().exit() == Exit::SolutionFailed)
 }

@@ -1,53 +1,16 @@
 //! Questions to the checker that test it: what does it make of an answer, of nothing, of nonsense?
 
-use std::fs::File;
-use std::io::{BufReader, Read, Write};
-use std::path::Path;
+use std::io::Write;
 
 use anyhow::{Context, Result};
 
-use super::checker::Question;
-use super::generated::Counterexample;
-use super::mark::Mark;
-use super::run::Given;
-use super::{CaseFiles, Judge, worst};
-use crate::compare::is_space;
-use crate::model::{Case, Judgement, Verdict};
+use super::case::{CaseFiles, Judge, is_blank, worst};
+use super::{Counterexample, Judged};
+use crate::base::text;
+use crate::model::{Case, Judgement};
 use crate::run::Runner;
 
 impl Judge<'_> {
-    /// The checker's mark for a program's output. A checker that only compares is given an empty
-    /// file for a missing answer, so it would accept an empty output and reject a right one.
-    pub(super) fn check_output(
-        &self,
-        runner: &mut Runner,
-        question: Question,
-        output: &Path,
-    ) -> Result<Mark> {
-        let checker = self.checker.as_ref().context("there is no checker")?;
-        let mut mark = checker.check(runner, question, output)?;
-        if question.answer.is_some() || matches!(mark, Mark::NextPass) {
-            return Ok(mark);
-        }
-        if mark.is_taken() && self.interactor.is_none() && is_blank(output)? {
-            let reason = "the checker accepts an empty output, but the case has no answer to \
-                          show that this is right";
-            return Ok(Mark::Judged(Judgement::failed(Verdict::Unchecked, reason)));
-        }
-        if let Mark::Judged(Judgement { verdict: Verdict::Wa, reason: Some(reason), .. }) =
-            &mut mark
-        {
-            let (nothing, feedback) =
-                (runner.scratch_file()?, tempfile::tempdir_in(runner.scratch())?);
-            let question = Question { feedback: feedback.path(), ..question };
-            if checker.check(runner, question, nothing.path())?.is_full() {
-                *reason +=
-                    "; but the case has no answer, and the checker seems to need the missing one";
-            }
-        }
-        Ok(mark)
-    }
-
     /// Whether an output alone can be put to the checker. After a dialogue it reads the
     /// interactor's result, and with several passes it is told of a whole exchange.
     pub fn checks_plain_outputs(&self) -> bool {
@@ -65,14 +28,19 @@ impl Judge<'_> {
         self.probe(case, Some(text))
     }
 
+    pub fn misses_the_answer(&self, failure: &Counterexample) -> bool {
+        self.misses_answer(&failure.case, &failure.judged)
+    }
+
     /// Whether a failure may only mean that the checker compares with an answer that is missing.
-    pub fn misses_the_answer(&self, Counterexample { case, judged }: &Counterexample) -> bool {
+    pub fn misses_answer(&self, case: &Case, judged: &Judged) -> bool {
         if case.answer.is_some() || self.checker.is_none() || self.passes() > 1 {
             return false;
         }
         // An interactor that rejects a solution by itself leaves no result for the checker.
+        let result = judged.evidence.as_ref().and_then(|it| text::open(&it.output).ok());
         let has_no_result = self.interactor.is_some()
-            && judged.evidence.as_ref().is_some_and(|it| is_blank(&it.output).unwrap_or(false));
+            && result.is_some_and(|result| is_blank(&result).unwrap_or(false));
         !has_no_result && self.check_text(case, "").is_accepted()
     }
 
@@ -85,24 +53,15 @@ impl Judge<'_> {
         let checker = self.checker.as_ref().context("there is no checker")?;
         let mut runner = Runner::take()?;
         let files = CaseFiles::of(self.problem, case, &runner)?;
-        let mut written = runner.scratch_file()?;
-        written.write_all(text.unwrap_or_default().as_bytes())?;
-
-        let by_group = self.in_each_group(case, |checker_args| {
-            let given @ Given { answer, .. } = files.given(checker_args);
-            let output = answer.filter(|_| text.is_none()).unwrap_or(written.path());
-            let feedback = tempfile::tempdir_in(runner.scratch())?;
-            checker.check(&mut runner, given.question(feedback.path()), output)
+        let mut output = runner.small_file()?;
+        match (text, &files.answer) {
+            (None, Some(answer)) => output = text::open(&answer.path)?,
+            _ => output.write_all(text.unwrap_or_default().as_bytes())?,
+        }
+        let by_group = self.in_each_group(case, |arguments| {
+            let feedback = runner.feedback_folder()?;
+            checker.check(&mut runner, files.question(arguments), &feedback, Some(&output))
         })?;
         Ok(worst(&by_group))
     }
-}
-
-pub(super) fn is_blank(file: &Path) -> Result<bool> {
-    for byte in BufReader::new(File::open(file)?).bytes() {
-        if !is_space(byte?) {
-            return Ok(false);
-        }
-    }
-    Ok(true)
 }

@@ -1,7 +1,104 @@
-//! Adds the cases' credits up to the groups' points.
+//! From a checker's mark to a case's credit, and from the cases' credits to the groups' points.
 
 use super::Judged;
 use crate::model::{GroupCases, GroupRule, Judgement, Problem, Verdict};
+
+/// Credit this near to full is full: sums of floating-point numbers are not exact.
+const ROUNDING: f64 = 1e-9;
+
+/// What a run gets, before it is known what that is worth in a group.
+#[derive(Clone)]
+pub(super) enum Mark {
+    /// The program ended well, and nothing has looked at its output.
+    Unchecked,
+    Judged(Judgement),
+    /// What these are worth depends on the case's group.
+    Points {
+        points: f64,
+        reason: String,
+    },
+    /// The solution is to run again.
+    NextPass,
+}
+
+impl Mark {
+    pub const FULL: Self = Self::Judged(Judgement::ACCEPTED);
+
+    pub fn failed(verdict: Verdict, reason: impl Into<String>) -> Self {
+        Self::Judged(Judgement::failed(verdict, reason))
+    }
+
+    pub fn credit(credit: f64, reason: &str) -> Self {
+        Self::Judged(with_credit(credit, reason))
+    }
+
+    pub fn is_full(&self) -> bool {
+        matches!(self, Self::Judged(judgement) if judgement.is_accepted())
+    }
+
+    /// Whether the output was taken, for whatever credit.
+    pub fn is_taken(&self) -> bool {
+        match self {
+            Self::Judged(judgement) => matches!(judgement.verdict, Verdict::Ac | Verdict::Pc),
+            Self::Points { .. } | Self::NextPass => true,
+            Self::Unchecked => false,
+        }
+    }
+
+    /// What went wrong, if anything has so far.
+    pub fn failure(&self) -> Option<&Judgement> {
+        match self {
+            Self::Judged(judgement) if !self.is_taken() => Some(judgement),
+            _ => None,
+        }
+    }
+
+    pub fn judgement_in(&self, group: Option<&GroupCases>) -> Judgement {
+        match self {
+            Self::Judged(judgement) => judgement.clone(),
+            Self::Points { points, reason } => match group.map(GroupCases::full_marks) {
+                Some(full_marks) if is_rounded(*points, full_marks) => Judgement::ACCEPTED,
+                Some(full_marks) if full_marks > 0.0 => with_credit(points / full_marks, reason),
+                // Nothing is at stake here, so there are no full marks to fall short of.
+                _ => Judgement::ACCEPTED,
+            },
+            Self::Unchecked => Judgement::failed(
+                Verdict::Unchecked,
+                "the case has no answer, and the problem has no checker",
+            ),
+            Self::NextPass => Judgement::failed(
+                Verdict::Fail,
+                "the checker asks for one more run of the solution than is allowed; \
+                 for a problem of several passes, raise passes in problem.toml",
+            ),
+        }
+    }
+}
+
+/// Whether a number is what a checker prints for another, as it prints 33.3333 for a third of 100.
+fn is_rounded(printed: f64, exact: f64) -> bool {
+    let to_places = |places: usize| format!("{exact:.places$}").parse() == Ok(printed);
+    (printed - exact).abs() < exact * 1e-4 && (0..=9).any(to_places)
+}
+
+fn with_credit(credit: f64, reason: &str) -> Judgement {
+    let percent = (credit * 1e9).round() / 1e7;
+    if (credit - 1.0).abs() <= ROUNDING {
+        return Judgement::ACCEPTED;
+    }
+    if credit > 1.0 {
+        let reason = format!(
+            "the checker gives {percent}% of the marks, which is more than all; \
+             check checker_score and the group's points in problem.toml"
+        );
+        return Judgement::failed(Verdict::Fail, reason);
+    }
+    let reason = match reason {
+        "" => format!("the checker gives {percent}% of the marks"),
+        _ => format!("{reason} ({percent}% of the marks)"),
+    };
+    Judgement { verdict: Verdict::Pc, credit, reason: Some(reason) }
+}
 
 pub struct Score {
     pub points: f64,
@@ -25,15 +122,15 @@ pub struct GroupScore {
 
 /// `None` for a problem without groups. A case that was not run earns nothing.
 pub fn score(problem: &Problem, cases: &[Judged]) -> Option<Score> {
-    let subtasks = problem.groups().ok().filter(|subtasks| !subtasks.is_empty())?;
-    let scored = subtasks.iter().enumerate();
-    let mut groups: Vec<_> = scored.map(|(at, subtask)| group_score(at, subtask, cases)).collect();
+    let all = problem.groups().ok().filter(|all| !all.is_empty())?;
+    let scored = all.iter().enumerate().map(|(at, members)| group_score(at, members, cases));
+    let mut groups: Vec<_> = scored.collect();
 
-    for (at, subtask) in subtasks.iter().enumerate() {
+    for (at, members) in all.iter().enumerate() {
         let is_met = |need: &&String| {
             groups.iter().any(|group| group.name == **need && group.verdict == Verdict::Ac)
         };
-        if let Some(need) = subtask.group.needs.iter().find(|need| !is_met(need)) {
+        if let Some(need) = members.group.needs.iter().find(|need| !is_met(need)) {
             groups[at].unmet_need = Some(need.clone());
             groups[at].points = 0.0;
         }

@@ -81,8 +81,6 @@ impl Settings {
 }
 
 pub const TIME_LIMITS_MS: RangeInclusive<u64> = 1..=86_400_000;
-/// A smaller peak of memory may be the worker's own size, from which a program's count starts.
-pub const MEASURABLE_MIB: u64 = 8;
 pub const SIZE_LIMITS_MIB: RangeInclusive<u64> = 1..=1 << 20;
 
 /// An amount of memory or of output.

@@ -80,6 +80,31 @@ pub fn print_raw(mut bytes: impl Read) -> Result<()> {
     written(io::copy(&mut bytes, &mut io::stdout()).and_then(|_| io::stdout().flush()))
 }
 
+/// Shows the log on stderr, if `$GRADER_LOG` names a level such as `debug`.
+pub fn start_log() -> Result<()> {
+    let Ok(level) = std::env::var("GRADER_LOG") else { return Ok(()) };
+    let level = level.parse().ok().context("$GRADER_LOG must be debug or off")?;
+    log::set_max_level(level);
+    log::set_logger(&OwnLog).ok().context("the log is already started")
+}
+
+struct OwnLog;
+
+impl log::Log for OwnLog {
+    /// Some of the crates that the grader uses have a log too.
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        metadata.target().starts_with("grader")
+    }
+
+    fn log(&self, record: &log::Record) {
+        if self.enabled(record.metadata()) {
+            Page::default().put(DIM, "debug: ").line(record.args().to_string()).eprint();
+        }
+    }
+
+    fn flush(&self) {}
+}
+
 pub fn say(message: impl AsRef<str>) -> Result<()> {
     Page::default().line(message).print()
 }

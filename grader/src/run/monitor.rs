@@ -3,10 +3,8 @@
 use std::fs::File;
 use std::time::{Duration, Instant};
 
-use rustix::process::getpid;
-
-use super::sys::{self, Sample};
-use super::{Activity, Bytes, Job, Limits, Mode, Stop};
+use super::{Activity, Job, Mode, Stop};
+use crate::model::{Bytes, Limits};
 
 /// The time between two looks.
 pub const TICK: Duration = Duration::from_millis(10);
@@ -19,6 +17,17 @@ const MEMORY_MARGIN: Bytes = Bytes::mib(16);
 /// How long a program's CPU time and its waiting may come to.
 pub fn timeout(limits: Limits) -> Duration {
     limits.cpu.saturating_mul(2).saturating_add(TICK * 5)
+}
+
+/// The state of a program's processes at one look, taken together. Sizes are in bytes.
+pub struct Sample {
+    pub processes: usize,
+    pub activity: Activity,
+    /// With that of the processes that have ended.
+    pub cpu: Duration,
+    pub resident: u64,
+    /// The largest main-thread stack.
+    pub stack: u64,
 }
 
 pub struct Monitor<'a> {
@@ -51,16 +60,16 @@ impl<'a> Monitor<'a> {
         if self.job.mode == Mode::Compiler { COMPILER_TICK } else { TICK }
     }
 
-    /// `ended_cpu` is the time used by those of the program's processes that are gone.
-    pub fn look(&mut self, ended_cpu: Duration) -> Option<Stop> {
+    /// Takes a sample, if a tick has passed since the last.
+    pub fn look(&mut self, take_sample: impl FnOnce() -> Sample) -> Option<Stop> {
         let elapsed = self.looked.elapsed();
         if elapsed < self.tick() {
             return None;
         }
         self.looked += elapsed;
 
-        let processes = sys::descendants(getpid());
-        let is_waiting = match sys::activity(getpid(), &processes) {
+        let mut sample = take_sample();
+        let is_waiting = match sample.activity {
             Activity::Running => false,
             Activity::Blocked => self.job.mode != Mode::Dialogue,
             Activity::Napping => true,
@@ -69,9 +78,8 @@ impl<'a> Monitor<'a> {
             // A look that came late does not know what the program did meanwhile.
             self.waited += elapsed.min(self.tick() * 3);
         }
-        let mut sample = sys::sample(&processes);
         let last_resident = std::mem::replace(&mut self.resident, sample.resident);
-        if processes.len() > 1 {
+        if sample.processes > 1 {
             // Processes are read one after another, and a page can be counted twice if they share
             // it at one moment and not at the next. That does not happen at two looks in a row.
             sample.resident = sample.resident.min(last_resident);
@@ -80,10 +88,10 @@ impl<'a> Monitor<'a> {
         if sample.stack > 0 {
             self.stack = Some(Bytes(sample.stack));
         }
-        self.limit_passed(&sample, sample.cpu + ended_cpu)
+        self.limit_passed(&sample)
     }
 
-    fn limit_passed(&self, sample: &Sample, cpu: Duration) -> Option<Stop> {
+    fn limit_passed(&self, sample: &Sample) -> Option<Stop> {
         let limits = self.job.limits;
         let besides_stack = sample.resident.saturating_sub(sample.stack);
         if besides_stack > limits.memory.0 + MEMORY_MARGIN.0
@@ -91,16 +99,16 @@ impl<'a> Monitor<'a> {
         {
             return Some(Stop::Memory);
         }
-        if matches!(self.job.mode, Mode::Live { .. }) {
+        if self.job.mode == Mode::Live {
             return None;
         }
         let output = self.output.as_ref().and_then(|file| file.metadata().ok());
         if output.is_some_and(|file| file.len() > limits.output.0) {
             return Some(Stop::Output);
         }
-        let out_of_time = if cpu > limits.cpu {
+        let out_of_time = if sample.cpu > limits.cpu {
             Stop::Cpu
-        } else if cpu + self.waited > timeout(limits) {
+        } else if sample.cpu + self.waited > timeout(limits) {
             Stop::Idle
         } else {
             return None;

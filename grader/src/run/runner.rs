@@ -1,32 +1,33 @@
-//! The grader's handle on a worker process and its scratch folder.
+//! Runs one program at a time, and keeps the files and folders that programs are given.
+//!
+//! No program is handed a file that anyone else still needs: each gets a copy. An open file is no
+//! safer than a path, since a program can open `/dev/stdin` again, for writing.
+//!
+//! To make a file on a disk and remove it costs a tenth of a tiny case. So small files are kept in
+//! memory, and those that need a name are used again.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::net::Shutdown;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
+use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::Mutex;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
-use anyhow::{Context, Result, anyhow};
-use rustix::process::Pid;
-use tempfile::NamedTempFile;
+use anyhow::{Context, Result};
+use tempfile::{NamedTempFile, TempPath};
 
-use super::wire::{self, Reply, Request};
-use super::{Activity, Job, Limits, Mode, Outcome, sys, worker};
-use crate::base::cleanup::{self, Cleanup};
+use super::system::{self, Worker};
+use super::{Job, Mode, Outcome, Stream};
+use crate::base::cleanup::lock;
 use crate::base::disk::{self, TempDir};
+use crate::model::{Bytes, Limits};
 
-static IDLE: Mutex<Vec<Link>> = Mutex::new(Vec::new());
-
-const LOST: &str = "the process that watches the program was killed";
+/// A file of at most this size is kept in memory.
+const SMALL: Bytes = Bytes::mib(1);
+/// So is an output that should be small, unless its limit lets it grow past this.
+const MAX_OUTPUT_IN_MEMORY: Bytes = Bytes::mib(128);
 
 /// Variables that change how a program behaves, and that no judge sets.
-const NOT_INHERITED: [&str; 8] = [
+pub(super) const NOT_INHERITED: [&str; 8] = [
     "RUST_BACKTRACE",
     "RUST_LIB_BACKTRACE",
     "RUST_MIN_STACK",
@@ -37,139 +38,175 @@ const NOT_INHERITED: [&str; 8] = [
     "PYTHONINTMAXSTRDIGITS",
 ];
 
-struct Link {
-    socket: UnixStream,
-    pid: Pid,
-    work: PathBuf,
-    busy: AtomicBool,
+/// Variables that every program gets.
+pub(super) const ALWAYS_SET: [(&str, &str); 2] =
+    [("ONLINE_JUDGE", "1"), ("PYTHONDONTWRITEBYTECODE", "1")];
+
+static IDLE: Mutex<Vec<Slot>> = Mutex::new(Vec::new());
+
+/// A worker on loan, with its scratch folder. Both are used again after this is dropped.
+pub struct Runner(Option<Slot>);
+
+struct Slot {
     /// Before the folder, so that the worker has ended when that is removed.
-    _cleanup: Cleanup,
-    folder: TempDir,
-}
-
-/// A worker on loan: it runs one job at a time, and is used again after this is dropped.
-pub struct Runner(Option<Link>);
-
-/// A command that starts this very grader, even if a newer one has been built over it.
-pub fn own_command() -> Result<Command> {
-    let mut command = Command::new(sys::own_executable()?);
-    command.arg0("grader");
-    Ok(command)
-}
-
-impl Link {
-    fn open() -> Result<Self> {
-        let folder = TempDir::inside(&std::env::temp_dir())?;
-        let (socket, theirs) = UnixStream::pair()?;
-        let hang_up = socket.try_clone()?;
-        let mut command = own_command()?;
-        for name in NOT_INHERITED {
-            command.env_remove(name);
-        }
-        let mut child = command
-            .arg(worker::ARGUMENT)
-            .arg(&folder.path)
-            // What a program or a stopped compiler leaves there goes with the folder.
-            .env("TMPDIR", &folder.path)
-            .env("ONLINE_JUDGE", "1")
-            .env("PYTHONDONTWRITEBYTECODE", "1")
-            .stdin(OwnedFd::from(theirs))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            // A signal to the grader's group must leave the worker alive to clean up.
-            .process_group(0)
-            .spawn()
-            .context("cannot start a worker process")?;
-        let pid = Pid::from_child(&child);
-        let _cleanup = cleanup::register(move || {
-            let _ = hang_up.shutdown(Shutdown::Both);
-            let _ = child.wait();
-        });
-        let work = folder.path.join("work");
-        Ok(Self { socket, pid, work, busy: false.into(), _cleanup, folder })
-    }
+    worker: Worker,
+    scratch: TempDir,
+    work: Option<PathBuf>,
+    feedback: Option<PathBuf>,
 }
 
 impl Runner {
     pub fn take() -> Result<Self> {
-        let idle = cleanup::lock(&IDLE).pop();
-        Ok(Self(Some(idle.map_or_else(Link::open, Ok)?)))
+        if let Some(slot) = lock(&IDLE).pop() {
+            return Ok(Self(Some(slot)));
+        }
+        let scratch = TempDir::inside(&std::env::temp_dir())?;
+        let worker = Worker::open(&scratch.path)?;
+        Ok(Self(Some(Slot { worker, scratch, work: None, feedback: None })))
     }
 
-    fn link(&self) -> &Link {
-        self.0.as_ref().expect("only drop takes the link")
+    /// A job in an empty working folder.
+    pub fn job(&mut self, argv: Vec<OsString>, limits: Limits, mode: Mode) -> Result<Job> {
+        let slot = self.slot_mut();
+        let dir = empty_folder(&mut slot.work, &slot.scratch.path)?;
+        Ok(Job { argv, env: Vec::new(), dir: dir.into(), limits, mode })
     }
 
-    /// What the job in progress is doing.
-    pub fn activity(&self) -> Activity {
-        let worker = self.link().pid;
-        sys::activity(worker, &sys::descendants(worker))
+    /// Runs a job to its end, on a copy of `stdin`. A stream that is `None` is joined to nothing.
+    pub fn run(&self, job: Job, stdin: Option<&File>, stdout: Option<&File>) -> Result<Outcome> {
+        let stdin = stdin.map(|original| self.private_stream(original)).transpose()?;
+        let stream = |file| Option::map_or(file, Stream::Null, Stream::File);
+        self.run_with(job, [stream(stdin.as_ref()), stream(stdout), Stream::Null])
     }
 
-    /// Becomes readable when the job has ended, so that `finish` need not wait.
-    pub fn end_signal(&self) -> BorrowedFd<'_> {
-        self.link().socket.as_fd()
+    /// Runs a job to its end, on this very stdin, stdout and stderr.
+    pub fn run_with(&self, job: Job, streams: [Stream; 3]) -> Result<Outcome> {
+        self.worker().start(job, streams)?;
+        self.finish()
+    }
+
+    /// Fails if the disk has filled up, since the program may then have lost what it wrote.
+    pub fn finish(&self) -> Result<Outcome> {
+        let outcome = self.worker().finish();
+        if disk::is_low(self.scratch()) {
+            disk::ensure_room(&std::env::temp_dir())?;
+        }
+        outcome
     }
 
     /// Where temporary files go. It lasts until the grader exits.
     pub fn scratch(&self) -> &Path {
-        &self.link().folder.path
+        &self.slot().scratch.path
     }
 
     pub fn scratch_file(&self) -> Result<NamedTempFile> {
         NamedTempFile::new_in(self.scratch()).context("cannot make a temporary file")
     }
 
-    /// A job in an empty working folder. The last one is used again if it is still empty.
-    pub fn job(&mut self, argv: Vec<OsString>, limits: Limits, mode: Mode) -> Result<Job> {
-        let link = self.0.as_mut().expect("only drop takes the link");
-        if !fs::read_dir(&link.work).is_ok_and(|mut entries| entries.next().is_none()) {
-            let _ = fs::remove_dir_all(&link.work);
-            link.work = tempfile::tempdir_in(&link.folder.path)?.keep();
+    /// An empty file with no name, for a few words.
+    pub fn small_file(&self) -> io::Result<File> {
+        system::file_in_memory().or_else(|_| tempfile::tempfile_in(self.scratch()))
+    }
+
+    /// An empty file for an output of about the `expected` size, and at most the `limit`.
+    pub fn output(&self, expected: Bytes, limit: Bytes) -> Result<Output> {
+        if expected <= SMALL && limit <= MAX_OUTPUT_IN_MEMORY {
+            return Ok(Output { file: self.small_file()?, path: None });
         }
-        Ok(Job { argv, env: Vec::new(), dir: link.work.clone().into(), limits, mode })
+        Ok(self.scratch_file()?.into())
     }
 
-    /// Runs a job to its end, on a copy of `stdin`. A stream that is `None` is joined to nothing.
-    pub fn run(&self, job: Job, stdin: Option<&File>, stdout: Option<&File>) -> Result<Outcome> {
-        let stdin = match stdin {
-            Some(original) => self.private_stream(original)?,
-            None => File::open("/dev/null")?,
-        };
-        let stdout = match stdout {
-            Some(file) => file,
-            None => &File::options().write(true).open("/dev/null")?,
-        };
-        self.start(job, &[stdin.as_fd(), stdout.as_fd()])?;
-        self.finish()
+    /// An empty folder for a checker's messages. It lasts until the next is asked for.
+    pub fn feedback_folder(&mut self) -> Result<PathBuf> {
+        let slot = self.slot_mut();
+        empty_folder(&mut slot.feedback, &slot.scratch.path)
     }
 
-    /// `streams` are stdin, stdout and, if it is not to be captured, stderr.
-    pub fn start(&self, job: Job, streams: &[BorrowedFd]) -> Result<()> {
-        self.link().busy.store(true, Relaxed);
-        wire::send(&self.link().socket, &Request::Start(job), streams).context(LOST)
-    }
-
-    /// Asks for the job to be ended. If the worker is gone, `finish` says so.
-    pub fn stop(&self) {
-        let _ = wire::send(&self.link().socket, &Request::Stop, &[]);
-    }
-
-    /// Fails if the disk has filled up, since the program may then have lost what it wrote.
-    pub fn finish(&self) -> Result<Outcome> {
-        let (reply, _) = wire::receive::<Reply>(&self.link().socket).context(LOST)?;
-        self.link().busy.store(false, Relaxed);
-        if disk::is_low(self.scratch()) {
-            disk::ensure_room(&std::env::temp_dir())?;
+    /// A copy of a whole file, or an empty one, to be named in a program's arguments. It lasts
+    /// until the next copy of that `name`.
+    pub fn private_file(&self, name: &str, original: Option<&File>) -> Result<PathBuf> {
+        let path = self.scratch().join(format!(".grader-{name}"));
+        // It is cut only afterwards: ext4 writes a file out at once if it was emptied first.
+        let opened = File::options().write(true).open(&path);
+        let mut copy = opened.or_else(|_| {
+            let _ = fs::remove_file(&path);
+            File::create(&path)
+        })?;
+        let mut length = 0;
+        if let Some(mut original) = original {
+            original.rewind()?;
+            length = io::copy(&mut original, &mut copy).context("cannot copy a file")?;
         }
-        reply.map_err(|message| anyhow!(message))
+        copy.set_len(length)?;
+        Ok(path)
+    }
+
+    /// A copy of what is left to read in a file, to be a program's stdin.
+    pub fn private_stream(&self, mut original: &File) -> Result<File> {
+        let mut copy = if original.metadata()?.len() <= SMALL.0 {
+            self.small_file()?
+        } else {
+            tempfile::tempfile_in(self.scratch())?
+        };
+        io::copy(&mut original, &mut copy).context("cannot copy the input")?;
+        copy.rewind()?;
+        Ok(copy)
+    }
+
+    pub(super) fn worker(&self) -> &Worker {
+        &self.slot().worker
+    }
+
+    fn slot(&self) -> &Slot {
+        self.0.as_ref().expect("only drop takes the slot")
+    }
+
+    fn slot_mut(&mut self) -> &mut Slot {
+        self.0.as_mut().expect("only drop takes the slot")
     }
 }
 
 impl Drop for Runner {
     fn drop(&mut self) {
-        if let Some(link) = self.0.take().filter(|link| !link.busy.load(Relaxed)) {
-            cleanup::lock(&IDLE).push(link);
+        if let Some(slot) = self.0.take().filter(|slot| !slot.worker.is_busy()) {
+            lock(&IDLE).push(slot);
         }
+    }
+}
+
+/// The `last` folder if it is still empty, or else a new one in its place.
+fn empty_folder(last: &mut Option<PathBuf>, parent: &Path) -> Result<PathBuf> {
+    if let Some(folder) = last {
+        if fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_none()) {
+            return Ok(folder.clone());
+        }
+        let _ = fs::remove_dir_all(folder);
+    }
+    Ok(last.insert(tempfile::tempdir_in(parent)?.keep()).clone())
+}
+
+/// A temporary file that a program writes.
+pub struct Output {
+    pub file: File,
+    path: Option<TempPath>,
+}
+
+impl Output {
+    /// Gives it a name in the runner's folder, unless it has one.
+    pub fn into_path(mut self, runner: &Runner) -> Result<TempPath> {
+        if let Some(path) = self.path {
+            return Ok(path);
+        }
+        let mut copy = runner.scratch_file()?;
+        self.file.rewind()?;
+        io::copy(&mut self.file, copy.as_file_mut()).context("cannot keep the output")?;
+        Ok(copy.into_temp_path())
+    }
+}
+
+impl From<NamedTempFile> for Output {
+    fn from(named: NamedTempFile) -> Self {
+        let (file, path) = named.into_parts();
+        Self { file, path: Some(path) }
     }
 }

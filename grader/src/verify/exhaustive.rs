@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use anyhow::{Result, bail};
 
-use super::{Finding, Status, data};
+use super::{Finding, Standing, check_checker};
 use crate::base::cleanup::lock;
 use crate::base::text::count;
 use crate::base::{digest, parallel};
@@ -71,7 +71,8 @@ fn prove(grader: &Grader, judge: &Judge, solution: &Runnable, total: u64) -> Res
 fn checker_failure(judge: &Judge, generator: &Generator, total: u64) -> Result<Option<Finding>> {
     let made = (0..total.min(20)).map(|k| generator.case(k, generator.input(k)?));
     let (cases, _files): (Vec<_>, Vec<_>) = made.collect::<Result<_>>()?;
-    Ok(data::checker(judge, &cases).filter(|finding| matches!(finding.status, Status::Failed(_))))
+    Ok(check_checker(judge, &cases)
+        .filter(|finding| matches!(finding.standing, Standing::Failed(_))))
 }
 
 /// The first input that repeats an earlier one, after that earlier one.

@@ -1,16 +1,20 @@
-//! What `verify` establishes about one problem's folders.
+//! What `verify` establishes about one problem: its data, its helpers and its solution.
 
-mod data;
 mod exhaustive;
-mod expectation;
-mod programs;
 mod submissions;
 
-use crate::judge::{Entry, Grader, HelperProgram, Judge, Judged, Runnable, no_cases, solution_of};
-use crate::model::{Advice, Exit, Fault, Role, Verdict};
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::base::text::{count, some_of};
+use crate::judge::{
+    self, Entry, Grader, HelperProgram, Judge, Judged, Runnable, Trial, no_cases, solution_of,
+};
+use crate::model::{Advice, Case, Exit, Fault, Role, Verdict};
+use crate::run::Runner;
 
 pub struct Finding {
-    pub status: Status,
+    pub standing: Standing,
     pub text: String,
     pub advice: Option<Advice>,
     /// The case that shows a failure.
@@ -18,7 +22,7 @@ pub struct Finding {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Status {
+pub enum Standing {
     Proved,
     /// There was no means to check this.
     NotChecked,
@@ -26,20 +30,20 @@ pub enum Status {
 }
 
 impl Finding {
-    fn new(status: Status, text: impl Into<String>) -> Self {
-        Self { status, text: text.into(), advice: None, witness: None }
+    fn new(standing: Standing, text: impl Into<String>) -> Self {
+        Self { standing, text: text.into(), advice: None, witness: None }
     }
 
     fn proved(text: impl Into<String>) -> Self {
-        Self::new(Status::Proved, text)
+        Self::new(Standing::Proved, text)
     }
 
     fn not_checked(text: impl Into<String>) -> Self {
-        Self::new(Status::NotChecked, text)
+        Self::new(Standing::NotChecked, text)
     }
 
     fn failed(exit: Exit, text: impl Into<String>, witness: Option<Judged>) -> Self {
-        Self { witness, ..Self::new(Status::Failed(exit), text) }
+        Self { witness, ..Self::new(Standing::Failed(exit), text) }
     }
 }
 
@@ -61,10 +65,10 @@ impl From<anyhow::Error> for Finding {
 
 /// The worst of the findings, or `None` if nothing could be checked.
 pub fn exit(findings: &[Finding]) -> Option<Exit> {
-    let exits = findings.iter().filter_map(|finding| match finding.status {
-        Status::Proved => Some(Exit::Success),
-        Status::NotChecked => None,
-        Status::Failed(exit) => Some(exit),
+    let exits = findings.iter().filter_map(|finding| match finding.standing {
+        Standing::Proved => Some(Exit::Success),
+        Standing::NotChecked => None,
+        Standing::Failed(exit) => Some(exit),
     });
     exits.max()
 }
@@ -93,10 +97,10 @@ fn examine(grader: &Grader, entry: &Entry, exhaustive: bool) -> Result<Vec<Findi
     let judge = judge?;
 
     let mut findings = Vec::new();
-    let mut unless_broken = |built| match built {
+    let mut unless_broken = |built: Result<_>| match built {
         Ok(helper) => Some(helper),
         Err(error) => {
-            findings.push(Finding::from(error as anyhow::Error));
+            findings.push(Finding::from(error));
             None
         }
     };
@@ -108,22 +112,22 @@ fn examine(grader: &Grader, entry: &Entry, exhaustive: bool) -> Result<Vec<Findi
         findings.push(entry.weigh(no_cases(problem)).into());
     } else {
         if let Some(validator) = &validator {
-            findings.push(data::inputs(&judge, validator.as_ref(), cases));
+            findings.push(check_inputs(&judge, validator.as_ref(), cases));
         }
-        if let Some(finding) = data::checker(&judge, cases) {
-            let is_worthless = matches!(finding.status, Status::Failed(_));
+        if let Some(finding) = check_checker(&judge, cases) {
+            let is_worthless = matches!(finding.standing, Standing::Failed(_));
             findings.push(finding);
             if is_worthless {
                 // All that follows would rest on that checker's word.
                 return Ok(findings);
             }
         }
-        findings.extend(data::answers(&judge, cases));
+        findings.extend(check_answers(&judge, cases));
         if let Ok(solution) = &solution {
-            findings.push(programs::solution(grader, &judge, solution, cases));
+            findings.push(check_solution(grader, &judge, solution, cases));
         }
         if let Some(reference) = &reference {
-            findings.extend(programs::reference(grader, &judge, reference.as_ref(), cases));
+            findings.extend(check_reference(grader, &judge, reference.as_ref(), cases));
         }
         findings.extend(submissions::findings(grader, &judge, cases));
     }
@@ -135,4 +139,135 @@ fn examine(grader: &Grader, entry: &Entry, exhaustive: bool) -> Result<Vec<Findi
         Err(fault) => findings.push(entry.weigh(fault).into()),
     }
     Ok(findings)
+}
+
+fn check_inputs(judge: &Judge, validator: Option<&HelperProgram>, cases: &[Case]) -> Finding {
+    let Some(validator) = validator else {
+        return Finding::not_checked("that the inputs are valid: there is no validator");
+    };
+    let validate = |case: &Case| -> Result<()> {
+        let input = judge::input_as_given(judge.problem, &case.input, &Runner::take()?)?;
+        validator.validate_case(&case.name, &input.path)
+    };
+    let complaint = |case| validate(case).err().map(|error| (case, format!("{error:#}")));
+    let claim = format!("the validator accepts {}", count(cases.len(), "stored input"));
+    of_all(claim, cases.par_iter().filter_map(complaint).collect())
+}
+
+/// `None` unless there are both a checker and answers.
+fn check_answers(judge: &Judge, cases: &[Case]) -> Option<Finding> {
+    let check = |case| judge.check_answer(case).map(|judgement| (case, judgement));
+    let checked: Vec<_> = cases.par_iter().filter_map(check).collect();
+    if checked.is_empty() {
+        return None;
+    }
+    let claim = format!("the checker accepts {}", count(checked.len(), "stored answer"));
+    let mut complaints = Vec::new();
+    for (case, judgement) in checked {
+        // The jury's answer to a problem with scores need not be the best one, but earns something.
+        if judgement.credit == 0.0 {
+            let reason = judgement.reason();
+            complaints
+                .push((case, format!("the stored answer does not pass the checker: {reason}")));
+        }
+    }
+    if !complaints.is_empty() && judge.problem.settings.answers_are_hints == Some(true) {
+        return Some(Finding::not_checked(
+            "the stored answers: they are only hints for the checker",
+        ));
+    }
+    Some(of_all(claim, complaints))
+}
+
+/// `None` unless there is a checker that can be asked about an output alone.
+fn check_checker(judge: &Judge, cases: &[Case]) -> Option<Finding> {
+    const NONSENSE: &str = "-987654321 zqxj nonsense\n";
+    let checker = judge.checker.as_ref().filter(|_| judge.checks_plain_outputs())?;
+    let mut breakage = None;
+    for case in cases {
+        for (what, text) in [("a nonsense", NONSENSE), ("an empty", "")] {
+            let judgement = judge.check_text(case, text);
+            match judgement.verdict {
+                Verdict::Ac => {}
+                Verdict::Fail => _ = breakage.get_or_insert(judgement),
+                _ => return Some(Finding::proved(format!("the checker rejects {what} output"))),
+            }
+        }
+        if let Some(breakage) = &breakage {
+            let reason = breakage.reason();
+            return Some(Finding::not_checked(format!(
+                "that the checker rejects nonsense: {reason}"
+            )));
+        }
+    }
+    let text = format!(
+        "FAIL, {} accepts both an empty and a nonsense output on every case, so its AC proves nothing",
+        checker.name()
+    );
+    Some(Finding::failed(Exit::CannotJudge, text, None))
+}
+
+/// `claim` is proved unless some case has a complaint.
+fn of_all(claim: String, complaints: Vec<(&Case, String)>) -> Finding {
+    let Some(((case, complaint), more)) = complaints.split_first() else {
+        return Finding::proved(claim);
+    };
+    let mut text = format!("FAIL, case {}: {complaint}", case.name);
+    if !more.is_empty() {
+        let names = some_of(more.iter().map(|(case, _)| case.name.as_str()));
+        text += &format!("\n{} more like it: {names}", more.len());
+    }
+    Finding::failed(Exit::CannotJudge, text, None)
+}
+
+fn check_solution(grader: &Grader, judge: &Judge, solution: &Runnable, cases: &[Case]) -> Finding {
+    let judged = judge_all(grader, judge, solution, cases);
+    let worst = judged.iter().map(|case| case.verdict().exit()).max().unwrap_or_default();
+    let all = count(cases.len(), "case");
+    let did = match worst {
+        Exit::Success => return Finding::proved(format!("the solution passes {all}")),
+        Exit::SolutionFailed => "does not pass",
+        Exit::CannotJudge => "cannot be judged on",
+    };
+    let is_worst = |case: &Judged| case.verdict().exit() == worst;
+    let failed = judged.iter().filter(|case| is_worst(case)).count();
+    let witness = judged.into_iter().find(is_worst);
+    Finding::failed(worst, format!("the solution {did} {failed} of {all}"), witness)
+}
+
+fn check_reference(
+    grader: &Grader,
+    judge: &Judge,
+    reference: Option<&HelperProgram>,
+    cases: &[Case],
+) -> Vec<Finding> {
+    let Some(reference) = reference else {
+        return vec![Finding::not_checked("a second opinion: there is no reference")];
+    };
+    let (mut passed, mut slow, mut first_failure) = (0, Vec::new(), None);
+    for case in judge_all(grader, judge, &reference.runnable, cases) {
+        match case.verdict() {
+            Verdict::Ac => passed += 1,
+            Verdict::Unchecked => {}
+            Verdict::Tle => slow.push(case.name),
+            _ => first_failure = first_failure.or(Some(case)),
+        }
+    }
+
+    let mut findings = Vec::new();
+    if let Some(case) = first_failure {
+        let text = format!("FAIL, {} does not pass case {}", reference.name(), case.name);
+        findings.push(Finding::failed(Exit::CannotJudge, text, Some(case)));
+    } else if passed > 0 {
+        findings.push(Finding::proved(format!("the reference passes {}", count(passed, "case"))));
+    }
+    if !slow.is_empty() {
+        let text = format!("not cross-checked, as the reference timed out: {}", slow.join(" "));
+        findings.push(Finding::not_checked(text));
+    }
+    findings
+}
+
+fn judge_all(grader: &Grader, judge: &Judge, runnable: &Runnable, cases: &[Case]) -> Vec<Judged> {
+    grader.run_trials(&[Trial { judge, runnable, cases, fail_fast: false }]).remove(0)
 }

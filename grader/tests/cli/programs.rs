@@ -157,13 +157,26 @@ fn too_much_memory_is_mle() {
 }
 
 #[test]
-fn a_limit_too_small_to_measure_is_not_held_against_a_tiny_program() {
-    let space = Space::with(SUM);
-    space.write(SETTINGS, "memory_limit_mib = 1").expect("FAIL", "below 8 MiB");
-    // However large the worker is, it does not count against a small limit.
-    let case = space.write(SETTINGS, "memory_limit_mib = 8").expect("AC", "");
-    assert!(case["memory_kib"].as_u64().unwrap() < 5 << 10, "{case}");
-    Space::with(&(touch(20) + SUM)).write(SETTINGS, "memory_limit_mib = 1").expect("MLE", "");
+fn the_memory_figure_is_the_programs_own_to_within_a_mib() {
+    if cfg!(not(target_os = "linux")) {
+        return say_skipped("/proc");
+    }
+    for mib in [0, 2, 5] {
+        let own_peak = r#"let status = std::fs::read_to_string("/proc/self/status").unwrap();
+            let line = status.lines().find(|line| line.starts_with("VmHWM")).unwrap();
+            println!("{}", line.split_whitespace().nth(1).unwrap());"#;
+        let space = Space::with(&(touch(mib) + own_peak));
+        let case = space.expect("WA", "expected 3, got ");
+        let own: u64 =
+            case["message"].as_str().unwrap().rsplit(' ').next().unwrap().parse().unwrap();
+        assert!(case["memory_kib"].as_u64().unwrap().abs_diff(own) < 1024, "{case}");
+    }
+}
+
+#[test]
+fn a_limit_of_a_few_mib_is_judged_like_any_other() {
+    Space::with(SUM).write(SETTINGS, "memory_limit_mib = 3").expect("AC", "");
+    Space::with(&(touch(4) + SUM)).write(SETTINGS, "memory_limit_mib = 3").expect("MLE", "");
 }
 
 #[test]

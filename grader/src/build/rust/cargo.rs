@@ -2,12 +2,13 @@
 //!
 //! So any file can take the solution's place, and a half-made folder elsewhere in the workspace
 //! does not matter. All stand-ins share one target folder, and with it their crates' builds.
-//! Cargo calls rustc through the grader itself: see [`wrap_rustc`].
+//! Cargo calls rustc through the grader itself: see [`serve_if_wrapper`].
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::hash::Hash;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -189,9 +190,15 @@ pub struct RustcCall {
     pub env: Environment,
 }
 
-/// If Cargo started this process in rustc's place, does that job and returns the exit code.
-pub fn wrap_rustc() -> Option<Result<i32>> {
-    std::env::var(REAL_RUSTC).ok().map(|rustc| pass_on_or_record(&rustc))
+/// If Cargo started this process in rustc's place, does that job and exits.
+pub fn serve_if_wrapper() {
+    let Ok(rustc) = std::env::var(REAL_RUSTC) else { return };
+    let code = pass_on_or_record(&rustc).unwrap_or_else(|error| {
+        // Cargo shows this among rustc's own messages.
+        let _ = writeln!(io::stderr(), "error: {error:#}");
+        1
+    });
+    std::process::exit(code)
 }
 
 fn pass_on_or_record(rustc: &str) -> Result<i32> {

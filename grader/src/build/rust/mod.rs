@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
 
-pub use cargo::wrap_rustc;
+pub use cargo::serve_if_wrapper;
 pub use manifest::{Package, package_name};
 pub use metadata::{metadata, shared_crates_in};
 

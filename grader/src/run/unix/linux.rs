@@ -1,4 +1,5 @@
 //! Linux: processes are read from `/proc`. One that ends meanwhile just reads as empty.
+#![allow(unsafe_code)]
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -6,8 +7,8 @@ use std::{fs, io};
 
 use rustix::process::{Pid, getpid, set_child_subreaper};
 
-use super::Sample;
 use crate::run::Activity;
+use crate::run::monitor::Sample;
 
 pub const MAXRSS_UNIT: u64 = 1024;
 
@@ -16,6 +17,7 @@ const STATE: usize = 0;
 const PARENT: usize = 1;
 const FLAGS: usize = 6;
 const CHILDREN_TIMES: [usize; 2] = [13, 14];
+const EXIT_SIGNAL: usize = 35;
 
 /// The flag of a process that has not yet started a program of its own.
 const FORKED_WITHOUT_EXEC: u32 = 0x40;
@@ -72,10 +74,16 @@ pub fn children(parent: Pid) -> Vec<Pid> {
     lists.split_whitespace().filter_map(parse_pid).collect()
 }
 
+/// Whether a process is the worker's starter, whose end sends no signal.
+pub fn is_starter(pid: Pid, worker: Pid) -> bool {
+    let folder = folder(pid);
+    stat(&folder, EXIT_SIGNAL).as_deref() == Some("0") && parent(&folder) == Some(worker)
+}
+
 /// The slower way, for a kernel that keeps no lists of children.
 fn searched_children(parent: Pid) -> Vec<Pid> {
     entries("/proc".into())
-        .filter(|path| stat(path, PARENT).and_then(|field| parse_pid(&field)) == Some(parent))
+        .filter(|path| self::parent(path) == Some(parent))
         .filter_map(|path| parse_pid(path.file_name()?.to_str()?))
         .collect()
 }
@@ -131,8 +139,7 @@ fn has_open(process: Pid, descriptor: &Path) -> bool {
     entries(folder(process).join("fd")).any(|own| own.read_link().is_ok_and(|own| own == pipe))
 }
 
-pub fn sample(processes: &[Pid]) -> Sample {
-    let mut sample = Sample::default();
+pub fn add_usage(processes: &[Pid], sample: &mut Sample) {
     let tick = Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32;
     for &pid in processes {
         let folder = folder(pid);
@@ -153,14 +160,13 @@ pub fn sample(processes: &[Pid]) -> Sample {
             _ => size(&read(thread.join("smaps_rollup")), "Pss:"),
         };
     }
-    sample
 }
 
 /// A child of `vfork`, as `system` makes, lives in its parent's memory until it starts its program.
 /// The parent waits for that in the state D.
 fn borrows_its_parents_memory(process: &Path) -> bool {
     let flags = stat(process, FLAGS).and_then(|flags| flags.parse::<u32>().ok()).unwrap_or(0);
-    let Some(parent) = stat(process, PARENT).and_then(|field| parse_pid(&field)) else {
+    let Some(parent) = parent(process) else {
         return false;
     };
     flags & FORKED_WITHOUT_EXEC != 0
@@ -202,6 +208,10 @@ fn parse_pid(text: &str) -> Option<Pid> {
 
 fn stat(folder: &Path, field: usize) -> Option<String> {
     Some(read(folder.join("stat")).rsplit_once(')')?.1.split_whitespace().nth(field)?.to_owned())
+}
+
+fn parent(process: &Path) -> Option<Pid> {
+    parse_pid(&stat(process, PARENT)?)
 }
 
 fn size(text: &str, key: &str) -> u64 {

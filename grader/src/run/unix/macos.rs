@@ -1,5 +1,6 @@
 //! macOS: processes are read through libproc. It has no subreaper, so a process that leaves the
 //! program's group is lost from sight.
+#![allow(unsafe_code)]
 
 use std::io;
 use std::path::PathBuf;
@@ -7,8 +8,8 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
-use super::Sample;
 use crate::run::Activity;
+use crate::run::monitor::Sample;
 
 pub const MAXRSS_UNIT: u64 = 1;
 
@@ -36,6 +37,10 @@ pub fn children(parent: Pid) -> Vec<Pid> {
     lists.into_iter().flatten().filter_map(Pid::from_raw).collect()
 }
 
+pub fn is_starter(_pid: Pid, _worker: Pid) -> bool {
+    false
+}
+
 /// macOS does not tell what a thread waits for.
 pub fn activity(_worker: Pid, processes: &[Pid]) -> Activity {
     let is_running = |&pid: &Pid| task(pid).pti_numrunning > 0;
@@ -47,18 +52,16 @@ pub fn activity(_worker: Pid, processes: &[Pid]) -> Activity {
 }
 
 #[allow(deprecated)] // libc points to another crate for the one Mach call.
-pub fn sample(processes: &[Pid]) -> Sample {
+pub fn add_usage(processes: &[Pid], sample: &mut Sample) {
     let mut unit = libc::mach_timebase_info { numer: 1, denom: 1 };
     // SAFETY: the call writes only to the struct that it is given.
     unsafe { libc::mach_timebase_info(&mut unit) };
-    let mut sample = Sample::default();
     for &pid in processes {
         let task = task(pid);
         let ticks = task.pti_total_user + task.pti_total_system;
         sample.cpu += Duration::from_nanos(ticks) * unit.numer / unit.denom;
         sample.resident += task.pti_resident_size;
     }
-    sample
 }
 
 fn task(pid: Pid) -> libc::proc_taskinfo {

@@ -3,24 +3,13 @@
 //! When one side dies, the other often fails too, only because its input has ended. So the end of
 //! each side's output is held back until the referee passes it on: whatever the other side does
 //! before then is its own doing, however late it does it.
+//!
+//! For example, a solution crashes: `Talking` becomes `SolutionFailed`. If the interactor then
+//! rejects what it had written, that is WA. If it reads all and waits for more, the crash is RE.
 
 use Action::{PassEnd, Stop, TimeOut};
-use Side::{Interactor, Solution};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Side {
-    Solution,
-    Interactor,
-}
-
-impl Side {
-    pub fn name(self) -> &'static str {
-        match self {
-            Solution => "solution",
-            Interactor => "interactor",
-        }
-    }
-}
+use crate::run::Side::{self, Interactor, Solution};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum State {

@@ -1,0 +1,330 @@
+//! Judges a program on one case: runs it, through all its passes, and has its output checked.
+
+use std::fs::{self, File};
+use std::io::{BufReader, Read, Seek};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::helper::{HelperProgram, Question, arguments_by_group};
+use super::protocol::NEXT_PASS;
+use super::runnable::{Run, Runnable};
+use super::scores::Mark;
+use super::{Basis, Evidence, InGroup, Judged, dialogue};
+use crate::base::disk;
+use crate::base::text::{self, Clean};
+use crate::build::{Builder, last_words};
+use crate::compare::{self, is_space};
+use crate::model::{Bytes, Case, GroupCases, Judgement, Problem, Role, Verdict};
+use crate::run::{Runner, Usage};
+
+/// A problem with its checker and interactor built.
+pub struct Judge<'a> {
+    pub problem: &'a Problem,
+    pub checker: Option<HelperProgram<'a>>,
+    pub interactor: Option<HelperProgram<'a>>,
+    groups: &'a [GroupCases],
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(problem: &'a Problem, builder: &Builder) -> Result<Self> {
+        let groups = problem.groups()?;
+        let helper = |role| HelperProgram::build(problem, role, builder);
+        let (checker, interactor) =
+            rayon::join(|| helper(Role::Checker), || helper(Role::Interactor));
+        Ok(Self { problem, checker: checker?, interactor: interactor?, groups })
+    }
+
+    /// An error of the grader's or of a helper's gives FAIL.
+    pub fn case(&self, runnable: &Runnable, case: &Case) -> Judged {
+        self.try_case(runnable, case).unwrap_or_else(|error| {
+            let error = disk::explain(error, &std::env::temp_dir());
+            self.not_run(case, Judgement::cannot_judge(&error))
+        })
+    }
+
+    fn try_case(&self, runnable: &Runnable, case: &Case) -> Result<Judged> {
+        let mut runner = Runner::take()?;
+        let files = CaseFiles::of(self.problem, case, &runner)?;
+
+        // The solution runs once, unless the checker's arguments can change how its run goes.
+        let runs_once = self.interactor.is_none() && self.passes() == 1;
+        let mut kept: Option<Run> = None;
+        let by_group = self.in_each_group(case, |arguments| {
+            let question = files.question(arguments);
+            if runs_once && let Some(run) = &kept {
+                return match run.basis {
+                    Basis::Checker => self.check_afresh(&mut runner, question, &run.output.file),
+                    _ => Ok(run.mark.clone()),
+                };
+            }
+            let run = self.run(&mut runner, runnable, question)?;
+            let mark = run.mark.clone();
+            // The report shows the first run that fell short.
+            if kept.as_ref().is_none_or(|earlier| earlier.mark.is_full()) {
+                kept = Some(run);
+            }
+            Ok(mark)
+        })?;
+        let Run { outcome, output, basis, .. } = kept.context("the case was not run")?;
+
+        let judgement = worst(&by_group);
+        let cleaned = files.input.changes.clone();
+        let mut evidence = None;
+        if !judgement.is_accepted() {
+            // A program that could not write its output is not to blame.
+            disk::ensure_room(&std::env::temp_dir())?;
+            let CaseFiles { input, answer } = files;
+            let (output, generated) = (output.into_path(&runner)?, Vec::new());
+            evidence = Some(Box::new(Evidence { input, answer, output, basis, generated }));
+        }
+        Ok(Judged {
+            name: case.name.clone(),
+            judgement,
+            by_group,
+            usage: outcome.usage,
+            cleaned,
+            stderr: last_words(&outcome),
+            stderr_length: outcome.stderr.length,
+            evidence,
+        })
+    }
+
+    fn not_run(&self, case: &Case, judgement: Judgement) -> Judged {
+        let in_group =
+            |group| InGroup { group, judgement: judgement.clone(), lacks_full_marks: false };
+        Judged {
+            name: case.name.clone(),
+            by_group: self.groups_of(case).into_iter().map(in_group).collect(),
+            judgement,
+            usage: Usage::default(),
+            cleaned: Vec::new(),
+            stderr: String::new(),
+            stderr_length: 0,
+            evidence: None,
+        }
+    }
+
+    fn run(&self, runner: &mut Runner, runnable: &Runnable, question: Question) -> Result<Run> {
+        if self.checker.is_none() && self.interactor.is_none() {
+            let mut run = self.solve(runner, runnable, question)?;
+            if let (Mark::Unchecked, Some(answer)) = (&run.mark, question.answer) {
+                (run.mark, run.basis) = self.compare(answer, &run.output.file)?;
+            }
+            return Ok(run);
+        }
+        // A checker keeps its folder from one pass to the next.
+        let feedback = runner.feedback_folder()?;
+        let mut run = self.pass(runner, runnable, question, &feedback)?;
+        for number in 2..=self.passes() {
+            let Mark::NextPass = run.mark else { break };
+            let input = runner.scratch_file()?.into_temp_path();
+            fs::rename(feedback.join(NEXT_PASS), &input).context(NEXT_PASS)?;
+            let earlier = run.outcome.usage;
+            run = self.pass(runner, runnable, Question { input: &input, ..question }, &feedback)?;
+            run.outcome.usage = run.outcome.usage.max(earlier);
+            if let Mark::Judged(Judgement { reason: Some(reason), .. }) = &mut run.mark {
+                *reason += &format!(" (in pass {number})");
+            }
+        }
+        Ok(run)
+    }
+
+    pub(super) fn passes(&self) -> u64 {
+        self.problem.settings.passes.unwrap_or(1)
+    }
+
+    fn solve(&self, runner: &mut Runner, runnable: &Runnable, question: Question) -> Result<Run> {
+        let expected = question.answer.unwrap_or(question.input).metadata();
+        let expected = Bytes(expected.map_or(0, |file| file.len()));
+        let output = runner.output(expected, runnable.limits.output)?;
+        runnable.solve(runner, &self.problem.settings, question.input, output)
+    }
+
+    fn compare(&self, answer: &Path, output: &File) -> Result<(Mark, Basis)> {
+        let found = compare::compare_files(self.problem.rule, &text::open(answer)?, output);
+        Ok(match found.context("cannot compare the output")? {
+            Some((at, reason)) => (Mark::failed(Verdict::Wa, reason), Basis::Difference(at)),
+            None => (Mark::FULL, Basis::Run),
+        })
+    }
+
+    /// One run, marked by the checker or the interactor.
+    fn pass(
+        &self,
+        runner: &mut Runner,
+        runnable: &Runnable,
+        question: Question,
+        feedback: &Path,
+    ) -> Result<Run> {
+        if let Some(interactor) = &self.interactor {
+            let mut run = dialogue::hold(runner, runnable, interactor, question, feedback, None)?;
+            if run.mark.is_taken() && !matches!(run.mark, Mark::NextPass) {
+                run.mark = self.check_result(runner, question, &run)?;
+            }
+            return Ok(run);
+        }
+        let mut run = self.solve(runner, runnable, question)?;
+        if let Mark::Unchecked = run.mark {
+            run.mark = self.check(runner, question, feedback, &run.output.file)?;
+            run.basis = Basis::Checker;
+        }
+        Ok(run)
+    }
+
+    /// The mark of a dialogue that the interactor has taken, given the result that it wrote.
+    fn check_result(&self, runner: &mut Runner, question: Question, run: &Run) -> Result<Mark> {
+        let (interactors, result) = (run.mark.clone(), &run.output.file);
+        if self.checker.is_some() {
+            let checkers = self.check_afresh(runner, question, result)?;
+            return Ok(both(interactors, checkers));
+        }
+        // Some interactors accept every solution, and only write down what it said. Others write a
+        // log there. A stored answer is the sign that the result was meant to be checked.
+        if self.problem.settings.interactor_decides == Some(true) || is_blank(result)? {
+            return Ok(interactors);
+        }
+        let Some(answer) = question.answer else { return Ok(interactors) };
+        if self.compare(answer, result)?.0.is_full() {
+            return Ok(interactors);
+        }
+        let reason = "the interactor's result differs from the answer, and there is no checker \
+                      to judge it. Add one; or, if the interactor's own verdict is final, set \
+                      interactor_decides = true in problem.toml";
+        Ok(Mark::failed(Verdict::Fail, reason))
+    }
+
+    fn check_afresh(&self, runner: &mut Runner, question: Question, output: &File) -> Result<Mark> {
+        let feedback = runner.feedback_folder()?;
+        self.check(runner, question, &feedback, output)
+    }
+
+    /// The checker's mark for a program's output. A checker that only compares is given an empty
+    /// file for a missing answer, so it would accept an empty output and reject a right one.
+    fn check(
+        &self,
+        runner: &mut Runner,
+        question: Question,
+        feedback: &Path,
+        output: &File,
+    ) -> Result<Mark> {
+        let checker = self.checker.as_ref().context("there is no checker")?;
+        let mut mark = checker.check(runner, question, feedback, Some(output))?;
+        if question.answer.is_some() || matches!(mark, Mark::NextPass) {
+            return Ok(mark);
+        }
+        if mark.is_taken() && self.interactor.is_none() && is_blank(output)? {
+            let reason = "the checker accepts an empty output, but the case has no answer to \
+                          show that this is right";
+            return Ok(Mark::failed(Verdict::Unchecked, reason));
+        }
+        if let Mark::Judged(Judgement { verdict: Verdict::Wa, reason: Some(reason), .. }) =
+            &mut mark
+        {
+            let feedback = runner.feedback_folder()?;
+            if checker.check(runner, question, &feedback, None)?.is_full() {
+                *reason +=
+                    "; but the case has no answer, and the checker seems to need the missing one";
+            }
+        }
+        Ok(mark)
+    }
+
+    /// The places of the groups that a case is in; one `None` if it is in no group.
+    pub(super) fn groups_of(&self, case: &Case) -> Vec<Option<usize>> {
+        let own = arguments_by_group(self.problem, Role::Checker, &case.name);
+        own.into_iter().map(|(group, _)| group).collect()
+    }
+
+    /// `mark_with` is called once for each different set of the checker's arguments.
+    pub(super) fn in_each_group(
+        &self,
+        case: &Case,
+        mut mark_with: impl FnMut(&'a [String]) -> Result<Mark>,
+    ) -> Result<Vec<InGroup>> {
+        let mut marks: Vec<(&[String], Mark)> = Vec::new();
+        let mut by_group = Vec::new();
+        for (place, arguments) in arguments_by_group(self.problem, Role::Checker, &case.name) {
+            let mark = match marks.iter().find(|(used, _)| *used == arguments) {
+                Some((_, known)) => known.clone(),
+                None => {
+                    let mark = mark_with(arguments)?;
+                    marks.push((arguments, mark.clone()));
+                    mark
+                }
+            };
+            let lacks_full_marks = place.is_none() && matches!(mark, Mark::Points { .. });
+            let judgement = mark.judgement_in(place.map(|at| &self.groups[at]));
+            by_group.push(InGroup { group: place, judgement, lacks_full_marks });
+        }
+        Ok(by_group)
+    }
+}
+
+/// What cannot be judged comes first, then the least credit, and a failure before a credit of 0.
+pub(super) fn worst(by_group: &[InGroup]) -> Judgement {
+    let badness = |judgement: &Judgement| {
+        let (lost_credit, is_failure) = (1.0 - judgement.credit, !judgement.is_partial());
+        (judgement.verdict.exit(), lost_credit, is_failure)
+    };
+    let mut worst = &Judgement::ACCEPTED;
+    for InGroup { judgement, .. } in by_group {
+        if badness(judgement) > badness(worst) {
+            worst = judgement;
+        }
+    }
+    worst.clone()
+}
+
+/// The mark of an output that the interactor has taken, and that the checker has then seen.
+fn both(interactors: Mark, checkers: Mark) -> Mark {
+    if checkers.is_full() {
+        interactors
+    } else if interactors.is_full() || !checkers.is_taken() {
+        checkers
+    } else {
+        let reason = "both the interactor and the checker give a score; only one of them may";
+        Mark::failed(Verdict::Fail, reason)
+    }
+}
+
+pub(super) fn is_blank(mut file: &File) -> Result<bool> {
+    file.rewind()?;
+    for byte in BufReader::new(file).bytes() {
+        if !is_space(byte?) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// A case's input and answer, as programs get them.
+pub(super) struct CaseFiles {
+    pub input: Clean,
+    pub answer: Option<Clean>,
+}
+
+impl CaseFiles {
+    pub fn of(problem: &Problem, case: &Case, runner: &Runner) -> Result<Self> {
+        let input = input_as_given(problem, &case.input, runner)?;
+        let answer = match &case.answer {
+            Some(path) => Some(Clean::new(path, runner.scratch())?),
+            None => None,
+        };
+        Ok(Self { input, answer })
+    }
+
+    pub fn question<'a>(&'a self, arguments: &'a [String]) -> Question<'a> {
+        let answer = self.answer.as_ref().map(|answer| answer.path.as_path());
+        Question { input: &self.input.path, answer, arguments }
+    }
+}
+
+/// The input as programs get it: clean, unless the problem asks for it raw.
+pub fn input_as_given(problem: &Problem, stored: &Path, runner: &Runner) -> Result<Clean> {
+    if problem.settings.raw_input == Some(true) {
+        Ok(Clean::as_stored(stored))
+    } else {
+        Clean::new(stored, runner.scratch())
+    }
+}

@@ -1,0 +1,290 @@
+//! How a checker or an interactor is called, and what its reply means.
+//!
+//! | Protocol | The call | AC | WA |
+//! |---|---|---|---|
+//! | testlib: Polygon, Codeforces | `checker INPUT OUTPUT ANSWER` | exits 0 | exits 1 or 2 |
+//! | Kattis, DOMjudge | `checker INPUT ANSWER FEEDBACK/ < OUTPUT` | exits 42 | exits 43 |
+//! | CMS: the IOI | `checker INPUT ANSWER OUTPUT` | prints 1 | prints 0 |
+
+use std::path::Path;
+
+use super::runnable::open_if_file;
+use super::scores::Mark;
+use crate::base::files::is_taken;
+use crate::base::text::clip;
+use crate::model::{CheckerScore, Protocol, Role, Verdict};
+use crate::run::Captured;
+
+pub struct Conventions {
+    /// The exit code with which a validator accepts an input.
+    pub valid_input: i32,
+    pub output_on_stdin: bool,
+    pub arguments: for<'a> fn(Arguments<'a>) -> [&'a Path; 3],
+    pub read: fn(&Reply) -> Reading,
+}
+
+/// What a checker or an interactor may be given.
+pub struct Arguments<'a> {
+    pub input: &'a Path,
+    pub output: &'a Path,
+    pub answer: &'a Path,
+    pub feedback: &'a Path,
+}
+
+/// The error is for a reply that is no verdict, in words that can follow the helper's name.
+type Reading = Result<Mark, String>;
+
+pub fn of(protocol: Protocol) -> Conventions {
+    match protocol {
+        Protocol::Testlib => Conventions {
+            valid_input: 0,
+            output_on_stdin: false,
+            arguments: |files| [files.input, files.output, files.answer],
+            read: read_testlib,
+        },
+        Protocol::Kattis => Conventions {
+            valid_input: KATTIS_YES,
+            output_on_stdin: true,
+            arguments: |files| [files.input, files.answer, files.feedback],
+            read: read_kattis,
+        },
+        Protocol::Cms => Conventions {
+            valid_input: 0,
+            output_on_stdin: false,
+            arguments: |files| [files.input, files.answer, files.output],
+            read: read_cms,
+        },
+    }
+}
+
+/// All that a checker or an interactor left behind.
+pub struct Reply<'a> {
+    pub role: Role,
+    pub code: i32,
+    /// The panic or exception that it reported.
+    pub crash: Option<&'a str>,
+    /// Empty for an interactor, whose stdout went to the solution.
+    pub stdout: &'a str,
+    pub stderr: &'a Captured,
+    pub feedback: &'a Path,
+    /// The problem's `checker_score`, for a score whose unit the protocol does not give.
+    pub unit: Option<CheckerScore>,
+}
+
+impl Reply<'_> {
+    fn rejection(&self, mut reason: String) -> Reading {
+        if reason.is_empty() {
+            reason = format!("the {} rejects it and gives no reason", self.role.name());
+        }
+        Ok(Mark::failed(Verdict::Wa, reason))
+    }
+
+    fn score(&self, value: f64, unit: Option<CheckerScore>, reason: &str) -> Reading {
+        match unit.or(self.unit) {
+            _ if value < 0.0 => Err(format!("gives a score of {value}, which is below 0")),
+            Some(CheckerScore::Fraction) => Ok(Mark::credit(value, reason)),
+            Some(CheckerScore::Percent) => Ok(Mark::credit(value / 100.0, reason)),
+            Some(CheckerScore::Points) => Ok(Mark::Points { points: value, reason: reason.into() }),
+            None => Err(format!(
+                "gives a score of {value}; to say what that is out of, set checker_score \
+                 in problem.toml to \"fraction\", \"percent\" or \"points\""
+            )),
+        }
+    }
+
+    /// For an exit code that is no verdict.
+    fn unknown_code(&self, hint: &str) -> Reading {
+        match self.crash {
+            Some(crash) => Err(format!("{crash}{hint}")),
+            None => Err(format!("exited with code {}{hint}", self.code)),
+        }
+    }
+}
+
+fn number(word: &str) -> Option<f64> {
+    word.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+// testlib
+
+const POINTS_CODE: i32 = 7;
+const PARTIAL: &str = "partially correct (";
+/// How testlib's message starts when it does not accept.
+const NOT_ACCEPTED: [&str; 5] =
+    ["wrong answer", "wrong output format", "unexpected eof", "FAIL ", "points "];
+/// The first words of checkers that print their verdict, and exit 0 whatever it is.
+const PRINTED_REJECTIONS: [&str; 12] = [
+    "wa",
+    "pe",
+    "pc",
+    "no",
+    "wrong",
+    "incorrect",
+    "invalid",
+    "false",
+    "fail",
+    "failed",
+    "rejected",
+    "partial",
+];
+
+fn read_testlib(reply: &Reply) -> Reading {
+    if let Some(partial) = partial_credit(reply) {
+        return partial;
+    }
+    match reply.code {
+        0 => contradiction(reply).map_or(Ok(Mark::FULL), Err),
+        1 | 2 => reply.rejection(reply.stderr.excerpt()),
+        // Only where testlib is built to tell this from a wrong format.
+        8 if line_after(reply, "unexpected eof").is_some() => {
+            reply.rejection(reply.stderr.excerpt())
+        }
+        POINTS_CODE => points(reply).unwrap_or_else(|| {
+            reply.unknown_code(", which means a score, but did not say `points NUMBER`")
+        }),
+        KATTIS_YES | KATTIS_NO => {
+            reply.unknown_code("; if it is from Kattis, set protocol = \"kattis\" in problem.toml")
+        }
+        _ => reply.unknown_code(""),
+    }
+}
+
+/// The rest of the last line of stderr that starts so. A checker may log other lines first.
+fn line_after(reply: &Reply, start: &str) -> Option<String> {
+    [reply.stderr.tail(), reply.stderr.head()].iter().find_map(|text| {
+        text.lines().rev().find_map(|line| line.strip_prefix(start)).map(str::to_owned)
+    })
+}
+
+/// `_pc(n)` exits with n, or with 50 + n, so its code alone would read as another verdict.
+fn partial_credit(reply: &Reply) -> Option<Reading> {
+    let line = line_after(reply, PARTIAL)?;
+    let (percent, reason) = line.split_once(')')?;
+    let percent: u16 = percent.parse().ok()?;
+    let is_its_code = [0, 50].iter().any(|base| (base + i32::from(percent)) % 256 == reply.code);
+    is_its_code.then(|| reply.score(percent.into(), Some(CheckerScore::Percent), reason.trim()))
+}
+
+fn points(reply: &Reply) -> Option<Reading> {
+    let line = line_after(reply, "points ")?;
+    let (value, reason) = line.split_once(' ').unwrap_or((&line, ""));
+    Some(reply.score(number(value)?, None, reason))
+}
+
+/// What a checker that exited 0 said against that.
+fn contradiction(reply: &Reply) -> Option<String> {
+    let says_no = NOT_ACCEPTED.iter().any(|start| line_after(reply, start).is_some());
+    let otherwise = "exited with code 0, which means AC, but its message says otherwise";
+    if says_no || reply.stderr.contains(PARTIAL) {
+        return Some(otherwise.into());
+    }
+    let all = [reply.stdout, &reply.stderr.head(), &reply.stderr.tail()].join("\n");
+    // After testlib's own word for AC, the message may quote anything.
+    let rejects = !reply.stderr.head().starts_with("ok") && all.lines().any(is_rejection);
+    printed_verdict(reply).or_else(|| rejects.then(|| otherwise.into()))
+}
+
+/// For any line, so it must not take a remark such as `no solution, as expected` for a verdict.
+fn is_rejection(line: &str) -> bool {
+    let line = line.to_lowercase();
+    let words: Vec<_> = line.split(|c: char| !c.is_alphanumeric()).collect();
+    let words: Vec<_> = words.into_iter().filter(|word| !word.is_empty()).collect();
+    match words[..] {
+        ["ok", ..] => false,
+        ["wa", ..] | ["wrong" | "incorrect" | "rejected" | "fail" | "failed"] => true,
+        _ => words.windows(2).any(|two| two == ["wrong", "answer"]),
+    }
+}
+
+/// The first word on stdout, if it is a verdict or a score.
+fn printed_verdict(reply: &Reply) -> Option<String> {
+    let word = reply.stdout.split_whitespace().next()?;
+    let printed = format!("exited with code 0 and printed {}", clip(word, 40));
+    let bare_word = word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    if number(word).is_some() {
+        Some(format!("{printed}; if it is from CMS, set protocol = \"cms\" in problem.toml"))
+    } else if PRINTED_REJECTIONS.contains(&bare_word.as_str()) {
+        Some(format!("{printed}; to reject an output it must exit 1, with the reason on stderr"))
+    } else {
+        None
+    }
+}
+
+// Kattis
+
+const KATTIS_YES: i32 = 42;
+const KATTIS_NO: i32 = 43;
+/// Where a validator writes the input of the solution's next run.
+pub const NEXT_PASS: &str = "nextpass.in";
+
+fn read_kattis(reply: &Reply) -> Reading {
+    let wants_another_pass = is_taken(&reply.feedback.join(NEXT_PASS));
+    match reply.code {
+        KATTIS_YES if wants_another_pass => Ok(Mark::NextPass),
+        KATTIS_YES => kattis_score(reply),
+        KATTIS_NO if wants_another_pass => {
+            Err(format!("rejects the output, but also wrote {NEXT_PASS}"))
+        }
+        // A score that is written on rejection counts for nothing.
+        KATTIS_NO => reply.rejection(kattis_reason(reply)),
+        code => {
+            let hint = if code == 0 { "; the Kattis protocol wants 42 or 43" } else { "" };
+            let mut words = vec![hint.to_owned()];
+            words.extend(messages(reply, &["judgemessage.txt", "judgeerror.txt"]));
+            reply.unknown_code(&words.join("\n"))
+        }
+    }
+}
+
+fn kattis_score(reply: &Reply) -> Reading {
+    let files = [("score.txt", None), ("score_multiplier.txt", Some(CheckerScore::Fraction))];
+    let mut written = files.into_iter().filter(|(name, _)| is_taken(&reply.feedback.join(name)));
+    let Some((name, unit)) = written.next() else { return Ok(Mark::FULL) };
+    if let Some((other, _)) = written.next() {
+        return Err(format!("wrote both {name} and {other}"));
+    }
+    let text = text_of(reply, name).unwrap_or_default();
+    match number(&text) {
+        Some(value) => reply.score(value, unit, &kattis_reason(reply)),
+        None => Err(format!("wrote {:?} to {name}, which is no number", clip(&text, 40))),
+    }
+}
+
+fn kattis_reason(reply: &Reply) -> String {
+    let mut messages = messages(reply, &["judgemessage.txt", "teammessage.txt"]);
+    messages.dedup();
+    if messages.is_empty() { reply.stderr.excerpt() } else { messages.join("\n") }
+}
+
+fn messages(reply: &Reply, names: &[&str]) -> Vec<String> {
+    let texts = names.iter().filter_map(|name| text_of(reply, name));
+    texts.filter(|text| !text.is_empty()).collect()
+}
+
+fn text_of(reply: &Reply, name: &str) -> Option<String> {
+    let file = open_if_file(&reply.feedback.join(name))?;
+    Some(Captured::of_file(&file).ok()?.excerpt())
+}
+
+// CMS
+
+fn read_cms(reply: &Reply) -> Reading {
+    if reply.code != 0 {
+        return reply.unknown_code("; a CMS checker exits 0 even for a wrong output");
+    }
+    let outcome = reply.stdout.lines().next().unwrap_or_default().trim();
+    let reason = match reply.stderr.excerpt().as_str() {
+        "translate:wrong" => "the output is not correct".to_owned(),
+        "translate:partial" => "the output is partly correct".to_owned(),
+        message => message.to_owned(),
+    };
+    match number(outcome) {
+        // This is the protocol's only way to reject an output.
+        Some(0.0) => reply.rejection(reason),
+        Some(value) => reply.score(value, Some(CheckerScore::Fraction), &reason),
+        None => Err(format!(
+            "printed {:?}, where a CMS checker prints an outcome from 0 to 1",
+            clip(outcome, 40)
+        )),
+    }
+}

@@ -1,0 +1,220 @@
+//! Linux and macOS. The grader starts no program itself, but hands each job to a worker process.
+//!
+//! A worker outlives a grader that is killed, and so can end the program and remove its files. It
+//! also collects every process that the program starts, which gives their time and memory.
+//!
+//! This file is the grader's end, and `worker.rs` the other. A message between them is a length
+//! and then JSON, with open files alongside.
+
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod native;
+mod relay;
+#[cfg(target_os = "linux")]
+mod starter;
+mod worker;
+
+use std::fs::File;
+use std::io::{self, IoSlice, IoSliceMut, Read, Write};
+use std::mem::MaybeUninit;
+use std::net::Shutdown;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use anyhow::{Context, Result, anyhow};
+use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
+};
+use rustix::process::Pid;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use native::file_in_memory;
+pub use relay::Relay;
+pub use worker::serve_if_worker;
+
+use super::runner::{ALWAYS_SET, NOT_INHERITED};
+use super::{Activity, Job, Outcome, Stream};
+use crate::base::cleanup::{self, Cleanup};
+
+/// The first argument that makes the grader's binary a worker. The second is its scratch folder.
+const WORKER_ARGUMENT: &str = "__worker";
+
+const LOST: &str = "the process that watches the program was killed";
+
+/// The grader's handle on a worker process.
+pub struct Worker {
+    socket: UnixStream,
+    pid: Pid,
+    null: File,
+    busy: AtomicBool,
+    _cleanup: Cleanup,
+}
+
+impl Worker {
+    pub fn open(scratch: &Path) -> Result<Self> {
+        let null = File::options().read(true).write(true).open("/dev/null")?;
+        let (socket, theirs) = UnixStream::pair()?;
+        let hang_up = socket.try_clone()?;
+        let mut command = own_command()?;
+        for name in NOT_INHERITED {
+            command.env_remove(name);
+        }
+        let mut child = command
+            .arg(WORKER_ARGUMENT)
+            .arg(scratch)
+            // What a program or a stopped compiler leaves there goes with the folder.
+            .env("TMPDIR", scratch)
+            .envs(ALWAYS_SET)
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            // A signal to the grader's group must leave the worker alive to clean up.
+            .process_group(0)
+            .spawn()
+            .context("cannot start a worker process")?;
+        let pid = Pid::from_child(&child);
+        let _cleanup = cleanup::register(move || {
+            let _ = hang_up.shutdown(Shutdown::Both);
+            let _ = child.wait();
+        });
+        Ok(Self { socket, pid, null, busy: false.into(), _cleanup })
+    }
+
+    pub fn start(&self, job: Job, streams: [Stream; 3]) -> Result<()> {
+        log::debug!("running {job}");
+        let (stdin, stdout, stderr) = (io::stdin(), io::stdout(), io::stderr());
+        let inherited = [stdin.as_fd(), stdout.as_fd(), stderr.as_fd()];
+        let files = [0, 1, 2].map(|number| match streams[number] {
+            Stream::Null => self.null.as_fd(),
+            Stream::File(file) => file.as_fd(),
+            Stream::Inherited => inherited[number],
+        });
+        let captures_stderr = matches!(streams[2], Stream::Null);
+        self.busy.store(true, Relaxed);
+        let files = if captures_stderr { &files[..2] } else { &files };
+        send(&self.socket, &Request::Start(job), files).context(LOST)
+    }
+
+    pub fn finish(&self) -> Result<Outcome> {
+        let (reply, _) = receive::<Reply>(&self.socket).context(LOST)?;
+        self.busy.store(false, Relaxed);
+        reply.map_err(|message| anyhow!(message))
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.busy.load(Relaxed)
+    }
+
+    /// Asks for the job to be ended. If the worker is gone, `finish` says so.
+    fn stop(&self) {
+        let _ = send(&self.socket, &Request::Stop, &[]);
+    }
+
+    /// What the job in progress is doing.
+    fn activity(&self) -> Activity {
+        native::activity(self.pid, &descendants(self.pid))
+    }
+}
+
+/// Every process below a worker, which is its program and all that this started.
+fn descendants(worker: Pid) -> Vec<Pid> {
+    let mut found = vec![worker];
+    let mut next = 0;
+    while let Some(&parent) = found.get(next) {
+        for child in native::children(parent) {
+            // A process that is adopted during the walk is listed under two parents.
+            if !found.contains(&child) {
+                found.push(child);
+            }
+        }
+        next += 1;
+    }
+    found.retain(|&pid| pid != worker && !native::is_starter(pid, worker));
+    found
+}
+
+/// A command that starts this very grader, even if a newer one has been built over it.
+pub fn own_command() -> Result<Command> {
+    let mut command = Command::new(native::own_executable()?);
+    command.arg0("grader");
+    Ok(command)
+}
+
+/// The grader's stdin, read with no buffer that could keep words from a program.
+pub fn own_stdin() -> io::Result<File> {
+    io::stdin().as_fd().try_clone_to_owned().map(File::from)
+}
+
+/// The signals on which the grader cleans up and exits. Under `nohup`, a hang-up is not one.
+#[allow(unsafe_code)]
+pub fn ending_signals() -> Vec<i32> {
+    // SAFETY: zero is a value of the struct, and with no new action the call only writes to it.
+    let on_hang_up = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action);
+        action.sa_sigaction
+    };
+    let mut signals = vec![libc::SIGINT, libc::SIGTERM, libc::SIGQUIT];
+    if on_hang_up != libc::SIG_IGN {
+        signals.push(libc::SIGHUP);
+    }
+    signals
+}
+
+#[derive(Serialize, Deserialize)]
+enum Request {
+    /// Comes with the program's stdin and stdout, and its stderr if that is not to be captured.
+    Start(Job),
+    /// Ends the job in progress, if there still is one.
+    Stop,
+}
+
+type Reply = Result<Outcome, String>;
+
+const FILE_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
+const HEADER: usize = size_of::<usize>();
+
+fn send(socket: &UnixStream, message: &impl Serialize, files: &[BorrowedFd]) -> io::Result<()> {
+    let body = serde_json::to_vec(message)?;
+    send_bytes(socket, &[&body.len().to_ne_bytes(), body.as_slice()].concat(), files)
+}
+
+fn send_bytes(mut socket: &UnixStream, bytes: &[u8], files: &[BorrowedFd]) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); FILE_SPACE];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    if !files.is_empty() {
+        control.push(SendAncillaryMessage::ScmRights(files));
+    }
+    let parts = [IoSlice::new(bytes)];
+    let sent = retry_on_intr(|| sendmsg(socket, &parts, &mut control, SendFlags::empty()))?;
+    socket.write_all(&bytes[sent..])
+}
+
+/// Fails with `UnexpectedEof` once the other side is gone.
+fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
+    let mut header = [0; HEADER];
+    let mut space = [MaybeUninit::uninit(); FILE_SPACE];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    let mut parts = [IoSliceMut::new(&mut header)];
+    let got = retry_on_intr(|| recvmsg(socket, &mut parts, &mut control, RecvFlags::empty()))?;
+    let mut files = Vec::new();
+    for message in control.drain() {
+        if let RecvAncillaryMessage::ScmRights(received) = message {
+            files.extend(received);
+        }
+    }
+    for file in &files {
+        fcntl_setfd(file, FdFlags::CLOEXEC)?;
+    }
+    socket.read_exact(&mut header[got.bytes..])?;
+    let mut body = vec![0; usize::from_ne_bytes(header)];
+    socket.read_exact(&mut body)?;
+    Ok((serde_json::from_slice(&body)?, files))
+}
