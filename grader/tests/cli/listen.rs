@@ -122,14 +122,14 @@ fn the_tasks_of_one_page_are_a_problem_each_however_often_they_come() {
 }
 
 #[test]
-fn a_memory_limit_too_small_to_judge_is_raised_and_it_says_so() {
+fn a_small_memory_limit_is_stored_as_the_page_gives_it() {
     let space = Space::empty();
     let server = Server::start(&space);
     let mut sent = problem("tiny", "t");
     sent["memoryLimit"] = json!(4);
     server.send(&sent);
-    assert!(server.grader.until("least that can be judged").contains("the page allows 4 MiB"));
-    assert!(space.read("problems/tiny/problem.toml").contains("memory_limit_mib = 8\n"));
+    server.grader.until("1 sample");
+    assert!(space.read("problems/tiny/problem.toml").contains("memory_limit_mib = 4\n"));
 }
 
 #[test]

@@ -213,11 +213,7 @@ fn a_tiny_case_after_a_huge_one_reports_its_own_memory() {
         .case("2", "0 1", "7");
     let cases = &space.grade("--jobs 1", 0)["cases"];
     assert!(cases[0]["memory_kib"].as_u64().unwrap() > 100 << 10, "{cases}");
-    // The least that can be reported is the worker's size, which differs between builds.
-    let alone = &space.grade("--case 2", 0)["cases"][0];
-    let least = alone["memory_kib"].as_u64().unwrap();
-    assert!(least < 10 << 10, "{alone}");
-    assert!(cases[1]["memory_kib"].as_u64().unwrap() < least + 1024, "{cases}");
+    assert!(cases[1]["memory_kib"].as_u64().unwrap() < 3 << 10, "{cases}");
 }
 
 #[test]
