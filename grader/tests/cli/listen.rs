@@ -128,7 +128,6 @@ fn a_small_memory_limit_is_stored_as_the_page_gives_it() {
     let mut sent = problem("tiny", "t");
     sent["memoryLimit"] = json!(4);
     server.send(&sent);
-    server.grader.until("1 sample");
     assert!(space.read("problems/tiny/problem.toml").contains("memory_limit_mib = 4\n"));
 }
 
