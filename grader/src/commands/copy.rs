@@ -21,7 +21,7 @@ Examples:
   grader copy a --bundle proconio    with that crate in it, for a judge that lacks it")]
 pub struct Args {
     #[command(flatten)]
-    problem: One,
+    pub problem: One,
     /// Print the file [default where stdout is not a terminal]
     #[arg(long, conflicts_with = "clipboard")]
     stdout: bool,

@@ -24,7 +24,7 @@ Examples:
   grader diff poj1753 sample-1  that case")]
 pub struct Args {
     #[command(flatten)]
-    problem: One,
+    pub problem: One,
     /// The case [default: the first that fails]
     case: Option<String>,
     #[command(flatten)]
@@ -60,7 +60,7 @@ impl Args {
         }
         failure::warnings(&mut page, &graded.warnings);
         if let Some(case) = shown {
-            let folder = workspace.cache().join("output").join(&graded.entry.id);
+            let folder = workspace.kept("output", &graded.entry.id);
             save_output(&mut page, &folder, case, test.as_ref())?;
         }
         page.print()?;

@@ -24,7 +24,7 @@ Examples:
   grader grade poj1753 --solution try.cpp another file")]
 pub struct Args {
     #[command(flatten)]
-    problems: Several,
+    pub problems: Several,
     /// Only this case, group, folder or pattern; may be repeated
     #[arg(long, value_name = "NAME")]
     case: Vec<String>,

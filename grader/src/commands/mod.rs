@@ -64,6 +64,21 @@ enum Command {
     Watch(watch::Args),
 }
 
+impl Command {
+    /// The arguments that may name a source file as the solution.
+    fn solutions(&self) -> &[String] {
+        match self {
+            Self::Grade(args) => &args.problems.ids,
+            Self::Watch(args) => &args.problems.ids,
+            Self::Diff(args) => args.problem.id.as_slice(),
+            Self::Run(args) => args.problem.id.as_slice(),
+            Self::Copy(args) => args.problem.id.as_slice(),
+            Self::Stress(args) => args.problem.id.as_slice(),
+            _ => &[],
+        }
+    }
+}
+
 pub fn main() -> Exit {
     let cli = Cli::parse();
     cli.run().unwrap_or_else(|error| refuse(error.into()))
@@ -79,7 +94,8 @@ impl Cli {
     fn run(self) -> Result<Exit> {
         cleanup::exit_on(&crate::run::ending_signals())?;
         terminal::start_log()?;
-        let workspace = || open_workspace(self.root.as_deref());
+        let words = self.command.solutions().to_vec();
+        let workspace = || open_workspace(self.root.as_deref(), &words);
         match self.command {
             Command::Grade(args) => args.run(&workspace()?),
             Command::Diff(args) => args.run(&workspace()?),
@@ -99,8 +115,9 @@ impl Cli {
     }
 }
 
-fn open_workspace(root: Option<&Path>) -> Result<Workspace> {
-    let workspace = Workspace::open(find_root(root)?)?;
+fn open_workspace(root: Option<&Path>, words: &[String]) -> Result<Workspace> {
+    let mut workspace = Workspace::open(find_root(root)?)?;
+    workspace.name_files(words)?;
     disk::sweep(workspace.cache().join("temporary"));
     Ok(workspace)
 }

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use crate::base::parallel;
 use crate::base::text::display;
 use crate::judge::{Entry, Grader};
-use crate::model::{Case, Config, Options, Problem};
+use crate::model::{Case, Config, Options, Problem, Role};
 use crate::report::progress::OnTerminal;
 use crate::report::{suggest, terminal};
 use crate::workspace::{Choice, Workspace, cases};
@@ -24,6 +24,18 @@ pub struct Running {
     /// Use this file, in any language, in place of the solution
     #[arg(long, value_name = "FILE")]
     solution: Option<PathBuf>,
+    /// Use this file as the checker
+    #[arg(long, value_name = "FILE")]
+    checker: Option<PathBuf>,
+    /// Use this file as the reference, whose answers are right
+    #[arg(long, value_name = "FILE")]
+    reference: Option<PathBuf>,
+    /// Use this file as the generator of inputs
+    #[arg(long, value_name = "FILE")]
+    generator: Option<PathBuf>,
+    /// Use this file as the input's format
+    #[arg(long, value_name = "FILE")]
+    format: Option<PathBuf>,
     /// Build the solution with checks and sanitizers, and give it more time and memory for them
     #[arg(long)]
     debug: bool,
@@ -38,13 +50,28 @@ impl Running {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         parallel::start_threads(self.jobs.map_or(cores, usize::from))?;
 
-        let mut options = Options { solution_override: None, debug: self.debug };
+        let mut options = Options { debug: self.debug, ..Options::default() };
         let mut flags = Vec::new();
+        let mut take = |name: &str, file: &PathBuf| -> Result<PathBuf> {
+            ensure!(file.is_file(), "--{name} {}: there is no such file", display(file));
+            flags.extend([format!("--{name}"), file.to_string_lossy().into_owned()]);
+            Ok(std::path::absolute(file)?)
+        };
         if let Some(file) = &self.solution {
-            ensure!(file.is_file(), "--solution {}: there is no such file", display(file));
+            options.solution_override = Some(take("solution", file)?);
             workspace.languages.of_file(file)?;
-            options.solution_override = Some(std::path::absolute(file)?);
-            flags.extend(["--solution".into(), file.to_string_lossy().into_owned()]);
+        }
+        for (role, file) in [
+            (Role::Checker, &self.checker),
+            (Role::Reference, &self.reference),
+            (Role::Generator, &self.generator),
+        ] {
+            let Some(file) = file else { continue };
+            options.helper_overrides.push((role, take(role.name(), file)?));
+            workspace.languages.of_file(file)?;
+        }
+        if let Some(file) = &self.format {
+            options.format_override = Some(take("format", file)?);
         }
         if self.debug {
             flags.push("--debug".into());
@@ -78,8 +105,8 @@ impl NewLanguage {
 
 #[derive(clap::Args)]
 pub struct Several {
-    /// IDs, folders or patterns [default: the problem you stand in, else all]
-    #[arg(value_name = "ID", value_hint = clap::ValueHint::DirPath)]
+    /// IDs, folders, patterns or source files [default: the problem you stand in, else all]
+    #[arg(value_name = "ID", value_hint = clap::ValueHint::AnyPath)]
     pub ids: Vec<String>,
 }
 
@@ -94,9 +121,9 @@ pub struct Named {
 /// For a command that runs one solution.
 #[derive(clap::Args)]
 pub struct One {
-    /// The problem's ID or folder [default: the problem you stand in, else the solution saved last]
-    #[arg(value_name = "ID", value_hint = clap::ValueHint::DirPath)]
-    id: Option<String>,
+    /// An ID, a folder or a source file [default: the problem you stand in, else the solution saved last]
+    #[arg(value_name = "ID", value_hint = clap::ValueHint::AnyPath)]
+    pub id: Option<String>,
 }
 
 impl One {

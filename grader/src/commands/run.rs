@@ -28,7 +28,7 @@ Examples:
   grader run poj1753 sample-1 --under 'gdb --args'")]
 pub struct Args {
     #[command(flatten)]
-    problem: One,
+    pub problem: One,
     /// The case whose input it gets, or whose dialogue it holds [default: stdin]
     case: Option<String>,
     /// Start the program under this command, such as 'gdb --args' or 'valgrind'

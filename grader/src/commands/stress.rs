@@ -25,7 +25,7 @@ Examples:
   grader stress poj1753 --from 5000 --seconds 60")]
 pub struct Args {
     #[command(flatten)]
-    problem: One,
+    pub problem: One,
     /// Try this many inputs, however long it takes; the result is always the same
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     runs: Option<u64>,

@@ -25,7 +25,7 @@ Examples:
 #[command(mut_arg("language", |language| language.requires("listen")))]
 pub struct Args {
     #[command(flatten)]
-    problems: Several,
+    pub problems: Several,
     /// Also take problems from the browser, as `listen` does
     #[arg(long)]
     listen: bool,

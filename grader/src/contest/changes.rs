@@ -33,7 +33,7 @@ pub struct Changes<'a> {
     root: PathBuf,
     /// The folders of [`Place::ALL`], likewise.
     places: [PathBuf; 3],
-    /// The workspace's settings, and the file that stands in for the solution.
+    /// The workspace's settings, and the files that stand in for a problem's own.
     shared_files: Vec<PathBuf>,
     /// Each problem's library, by its ID.
     libraries: BTreeMap<String, BTreeSet<PathBuf>>,
@@ -58,7 +58,7 @@ impl<'a> Changes<'a> {
         let resolved = |path: PathBuf| path.canonicalize().unwrap_or(path);
         let places = Place::ALL.map(|place| resolved(workspace.place(place)));
         let mut shared_files = vec![resolved(workspace.root.join(Config::FILE))];
-        shared_files.extend(grader.options.solution_override.clone().map(resolved));
+        shared_files.extend(grader.options.overrides().cloned().map(resolved));
 
         let (root, libraries) = (resolved(workspace.root.clone()), BTreeMap::new());
         let mut changes = Self { grader, root, places, shared_files, libraries, watcher, events };
@@ -155,8 +155,13 @@ impl<'a> Changes<'a> {
             return Ok(vec![Change::Everything]);
         }
         let users = self.libraries.iter().filter(|(_, library)| library.contains(path));
-        let ids = users.map(|(id, _)| id.clone()).chain(self.owner_of(path));
-        Ok(ids.map(Change::Problem).collect())
+        let mut ids: Vec<_> = users.map(|(id, _)| id.clone()).collect();
+        if let Some(owner) = self.owner_of(path) {
+            let named = self.grader.workspace.named_files.iter();
+            ids.extend(named.filter(|(_, file)| file.owner == owner).map(|(id, _)| id.clone()));
+            ids.push(owner);
+        }
+        Ok(ids.into_iter().map(Change::Problem).collect())
     }
 
     /// The problem that has this file in one of its folders, or as `solutions/ID.EXT`.

@@ -68,7 +68,7 @@ pub fn last_result(grader: &Grader, id: &str) -> Option<LastResult> {
 
 /// Whether the problem is started, and its last verdict was not AC.
 pub fn has_failed(grader: &Grader, id: &str) -> bool {
-    let last = read(grader, &grader.workspace.cache().join(RESULTS).join(id));
+    let last = read(grader, &grader.workspace.kept(RESULTS, id));
     last.is_some_and(|last| last.verdict != Verdict::Ac) && !grader.workspace.is_not_started(id)
 }
 
@@ -125,9 +125,8 @@ fn library_of(grader: &Grader, graded: &Graded) -> Vec<PathBuf> {
 }
 
 fn file_of(grader: &Grader, id: &str) -> PathBuf {
-    let is_trial = grader.options.debug || grader.options.solution_override.is_some();
-    let folder = if is_trial { TRIALS } else { RESULTS };
-    grader.workspace.cache().join(folder).join(id)
+    let is_trial = grader.options.debug || grader.options.overrides().next().is_some();
+    grader.workspace.kept(if is_trial { TRIALS } else { RESULTS }, id)
 }
 
 /// Whether a file or folder of this name, in one of a problem's folders, can change its result.

@@ -44,7 +44,7 @@ impl<'a> Watch<'a> {
                 grader.workspace.select(word)?;
             }
         }
-        let workspace = Workspace::open(grader.workspace.root.clone())?;
+        let workspace = grader.workspace.reopen()?;
         let changes = Changes::watch(grader)?;
         Ok(Self { grader, workspace, words, changes, queue: Queue::default() })
     }
@@ -101,7 +101,8 @@ impl<'a> Watch<'a> {
         }
         self.queue.add(changed);
         let existing: BTreeSet<_> = self.workspace.ids()?.into_iter().collect();
-        self.queue.retain(|id| existing.contains(id));
+        self.queue
+            .retain(|id| existing.contains(id) || self.workspace.named_files.contains_key(id));
         Ok(())
     }
 
@@ -111,7 +112,7 @@ impl<'a> Watch<'a> {
         if changes.is_empty() {
             return Ok(Vec::new());
         }
-        if let Ok(workspace) = Workspace::open(self.workspace.root.clone()) {
+        if let Ok(workspace) = self.workspace.reopen() {
             self.workspace = workspace;
         }
         let mut ids = self.watched();

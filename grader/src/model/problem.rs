@@ -15,6 +15,8 @@ pub struct Problem {
     pub solution: Result<Option<Source>, Fault>,
     /// In the order of [`Role::ALL`].
     pub helpers: [Result<Option<Helper>, Fault>; 5],
+    /// The file that says what an input may be.
+    pub format: Option<PathBuf>,
     /// In natural order.
     pub cases: Result<Vec<Case>, Fault>,
     /// Its groups, each with all the cases that it has, even if `cases` is narrowed.
@@ -24,6 +26,8 @@ pub struct Problem {
 }
 
 impl Problem {
+    pub const FORMAT: &str = "input.format";
+
     pub fn helper(&self, role: Role) -> Result<Option<&Helper>, Fault> {
         self.helpers[role as usize].as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
@@ -193,5 +197,15 @@ pub enum Manifest {
 pub struct Options {
     /// A file to judge in place of the solution.
     pub solution_override: Option<PathBuf>,
+    pub helper_overrides: Vec<(Role, PathBuf)>,
+    pub format_override: Option<PathBuf>,
     pub debug: bool,
+}
+
+impl Options {
+    /// The files that stand in for a problem's own.
+    pub fn overrides(&self) -> impl Iterator<Item = &PathBuf> {
+        let helpers = self.helper_overrides.iter().map(|(_, file)| file);
+        self.solution_override.iter().chain(helpers).chain(&self.format_override)
+    }
 }

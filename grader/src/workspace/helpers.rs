@@ -13,7 +13,8 @@ use crate::base::files::entries;
 use crate::base::text::{self, display};
 use crate::build::{rust, scripts};
 use crate::model::{
-    Bytes, Fault, Folders, Group, Helper, Limits, Manifest, Protocol, Role, Settings, Source,
+    Bytes, Fault, Folders, Group, Helper, Limits, Manifest, Options, Protocol, Role, Settings,
+    Source,
 };
 
 /// Files that may bear a helper's name without being the helper.
@@ -53,8 +54,10 @@ pub fn find(
     workspace: &Workspace,
     folders: &Folders,
     settings: &Settings,
+    options: &Options,
 ) -> Result<[Result<Option<Helper>, Fault>; 5]> {
-    let search = Search { workspace, folders, settings, files: entries(&folders.problem)? };
+    let files = entries(&folders.problem)?;
+    let search = Search { workspace, folders, settings, options, files };
     let mut helpers = Role::ALL.map(|role| search.helper(role).map_err(Fault::from));
     // No judging goes on without the checker, so that is where this fault belongs.
     if let [Ok(checker), Ok(interactor), ..] = &helpers
@@ -69,6 +72,7 @@ struct Search<'a> {
     workspace: &'a Workspace,
     folders: &'a Folders,
     settings: &'a Settings,
+    options: &'a Options,
     /// The names and paths in the problem's folder.
     files: Vec<(String, PathBuf)>,
 }
@@ -103,6 +107,9 @@ impl Search<'_> {
     /// The helper's file or folder. One that is meant for the role but cannot be used is an error:
     /// going on without it would judge by other rules than the user's.
     fn path(&self, role: Role) -> Result<Option<&Path>> {
+        if let Some((_, path)) = self.options.helper_overrides.iter().find(|it| it.0 == role) {
+            return Ok(Some(path));
+        }
         let languages = &self.workspace.languages;
         let (mut usable, mut unusable) = (Vec::new(), Vec::new());
         for (name, path) in self.files.iter().filter(|(name, _)| is_meant_for(role, name)) {

@@ -4,6 +4,7 @@ mod additions;
 pub mod cases;
 mod draft;
 pub mod helpers;
+mod named;
 mod program;
 pub mod scaffold;
 mod select;
@@ -12,6 +13,7 @@ mod solution;
 mod submissions;
 mod toml_table;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
@@ -20,11 +22,12 @@ pub use additions::Additions;
 pub use cases::{self as groups, CaseStore, Files, Half, Stored, matching};
 pub use draft::Draft;
 pub use helpers as foreign;
+pub use named::NamedFile;
 pub use scaffold::Plan;
 pub use select::Choice;
 pub use solution::USERS_TEMPLATE;
 
-use crate::base::files::entries;
+use crate::base::files::{entries, is_taken};
 use crate::base::text::{display, escape, natural_order};
 use crate::build::{Builder, Languages};
 use crate::model::{Config, Fault, Folders, Options, Problem, Role, Rule, Settings, Source};
@@ -57,6 +60,8 @@ pub struct Workspace {
     pub root: PathBuf,
     pub config: Config,
     pub languages: Languages,
+    /// By the arguments that name them.
+    pub named_files: BTreeMap<String, NamedFile>,
 }
 
 impl Workspace {
@@ -69,7 +74,12 @@ impl Workspace {
 
     pub fn open(root: PathBuf) -> Result<Self> {
         let config = settings::config(&root)?;
-        Ok(Self { root, languages: Languages::of(&config), config })
+        Ok(Self { root, languages: Languages::of(&config), config, named_files: BTreeMap::new() })
+    }
+
+    /// The same workspace, as its `grader.toml` is now.
+    pub fn reopen(&self) -> Result<Self> {
+        Ok(Self { named_files: self.named_files.clone(), ..Self::open(self.root.clone())? })
     }
 
     pub fn place(&self, place: Place) -> PathBuf {
@@ -117,6 +127,9 @@ impl Workspace {
     }
 
     pub fn problem(&self, id: &str, options: &Options) -> Result<Problem> {
+        if let Some(file) = self.named_files.get(id) {
+            return self.problem_of_file(id, file, options);
+        }
         ensure!(!id.contains('\u{fffd}'), "the name of the folder {id} is not UTF-8; rename it");
         self.problem_in(id, self.folders(id), options)
     }
@@ -143,12 +156,14 @@ impl Workspace {
             Err(_) if settings.groups.is_empty() && settings.missing.is_none() => Ok(Vec::new()),
             Err(fault) => Err(fault.clone()),
         };
+        let format = Some(folders.problem.join(Problem::FORMAT)).filter(|file| is_taken(file));
         let mut problem = Problem {
             id: id.to_owned(),
             limits: settings.limits(),
             rule: settings.rule(),
             solution: solution::find(self, &folders, &settings, options).map_err(Fault::from),
-            helpers: helpers::find(self, &folders, &settings)?,
+            helpers: helpers::find(self, &folders, &settings, options)?,
+            format: options.format_override.clone().or(format),
             cases,
             groups,
             warnings,

@@ -38,7 +38,9 @@ impl Workspace {
         let mut chosen = Vec::new();
         for word in words {
             let id = if ids.contains(word) { word.clone() } else { self.id_from(word) };
-            if ids.contains(&id) {
+            if self.named_files.contains_key(word) {
+                chosen.push(Choice::named(word.clone()));
+            } else if ids.contains(&id) {
                 chosen.push(Choice::named(id));
             } else if id.contains(WILDCARDS) {
                 let pattern = glob::Pattern::new(&id).with_context(|| format!("pattern {word}"))?;
@@ -129,7 +131,7 @@ impl Workspace {
     }
 }
 
-fn without_dots(path: &Path) -> PathBuf {
+pub(super) fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in path.components() {
         match part {
