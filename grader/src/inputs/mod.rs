@@ -2,6 +2,7 @@
 
 mod cause;
 mod failing_test;
+mod format;
 mod locate;
 mod shrink;
 mod split;
@@ -9,4 +10,5 @@ mod stress;
 
 pub use cause::{Finding, debug_rerun};
 pub use failing_test::{FailingTest, FailingTests, failing_test, quick_failing_tests};
+pub use format::Format;
 pub use stress::{Failure, Pass, Search, Stressed, stress};

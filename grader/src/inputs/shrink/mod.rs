@@ -14,7 +14,8 @@ use crate::judge::{
     Counterexample, Generator, Grader, HelperProgram, Judge, Runnable, solution_of, temporary,
 };
 use crate::model::{Role, Verdict};
-use steps::{OutOfWork, Shrinker};
+use steps::Shrinker;
+pub use steps::{OutOfWork, StillFails};
 
 /// The work is counted in runs and not in seconds, so that its result can be repeated.
 const MAX_RUNS: usize = 1000;

@@ -1,0 +1,606 @@
+//! Fills an input's tables. Each value is the nearest to its wish that the rules leave.
+//!
+//! A row's counts are chosen first, then its other values, then the tables inside it. A permutation,
+//! a tree or a sum is built, and not waited for. At a dead end the value is chosen again, then the
+//! row, and at last the whole input.
+
+use std::collections::HashSet;
+
+use super::ranges::{Expr, Op, Range, Ranges, Stuck};
+use super::shapes::{self, Random, Shape, Size, Spelling, Theme};
+use super::{
+    ABSENT, Format, Input, Kind, Mistake, Pattern, PatternKind, ROOT, Relation, ScopeId, Table,
+    VarId, Words, check, text,
+};
+
+/// An input of more numbers is not made. Eight letters count as one.
+const MAX_ITEMS: i128 = 20_000_000;
+const TRIES_OF_AN_INPUT: u64 = 40;
+const TRIES_OF_A_ROW: usize = 40;
+const TRIES_OF_A_VALUE: i128 = 130;
+/// How many tries may fail in all, besides a few for each row that is made.
+const EFFORT: usize = 10_000;
+const MAX_SEEN: usize = 8;
+
+pub enum Failure {
+    Stuck(Stuck),
+    /// Because of the count on this line.
+    TooLarge(usize),
+}
+
+impl From<Stuck> for Failure {
+    fn from(stuck: Stuck) -> Self {
+        Self::Stuck(stuck)
+    }
+}
+
+impl Format {
+    /// Input number `k`. It is valid, and the same on every machine.
+    pub fn generate(&self, k: u64) -> Result<Vec<u8>, Mistake> {
+        let mut line = 1;
+        for attempt in 0..TRIES_OF_AN_INPUT {
+            // Where the rules do not allow what was meant, a plainer or another size will do.
+            let theme = if attempt < 2 { Theme::of(k) } else { Theme::Chance };
+            let size = Size::of(if attempt < 6 { k } else { 64 - attempt });
+            let mut maker = Maker::new(self, theme, k.wrapping_mul(TRIES_OF_AN_INPUT) + attempt);
+            line = match maker.table(ROOT, size, None) {
+                Ok(root) => {
+                    let mut input = Input { root, words: maker.words };
+                    if check::check(self, &mut input, true).is_ok() {
+                        return Ok(text::print(self, &input));
+                    }
+                    self.scopes.iter().flat_map(|it| &it.patterns).next().map_or(line, |it| it.line)
+                }
+                Err(Failure::Stuck(Stuck(line)) | Failure::TooLarge(line)) => line,
+            };
+        }
+        Err(self.unmet(line))
+    }
+
+    /// Makes the first row of each table of the largest input, and takes the others to be alike.
+    pub(super) fn ensure_size(&self) -> Result<(), Mistake> {
+        let mut maker = Maker { is_probe: true, ..Maker::new(self, Theme::MostTests, 0) };
+        let Err(Failure::TooLarge(line)) = maker.table(ROOT, Size::of(Size::LARGEST.start), None)
+        else {
+            return Ok(());
+        };
+        let message = format!(
+            "an input could have over {} million items, which is more than is made; lower a \
+             bound, or limit a sum over the tests, as in total(n) <= 2e5",
+            MAX_ITEMS / 1_000_000
+        );
+        Err(Mistake { line, message })
+    }
+}
+
+/// What one variable wishes for, in one table.
+pub struct Plan {
+    pub var: VarId,
+    pub shape: Shape,
+    spelling: Option<Spelling>,
+}
+
+/// For a table that is filled again after another: the plans, and the tables inside each row.
+pub trait Model {
+    fn plans(&self, maker: &mut Maker, scope: ScopeId, rows: usize, plans: &mut [Plan]);
+
+    fn child(&self, scope: ScopeId, rows: usize, row: usize) -> Box<dyn Model + '_>;
+
+    /// A word that is to have this length, in place of the one with that number.
+    fn word(&self, old: &[u8], length: usize) -> Vec<u8>;
+}
+
+pub struct Maker<'a> {
+    pub format: &'a Format,
+    pub ranges: Ranges<'a>,
+    pub words: Words,
+    theme: Theme,
+    random: Random,
+    /// Values that the input has so far, for later ones to echo.
+    seen: Vec<i128>,
+    items: i128,
+    /// How many rows like the one being filled there are, if all tables are like these.
+    alike: i128,
+    effort: usize,
+    is_probe: bool,
+}
+
+/// One table, while it is filled.
+struct Filling<'m> {
+    scope: ScopeId,
+    table: Table,
+    size: Size,
+    plans: Vec<Plan>,
+    /// Each variable of which there is a sum, that sum's variable, and what it has come to.
+    sums: Vec<(VarId, VarId, i128)>,
+    /// A row may take this many times its even share of a sum.
+    greed: i128,
+    /// The digests of the values that must not come again.
+    taken: HashSet<(usize, u64)>,
+    model: Option<&'m dyn Model>,
+}
+
+impl<'a> Maker<'a> {
+    pub fn new(format: &'a Format, theme: Theme, seed: u64) -> Self {
+        Self {
+            format,
+            ranges: Ranges::new(format),
+            words: format.words.clone(),
+            theme,
+            random: Random(seed),
+            seen: Vec::new(),
+            items: 0,
+            alike: 1,
+            effort: EFFORT,
+            is_probe: false,
+        }
+    }
+
+    pub fn table(
+        &mut self,
+        scope: ScopeId,
+        size: Size,
+        model: Option<&dyn Model>,
+    ) -> Result<Table, Failure> {
+        let own = &self.format.scopes[scope];
+        let count = own.rows.range(&self.ranges.of);
+        if !count.is_one() || count.low < 0 {
+            return Err(Stuck(own.line).into());
+        }
+        self.spend(count.low.saturating_mul(own.vars.len().max(1) as i128), own.line)?;
+        let rows = count.low as usize;
+        if rows == 0 {
+            return Ok(Table::default());
+        }
+        let mut plans = self.plans(scope, rows, size);
+        match model {
+            Some(model) => model.plans(self, scope, rows, &mut plans),
+            None if self.is_probe => {}
+            None => {
+                own.patterns.iter().for_each(|it| self.plan_pattern(it, rows, size, &mut plans))
+            }
+        }
+        let sums = (0..self.format.vars.len()).filter_map(|sum| match self.format.vars[sum].kind {
+            Kind::Sum(term) if self.format.vars[term].scope == scope => Some((term, sum, 0)),
+            _ => None,
+        });
+        let greed = match self.theme {
+            _ if model.is_some() => rows as i128,
+            Theme::Chance => self.random.pick(&[1, 2, 2, rows as i128]),
+            _ => 1,
+        };
+        let table = Table::empty(own, if self.is_probe { 1 } else { rows });
+        let (sums, taken) = (sums.collect(), HashSet::new());
+        let mut filling = Filling { scope, table, size, plans, sums, greed, taken, model };
+
+        let alike_outside = self.alike;
+        self.alike = self.alike.saturating_mul(count.low);
+        self.ranges.is_entered[scope] = true;
+        let filled = (0..filling.table.rows).try_for_each(|row| self.row(&mut filling, row, rows));
+        self.ranges.is_entered[scope] = false;
+        self.alike = alike_outside;
+        filled?;
+        for (_, sum, so_far) in filling.sums.into_iter().filter(|_| !self.is_probe) {
+            self.ranges.narrow(sum, Range::only(so_far), self.format.vars[sum].line)?;
+        }
+        Ok(filling.table)
+    }
+
+    fn spend(&mut self, items: i128, line: usize) -> Result<(), Failure> {
+        let items = if self.is_probe { items.saturating_mul(self.alike) } else { items };
+        self.items = self.items.saturating_add(items);
+        if self.items > MAX_ITEMS { Err(Failure::TooLarge(line)) } else { Ok(()) }
+    }
+
+    /// In the order in which the values are chosen.
+    fn plans(&mut self, scope: ScopeId, rows: usize, size: Size) -> Vec<Plan> {
+        let format = self.format;
+        let mut vars = format.scopes[scope].vars.clone();
+        vars.retain(|&var| !matches!(format.vars[var].kind, Kind::Sum(_)));
+        vars.sort_by_key(|&var| match format.vars[var].kind {
+            Kind::Choice => 0,
+            Kind::Term(_) => 3,
+            Kind::Word { .. } => 4,
+            _ => 2 - i32::from(format.vars[var].is_size),
+        });
+        let plan = |var: VarId| {
+            let spelling = match &format.vars[var].kind {
+                Kind::Word { letters, .. } => {
+                    Some(Spelling::by_chance(&mut self.random, letters, self.theme))
+                }
+                _ => None,
+            };
+            Plan { var, shape: self.shape(var, rows, size), spelling }
+        };
+        vars.into_iter().map(plan).collect()
+    }
+
+    fn shape(&mut self, id: VarId, rows: usize, size: Size) -> Shape {
+        let var = &self.format.vars[id];
+        let is_in_a_list = rows > 1 || var.scope != ROOT && self.is_leaf(var.scope);
+        let is_below_another = self.format.conditions.iter().any(|it| {
+            let is_own = |other: VarId| self.format.vars[other].scope == var.scope;
+            it.left == Expr::Var(id) && matches!(it.right, Expr::Var(other) if is_own(other))
+        });
+        match self.theme {
+            Theme::Chance if var.is_size && size.is_largest() => {
+                match self.random.pick(&[0, 0, 0, 0, 1, 1, 2, 3]) {
+                    0 => Shape::Greatest,
+                    1 => self.as_few_tests_as_fill(id),
+                    2 => Shape::AnyLength,
+                    _ => Shape::Uniform,
+                }
+            }
+            Theme::Chance if var.is_size => self.random.pick(&[Shape::Greatest, Shape::Uniform]),
+            Theme::Chance => {
+                let window = self.window(id, size);
+                Shape::by_chance(&mut self.random, window, rows)
+            }
+            Theme::MostTests if var.is_size => Shape::Greatest,
+            _ if var.is_size => self.as_few_tests_as_fill(id),
+            _ if var.kind == Kind::Choice => Shape::Uniform,
+            _ if !is_in_a_list => Shape::Greatest,
+            Theme::Random | Theme::MostTests => Shape::Uniform,
+            Theme::Greatest => Shape::Greatest,
+            Theme::Rising if is_below_another => Shape::Least,
+            Theme::Rising => Shape::Rising,
+        }
+    }
+
+    fn is_leaf(&self, scope: ScopeId) -> bool {
+        self.format.scopes[scope].children.is_empty()
+    }
+
+    /// For a count of tests whose sizes have a total. Any other count is at its greatest.
+    fn as_few_tests_as_fill(&self, count: VarId) -> Shape {
+        let format = self.format;
+        let needed = format.vars.iter().enumerate().filter_map(|(sum, var)| {
+            let Kind::Sum(term) = var.kind else { return None };
+            let tests = &format.scopes[format.vars[term].scope];
+            let counts_them = tests.rows.vars().contains(&count) && format.vars[term].is_size;
+            counts_them.then(|| self.ranges.of[sum].high / self.ranges.of[term].high.max(1))
+        });
+        needed.min().map_or(Shape::Greatest, |needed| Shape::Few(vec![needed]))
+    }
+
+    /// The values that a variable may wish for; of a set, their places in it.
+    #[inline]
+    fn window(&self, id: VarId, size: Size) -> Range {
+        let var = &self.format.vars[id];
+        match &var.among {
+            Some(among) => Range { low: 0, high: among.len() as i128 - 1 },
+            None => size.window(self.ranges.of[id], var.is_size),
+        }
+    }
+
+    fn plan_pattern(&mut self, pattern: &Pattern, rows: usize, size: Size, plans: &mut [Plan]) {
+        let columns = match (&pattern.kind, &pattern.vars[..]) {
+            (PatternKind::Simple | PatternKind::Connected { .. }, &[u, v]) => {
+                self.edges(u, v, rows).to_vec()
+            }
+            (kind, &[var]) if self.format.vars[var].is_plain_number() => {
+                let step = if let PatternKind::Rising(step) = kind { *step } else { 1 };
+                let roomy =
+                    Size { count: size.count + rows as i128, reach: size.reach + rows as i128 };
+                let window = self.window(var, if step == 0 { size } else { roomy });
+                let shape = plans.iter().find(|plan| plan.var == var).map(|plan| &plan.shape);
+                let is_planned = matches!(shape, Some(Shape::Planned(_)));
+                if is_planned && *kind == PatternKind::Distinct {
+                    return;
+                }
+                let shape = shape.filter(|_| !is_planned).unwrap_or(&Shape::Uniform);
+                let mut values = shape.ordered(&mut self.random, window, rows, step);
+                match (kind, self.theme, self.random.below(6)) {
+                    (PatternKind::Rising(_), ..)
+                    | (_, Theme::Rising, _)
+                    | (_, Theme::Chance, 0) => {}
+                    (_, Theme::Greatest, _) | (_, Theme::Chance, 1) => values.reverse(),
+                    _ => self.random.shuffle(&mut values),
+                }
+                vec![values]
+            }
+            _ => return,
+        };
+        for (var, values) in pattern.vars.iter().zip(columns) {
+            let plan = plans.iter_mut().find(|plan| plan.var == *var);
+            plan.expect("each variable of a scope has a plan").shape = Shape::Planned(values);
+        }
+    }
+
+    /// A tree first, if the graph is to be connected. An edge comes twice only if no rule can mind.
+    fn edges(&mut self, u: VarId, v: VarId, rows: usize) -> [Vec<i128>; 2] {
+        let format = self.format;
+        let (from, to) = (self.ranges.of[u], self.ranges.of[v]);
+        let mut all = Range { low: from.low.min(to.low), high: from.high.max(to.high) };
+        let mut edges: Vec<[i128; 2]> = Vec::new();
+        let mut may_repeat = self.random.one_in(2);
+        for pattern in &format.scopes[format.vars[u].scope].patterns {
+            let PatternKind::Connected { vertices, .. } = &pattern.kind else {
+                may_repeat = false;
+                continue;
+            };
+            all = Range { low: 1, high: vertices.range(&self.ranges.of).low.min(rows as i128 + 1) };
+            let tree = shapes::tree(&mut self.random, all.high.max(1) as usize, self.theme);
+            edges = tree.into_iter().map(|edge| edge.map(|vertex| vertex as i128)).collect();
+        }
+        let sorted = |[a, b]: [i128; 2]| [a.min(b), a.max(b)];
+        let pairs = all.len().saturating_mul(all.len() - 1) / 2;
+        if edges.len() < rows {
+            let mut used: HashSet<_> = edges.iter().copied().map(sorted).collect();
+            while edges.len() < rows {
+                let edge = [self.random.within(all), self.random.within(all)];
+                let is_new = edge[0] != edge[1] && used.insert(sorted(edge));
+                if is_new || may_repeat || used.len() as i128 >= pairs {
+                    edges.push(edge);
+                }
+            }
+            self.random.shuffle(&mut edges);
+        }
+        let comes_first = |a: VarId, b: VarId| {
+            let mut orders = format.conditions.iter().filter(|it| it.relation != Relation::Unequal);
+            orders.any(|it| it.left == Expr::Var(a) && it.right == Expr::Var(b))
+        };
+        let (rises, falls) = (comes_first(u, v), comes_first(v, u));
+        for edge in &mut edges {
+            if rises || falls {
+                edge.sort();
+            }
+            if falls || !rises && self.theme != Theme::Rising && self.random.one_in(2) {
+                edge.reverse();
+            }
+        }
+        [0, 1].map(|end| edges.iter().map(|edge| edge[end]).collect())
+    }
+
+    fn row(&mut self, filling: &mut Filling, row: usize, rows: usize) -> Result<(), Failure> {
+        let (mark, items) = (self.ranges.mark(), self.items);
+        let mut tries = 0;
+        loop {
+            let filled = self.try_row(filling, row, rows, tries);
+            self.ranges.undo(mark);
+            tries += 1;
+            match filled {
+                Err(Failure::Stuck(_)) if tries < TRIES_OF_A_ROW && self.effort > 0 => {}
+                _ => return filled.inspect(|()| self.effort += 3),
+            }
+            // These shapes leave too few values, so the rest of the table has none.
+            self.effort = self.effort.saturating_sub(1 + (self.items - items) as usize);
+            self.items = items;
+            filling.size.reach = filling.size.reach.saturating_mul(2).clamp(1, i128::MAX / 4);
+            for plan in &mut filling.plans {
+                let var = &self.format.vars[plan.var];
+                if !matches!(plan.shape, Shape::Planned(_)) && (!var.is_size || tries > 2) {
+                    plan.shape = Shape::Uniform;
+                }
+                if let Kind::Word { letters, .. } = &var.kind {
+                    plan.spelling = Some(Spelling::any(letters));
+                }
+            }
+        }
+    }
+
+    fn try_row(
+        &mut self,
+        filling: &mut Filling,
+        row: usize,
+        rows: usize,
+        tries: usize,
+    ) -> Result<(), Failure> {
+        let format = self.format;
+        let own = &format.scopes[filling.scope];
+        if !format.vars[own.index].conditions.is_empty() || !own.children.is_empty() {
+            self.ranges.narrow(own.index, Range::only(row as i128 + 1), own.line)?;
+        }
+        for plan in &filling.plans {
+            if self.is_left_out(plan.var) {
+                self.ranges.set_absent(plan.var);
+                continue;
+            }
+            if plan.spelling.is_some() {
+                self.spell(plan, row, filling.model.filter(|_| tries == 0))?;
+                continue;
+            }
+            if !own.patterns.is_empty() || !filling.sums.is_empty() {
+                self.leave_room(filling, plan, row, rows)?;
+            }
+            let var = &format.vars[plan.var];
+            let window = self.window(plan.var, filling.size);
+            let echoed = if var.ideas.is_empty() || row % 2 == 1 { &self.seen } else { &var.ideas };
+            let shape = if tries < 3 { &plan.shape } else { &Shape::Uniform };
+            let mut wish = shape.wish(&mut self.random, window, (row, rows), echoed);
+            if !matches!(shape, Shape::Planned(_)) {
+                wish = window.nearest_to(wish);
+                wish = var.among.as_ref().map_or(wish, |among| among[wish as usize]);
+            }
+            self.choose(plan.var, wish)?;
+        }
+        let keys = self.new_keys(filling)?;
+        for &child in &own.children {
+            let inner = &format.scopes[child];
+            let is_left_out = inner.vars.first().is_some_and(|&var| self.is_left_out(var));
+            let model = filling.model.map(|model| model.child(child, rows, row));
+            filling.table.children[own.child(row, inner)] =
+                if is_left_out && inner.branches.is_some() {
+                    Table::default()
+                } else {
+                    self.table(child, filling.size.inside(rows), model.as_deref())?
+                };
+        }
+        filling.taken.extend(keys);
+        for (term, _, so_far) in &mut filling.sums {
+            *so_far += check::sum(&[self.ranges.of[*term].low]);
+        }
+        for column in 0..own.vars.len() {
+            filling.table.cells[row * own.vars.len() + column] =
+                self.ranges.of[own.vars[column]].low;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn is_left_out(&self, var: VarId) -> bool {
+        let Some(branches) = &self.format.vars[var].branches else { return false };
+        let choice = self.ranges.of[branches.choice];
+        choice.is_one() && !branches.lines.contains(&choice.low)
+    }
+
+    /// Narrows the row to what the rows before it, and those still to come, leave of its sums and
+    /// of its rising values.
+    fn leave_room(
+        &mut self,
+        filling: &Filling,
+        plan: &Plan,
+        row: usize,
+        rows: usize,
+    ) -> Result<(), Stuck> {
+        let own = &self.format.scopes[filling.scope];
+        let later = (rows - row - 1) as i128;
+        for &(term, sum, so_far) in filling.sums.iter().filter(|_| plan.var == filling.plans[0].var)
+        {
+            let (each, all) = (self.ranges.of[term], self.ranges.of[sum]);
+            let left = |all: i128, each: i128| {
+                all.saturating_sub(so_far).saturating_sub(later.saturating_mul(each))
+            };
+            let room = Range { low: left(all.low, each.high), high: left(all.high, each.low) };
+            let line = self.format.vars[sum].line;
+            self.ranges.narrow(term, room, line)?;
+            let spare = room.high.saturating_sub(each.low) / (later + 1);
+            let share = each.low.saturating_add(spare.saturating_mul(filling.greed));
+            // A row may need more than its share.
+            let _ = self.ranges.narrow(term, Range::up_to(share), line);
+        }
+        for pattern in own.patterns.iter().filter(|pattern| pattern.vars[0] == plan.var) {
+            if let (PatternKind::Rising(step), 1..) = (&pattern.kind, row) {
+                let var = &self.format.vars[plan.var];
+                let mut earlier = (0..row).rev().map(|row| filling.table.cells[own.cell(row, var)]);
+                let before = earlier.find(|&cell| cell != ABSENT).unwrap_or(ABSENT);
+                self.ranges.narrow(plan.var, Range::from(before + step), pattern.line)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a variable the value that it wishes for, or else one near to that.
+    fn choose(&mut self, id: VarId, wish: i128) -> Result<(), Stuck> {
+        let (var, range) = (&self.format.vars[id], self.ranges.of[id]);
+        let mut attempt = 0;
+        loop {
+            let near = match (attempt, &var.among) {
+                (0, _) => wish,
+                (_, Some(among)) => self.random.pick(among),
+                (1, _) => wish + 1,
+                (2, _) => wish - 1,
+                (8, _) => range.low,
+                _ => {
+                    let distance = 1 << (attempt / 2);
+                    let around = Range { low: wish - distance, high: wish + distance };
+                    self.random.within(around)
+                }
+            };
+            let value = match var.among {
+                Some(_) => near,
+                None if var.conditions.is_empty() => range.nearest_to(near),
+                None => self.on_its_grid(id, range.nearest_to(near)),
+            };
+            match self.ranges.narrow(id, Range::only(value), var.line) {
+                Ok(()) => {
+                    if self.seen.len() < MAX_SEEN {
+                        self.seen.push(value);
+                    } else if var.is_size {
+                        self.seen[self.effort % MAX_SEEN] = value;
+                    }
+                    return Ok(());
+                }
+                Err(stuck)
+                    if self.effort == 0 || attempt >= TRIES_OF_A_VALUE.min(8 * range.len() + 8) =>
+                {
+                    return Err(stuck);
+                }
+                Err(_) => (attempt, self.effort) = (attempt + 1, self.effort - 1),
+            }
+        }
+    }
+
+    /// Under `x % step == rest`, the nearest such value below, or else above.
+    fn on_its_grid(&self, id: VarId, value: i128) -> i128 {
+        let of = &self.ranges.of;
+        for &at in &self.format.vars[id].conditions {
+            let condition = &self.format.conditions[at];
+            if let (Expr::Apply(Op::Rem, both), Relation::Equal) =
+                (&condition.left, condition.relation)
+                && both[0] == Expr::Var(id)
+                && let (step, rest) = (both[1].range(of), condition.right.range(of))
+                && step.is_one()
+                && rest.is_one()
+                && step.low > 0
+            {
+                let below = value - value.saturating_sub(rest.low).rem_euclid(step.low);
+                return if below < of[id].low { below.saturating_add(step.low) } else { below };
+            }
+        }
+        value
+    }
+
+    fn spell(&mut self, plan: &Plan, row: usize, model: Option<&dyn Model>) -> Result<(), Failure> {
+        let var = &self.format.vars[plan.var];
+        let (Kind::Word { letters, length }, Some(spelling)) = (&var.kind, &plan.spelling) else {
+            return Ok(());
+        };
+        let length = self.ranges.of[*length].low;
+        self.spend(length / 8, var.line)?;
+        let word = match (model, &plan.shape) {
+            _ if self.is_probe => return Ok(()),
+            _ if self.ranges.of[plan.var].is_one() => return Ok(()),
+            (Some(model), Shape::Planned(old)) if old[row] != ABSENT => {
+                model.word(self.words.text(old[row]), length as usize)
+            }
+            _ => {
+                let known = self.words.texts.len() as i128;
+                let earlier = match &var.ideas[..] {
+                    [_, ..] if self.random.one_in(2) => Some(self.random.pick(&var.ideas)),
+                    _ => (known > 0).then(|| (known - 1 - self.random.below(3) as i128).max(0)),
+                };
+                let earlier = earlier.map_or(&[][..], |earlier| self.words.text(earlier));
+                let mut earlier = earlier[..earlier.len().min(2 * length as usize + 20)].to_vec();
+                earlier.retain(|letter| letters.contains(letter));
+                spelling.word(&mut self.random, length as usize, &earlier)
+            }
+        };
+        let word = Range::only(self.words.add(&word));
+        Ok(self.ranges.narrow(plan.var, word, var.line)?)
+    }
+
+    /// For each pattern that forbids a repeat, a digest of this row's values. Fails on a repeat.
+    fn new_keys(&self, filling: &Filling) -> Result<Vec<(usize, u64)>, Stuck> {
+        let mut keys = Vec::new();
+        for (at, pattern) in self.format.scopes[filling.scope].patterns.iter().enumerate() {
+            if !matches!(pattern.kind, PatternKind::Distinct | PatternKind::Simple) {
+                continue;
+            }
+            let mut values: Vec<_> =
+                pattern.vars.iter().map(|&it| self.ranges.of[it].low).collect();
+            if values.contains(&ABSENT) {
+                continue;
+            }
+            let is_edge = pattern.kind == PatternKind::Simple;
+            if is_edge {
+                values.sort_unstable();
+            }
+            let mix = |digest: u64, value: &i128| {
+                Random(digest ^ *value as u64).next() ^ (value >> 64) as u64
+            };
+            let key = (at, values.iter().fold(0, mix));
+            if filling.taken.contains(&key) || is_edge && values[0] == values[1] {
+                return Err(Stuck(pattern.line));
+            }
+            keys.push(key);
+        }
+        Ok(keys)
+    }
+}
+
+impl super::Var {
+    fn is_plain_number(&self) -> bool {
+        matches!(self.kind, Kind::Integer | Kind::Real { .. }) && self.among.is_none()
+    }
+}

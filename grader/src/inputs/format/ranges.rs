@@ -1,0 +1,483 @@
+//! The values that the rules leave to each variable, given those that are already chosen.
+//!
+//! An expression is worked out on ranges: with h in 1..9 and w in 2..3, `h*w` is in 2..27. When a
+//! variable's range narrows, each condition on it narrows its other variables in turn. So under
+//! `1 <= l < r <= n`, choosing n = 5 leaves 1..4 to l, and then l = 3 leaves 4..5 to r.
+//!
+//! A range may hold values that lead nowhere, so whoever chooses must be ready to choose again.
+
+use super::{ABSENT, Condition, Format, Kind, Mistake, Relation, ScopeId, Var, VarId};
+
+pub const LARGEST: i128 = 10i128.pow(36);
+/// `a < b` and `b < a` would take turns to narrow by one for ever.
+const MAX_STEPS: usize = 300;
+
+/// Both ends count.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Range {
+    pub low: i128,
+    pub high: i128,
+}
+
+impl Range {
+    pub const ALL: Self = Self { low: -i128::MAX, high: i128::MAX };
+
+    #[inline]
+    pub const fn only(value: i128) -> Self {
+        Self { low: value, high: value }
+    }
+
+    pub fn from(low: i128) -> Self {
+        Self { low, ..Self::ALL }
+    }
+
+    pub fn up_to(high: i128) -> Self {
+        Self { high, ..Self::ALL }
+    }
+
+    #[inline]
+    pub fn is_one(self) -> bool {
+        self.low == self.high
+    }
+
+    pub fn len(self) -> i128 {
+        self.high.saturating_sub(self.low).saturating_add(1)
+    }
+
+    #[inline]
+    pub fn nearest_to(self, value: i128) -> i128 {
+        value.min(self.high).max(self.low)
+    }
+
+    #[inline]
+    pub fn within(self, other: Self) -> Self {
+        Self { low: self.low.max(other.low), high: self.high.min(other.high) }
+    }
+
+    fn around(values: &[i128]) -> Self {
+        let (low, high) = (values.iter().min(), values.iter().max());
+        Self { low: *low.unwrap_or(&0), high: *high.unwrap_or(&0) }
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Expr {
+    Number(i128),
+    Var(VarId),
+    Apply(Op, Box<[Expr; 2]>),
+    /// For hints: a variable's value in any row.
+    AnyOf(VarId),
+    /// For hints: at most how many values these variables have between them.
+    Span(Vec<VarId>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Op {
+    Add,
+    Sub,
+    Mul,
+    /// Rounds down.
+    Div,
+    Rem,
+    Pow,
+    Min,
+    Max,
+    Distance,
+}
+
+impl Expr {
+    #[inline]
+    pub fn range(&self, of: &[Range]) -> Range {
+        match self {
+            Self::Number(number) => Range::only(*number),
+            Self::Var(var) | Self::AnyOf(var) => of[*var],
+            _ => self.compound_range(of),
+        }
+    }
+
+    fn compound_range(&self, of: &[Range]) -> Range {
+        match self {
+            Self::Apply(op, both) => op.on(both[0].range(of), both[1].range(of)),
+            Self::Span(vars) => {
+                let ends: Vec<_> = vars.iter().flat_map(|&it| [of[it].low, of[it].high]).collect();
+                Range { low: 1, high: Range::around(&ends).len() }
+            }
+            _ => self.range(of),
+        }
+    }
+
+    pub fn plus(self, number: i128) -> Self {
+        Op::Add.of(self, Self::Number(number))
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Number(_))
+    }
+
+    pub fn vars(&self) -> Vec<VarId> {
+        match self {
+            Self::Var(var) => vec![*var],
+            Self::Apply(_, both) => both.iter().flat_map(Self::vars).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// With those that a hint only reads.
+    fn all_vars(&self) -> Vec<VarId> {
+        match self {
+            Self::Number(_) => Vec::new(),
+            Self::Var(var) | Self::AnyOf(var) => vec![*var],
+            Self::Apply(_, both) => both.iter().flat_map(Self::all_vars).collect(),
+            Self::Span(vars) => vars.clone(),
+        }
+    }
+}
+
+impl Op {
+    /// It is worked out at once if it can be.
+    pub fn of(self, a: Expr, b: Expr) -> Expr {
+        if let (&Expr::Number(a), &Expr::Number(b)) = (&a, &b)
+            && let result = self.on(Range::only(a), Range::only(b))
+            && result.is_one()
+        {
+            return Expr::Number(result.low);
+        }
+        Expr::Apply(self, Box::new([a, b]))
+    }
+
+    /// Exact if both are one value. What has no value, such as x / 0, can be anything.
+    fn on(self, a: Range, b: Range) -> Range {
+        let corners = |f: fn(i128, i128) -> i128| {
+            Range::around(&[f(a.low, b.low), f(a.low, b.high), f(a.high, b.low), f(a.high, b.high)])
+        };
+        let ends = |low, high| Range { low, high };
+        match self {
+            Self::Add => ends(a.low.saturating_add(b.low), a.high.saturating_add(b.high)),
+            Self::Sub => ends(a.low.saturating_sub(b.high), a.high.saturating_sub(b.low)),
+            Self::Mul => corners(i128::saturating_mul),
+            Self::Min => ends(a.low.min(b.low), a.high.min(b.high)),
+            Self::Max => ends(a.low.max(b.low), a.high.max(b.high)),
+            Self::Distance => {
+                let Range { low, high } = Self::Sub.on(a, b);
+                ends(low.max(high.saturating_neg()).max(0), high.max(low.saturating_neg()))
+            }
+            Self::Div if b.low > 0 => corners(i128::div_euclid),
+            Self::Rem if b.low > 0 && a.is_one() && b.is_one() => corners(i128::rem_euclid),
+            Self::Rem if b.low > 0 => ends(0, b.high - 1),
+            Self::Pow if b.low >= 0 && (a.low > 0 || a.is_one() && b.is_one()) => corners(power),
+            Self::Pow if b.low > 0 && b.is_one() => {
+                let values = [a.low, a.nearest_to(0), a.high].map(|base| power(base, b.low));
+                Range::around(&values)
+            }
+            Self::Div | Self::Rem | Self::Pow => Range::ALL,
+        }
+    }
+}
+
+fn power(base: i128, exponent: i128) -> i128 {
+    // Beyond this, only whether it is odd matters.
+    let exponent = exponent.min(200 + exponent % 2);
+    base.saturating_pow(exponent as u32)
+}
+
+impl Condition {
+    /// Where each variable has one value.
+    #[inline]
+    pub fn holds(&self, of: &[Range]) -> bool {
+        let (left, right) = (self.left.range(of), self.right.range(of));
+        left.is_one() && right.is_one() && self.relation.may_hold(left, right)
+    }
+
+    fn may_hold(&self, of: &[Range]) -> bool {
+        self.relation.may_hold(self.left.range(of), self.right.range(of))
+    }
+
+    pub fn has_absent(&self, of: &[Range]) -> bool {
+        self.vars.iter().any(|&var| of[var].high == ABSENT)
+    }
+
+    /// What is left of a variable's range. `of` is as it was afterwards.
+    fn range_for(&self, var: VarId, of: &mut [Range]) -> Range {
+        let whole = of[var];
+        let gap = i128::from(self.relation == Relation::Less);
+        let is_alone = |side: &Expr| matches!(side, Expr::Var(own) if *own == var);
+        match self.relation {
+            Relation::Equal if is_alone(&self.left) => return self.right.range(of),
+            Relation::Equal if is_alone(&self.right) => return self.left.range(of),
+            Relation::Less | Relation::AtMost if is_alone(&self.left) => {
+                return Range::up_to(self.right.range(of).high.saturating_sub(gap));
+            }
+            Relation::Less | Relation::AtMost if is_alone(&self.right) => {
+                return Range::from(self.left.range(of).low.saturating_add(gap));
+            }
+            _ => {}
+        }
+        // From each end, cut off the longest stretch in which the condition cannot hold.
+        let mut new_end = |end: i128, other_end: i128| {
+            let mut may_hold_up_to = |value: i128| {
+                of[var] = Range { low: end.min(value), high: end.max(value) };
+                self.may_hold(of)
+            };
+            if may_hold_up_to(end) {
+                return end;
+            }
+            let (mut cut, mut kept) = (end, other_end);
+            while cut.abs_diff(kept) > 1 {
+                let middle = cut.midpoint(kept);
+                *if may_hold_up_to(middle) { &mut kept } else { &mut cut } = middle;
+            }
+            kept
+        };
+        let (low, high) = (new_end(whole.low, whole.high), new_end(whole.high, whole.low));
+        of[var] = whole;
+        Range { low, high }
+    }
+}
+
+impl Relation {
+    #[inline]
+    fn may_hold(self, left: Range, right: Range) -> bool {
+        match self {
+            Self::Less => left.low < right.high,
+            Self::AtMost => left.low <= right.high,
+            Self::Equal => left.low <= right.high && right.low <= left.high,
+            Self::Unequal => !left.is_one() || left != right,
+        }
+    }
+}
+
+/// The line of a rule that cannot be met, given the values so far.
+#[derive(Clone, Copy)]
+pub struct Stuck(pub usize);
+
+pub struct Ranges<'a> {
+    format: &'a Format,
+    pub of: Vec<Range>,
+    /// For each scope, whether one of its rows is being filled.
+    pub is_entered: Vec<bool>,
+    /// Each narrowing, with the range that was there before.
+    trail: Vec<(VarId, Range)>,
+    /// The variables whose conditions are to be looked at.
+    pending: Vec<VarId>,
+}
+
+impl<'a> Ranges<'a> {
+    pub fn new(format: &'a Format) -> Self {
+        let of = format.vars.iter().map(|var| var.range).collect();
+        let is_entered = vec![false; format.scopes.len()];
+        Self { format, of, is_entered, trail: Vec::new(), pending: Vec::new() }
+    }
+
+    /// A state to go back to with [`Self::undo`].
+    #[inline]
+    pub fn mark(&self) -> usize {
+        self.trail.len()
+    }
+
+    pub fn undo(&mut self, mark: usize) {
+        while self.trail.len() > mark
+            && let Some((var, range)) = self.trail.pop()
+        {
+            self.of[var] = range;
+        }
+    }
+
+    pub fn set_absent(&mut self, var: VarId) {
+        self.trail.push((var, self.of[var]));
+        self.of[var] = Range::only(ABSENT);
+    }
+
+    /// Narrows a variable, and all that follows from it. After an error nothing has changed.
+    pub fn narrow(&mut self, var: VarId, to: Range, line: usize) -> Result<(), Stuck> {
+        let (mark, new) = (self.mark(), self.of[var].within(to));
+        if new.low > new.high {
+            return Err(Stuck(line));
+        }
+        self.set(var, new);
+        self.settle(MAX_STEPS, false).inspect_err(|_| self.undo(mark))
+    }
+
+    fn set(&mut self, var: VarId, range: Range) {
+        self.trail.push((var, self.of[var]));
+        self.of[var] = range;
+        if !self.format.vars[var].conditions.is_empty() && !self.pending.contains(&var) {
+            self.pending.push(var);
+        }
+    }
+
+    fn settle(&mut self, steps: usize, is_strict: bool) -> Result<(), Stuck> {
+        let format = self.format;
+        let mut result = Ok(());
+        let mut step = 0;
+        while !self.pending.is_empty() && step < steps && result.is_ok() {
+            let mut conditions = format.vars[self.pending.remove(0)].conditions.iter();
+            result = conditions.try_for_each(|&at| self.apply(&format.conditions[at], is_strict));
+            step += 1;
+        }
+        self.pending.clear();
+        result
+    }
+
+    /// A condition on rows that may never come says nothing of the variables outside them. It is no
+    /// error if it cannot hold, unless `is_strict`.
+    fn apply(&mut self, condition: &Condition, is_strict: bool) -> Result<(), Stuck> {
+        let format = self.format;
+        let is_outdated = condition.is_hint && self.is_entered[condition.scope];
+        if is_outdated || condition.has_absent(&self.of) {
+            return Ok(());
+        }
+        let is_certain = self.is_certain(condition);
+        let stuck = if is_certain || is_strict { Err(Stuck(condition.line)) } else { Ok(()) };
+        if !condition.may_hold(&self.of) {
+            return stuck;
+        }
+        for &var in &condition.vars {
+            let old = self.of[var];
+            if old.is_one() {
+                continue;
+            }
+            let Var { scope, branches, .. } = &format.vars[var];
+            let is_on_a_branch = |&other: &VarId| format.vars[other].branches.is_some();
+            let is_inside = *scope == condition.scope
+                && (branches.is_some() || !condition.vars.iter().any(is_on_a_branch));
+            if is_certain || is_inside {
+                let new = old.within(condition.range_for(var, &mut self.of));
+                if new.low > new.high {
+                    return stuck;
+                }
+                if new != old {
+                    self.set(var, new);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a condition will have to hold, whatever is chosen from now on.
+    fn is_certain(&self, condition: &Condition) -> bool {
+        let format = self.format;
+        let is_chosen = |&var: &VarId| {
+            format.vars[var].branches.as_ref().is_none_or(|it| self.of[it.choice].is_one())
+        };
+        let has_rows = |scope: ScopeId| {
+            let own = &format.scopes[scope];
+            let is_about_the_count = condition.is_hint && scope == condition.scope;
+            self.is_entered[scope]
+                || own.branches.is_none()
+                    && (is_about_the_count || own.rows.range(&self.of).low > 0)
+        };
+        condition.vars.iter().all(is_chosen)
+            && (self.is_entered[condition.scope] || format.outwards(condition.scope).all(has_rows))
+    }
+}
+
+/// Finds each variable's range before anything is chosen. Fails if one is endless or empty.
+pub fn prepare(format: &mut Format) -> Result<(), Mistake> {
+    give_words_a_letter(format);
+    link_conditions(format);
+    mark_sizes(format);
+    for var in &mut format.vars {
+        if let Some(among) = &var.among {
+            var.range = Range::around(among);
+        }
+    }
+    let mut ranges = Ranges::new(format);
+    let applied = format.conditions.iter().try_for_each(|condition| ranges.apply(condition, true));
+    let settled = applied.and_then(|()| ranges.settle(MAX_STEPS * format.vars.len(), true));
+    settled.map_err(|Stuck(line)| format.unmet(line))?;
+    let ranges = ranges.of;
+    for (var, range) in format.vars.iter_mut().zip(ranges) {
+        var.range = range;
+        let (name, line) = (&var.name, var.line);
+        let lacks = match var.kind {
+            Kind::Length if range.high > LARGEST => format!("upper bound; add {name} <= 100"),
+            Kind::Integer | Kind::Real { .. } => match (range.low < -LARGEST, range.high > LARGEST)
+            {
+                (true, true) => format!("bound; add 1 <= {name} <= 100, or {name} in \"a-z\""),
+                (true, false) => format!("lower bound; add a rule such as 1 <= {name}"),
+                (false, true) => format!("upper bound; add a rule such as {name} <= 100"),
+                (false, false) => continue,
+            },
+            _ => continue,
+        };
+        return Err(Mistake { line, message: format!("{name} has no {lacks}") });
+    }
+    Ok(())
+}
+
+/// A word is not empty, unless a rule gives its length a lower bound of its own.
+fn give_words_a_letter(format: &mut Format) {
+    for (id, var) in format.vars.iter().enumerate().filter(|(_, var)| var.kind == Kind::Length) {
+        let is_bounded = format.conditions.iter().any(|it| match it.relation {
+            Relation::Equal => it.vars.contains(&id) && !it.is_hint,
+            Relation::Less | Relation::AtMost => it.right == Expr::Var(id) && !it.is_hint,
+            Relation::Unequal => false,
+        });
+        format.conditions.push(Condition {
+            left: Expr::Number((!is_bounded).into()),
+            relation: Relation::AtMost,
+            right: Expr::Var(id),
+            scope: var.scope,
+            vars: vec![id],
+            line: var.line,
+            is_hint: false,
+        });
+    }
+}
+
+fn link_conditions(format: &mut Format) {
+    for (at, condition) in format.conditions.iter().enumerate() {
+        // A constant bound is part of the variable's first range, and can say nothing new.
+        if let (Expr::Number(_), Expr::Var(_)) | (Expr::Var(_), Expr::Number(_)) =
+            (&condition.left, &condition.right)
+            && condition.relation != Relation::Unequal
+            && (!condition.is_hint || format.vars[condition.vars[0]].kind == Kind::Index)
+        {
+            continue;
+        }
+        let mut causes = [condition.left.all_vars(), condition.right.all_vars()].concat();
+        // These decide whether it has to hold at all.
+        let counts = format.outwards(condition.scope).map(|scope| format.scopes[scope].rows.vars());
+        causes.extend(counts.flatten());
+        let branches = condition.vars.iter().filter_map(|&var| format.vars[var].branches.as_ref());
+        causes.extend(branches.map(|branches| branches.choice));
+        causes.sort();
+        causes.dedup();
+        causes.into_iter().for_each(|var| format.vars[var].conditions.push(at));
+    }
+}
+
+/// The counts, the words' lengths, and whatever equals one of those.
+fn mark_sizes(format: &mut Format) {
+    let mut sizes: Vec<_> = format.scopes.iter().flat_map(|scope| scope.rows.vars()).collect();
+    sizes.extend((0..format.vars.len()).filter(|&var| format.vars[var].kind == Kind::Length));
+    while let Some(var) = sizes.pop() {
+        if std::mem::replace(&mut format.vars[var].is_size, true) {
+            continue;
+        }
+        for it in format.conditions.iter().filter(|it| it.relation == Relation::Equal) {
+            for (side, other) in [(&it.left, &it.right), (&it.right, &it.left)] {
+                let is_a_sum =
+                    it.vars.iter().any(|&it| matches!(format.vars[it].kind, Kind::Sum(_)));
+                if side.vars() == [var] && !(is_a_sum && it.is_hint) {
+                    sizes.extend(other.vars());
+                }
+            }
+        }
+        if let Some(term) = format.vars.iter().position(|it| match &it.kind {
+            Kind::Term(expr) => !it.is_size && expr.vars().contains(&var),
+            Kind::Sum(term) => !it.is_size && *term == var,
+            _ => false,
+        }) {
+            sizes.push(term);
+        }
+    }
+}
+
+impl Format {
+    pub(super) fn unmet(&self, line: usize) -> Mistake {
+        let message = "no input was found that meets this together with the other rules; look \
+                       for a bound that is the wrong way round, or make this a ? line";
+        Mistake { line, message: message.into() }
+    }
+}
