@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
-use signal_hook::iterator::Signals;
 
 type Action = Box<dyn FnOnce() + Send>;
 
@@ -59,11 +58,10 @@ pub fn exit(code: i32) -> ! {
     std::process::exit(code)
 }
 
-pub fn exit_on(signals: &[i32]) -> Result<()> {
-    let mut signals = Signals::new(signals)?;
-    let ends_it = |&signal: &i32| signal != libc::SIGINT || !IGNORES_CTRL_C.load(Relaxed);
-    std::thread::spawn(move || signals.forever().find(ends_it).map(|signal| exit(128 + signal)));
-    Ok(())
+pub fn on_ctrl_c() {
+    if !IGNORES_CTRL_C.load(Relaxed) {
+        exit(130);
+    }
 }
 
 /// From now on Ctrl-C is for a program that has the terminal, such as a debugger.

@@ -1,17 +1,21 @@
 //! Temporary folders that leave no litter, and whether a disk has room.
 //!
-//! Each folder is removed when it is dropped, and on Ctrl-C. For `kill -9`, it is locked while in
-//! use and has a link in a register, by which the next run finds it.
+//! Each folder is removed when it is dropped, and on Ctrl-C. For `kill -9`, a file in a register
+//! names it, and is locked while it is in use. By that the next run finds it.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use tempfile::NamedTempFile;
 
+pub use super::system::free_space;
+
 use super::cleanup::{self, Cleanup};
+use super::system;
 use super::text::display;
 
 const PREFIX: &str = ".grader-";
@@ -31,14 +35,11 @@ impl TempDir {
             let new_parent = (!parent.exists()).then(|| parent.to_owned());
             fs::create_dir_all(parent)?;
             let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?.keep();
-            let in_use = File::open(&folder).and_then(|lock| lock.lock().map(|()| lock));
-            // Where there are no locks, the next run could not tell that the folder is in use.
-            let link = in_use.as_ref().ok().and_then(|_| register(&folder));
+            let record = register(&folder);
             Ok((folder.clone(), move || {
                 remove(&folder);
-                link.map(fs::remove_file);
+                drop(record);
                 new_parent.map(fs::remove_dir);
-                drop(in_use);
             }))
         });
         let made = made.with_context(|| format!("cannot write to {}", display(parent)));
@@ -51,10 +52,28 @@ impl TempDir {
         let folder = path.parent().unwrap_or(path);
         let temporary = Self::inside(folder)?;
         let draft = temporary.path.join("draft");
-        let placed = write(&draft).and_then(|()| fs::rename(&draft, path));
+        let placed = write(&draft).and_then(|()| rename(&draft, path));
         let placed = placed.with_context(|| format!("cannot write {}", display(path)));
         placed.map_err(|error| explain(error, folder))
     }
+}
+
+/// Tries again for a few seconds while another program holds a file, as an antivirus does with
+/// each new one on Windows.
+pub fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    for doubling in 0..12 {
+        match attempt() {
+            Err(error) if system::is_held(&error) => {
+                std::thread::sleep(Duration::from_millis(1 << doubling));
+            }
+            result => return result,
+        }
+    }
+    attempt()
+}
+
+pub fn rename(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<()> {
+    patiently(|| fs::rename(&from, &to))
 }
 
 /// Waits for the lock that this file stands for, and holds it until the result is dropped.
@@ -82,26 +101,40 @@ pub fn scratch_file() -> Result<NamedTempFile> {
 
 /// Removes the folders that killed runs left, and from now on keeps the register in this folder.
 pub fn sweep(register: PathBuf) {
-    for link in fs::read_dir(&register).into_iter().flatten().flatten() {
-        let Ok(folder) = fs::read_link(link.path()) else { continue };
-        let is_ours = link.file_name().to_string_lossy().starts_with(PREFIX)
-            && folder.file_name() == Some(&link.file_name());
-        let is_in_use = File::open(&folder).is_ok_and(|folder| folder.try_lock().is_err());
-        if is_ours && !is_in_use {
+    for record in fs::read_dir(&register).into_iter().flatten().flatten() {
+        let Ok(folder) = abandoned_folder(&record.path()) else { continue };
+        let is_ours = record.file_name().to_string_lossy().starts_with(PREFIX)
+            && folder.file_name() == Some(&record.file_name());
+        if is_ours {
             remove(&folder);
-            let _ = fs::remove_file(link.path());
+            // On Windows a program that is still dying may hold it. Then a later run tries again.
+            if !folder.exists() {
+                let _ = fs::remove_file(record.path());
+            }
         }
     }
     REGISTER.get_or_init(|| register);
 }
 
-/// Returns the link. A register that cannot be written stops no work.
-fn register(folder: &Path) -> Option<PathBuf> {
+/// The folder that a record names. It fails while that is in use.
+fn abandoned_folder(record: &Path) -> io::Result<PathBuf> {
+    let mut record = File::open(record)?;
+    record.try_lock()?;
+    let mut name = Vec::new();
+    record.read_to_end(&mut name)?;
+    Ok(system::path_from(&name))
+}
+
+/// Returns the record, which goes when it is dropped. A register that cannot be written stops no
+/// work. Where there are no locks it is not kept, as it would not tell that the folder is in use.
+fn register(folder: &Path) -> Option<NamedTempFile> {
     let register = REGISTER.get()?;
-    let link = register.join(folder.file_name()?);
     fs::create_dir_all(register).ok()?;
-    std::os::unix::fs::symlink(folder, &link).ok()?;
-    Some(link)
+    let mut named = tempfile::Builder::new();
+    let mut record = named.prefix(folder.file_name()?).rand_bytes(0).tempfile_in(register).ok()?;
+    record.as_file().lock().ok()?;
+    record.write_all(folder.as_os_str().as_encoded_bytes()).ok()?;
+    Some(record)
 }
 
 /// On Ctrl-C another thread may still be adding files. It fails once the folder has another name.
@@ -122,12 +155,6 @@ fn remove(folder: &Path) {
 const LOW: u64 = 64 << 20;
 /// A folder that cannot take this much is full.
 const PROBE: usize = 256 << 10;
-
-/// In bytes, if the system tells. It does not know of quotas.
-pub fn free_space(folder: &Path) -> Option<u64> {
-    let disk = rustix::fs::statvfs(folder).ok()?;
-    Some(disk.f_bavail.saturating_mul(disk.f_frsize))
-}
 
 /// A quick look, for when nothing has gone wrong.
 pub fn is_low(folder: &Path) -> bool {
@@ -156,7 +183,8 @@ fn is_full(error: &io::Error) -> bool {
 fn full(folder: &Path) -> anyhow::Error {
     let name = display(folder);
     if folder == std::env::temp_dir() {
-        anyhow!("the temporary folder {name} is full; make room, or name another in $TMPDIR")
+        let variable = system::TEMPORARY;
+        anyhow!("the temporary folder {name} is full; make room, or name another in ${variable}")
     } else {
         anyhow!("the folder {name} is full; make room on its disk")
     }

@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
+use super::system::{self, Facts};
 use super::text::{display, natural_order};
 
 /// Whether a file or folder is one that systems and editors leave lying about.
@@ -26,7 +26,33 @@ pub fn is_clutter(name: &str) -> bool {
 /// Whether a name stands for a file in a folder, and for nothing outside it.
 pub fn is_file_name(name: &str) -> bool {
     let is_special = |c: char| c == '/' || c == '\\' || c.is_control();
-    !matches!(name, "" | "." | "..") && name.len() <= 200 && !name.contains(is_special)
+    let is_allowed = !cfg!(windows) || suits_windows(name);
+    !matches!(name, "" | "." | "..")
+        && name.len() <= 200
+        && !name.contains(is_special)
+        && is_allowed
+}
+
+/// Whether Windows allows a name that other systems do.
+pub fn suits_windows(name: &str) -> bool {
+    !name.contains(['<', '>', ':', '"', '|', '?', '*'])
+        && !name.ends_with(['.', ' '])
+        && !is_device(name)
+}
+
+/// Whether Windows takes the name for a device, as it does `con` and `nul.in`.
+pub fn is_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
+    match stem.as_bytes() {
+        b"con" | b"prn" | b"aux" | b"nul" => true,
+        [port @ .., b'1'..=b'9'] => matches!(port, b"com" | b"lpt"),
+        _ => false,
+    }
+}
+
+/// A path as a name that is the same on every system: with `/` between its parts.
+pub fn slashed(path: impl AsRef<Path>) -> String {
+    path.as_ref().to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// Whether anything is at the path, even a broken link.
@@ -36,19 +62,11 @@ pub fn is_taken(path: &Path) -> bool {
 
 /// Changes when a file is written or replaced, and is made without reading it.
 #[derive(Hash, PartialEq)]
-pub struct Stamp {
-    /// Tells of an older file that was moved into place.
-    inode: u64,
-    size: u64,
-    /// Unlike the time of modification, this cannot be set back.
-    changed: (i64, i64),
-}
+pub struct Stamp(Facts);
 
 impl Stamp {
     pub fn of(file: &Path) -> Option<Self> {
-        let data = file.metadata().ok()?;
-        let changed = (data.ctime(), data.ctime_nsec());
-        Some(Self { inode: data.ino(), size: data.size(), changed })
+        system::facts(file).map(Self)
     }
 }
 

@@ -4,6 +4,8 @@ pub mod cleanup;
 pub mod disk;
 pub mod files;
 pub mod parallel;
+pub mod shell;
+pub mod system;
 pub mod text;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -51,11 +51,14 @@ pub fn clip(text: &str, length: usize) -> String {
     }
 }
 
-/// A path for a message: from where the user stands, if it is below there.
+/// A path for a message: from where the user stands, if it is below there. It has `/` between its
+/// parts on every system.
 pub fn display(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     let short = path.strip_prefix(here).ok().filter(|rest| !rest.as_os_str().is_empty());
-    escape(short.unwrap_or(path).as_os_str().as_encoded_bytes())
+    let bytes = short.unwrap_or(path).as_os_str().as_encoded_bytes().iter();
+    let slashed = bytes.map(|&byte| if is_separator(byte.into()) { b'/' } else { byte });
+    escape(slashed.collect::<Vec<_>>())
 }
 
 /// `1 case`, `2 cases`.

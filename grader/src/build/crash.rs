@@ -165,7 +165,7 @@ pub fn last_words(outcome: &Outcome) -> String {
 /// `FILE:LINE`, for the first mention of a line of the file. It may follow a longer path.
 fn first_line_of(file: &str, text: &str) -> Option<String> {
     for (start, mention) in text.match_indices(&format!("{file}:")) {
-        let is_whole_name = start == 0 || text[..start].ends_with(['/', ' ', '\n']);
+        let is_whole_name = start == 0 || text[..start].ends_with(['/', '\\', ' ', '\n']);
         let after = &text[start + mention.len()..];
         let number = after.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
         if is_whole_name && !number.is_empty() && number != "0" {

@@ -2,15 +2,15 @@
 //! run in the copy if it is there, and `run` then starts the program.
 
 use std::ffi::OsString;
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::{self, Read};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::anyhow;
 
 use super::cache::{InputKind, Inputs, Kind, Slot};
 use super::{Builder, Built, Crash, Invocation, Language, Streams};
+use crate::base::system;
 use crate::base::text::display;
 use crate::model::{Fault, Source};
 use crate::run::Outcome;
@@ -71,7 +71,7 @@ impl Language for Scripts {
 fn copy_as_program(file: &Path, copy: &Path) -> io::Result<()> {
     fs::create_dir_all(copy.parent().unwrap_or(copy))?;
     fs::copy(file, copy)?;
-    fs::set_permissions(copy, Permissions::from_mode(0o755))
+    system::make_runnable(copy)
 }
 
 /// A script is given to the interpreter that it names, or to `sh`. The system would refuse to start

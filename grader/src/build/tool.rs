@@ -9,9 +9,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::{Builder, Environment};
-use crate::base::disk;
 use crate::base::files::Stamp;
 use crate::base::text::{clip, display, millis, readable};
+use crate::base::{disk, shell};
 use crate::model::{Bytes, Config, Fault, Limits, Verdict};
 use crate::run::{Cause, Job, Mode, Outcome, Runner, Status, Stop, Stream};
 
@@ -269,7 +269,7 @@ impl ToolSearch {
         let commands = match chosen {
             Some(path) if builder.root.join(&path).is_file() => vec![vec![path]],
             Some(line) => {
-                let words = shlex::split(&line).filter(|words| !words.is_empty());
+                let words = shell::words(&line);
                 vec![words.with_context(|| format!("{what}, but ${variable} is no command"))?]
             }
             None => self.usual_names.iter().map(|&name| vec![name.to_owned()]).collect(),

@@ -11,6 +11,7 @@ use tempfile::TempPath;
 use super::options::{Named, plain_grader};
 use crate::base::disk::{TempDir, scratch_file};
 use crate::base::files::is_taken;
+use crate::base::shell::END_OF_INPUT;
 use crate::base::text::{self, display, unused};
 use crate::judge::{self, Grader, HelperProgram};
 use crate::model::{Exit, Problem, Role};
@@ -118,7 +119,8 @@ impl Args {
             "the input and the answer cannot both come from one pipe"
         );
         let file = self.input.as_deref().unwrap_or(STDIN.as_ref());
-        let input = take(file, "Paste the input, then press Ctrl-D on an empty line:")?;
+        let input =
+            take(file, &format!("Paste the input, then press {END_OF_INPUT} on an empty line:"))?;
         ensure!(
             !self.reads_stdin() || has_text(&input),
             "no input was given; pipe it in, or name a file with --input"
@@ -127,7 +129,8 @@ impl Args {
     }
 
     fn take_answer(&self) -> Result<Option<TempPath>> {
-        let prompt = "Paste the answer, then press Ctrl-D (at once, to give none):";
+        let prompt =
+            &format!("Paste the answer, then press {END_OF_INPUT} (at once, to give none):");
         Ok(match &self.answer {
             Some(file) => Some(take(file, prompt)?),
             None if self.is_pasted() => Some(take(STDIN.as_ref(), prompt)?).filter(has_text),

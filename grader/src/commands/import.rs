@@ -42,7 +42,7 @@ impl Args {
             Some(word) if !word.contains(['*', '?', '[']) => workspace.id_from(word),
             pattern => workspace.select_one(pattern.as_ref())?,
         };
-        let path = self.path.canonicalize();
+        let path = dunce::canonicalize(&self.path);
         let path = path.with_context(|| format!("cannot read {}", display(&self.path)))?;
         let request = ImportRequest { id: &id, path: &path, may_run: !self.no_run };
 

@@ -7,6 +7,7 @@ use clap::CommandFactory;
 
 use super::Cli;
 use crate::base::files::is_taken;
+use crate::base::shell;
 use crate::base::text::{self, display};
 use crate::model::Exit;
 use crate::report::{suggest, terminal};
@@ -48,7 +49,7 @@ impl Args {
 
         let mut message = format!("made a workspace in {}; next:\n", display(&dir));
         if given != "." {
-            message += &format!("cd {}\n", shlex::try_quote(&given.to_string_lossy())?);
+            message += &format!("cd {}\n", shell::quoted(&given.to_string_lossy()));
         }
         terminal::say(message + &suggest::command("new", &["ID"], &[]))?;
         Ok(Exit::Success)

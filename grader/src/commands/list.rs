@@ -75,7 +75,7 @@ fn describe(grader: &Grader, id: &str) -> Result<Listed> {
         if let Some(helper) = problem.helper(role)? {
             let file = &helper.source.file;
             let file = file.strip_prefix(&problem.folders.problem).unwrap_or(file);
-            judges.push(file.to_string_lossy().into_owned());
+            judges.push(crate::base::files::slashed(file));
         }
     }
     let case_count = problem.cases()?.len();

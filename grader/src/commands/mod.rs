@@ -21,8 +21,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
 
+use crate::base::disk;
 use crate::base::text::display;
-use crate::base::{cleanup, disk};
 use crate::model::{Exit, Fault};
 use crate::report::{suggest, terminal};
 use crate::workspace::{Place, Workspace};
@@ -92,7 +92,7 @@ fn refuse(fault: Fault) -> Exit {
 
 impl Cli {
     fn run(self) -> Result<Exit> {
-        cleanup::exit_on(&crate::run::ending_signals())?;
+        crate::run::exit_when_asked()?;
         terminal::start_log()?;
         let words = self.command.solutions().to_vec();
         let workspace = || open_workspace(self.root.as_deref(), &words);
@@ -131,7 +131,7 @@ fn find_root(given: Option<&Path>) -> Result<PathBuf> {
         )?;
         return Ok(root.to_owned());
     };
-    let root = given.canonicalize().with_context(|| format!("--root {}", display(given)))?;
+    let root = dunce::canonicalize(given).with_context(|| format!("--root {}", display(given)))?;
     ensure!(
         Place::ALL.iter().any(|place| place.exists_in(&root)),
         "{} holds neither problems/ nor testdata/; `grader init DIR` makes a workspace",

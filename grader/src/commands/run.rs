@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use super::options::{One, Running};
 use super::refuse;
+use crate::base::shell::END_OF_INPUT;
 use crate::base::text::{self, escape, millis};
 use crate::build::rust;
 use crate::judge::{
@@ -57,7 +58,7 @@ impl Args {
             return show_dialogue(&grader, problem, runnable, case, under.as_ref());
         }
         if case.is_none() && under.is_none() && io::stdin().is_terminal() {
-            terminal::note("Type the input; Ctrl-D ends it.");
+            terminal::note(format!("Type the input; {END_OF_INPUT} ends it."));
         }
         let input = case.map(|case| open_input(problem, &case)).transpose()?;
         let LiveRun { output_file, usage, failure } =

@@ -55,7 +55,7 @@ impl<'a> Changes<'a> {
         let watcher = RecommendedWatcher::new(handler, settings).context("cannot watch files")?;
 
         let workspace = grader.workspace;
-        let resolved = |path: PathBuf| path.canonicalize().unwrap_or(path);
+        let resolved = |path: PathBuf| dunce::canonicalize(&path).unwrap_or(path);
         let places = Place::ALL.map(|place| resolved(workspace.place(place)));
         let mut shared_files = vec![resolved(workspace.root.join(Config::FILE))];
         shared_files.extend(grader.options.overrides().cloned().map(resolved));

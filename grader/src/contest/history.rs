@@ -112,8 +112,8 @@ fn score_of(graded: &Graded) -> Option<Points> {
 fn library_of(grader: &Grader, graded: &Graded) -> Vec<PathBuf> {
     let id = &graded.entry.id;
     let own_folder = grader.workspace.folders(id).solution;
-    let own_folder = own_folder.canonicalize().unwrap_or(own_folder);
-    let files = graded.files_read.iter().filter_map(|file| file.canonicalize().ok());
+    let own_folder = dunce::canonicalize(&own_folder).unwrap_or(own_folder);
+    let files = graded.files_read.iter().filter_map(|file| dunce::canonicalize(file).ok());
     let mut library: Vec<_> = files.filter(|file| !file.starts_with(&own_folder)).collect();
     // A build that failed may not say all that it read, and the fault may well be in the library.
     if graded.fault.is_some() {

@@ -3,16 +3,15 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io::Write;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
 use super::companion::{Sample, Task, link_key};
 use crate::base::disk::scratch_file;
-use crate::base::{Observer, text};
+use crate::base::{Observer, files, text};
 use crate::model::{Config, Role, Settings};
 use crate::workspace::{
     Additions, CaseStore, Place, Plan, Stored, USERS_TEMPLATE, Workspace, scaffold, settings,
@@ -88,7 +87,8 @@ fn mentions(workspace: &Workspace, id: &str, url: &str) -> bool {
 fn free_id(workspace: &Workspace, task: &Task) -> Result<String> {
     let mut ids = workspace.ids()?;
     ids.push(USERS_TEMPLATE.to_owned());
-    Ok(text::unused(&task.wanted_id(), |name| ids.iter().any(|id| id.eq_ignore_ascii_case(name))))
+    let is_taken = |name: &str| ids.iter().any(|id| id.eq_ignore_ascii_case(name));
+    Ok(text::unused(&task.wanted_id(), |name| is_taken(name) || files::is_device(name)))
 }
 
 fn store_problem(
@@ -164,7 +164,7 @@ pub fn open_in_editor(
     observer: &'static dyn Observer,
 ) -> Result<()> {
     let Some((program, arguments)) = workspace.config.open.split_first() else { return Ok(()) };
-    let mut command = Command::new(program);
+    let mut command = crate::run::detached(program);
     command.args(arguments.iter().map(|word| filled_in(word, file)));
     if !arguments.iter().any(|word| word.contains(PLACEHOLDER)) {
         command.arg(file);
@@ -174,8 +174,6 @@ pub fn open_in_editor(
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    // In a group of its own, the editor outlives the Ctrl-C that stops the grader.
-    command.process_group(0);
 
     let name = format!("{program}, the `open` of {},", Config::FILE);
     let mut editor = command.spawn().with_context(|| format!("{name} did not start"))?;

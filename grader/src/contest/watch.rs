@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
-use rustix::process::{Pid, Signal, kill_process};
 
 use super::changes::{Change, Changes};
 use super::history;
@@ -163,7 +162,7 @@ impl Cancellable {
         let _cleanup = cleanup::register(move || {
             let mut child = lock(&shared);
             if let Ok(None) = child.try_wait() {
-                let _ = kill_process(Pid::from_child(&child), Signal::TERM);
+                crate::run::cancel(&mut child);
                 let _ = child.wait();
             }
         });

@@ -1,6 +1,6 @@
 //! Judges a program on one case: runs it, through all its passes, and has its output checked.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 
@@ -119,7 +119,7 @@ impl<'a> Judge<'a> {
         for number in 2..=self.passes() {
             let Mark::NextPass = run.mark else { break };
             let input = runner.scratch_file()?.into_temp_path();
-            fs::rename(feedback.join(NEXT_PASS), &input).context(NEXT_PASS)?;
+            disk::rename(feedback.join(NEXT_PASS), &input).context(NEXT_PASS)?;
             let earlier = run.outcome.usage;
             run = self.pass(runner, runnable, Question { input: &input, ..question }, &feedback)?;
             run.outcome.usage = run.outcome.usage.max(earlier);

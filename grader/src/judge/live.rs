@@ -12,7 +12,7 @@ use super::case::CaseFiles;
 use super::dialogue::{self, Audience};
 use super::helper::{HelperProgram, arguments_by_group};
 use super::runnable::{Runnable, open_output_file, write_input_file};
-use crate::base::cleanup;
+use crate::base::{cleanup, shell};
 use crate::model::{Bytes, Case, Judgement, Limits, Problem, Role};
 use crate::run::{Mode, Runner, Side, Stream, Usage, own_stdin, timeout};
 
@@ -122,7 +122,7 @@ enum Debugger {
 impl Wrapper {
     /// `None` if the line holds no command.
     pub fn parse(line: &str) -> Option<Self> {
-        shlex::split(line).filter(|words| !words.is_empty()).map(|words| Self { words })
+        shell::words(line).map(|words| Self { words })
     }
 
     /// A debugger reads the user's commands from stdin, so that cannot be the program's input.
@@ -131,7 +131,7 @@ impl Wrapper {
     }
 
     fn debugger(&self) -> Option<Debugger> {
-        let name = Path::new(&self.words[0]).file_name()?.to_str()?;
+        let name = Path::new(&self.words[0]).file_stem()?.to_str()?;
         name.split('-').find_map(|part| match part {
             "gdb" => Some(Debugger::Gdb),
             "lldb" => Some(Debugger::Lldb),
@@ -143,12 +143,14 @@ impl Wrapper {
     fn around(&self, program: &[OsString], input: Option<&Path>) -> Result<Vec<OsString>> {
         let mut words = self.words.clone();
         if let (Some(debugger), Some(input)) = (self.debugger(), input) {
-            let input = shlex::try_quote(&input.to_string_lossy())?.into_owned();
+            let input = shell::quoted(&input.to_string_lossy());
             let setting = match debugger {
                 Debugger::Gdb => {
-                    let arguments: Vec<_> =
-                        program[1..].iter().map(|word| word.to_string_lossy()).collect();
-                    let arguments = shlex::try_join(arguments.iter().map(|word| &**word))?;
+                    let arguments: Vec<_> = program[1..]
+                        .iter()
+                        .map(|word| shell::quoted(&word.to_string_lossy()))
+                        .collect();
+                    let arguments = arguments.join(" ");
                     ["-ex".into(), format!("set args {arguments} < {input}")]
                 }
                 Debugger::Lldb => ["-O".into(), format!("settings set target.input-path {input}")],

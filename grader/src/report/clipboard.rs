@@ -22,6 +22,10 @@ pub fn put(bytes: &[u8]) -> Result<Delivery> {
     let set = |variable| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
     // Over SSH the machine's own clipboard is not the user's, but a forwarded display is.
     let local = !set("SSH_CONNECTION") && !set("SSH_TTY");
+    #[cfg(windows)]
+    if local && clipboard_win::set_clipboard_string(&String::from_utf8_lossy(bytes)).is_ok() {
+        return Ok(Delivery::Copied("Windows"));
+    }
     let programs: [(_, &[_], _); 5] = [
         ("pbcopy", &[], local),
         ("clip.exe", &[], local),
@@ -35,7 +39,8 @@ pub fn put(bytes: &[u8]) -> Result<Delivery> {
         }
     }
     let request = format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(bytes));
-    let terminal = File::options().write(true).open("/dev/tty");
+    let terminal =
+        File::options().write(true).open(if cfg!(windows) { "CONOUT$" } else { "/dev/tty" });
     terminal.and_then(|mut terminal| terminal.write_all(request.as_bytes())).context(
         "no clipboard program worked (pbcopy, clip.exe, wl-copy, xclip, xsel), and there is no \
          terminal to ask; use --stdout",

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
+use crate::base::shell::quoted;
 use crate::model::{Advice, Fault};
 
 /// The flags of this run that choose the workspace, and those that choose the program.
@@ -37,7 +38,9 @@ pub fn launcher() -> String {
     // The Justfile and the Cargo aliases set this.
     std::env::var("GRADER_LAUNCHER").unwrap_or_else(|_| {
         let program = std::env::args_os().next().unwrap_or("grader".into());
-        quoted(&program.to_string_lossy())
+        // PowerShell gives the whole path, and would take that for a string if it needs quotes.
+        let is_on_path = cfg!(windows) && which::which("grader").is_ok_and(|it| it == program);
+        if is_on_path { "grader".into() } else { quoted(&program.to_string_lossy()) }
     })
 }
 
@@ -56,10 +59,6 @@ fn line(name: &str, arguments: &[&str], flags: &[&str], repeated: &[String]) -> 
         line += &format!(" {}", quoted(word));
     }
     line
-}
-
-fn quoted(word: &str) -> String {
-    shlex::try_quote(word).unwrap_or(word.into()).into_owned()
 }
 
 pub fn message_of(fault: &Fault) -> String {

@@ -19,7 +19,8 @@ use serde::{Deserialize, Serialize};
 
 pub use monitor::{TICK, timeout};
 pub use runner::{Output, Runner};
-pub use system::{Relay, ending_signals, own_command, own_stdin, serve_if_worker};
+pub use system::{Relay, cancel, detached, exit_when_asked};
+pub use system::{own_command, own_stdin, serve_if_worker};
 use unix as system;
 
 use crate::base::text::{clip, readable};

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Read};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -65,14 +64,23 @@ impl Additions {
             _ => TempDir::inside(folder)?,
         };
         // The umask decides, as for any new file.
-        let usual = fs::Permissions::from_mode(0o666);
-        let draft = tempfile::Builder::new().permissions(usual).tempfile_in(&drafts.path);
+        let draft =
+            tempfile::Builder::new().make_in(&drafts.path, |path| fs::File::create_new(path));
         let draft =
             draft.and_then(|mut draft| io::copy(&mut content, draft.as_file_mut()).map(|_| draft));
         let draft = draft.with_context(|| format!("cannot make {}", display(path)));
         let draft = draft.map_err(|error| disk::explain(error, folder))?;
         self.drafts = Some(drafts);
-        self.make(path, || Ok(draft.persist_noclobber(path).map(drop)?))
+        let mut draft = Some(draft);
+        self.make(path, || {
+            disk::patiently(|| {
+                let placed = draft.take().ok_or(io::ErrorKind::NotFound)?.persist_noclobber(path);
+                placed.map(drop).map_err(|refused| {
+                    draft = Some(refused.file);
+                    refused.error
+                })
+            })
+        })
     }
 
     pub fn file_if_missing(&mut self, path: &Path, content: &str) -> Result<()> {

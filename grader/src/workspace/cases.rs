@@ -61,7 +61,7 @@ fn index(folder: &Path) -> Result<BTreeMap<OsString, Files>> {
         let stem = path.with_extension("");
         if let Some(half) = Half::of(path) {
             ensure!(entry.file_type().is_file(), "{} is not an ordinary file", display(path));
-            let name = stem.strip_prefix(folder)?.into();
+            let name = stem.strip_prefix(folder)?.iter().collect::<Vec<_>>().join("/".as_ref());
             index.entry(name).or_default().push(half, entry.into_path());
         } else if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("txt")) {
             let (path, meant) = (display(path), display(&stem));
@@ -122,8 +122,8 @@ pub fn pick<'a>(cases: &'a [Case], word: &str) -> Option<&'a Case> {
     {
         return Some(case);
     }
-    let file = path.canonicalize().ok()?;
-    let is_it = |path: &PathBuf| path.canonicalize().is_ok_and(|path| path == file);
+    let file = dunce::canonicalize(path).ok()?;
+    let is_it = |path: &PathBuf| dunce::canonicalize(path).is_ok_and(|path| path == file);
     cases.iter().find(|case| is_it(&case.input) || case.answer.iter().any(is_it))
 }
 

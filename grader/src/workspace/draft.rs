@@ -105,7 +105,8 @@ impl Draft {
             ensure!(!is_taken(&to), "{} is in the way", display(&to));
             let is_done = Arc::clone(&is_done);
             cleanups.push(cleanup::make(|| {
-                fs::rename(&from, &to).with_context(|| format!("cannot make {}", display(&to)))?;
+                disk::rename(&from, &to)
+                    .with_context(|| format!("cannot make {}", display(&to)))?;
                 Ok(((), move || {
                     if !is_done.load(SeqCst) {
                         let _ = fs::rename(to, from);

@@ -9,7 +9,7 @@ use super::additions::Additions;
 use super::solution::{self, USERS_TEMPLATE};
 use super::{Place, Workspace};
 use crate::base::disk::TempDir;
-use crate::base::files::{is_clutter, is_file_name, is_taken};
+use crate::base::files::{is_clutter, is_file_name, is_taken, suits_windows};
 use crate::base::text::{display, escape, slug, unused};
 use crate::build::{Package, package_name, rust, shared_crates_in};
 use crate::model::{Options, Role, Settings};
@@ -102,7 +102,8 @@ pub fn check_id(workspace: &Workspace, id: &str) -> Result<()> {
     let exists = Place::ALL.iter().any(|&place| workspace.folder(place, id).is_dir());
     let is_plain = !id.starts_with('-')
         && id.trim() == id
-        && !id.contains(['*', '?', '[', ']', '<', '>', ':', '|', '"'])
+        && !id.contains(['[', ']'])
+        && suits_windows(id)
         && escape(id) == id
         && id.split_once('.').is_none_or(|(stem, _)| stem != USERS_TEMPLATE);
     ensure!(
@@ -165,7 +166,7 @@ fn inheriting(manifest: &str, crates: &[String]) -> String {
 
 /// A manifest is the only file of the user's that is ever changed.
 fn replace(manifest: &Path, text: &str) -> Result<()> {
-    let file = manifest.canonicalize()?;
+    let file = dunce::canonicalize(manifest)?;
     TempDir::place(&file, |draft| {
         fs::write(draft, text)?;
         fs::set_permissions(draft, file.metadata()?.permissions())

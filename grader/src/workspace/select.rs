@@ -1,6 +1,6 @@
 //! From what the user typed, where they stand or what they saved last, to problem IDs.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, is_separator};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -83,17 +83,17 @@ impl Workspace {
     /// The ID in a word that may be a path, to a problem that need not exist.
     pub fn id_from(&self, word: &str) -> String {
         let is_path =
-            word.contains('/') || word == "." || word == ".." || Path::new(word).is_file();
+            word.contains(is_separator) || word == "." || word == ".." || Path::new(word).is_file();
         let path = std::path::absolute(word).ok().filter(|_| is_path);
         let id = path.and_then(|path| self.id_at(&without_dots(&path)));
-        id.unwrap_or_else(|| word.trim_end_matches('/').to_owned())
+        id.unwrap_or_else(|| word.trim_end_matches(is_separator).to_owned())
     }
 
     /// The problem whose solution an absolute path is, or in one of whose folders it lies.
     pub fn id_at(&self, path: &Path) -> Option<String> {
-        let places = Place::ALL.map(|place| self.place(place).canonicalize().ok());
+        let places = Place::ALL.map(|place| dunce::canonicalize(self.place(place)).ok());
         let folder = path.ancestors().find(|folder| {
-            let parent = folder.parent().and_then(|parent| parent.canonicalize().ok());
+            let parent = folder.parent().and_then(|parent| dunce::canonicalize(parent).ok());
             parent.is_some() && places.contains(&parent)
         })?;
         let name = folder.file_name()?.to_string_lossy();

@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result};
 
 use super::{CBuild, CFamily};
+use crate::base::system::NULL_DEVICE;
 use crate::build::Invocation;
 use crate::build::cache::{InputKind, Inputs};
 
@@ -157,7 +158,7 @@ impl CBuild<'_> {
         let mut question =
             Invocation::of(program).args(flags.into_iter().filter(moves_the_library));
         question.env.extend(PATH_VARIABLES.map(|name| (name.into(), OsString::new())));
-        let output = question.args(["-E", "-v", "-x", language, "/dev/null"]).run(self.builder)?;
+        let output = question.args(["-E", "-v", "-x", language, NULL_DEVICE]).run(self.builder)?;
 
         let list = output.stderr.split_once("<...> search starts here:");
         let (_, list) = list.context("the compiler does not say where its headers are")?;

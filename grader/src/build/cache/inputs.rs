@@ -5,15 +5,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::display;
-use crate::base::{digest, files};
+use crate::base::{digest, files, system};
 
 /// Why a file matters. Of two reasons, the earlier one counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -32,7 +30,7 @@ pub type ChangeTime = Option<(i64, i64)>;
 
 /// Unlike the time of modification, this cannot be set back.
 pub fn change_time(path: &Path) -> ChangeTime {
-    fs::metadata(path).ok().map(|file| (file.ctime(), file.ctime_nsec()))
+    system::facts(path).map(|file| file.changed)
 }
 
 #[derive(Clone, Default)]
@@ -167,6 +165,7 @@ impl Rules {
         let mut rules = Self::default();
         let mut is_continued = false;
         for line in text.split(|&byte| byte == b'\n') {
+            let line = line.strip_suffix(b"\r").unwrap_or(line);
             if let Some(variable) = line.strip_prefix(b"# env-dep:") {
                 let variable = String::from_utf8_lossy(variable);
                 rules.variables.extend(variable.split('=').next().map(str::to_owned));
@@ -190,7 +189,7 @@ fn after_target(line: &[u8]) -> &[u8] {
     }
 }
 
-fn words(mut rest: &[u8]) -> Vec<OsString> {
+fn words(mut rest: &[u8]) -> Vec<PathBuf> {
     let mut words = vec![Vec::new()];
     loop {
         let (byte, after) = match rest {
@@ -206,7 +205,7 @@ fn words(mut rest: &[u8]) -> Vec<OsString> {
         }
         rest = after;
     }
-    words.into_iter().filter(|word| !word.is_empty()).map(OsString::from_vec).collect()
+    words.iter().filter(|word| !word.is_empty()).map(|word| system::path_from(word)).collect()
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! Which folders of the cache are in use, by this grader or by any other.
 //!
-//! Each grader lists its folders in one file, which it keeps locked. A lock on each folder would
-//! need a descriptor for each, and one run may hold thousands of programs.
+//! Each grader lists its folders in one file, and keeps a file beside that locked: Windows lets
+//! nobody read a locked file. A lock on each folder would need a descriptor for each, and one run
+//! may hold thousands of programs.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -13,6 +14,9 @@ use anyhow::Result;
 
 use crate::base::cleanup::{self, Cleanup};
 use crate::base::disk;
+
+/// The extension of a list. Its locked file has none.
+const LIST: &str = "list";
 
 pub struct Leases {
     cache: PathBuf,
@@ -52,9 +56,13 @@ impl Leases {
 
     fn start_list(&self) -> Result<(Mutex<File>, Cleanup)> {
         cleanup::make(|| {
-            let (list, path) = tempfile::NamedTempFile::new_in(self.lists())?.keep()?;
-            let _ = list.lock();
-            Ok((Mutex::new(list), move || _ = fs::remove_file(path)))
+            let (sign, path) = tempfile::NamedTempFile::new_in(self.lists())?.keep()?;
+            let _ = sign.lock();
+            let list = File::create(path.with_extension(LIST))?;
+            Ok((Mutex::new(list), move || {
+                remove_list(&path);
+                drop(sign);
+            }))
         })
     }
 
@@ -62,15 +70,21 @@ impl Leases {
     pub fn in_use(&self) -> Option<InUse> {
         let lock = self.lock().ok()?;
         let mut folders = HashSet::new();
-        for list in fs::read_dir(self.lists()).ok()?.flatten() {
-            let was_killed = File::open(list.path()).is_ok_and(|list| list.try_lock().is_ok());
+        let files = fs::read_dir(self.lists()).ok()?.flatten().map(|entry| entry.path());
+        for sign in files.filter(|file| file.extension().is_none()) {
+            let was_killed = File::open(&sign).is_ok_and(|sign| sign.try_lock().is_ok());
             if was_killed {
-                let _ = fs::remove_file(list.path());
+                remove_list(&sign);
             }
-            for line in fs::read_to_string(list.path()).unwrap_or_default().lines() {
+            for line in fs::read_to_string(sign.with_extension(LIST)).unwrap_or_default().lines() {
                 folders.extend(Path::new(line).ancestors().map(|folder| self.cache.join(folder)));
             }
         }
         Some(InUse { folders, _lock: lock })
     }
+}
+
+fn remove_list(sign: &Path) {
+    let _ = fs::remove_file(sign.with_extension(LIST));
+    let _ = fs::remove_file(sign);
 }

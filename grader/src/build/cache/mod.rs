@@ -8,6 +8,7 @@ mod inputs;
 mod leases;
 
 use std::cmp::Reverse;
+use std::env::consts::EXE_EXTENSION;
 use std::fs::{self, File};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
@@ -22,7 +23,7 @@ pub use leases::Leases;
 use super::{Builder, Built};
 use crate::base::disk::{self, TempDir};
 use crate::base::text::display;
-use crate::base::{digest, files};
+use crate::base::{digest, files, system};
 use crate::model::{Fault, Source};
 use inputs::InputStates;
 
@@ -169,9 +170,9 @@ impl<'a> Slot<'a> {
         }
         self.builder.leases.take(&folder);
         if !folder.is_dir() {
-            self.writing(fs::rename(&draft, &folder))?;
+            self.writing(disk::rename(&draft, &folder))?;
         }
-        self.writing(fs::rename(list, self.folder.join(LIST)))?;
+        self.writing(disk::rename(list, self.folder.join(LIST)))?;
         Ok(Some(CacheEntry { folder, inputs }))
     }
 
@@ -209,7 +210,7 @@ impl CacheEntry {
         let includes = own_files.clone().filter(|&file| source.files().all(|given| given != file));
         let read = own_files.chain(self.inputs.files_from(InputKind::Library));
         Built {
-            argv: vec![self.folder.join(PROGRAM).into()],
+            argv: vec![self.folder.join(PROGRAM).with_extension(EXE_EXTENSION).into()],
             includes: includes.map(Path::to_owned).collect(),
             read: read.map(Path::to_owned).collect(),
             warnings: warnings.lines().map(str::to_owned).collect(),
@@ -220,7 +221,7 @@ impl CacheEntry {
 
 fn mark_used(folder: &Path) {
     // The cache may be read-only.
-    let _ = File::open(folder).and_then(|folder| folder.set_modified(SystemTime::now()));
+    let _ = system::open_folder(folder).and_then(|folder| folder.set_modified(SystemTime::now()));
 }
 
 /// The folders in `parent` that are not among the `count` last used, or have long been unused.

@@ -1,12 +1,12 @@
 //! Python. `check.py` stands for the compiler, and `start.py` starts each run.
 
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::tool::{Tool, ToolSearch};
 use super::{Builder, Built, Crash, Invocation, Language, Streams, crash};
+use crate::base::system;
 use crate::base::text::display;
 use crate::model::{Fault, Source};
 use crate::run::Outcome;
@@ -18,7 +18,8 @@ const MAIN_HEADING: &str = "def main() -> None:\n";
 static INTERPRETER: ToolSearch = ToolSearch {
     what: "Python 3",
     variable: "PYTHON",
-    usual_names: &["python3"],
+    // Windows has stubs that only point to its Store. They fail when asked, and are passed over.
+    usual_names: if cfg!(windows) { &["python", "py", "python3"] } else { &["python3"] },
     ask: find_interpreter,
     found: OnceLock::new(),
 };
@@ -61,8 +62,7 @@ impl Language for Python {
         let output = check.args(&folders).run(builder)?;
         output.compiled(&source.file, str::to_owned)?;
         let modules = output.stdout.split(|&byte| byte == 0).filter(|path| !path.is_empty());
-        let modules = modules.map(|path| PathBuf::from(OsStr::from_bytes(path)));
-        let mut includes: Vec<_> = modules.collect();
+        let mut includes: Vec<_> = modules.map(system::path_from).collect();
         refuse_unrun_main(source, &includes)?;
         includes.retain(|module| source.files().all(|file| file != module));
         let read = source.files().map(Path::to_owned).chain(includes.clone()).collect();

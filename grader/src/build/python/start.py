@@ -30,11 +30,12 @@ def guard() -> None:
 def distrust_bytecode(folders: "list[str]") -> None:
     """Python trusts a .pyc by its source's size and date, which an edit can leave as they were."""
     from importlib.machinery import SourceFileLoader
+    from os import sep
 
     usual = SourceFileLoader.path_stats
-    own = tuple(folder + "/" for folder in folders)
+    own = tuple(folder + sep for folder in folders)
     # Python itself, or a virtual environment, may lie below the solution's folder.
-    installed = tuple(folder + "/" for folder in sys.path if folder not in folders)
+    installed = tuple(folder + sep for folder in sys.path if folder not in folders)
 
     def path_stats(loader: SourceFileLoader, path: str) -> "dict[str, float]":
         if path.startswith(own) and not path.startswith(installed):

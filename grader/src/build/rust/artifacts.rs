@@ -108,7 +108,7 @@ impl Artifacts {
             audit.inputs.add(&artifact.manifest_path, InputKind::Library);
             audit.inputs.add(artifact.folder().join("build.rs"), InputKind::Possible);
             // It may inherit from a workspace's manifest.
-            let folder = artifact.folder().canonicalize()?;
+            let folder = dunce::canonicalize(artifact.folder())?;
             for above in folder.ancestors().skip(1) {
                 audit.inputs.add(above.join("Cargo.toml"), InputKind::Possible);
             }

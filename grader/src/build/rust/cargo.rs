@@ -18,9 +18,9 @@ use serde::{Deserialize, Serialize};
 use toml::Table;
 
 use super::manifest::{self, Lockfile};
-use crate::base::digest;
 use crate::base::disk::{self, TempDir};
 use crate::base::text::{clip, display};
+use crate::base::{digest, system};
 use crate::build::cache::{Kind, Slot};
 use crate::build::tool::{COMPILER_LIMITS, Tool, ToolOutput};
 use crate::build::{Builder, Environment, Invocation};
@@ -118,17 +118,17 @@ impl<'a> Cargo<'a> {
         self.slot.folder.join("target")
     }
 
-    /// The target folder as Cargo is told it. Cargo puts it in a list that colons separate, so one
-    /// with a colon in its path is reached through a link.
+    /// The target folder as Cargo is told it. Cargo puts it in a list like `$PATH`, so one with
+    /// that list's separator in its path is reached through a link.
     pub fn target(&self) -> Result<PathBuf> {
         let target = self.real_target();
-        if !target.as_os_str().as_encoded_bytes().contains(&b':') {
+        if std::env::join_paths([&target]).is_ok() {
             return Ok(target);
         }
         let link = disk::scratch()?.join(digest(&target));
         self.slot.writing(fs::create_dir_all(&target))?;
         if !link.is_symlink() {
-            std::os::unix::fs::symlink(target, &link)?;
+            system::link_to_folder(target, &link)?;
         }
         Ok(link)
     }

@@ -201,7 +201,8 @@ impl Paster<'_> {
         }
         if self.read.is_none() {
             let files = (self.files_read)()?;
-            self.read = Some(files.iter().filter_map(|file| file.canonicalize().ok()).collect());
+            self.read =
+                Some(files.iter().filter_map(|file| dunce::canonicalize(file).ok()).collect());
         }
         Ok(self.read.iter().flatten().any(|file| *file == header).then_some(header))
     }
@@ -312,9 +313,10 @@ impl Search {
         folders.push(INSTALLED.into());
         folders.extend(named("-idirafter"));
 
-        let judges = judges.canonicalize().unwrap_or_else(|_| judges.to_owned());
+        let judges = dunce::canonicalize(judges).unwrap_or_else(|_| judges.to_owned());
         let quoted = named("-iquote").collect();
-        let late = named("-idirafter").filter_map(|folder| folder.canonicalize().ok()).collect();
+        let late =
+            named("-idirafter").filter_map(|folder| dunce::canonicalize(folder).ok()).collect();
         let mut search = Self { quoted, folders, late, forced: Vec::new(), judges };
         let forced = values(flags, "-include").into_iter();
         search.forced = forced.filter_map(|name| search.find(&name, Some(root))).collect();
@@ -333,7 +335,7 @@ impl Search {
         }
         folders.extend(self.folders.iter().map(PathBuf::as_path));
         let file = folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file())?;
-        let file = file.canonicalize().ok()?;
+        let file = dunce::canonicalize(file).ok()?;
         let is_system = SYSTEM.iter().any(|folder| file.starts_with(folder));
         (!is_system && !file.starts_with(&self.judges)).then_some(file)
     }

@@ -35,15 +35,15 @@ pub fn list_folder(root: &Path, staging: &Path) -> Result<Listing> {
                 (error.path().unwrap_or(root), Listed::unusable(why))
             }
         };
-        listing.insert(path.strip_prefix(root)?.to_string_lossy().into_owned(), listed);
+        listing.insert(files::slashed(path.strip_prefix(root)?), listed);
     }
     Ok(listing)
 }
 
 fn link_on_disk(root: &Path, link: &DirEntry) -> Listed {
-    match link.path().canonicalize() {
+    match dunce::canonicalize(link.path()) {
         Ok(target) => match target.strip_prefix(root) {
-            Ok(inner) => Listed::Link("../".repeat(link.depth() - 1) + &inner.to_string_lossy()),
+            Ok(inner) => Listed::Link("../".repeat(link.depth() - 1) + &files::slashed(inner)),
             Err(_) => Listed::unusable(LinkLeaves(Some(target))),
         },
         Err(error) if error.kind() == ErrorKind::NotFound => Listed::unusable(LinkDangles),
@@ -147,7 +147,7 @@ pub fn follow_outside(items: &mut BTreeMap<String, Item>) {
                 }
             };
             let below = found.path().strip_prefix(&target).unwrap_or(found.path());
-            let name = format!("{name}/{}", below.to_string_lossy());
+            let name = format!("{name}/{}", files::slashed(below));
             let item = match found.file_type().is_file() {
                 true => Ok(StoredFile { bytes: found.into_path(), is_linked: true }),
                 false => Err(Unusable::NotOrdinary),

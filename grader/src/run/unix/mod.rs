@@ -22,7 +22,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Context, Result, anyhow};
@@ -31,9 +31,10 @@ use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
     SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
 };
-use rustix::process::Pid;
+use rustix::process::{Pid, Signal, kill_process};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use signal_hook::iterator::Signals;
 
 pub use native::file_in_memory;
 pub use relay::Relay;
@@ -152,9 +153,35 @@ pub fn own_stdin() -> io::Result<File> {
     io::stdin().as_fd().try_clone_to_owned().map(File::from)
 }
 
-/// The signals on which the grader cleans up and exits. Under `nohup`, a hang-up is not one.
+/// A command for a program that outlives the Ctrl-C that stops the grader.
+pub fn detached(program: &str) -> Command {
+    let mut command = Command::new(program);
+    command.process_group(0);
+    command
+}
+
+/// Ends another grader, with its programs.
+pub fn cancel(grader: &mut Child) {
+    let _ = kill_process(Pid::from_child(grader), Signal::TERM);
+}
+
+/// From now on the grader cleans up and exits on Ctrl-C and the like.
+pub fn exit_when_asked() -> Result<()> {
+    let mut signals = Signals::new(ending_signals())?;
+    std::thread::spawn(move || {
+        for signal in signals.forever() {
+            match signal {
+                libc::SIGINT => cleanup::on_ctrl_c(),
+                _ => cleanup::exit(128 + signal),
+            }
+        }
+    });
+    Ok(())
+}
+
+/// Under `nohup`, a hang-up is not one.
 #[allow(unsafe_code)]
-pub fn ending_signals() -> Vec<i32> {
+fn ending_signals() -> Vec<i32> {
     // SAFETY: zero is a value of the struct, and with no new action the call only writes to it.
     let on_hang_up = unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();

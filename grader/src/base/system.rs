@@ -1,0 +1,144 @@
+//! The few things about files that each system tells in its own way.
+
+pub use native::*;
+
+/// What a file's system says of it without reading it.
+#[derive(Hash, PartialEq)]
+pub struct Facts {
+    /// Its inode, which tells of an older file that was moved into place.
+    pub number: u64,
+    pub size: u64,
+    /// Seconds and nanoseconds. Unlike the time of modification, this cannot be set back.
+    pub changed: (i64, i64),
+}
+
+#[cfg(unix)]
+mod native {
+    use std::ffi::OsStr;
+    use std::fs::{self, File, Permissions};
+    use std::io;
+    use std::os::unix::ffi::OsStrExt;
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::path::{Path, PathBuf};
+
+    pub use std::os::unix::fs::symlink as link_to_folder;
+
+    use super::Facts;
+
+    pub const NULL_DEVICE: &str = "/dev/null";
+    /// The variable that names the folder for temporary files.
+    pub const TEMPORARY: &str = "TMPDIR";
+
+    pub fn facts(path: &Path) -> Option<Facts> {
+        let data = path.metadata().ok()?;
+        let changed = (data.ctime(), data.ctime_nsec());
+        Some(Facts { number: data.ino(), size: data.size(), changed })
+    }
+
+    /// In bytes, if the system tells. It does not know of quotas.
+    pub fn free_space(folder: &Path) -> Option<u64> {
+        let disk = rustix::fs::statvfs(folder).ok()?;
+        Some(disk.f_bavail.saturating_mul(disk.f_frsize))
+    }
+
+    /// So that its time can be set.
+    pub fn open_folder(folder: &Path) -> io::Result<File> {
+        File::open(folder)
+    }
+
+    pub fn make_runnable(file: &Path) -> io::Result<()> {
+        fs::set_permissions(file, Permissions::from_mode(0o755))
+    }
+
+    /// The path that a program has printed.
+    pub fn path_from(bytes: &[u8]) -> PathBuf {
+        OsStr::from_bytes(bytes).into()
+    }
+
+    /// Whether the error may pass, as another program has the file open.
+    pub fn is_held(_: &io::Error) -> bool {
+        false
+    }
+}
+
+#[cfg(windows)]
+#[allow(unsafe_code)]
+mod native {
+    use std::fs::File;
+    use std::io;
+    use std::os::windows::ffi::OsStrExt;
+    use std::os::windows::fs::OpenOptionsExt;
+    use std::os::windows::io::AsRawHandle;
+    use std::path::{Path, PathBuf};
+    use std::ptr::null_mut;
+
+    pub use std::os::windows::fs::symlink_dir as link_to_folder;
+
+    use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION};
+    use windows_sys::Win32::Storage::FileSystem::*;
+
+    use super::Facts;
+
+    pub const NULL_DEVICE: &str = "NUL";
+    pub const TEMPORARY: &str = "TMP";
+
+    /// Without that flag a folder cannot be opened.
+    fn open(path: &Path, access: u32) -> io::Result<File> {
+        File::options().access_mode(access).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path)
+    }
+
+    pub fn facts(path: &Path) -> Option<Facts> {
+        const TICKS_A_SECOND: i64 = 10_000_000;
+
+        let file = open(path, FILE_READ_ATTRIBUTES).ok()?;
+        let mut about = BY_HANDLE_FILE_INFORMATION::default();
+        let mut times = FILE_BASIC_INFO::default();
+        // SAFETY: the handle is open, and each call writes only to the struct that it is given.
+        let is_known = unsafe {
+            let (handle, size) = (file.as_raw_handle(), size_of_val(&times) as u32);
+            GetFileInformationByHandle(handle, &mut about) != 0
+                && GetFileInformationByHandleEx(
+                    handle,
+                    FileBasicInfo,
+                    (&raw mut times).cast(),
+                    size,
+                ) != 0
+        };
+        // FAT keeps no time of change.
+        let ticks = if times.ChangeTime == 0 { times.LastWriteTime } else { times.ChangeTime };
+        let joined = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        is_known.then(|| Facts {
+            number: joined(about.nFileIndexHigh, about.nFileIndexLow),
+            size: joined(about.nFileSizeHigh, about.nFileSizeLow),
+            changed: (ticks / TICKS_A_SECOND, ticks % TICKS_A_SECOND * 100),
+        })
+    }
+
+    pub fn free_space(folder: &Path) -> Option<u64> {
+        // A network folder's name must end with a separator.
+        let name: Vec<u16> = folder.join("").as_os_str().encode_wide().chain([0]).collect();
+        let mut free = 0;
+        // SAFETY: the name ends with a zero, and the call writes only to `free`.
+        let done = unsafe { GetDiskFreeSpaceExW(name.as_ptr(), &mut free, null_mut(), null_mut()) };
+        (done != 0).then_some(free)
+    }
+
+    pub fn open_folder(folder: &Path) -> io::Result<File> {
+        open(folder, FILE_WRITE_ATTRIBUTES)
+    }
+
+    /// Here a file's name says whether it can be run.
+    pub fn make_runnable(_: &Path) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn path_from(bytes: &[u8]) -> PathBuf {
+        String::from_utf8_lossy(bytes).into_owned().into()
+    }
+
+    /// A folder in which a file is open gives the first of these.
+    pub fn is_held(error: &io::Error) -> bool {
+        let code = error.raw_os_error().map(|code| code as u32);
+        matches!(code, Some(ERROR_ACCESS_DENIED | ERROR_SHARING_VIOLATION))
+    }
+}
