@@ -3,10 +3,11 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use memchr::memmem;
 use rayon::prelude::*;
 
+use super::rust::NeededCrate;
 use super::{Bundle, Bundler, Keep, Layout, SourceMap};
 use crate::base::disk;
 use crate::base::text::display;
@@ -15,7 +16,7 @@ use crate::judge::{Entry, Graded, Grader, grade, solution_of};
 use crate::model::{Exit, Fault, Manifest, Problem, Role, Settings, Source, Verdict};
 
 pub struct Request {
-    /// Crates from a registry or git to paste in, besides those of `grader.toml`.
+    /// Crates from a registry or git, or installed modules, to paste besides those of `grader.toml`.
     pub bundle: Vec<String>,
     pub minify: bool,
 }
@@ -96,10 +97,12 @@ fn first_that_compiles(
     bytes: &mut Vec<u8>,
 ) -> Result<Draft, Fault> {
     let bundled = [&grader.workspace.config.bundle[..], &request.bundle].concat();
-    let bundler = Bundler::read(&grader.builder, dir.solution, &problem.folders.problem, &bundled)?;
+    let mut bundler =
+        Bundler::read(&grader.builder, dir.solution, &problem.folders.problem, &bundled)?;
     request.bundle.iter().try_for_each(|name| bundler.expect_dependency(name))?;
 
     let mut failure: Option<Fault> = None;
+    let mut obstacle = None;
     for keep in Keep::ALL {
         let (bundle, layout) = match (laid_out(&bundler, keep, request), &failure) {
             (Ok(laid_out), _) => laid_out,
@@ -111,23 +114,86 @@ fn first_that_compiles(
             continue;
         }
         bytes.clone_from(&bundle.text);
+        obstacle = obstacle.or(bundle.obstacle.clone());
         match dir.compile(&bundler, &bundle, &problem.folders.problem) {
-            Ok(source) => return Ok(Draft { bundle, layout, source }),
+            Ok(source) => {
+                let draft = Draft { bundle, layout, source };
+                let draft = without_spare_crates(draft, &mut bundler, keep, problem, dir)?;
+                bytes.clone_from(&draft.bundle.text);
+                let refusal = lacking(problem, &draft.bundle).find_map(|it| it.refusal.clone());
+                return refusal.map_or(Ok(draft), |refusal| Err(anyhow!(refusal).into()));
+            }
             Err(fault) if fault.verdict == Verdict::Ce => failure = Some(fault),
             Err(fault) => return Err(fault),
         }
     }
-    Err(failure.context("no way to paste it was tried")?)
+
+    let failure = failure.context("no way to paste it was tried")?;
+    // A solution that needs a `-D` of the user's fails on a judge however it is pasted.
+    if grader.builder.build(&Source { is_alone: true, ..dir.solution.clone() }).is_err() {
+        return Err(failure);
+    }
+    Err(anyhow!(obstacle.unwrap_or_else(|| unknown_obstacle(&failure.message))).into())
+}
+
+/// The refusal for code that compiles where it lies, and for no known reason not in one file.
+fn unknown_obstacle(message: &str) -> String {
+    let mut lines = message.lines().skip(1).skip_while(|line| !line.contains("error"));
+    let Some(error) = lines.next() else { return message.to_owned() };
+    // rustc gives the place on the next line, and a C compiler at the start of this one.
+    let below = lines.next().and_then(|line| line.trim().strip_prefix("--> "));
+    let (start, what) = error.split_once(": ").unwrap_or(("", error));
+    let (place, what) = (below.unwrap_or(start), what.trim_start_matches("fatal "));
+    format!(
+        "{place} cannot be pasted, though it compiles where it lies; in one file, {}",
+        what.trim_start_matches("error: ")
+    )
+}
+
+/// The crates that a bundle uses, and that the problem's judge is not known to have.
+fn lacking<'a>(problem: &Problem, bundle: &'a Bundle) -> impl Iterator<Item = &'a NeededCrate> {
+    let judge = OnlineJudge::of(&problem.settings);
+    bundle.needs.iter().filter(move |need| !judge.has_crate(&need.package))
+}
+
+/// A crate may be named only under a `cfg`, or by an import that was kept in case it is a trait's.
+/// Only the compiler can tell, so each that the judge may lack is taken away in turn.
+fn without_spare_crates(
+    mut draft: Draft,
+    bundler: &mut Bundler,
+    keep: Keep,
+    problem: &Problem,
+    dir: &PasteDir,
+) -> Result<Draft, Fault> {
+    let doubtful: Vec<_> = lacking(problem, &draft.bundle).map(|it| it.package.clone()).collect();
+    if doubtful.is_empty() {
+        return Ok(draft);
+    }
+    let mut spare = Vec::new();
+    for name in doubtful {
+        spare.push(name);
+        bundler.do_without(&spare);
+        let bundle = bundler.bundle(keep, draft.layout)?;
+        match dir.compile(bundler, &bundle, &problem.folders.problem) {
+            Ok(_) => draft.bundle = bundle,
+            Err(_) => _ = spare.pop(),
+        }
+    }
+    // The folder must hold the one that is chosen.
+    bundler.do_without(&spare);
+    draft.source = dir.compile(bundler, &draft.bundle, &problem.folders.problem)?;
+    Ok(draft)
 }
 
 fn laid_out(bundler: &Bundler, keep: Keep, request: &Request) -> anyhow::Result<(Bundle, Layout)> {
-    if !request.minify {
-        let readable = bundler.bundle(keep, Layout::Readable)?;
-        if readable.text.len() <= USUAL_SIZE_LIMIT {
-            return Ok((readable, Layout::Readable));
+    let readable = bundler.bundle(keep, Layout::Readable)?;
+    if request.minify || readable.text.len() > USUAL_SIZE_LIMIT {
+        let minified = bundler.bundle(keep, Layout::Minified)?;
+        if minified.text != readable.text {
+            return Ok((minified, Layout::Minified));
         }
     }
-    Ok((bundler.bundle(keep, Layout::Minified)?, Layout::Minified))
+    Ok((readable, Layout::Readable))
 }
 
 fn grade_with(grader: &Grader, mut problem: Problem, source: &Source, fail_fast: bool) -> Graded {
@@ -193,7 +259,8 @@ impl<'a> PasteDir<'a> {
 
         let needed = program.built.includes.iter().filter(|file| !file.starts_with(judges));
         let needed: Vec<_> = needed.map(|file| display(file)).collect();
-        if !needed.is_empty() {
+        // Python's imports are all pasted or named by now.
+        if !needed.is_empty() && !matches!(bundler, Bundler::Python(_)) {
             let message = format!("a judge gets {name} alone, but it needs {}", needed.join(", "));
             return Err(Fault::new(Verdict::Ce, message));
         }
@@ -211,8 +278,9 @@ impl<'a> PasteDir<'a> {
     /// Puts the user's own file and line for each place in the pasted file that a message names.
     fn name_own_files(&self, message: &str, map: &SourceMap) -> String {
         let from_root = self.file.strip_prefix(&self.grader.workspace.root).unwrap_or(&self.file);
-        let message = map.restore(message, &self.file.to_string_lossy(), display);
-        map.restore(&message, &from_root.to_string_lossy(), display)
+        let message = map.restore_modules(message, &from_root.to_string_lossy());
+        let message = map.restore(&message, &self.file.to_string_lossy());
+        map.restore(&message, &from_root.to_string_lossy())
     }
 }
 
@@ -243,7 +311,7 @@ pub enum Warning {
     Crates(Vec<String>),
     /// It does not compile in this edition.
     Edition(&'static str),
-    /// Pasted code may mean something else than it did in its library.
+    /// One of [`Bundle::warnings`].
     Meaning(String),
     /// It has more bytes than [`USUAL_SIZE_LIMIT`].
     Size(usize),
@@ -263,9 +331,7 @@ fn size_warning(text: &[u8]) -> Vec<Warning> {
 fn file_warnings(grader: &Grader, problem: &Problem, draft: &Draft) -> Result<Vec<Warning>> {
     let mut warnings = size_warning(&draft.bundle.text);
     warnings.extend(draft.bundle.warnings.iter().cloned().map(Warning::Meaning));
-    let judge = OnlineJudge::of(&problem.settings);
-    let mut crates: Vec<_> = draft.bundle.needs.iter().map(|need| need.package.clone()).collect();
-    crates.retain(|name| !judge.has_crate(name));
+    let crates: Vec<_> = lacking(problem, &draft.bundle).map(|it| it.package.clone()).collect();
     if !crates.is_empty() {
         warnings.push(Warning::Crates(crates));
     }

@@ -12,7 +12,7 @@ mod rust;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 pub use copy::{Check, Paste, Request, USUAL_SIZE_LIMIT, Warning, paste};
 
@@ -55,52 +55,69 @@ pub struct Bundle {
     pub map: SourceMap,
     /// The crates that the text uses and does not hold.
     pub needs: Vec<rust::NeededCrate>,
-    /// Pasted code that may mean something else here, in a sentence each.
+    /// What may be missing on a judge, or mean something else here, in a sentence each.
     pub warnings: Vec<String>,
+    /// Names a piece of code that could not be followed. It is to blame if the text does not compile.
+    pub obstacle: Option<String>,
 }
 
 /// A solution with all that could be pasted into it, in whichever language.
 enum Bundler {
     Rust(rust::Bundler),
     C(c::Bundler),
+    Python(python::Bundler),
     /// In a language for which nothing is pasted.
     Plain(PathBuf, Vec<u8>),
 }
 
 impl Bundler {
     /// `judges` is the folder of the files that the judge supplies, and `bundled` names the crates
-    /// from a registry or git that are pasted too.
+    /// from a registry or git, or the installed modules, that are pasted too.
     fn read(builder: &Builder, source: &Source, judges: &Path, bundled: &[String]) -> Result<Self> {
         let file = &source.file;
         match source.language.as_str() {
             build::rust::NAME => {
                 let edition = build::rust::Package::of(source, builder.root)?.edition;
                 let metadata = build::rust::metadata(builder, source)?;
-                return Ok(Self::Rust(rust::Bundler::read(
-                    file,
-                    &edition,
-                    metadata.as_deref(),
-                    bundled,
-                )?));
+                rust::Bundler::read(file, &edition, metadata.as_deref(), bundled).map(Self::Rust)
             }
             name @ ("c" | "cpp") => {
                 let compiler = build::c_compiler(builder, source)?;
                 let variable = if name == "c" { "C_INCLUDE_PATH" } else { "CPLUS_INCLUDE_PATH" };
                 let search = c::Search::new(&compiler.argv, variable, builder.root, judges);
                 let files_read = || headers_read(builder, &compiler, file);
-                return Ok(Self::C(c::Bundler::read(file, &search, files_read)?));
+                c::Bundler::read(file, &search, files_read).map(Self::C)
             }
-            "python" => python::refuse_own_modules(builder, source)?,
-            _ => {}
+            "python" => {
+                let search = python::Search {
+                    solution: file,
+                    folders: build::python::module_folders(source),
+                    standard_comes_first: file.parent().is_some_and(|it| builder.is_solutions(it)),
+                    judges,
+                    bundled,
+                };
+                let python = build::python::interpreter(builder, source)?;
+                let found = python.args(search.arguments()).run(builder)?;
+                let cause = found.stderr.lines().last().unwrap_or_default();
+                ensure!(
+                    found.succeeded(),
+                    "cannot follow the imports of {}: {cause}",
+                    display(file)
+                );
+                python::Bundler::read(file, &found.stdout).map(Self::Python)
+            }
+            _ => {
+                let text = fs::read(file).with_context(|| format!("cannot read {}", display(file)));
+                Ok(Self::Plain(file.clone(), text?))
+            }
         }
-        let text = fs::read(file).with_context(|| format!("cannot read {}", display(file)))?;
-        Ok(Self::Plain(file.clone(), text))
     }
 
     fn bundle(&self, keep: Keep, layout: Layout) -> Result<Bundle> {
         match self {
             Self::Rust(bundler) => bundler.bundle(keep, layout),
             Self::C(bundler) => Ok(bundler.bundle(keep, layout)),
+            Self::Python(bundler) => bundler.bundle(),
             Self::Plain(file, text) => {
                 let mut out = Writer::default();
                 out.add_lines_from(Origin::default(), text);
@@ -109,15 +126,25 @@ impl Bundler {
         }
     }
 
-    /// Fails unless the solution depends on a crate of this name, however indirectly.
+    /// Fails unless the solution depends on a crate or module of this name, however indirectly.
     fn expect_dependency(&self, name: &str) -> Result<()> {
-        let known = match self {
-            Self::Rust(bundler) if bundler.depends_on(name) => return Ok(()),
-            Self::Rust(bundler) => bundler.dependencies(),
-            _ => Vec::new(),
+        let (kind, known) = match self {
+            Self::Rust(bundler) => ("crate", bundler.dependencies()),
+            Self::Python(bundler) => ("module", bundler.dependencies()),
+            _ => ("crate", Vec::new()),
         };
+        if known.iter().any(|known| is_same_name(known, name)) {
+            return Ok(());
+        }
         let hint = nearest(name, known).unwrap_or_default();
-        bail!("the solution depends on no crate {}{hint}", escape(name))
+        bail!("the solution depends on no {kind} {}{hint}", escape(name))
+    }
+
+    /// From now on, bundles are made for a judge that lacks these crates.
+    fn do_without(&mut self, crates: &[String]) {
+        if let Self::Rust(bundler) = self {
+            bundler.do_without(crates);
+        }
     }
 
     /// The `Cargo.toml` with which a bundle is compiled, unless the solution's own will do.
@@ -135,6 +162,11 @@ impl Bundler {
             _ => Vec::new(),
         }
     }
+}
+
+/// Whether two spellings are of one crate or module.
+fn is_same_name(one: &str, other: &str) -> bool {
+    one.replace('-', "_").eq_ignore_ascii_case(&other.replace('-', "_"))
 }
 
 /// The files that the compiler reads on a judge that defines `ONLINE_JUDGE`, or on one that does not.

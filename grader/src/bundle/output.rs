@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Bundle;
+use crate::base::text::display;
 
 /// A place in a text. Both numbers start at 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,6 +47,8 @@ pub struct SourceMap {
     files: Vec<PathBuf>,
     /// Where each piece starts in the bundle, in order, and where it was taken from.
     pieces: Vec<(Position, Origin)>,
+    /// The file of each Python module, by the name that a traceback gives it.
+    pub modules: Vec<(String, PathBuf)>,
 }
 
 impl SourceMap {
@@ -60,31 +63,54 @@ impl SourceMap {
         Some((&self.files[origin.file], position))
     }
 
-    /// Rewrites each `PASTED:LINE` and `PASTED:LINE:COLUMN` in a message. `name` gives the name
-    /// of a file of the user's, and a bare `PASTED` becomes the solution's.
-    pub fn restore(&self, message: &str, pasted: &str, name: impl Fn(&Path) -> String) -> String {
+    /// Rewrites each `PASTED:LINE`, `PASTED:LINE:COLUMN` and `"PASTED", line LINE` in a message.
+    /// A bare `PASTED` becomes the solution's name.
+    pub fn restore(&self, message: &str, pasted: &str) -> String {
         let mut parts = message.split(pasted);
         let mut restored = parts.next().unwrap_or_default().to_owned();
         for part in parts {
-            let (line, after_line) = number_after_colon(part);
-            let (column, after_column) = number_after_colon(after_line);
+            let lead = if part.starts_with(IN_TRACEBACK) { IN_TRACEBACK } else { ":" };
+            let (line, after_line) = number_after(lead, part);
+            let (column, after_column) = number_after(":", after_line);
             let place = match (line, line.and_then(|line| self.origin(line, column))) {
                 (_, Some((file, at))) if column.is_some() => {
-                    format!("{}:{}:{}{after_column}", name(file), at.line, at.column)
+                    format!("{}:{}:{}{after_column}", display(file), at.line, at.column)
                 }
-                (_, Some((file, at))) => format!("{}:{}{after_line}", name(file), at.line),
-                (None, None) if !self.files.is_empty() => name(&self.files[0]) + part,
+                (_, Some((file, at))) => format!("{}{lead}{}{after_line}", display(file), at.line),
+                (None, None) if !self.files.is_empty() => display(&self.files[0]) + part,
                 _ => format!("{pasted}{part}"),
             };
             restored.push_str(&place);
         }
         restored
     }
+
+    /// Names the files of pasted modules in a traceback, and leaves out the frames of their loader.
+    pub fn restore_modules(&self, message: &str, pasted: &str) -> String {
+        let mut lines = message.split_inclusive('\n').peekable();
+        let mut restored = String::new();
+        while let Some(line) = lines.next() {
+            if line.contains(pasted) && line.trim_end().ends_with(", in exec_module") {
+                while lines.next_if(|quoted| quoted.starts_with("    ")).is_some() {}
+                continue;
+            }
+            let file =
+                line.trim_start().strip_prefix("File \"").and_then(|it| it.split('"').next());
+            restored += &match self.modules.iter().find(|(name, _)| Some(name.as_str()) == file) {
+                Some((name, own)) => line.replacen(name, &display(own), 1),
+                None => line.to_owned(),
+            };
+        }
+        restored
+    }
 }
 
-/// Reads `:12` from the start of a text, and returns the rest.
-fn number_after_colon(text: &str) -> (Option<usize>, &str) {
-    let Some(digits) = text.strip_prefix(':') else { return (None, text) };
+/// What Python writes between a file and a line.
+const IN_TRACEBACK: &str = "\", line ";
+
+/// Reads `lead` and a number from the start of a text, and returns the rest.
+fn number_after<'a>(lead: &str, text: &'a str) -> (Option<usize>, &'a str) {
+    let Some(digits) = text.strip_prefix(lead) else { return (None, text) };
     let end = digits.find(|c: char| !c.is_ascii_digit()).unwrap_or(digits.len());
     match digits[..end].parse() {
         Ok(number) => (Some(number), &digits[end..]),
@@ -132,7 +158,7 @@ impl Writer {
     }
 
     pub fn finish(self, files: &[PathBuf]) -> Bundle {
-        let map = SourceMap { files: files.to_vec(), pieces: self.pieces };
+        let map = SourceMap { files: files.to_vec(), pieces: self.pieces, modules: Vec::new() };
         Bundle { text: self.text, map, ..Bundle::default() }
     }
 }

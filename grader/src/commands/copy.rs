@@ -28,8 +28,8 @@ pub struct Args {
     /// Use the clipboard [default on a terminal]
     #[arg(long)]
     clipboard: bool,
-    /// Paste in this crate from a registry or git too
-    #[arg(long, value_name = "CRATE")]
+    /// Paste in this crate from a registry or git, or this installed Python module, too
+    #[arg(long, value_name = "NAME")]
     bundle: Vec<String>,
     /// Take the spaces out of the library [default above 64 KiB]
     #[arg(long)]

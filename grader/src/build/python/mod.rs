@@ -87,11 +87,8 @@ impl Language for Python {
     }
 }
 
-pub fn is_standard_module(builder: &Builder, source: &Source, name: &str) -> anyhow::Result<bool> {
-    const ASK: &str = "import importlib.util as u, sys; sys.exit(u.find_spec(sys.argv[1]) is None)";
-    let python = Invocation::of(&INTERPRETER.tool_for(builder, &source.file)?.command);
-    // The flags hide the user's folders and the installed packages.
-    Ok(python.args(["-I", "-S", "-c", ASK, name]).run(builder)?.succeeded())
+pub fn interpreter(builder: &Builder, source: &Source) -> anyhow::Result<Invocation> {
+    Ok(Invocation::of(&INTERPRETER.tool_for(builder, &source.file)?.command))
 }
 
 /// It is asked where it is, because a version manager's shim costs more than a case.
@@ -118,7 +115,7 @@ fn refuse_unrun_main(source: &Source, imported: &[PathBuf]) -> anyhow::Result<()
 }
 
 /// Where the modules that it imports may be.
-fn module_folders(source: &Source) -> Vec<&Path> {
+pub fn module_folders(source: &Source) -> Vec<&Path> {
     let mut folders = Vec::new();
     let given = source.include_folders.iter().map(PathBuf::as_path);
     for folder in source.files().filter_map(Path::parent).chain(given) {

@@ -37,7 +37,7 @@ impl Package {
     pub fn of(source: &Source, root: &Path) -> Result<Self> {
         let mut package = match &source.manifest {
             Manifest::None => Self::default(),
-            Manifest::In(folder) => Self::read(folder, root)?,
+            Manifest::In(folder) => Self::read(folder, root)?.with_own_library(folder, source)?,
             // A manifest that cannot be read is reported for the solution, whose it is.
             Manifest::IfItHasCrates(folder) => {
                 let package = Self::read(folder, root).ok();
@@ -48,6 +48,26 @@ impl Package {
             package.edition.clone_from(edition);
         }
         Ok(package)
+    }
+
+    /// To a package's program, its own library is a dependency like any other.
+    fn with_own_library(mut self, folder: &Path, source: &Source) -> Result<Self> {
+        let has_library = folder.join("src/lib.rs").is_file() || read(folder)?.contains_key("lib");
+        let is_module =
+            || text::read_to_string(&source.file).is_ok_and(|it| it.contains("mod lib;"));
+        if has_library
+            && !is_module()
+            && let Some(name) = package_name(folder)
+        {
+            let path = folder.to_string_lossy().into_owned();
+            let dependencies = self.tables.entry("dependencies").or_insert(Table::new().into());
+            if let Some(dependencies) = dependencies.as_table_mut() {
+                dependencies.insert(name.clone(), toml::toml! { path = path }.into());
+            }
+            self.crates.push(name);
+            self.local_crates.push(folder.to_owned());
+        }
+        Ok(self)
     }
 
     pub(super) fn needs_cargo(&self) -> bool {

@@ -15,6 +15,7 @@ pub use paste::Search;
 
 use super::output::{self, LONG_LINE, Origin, Writer};
 use super::{Bundle, Keep, Layout};
+use crate::base::text::{display, escape};
 use lex::Line;
 use paste::Pasted;
 
@@ -77,7 +78,21 @@ fn print(pasted: &Pasted, lines: &[Line], layout: Layout) -> Bundle {
             out.add("\n");
         }
     }
-    out.finish(&pasted.files)
+    Bundle { obstacle: obstacle(pasted), ..out.finish(&pasted.files) }
+}
+
+/// The first `#include` that was not followed. It may well be of a standard header.
+fn obstacle(pasted: &Pasted) -> Option<String> {
+    let line = pasted.lines.iter().find(|line| match line.directive() {
+        Some("include") => line.header_at(2).is_none(),
+        other => other == Some("include_next"),
+    })?;
+    Some(format!(
+        "{} line {}: `{}` cannot be pasted: name the header in a plain #include",
+        display(&pasted.files[line.origin.file]),
+        line.origin.position.line,
+        escape(line.written.trim_ascii())
+    ))
 }
 
 fn credit(out: &mut Writer, licences: &[PathBuf]) {

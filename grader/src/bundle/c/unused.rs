@@ -1,6 +1,6 @@
 //! Leaves out the headers of which the solution names nothing, as most of `<atcoder/all>` are.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::lex::Line;
 use super::paste::{CONDITIONS, Pasted};
@@ -9,9 +9,10 @@ pub fn without_unused_headers(pasted: &Pasted) -> Vec<Line> {
     let mut by_file = vec![Vec::new(); pasted.files.len()];
     pasted.lines.iter().for_each(|line| by_file[line.origin.file].push(line));
     let guards = pasted.guards.iter().map(Option::as_deref);
+    let macros = Macros::of(pasted);
     // By file, what it declares for as long as nothing uses it. A file that is used has `None`.
     let mut unused: Vec<_> =
-        by_file.iter().zip(guards).map(|(it, guard)| declared(it, guard)).collect();
+        by_file.iter().zip(guards).map(|(it, guard)| declared(it, guard, &macros)).collect();
     unused[0] = None;
 
     let mut mentioned = HashSet::new();
@@ -50,14 +51,46 @@ pub fn without_unused_headers(pasted: &Pasted) -> Vec<Line> {
     without_guards(kept, pasted, &unused)
 }
 
+/// The words of all the definitions of each macro. A macro can hide that a declaration acts, as
+/// `#define AT_START [[gnu::constructor]]` does.
+struct Macros<'a>(HashMap<&'a str, Vec<&'a str>>);
+
+impl<'a> Macros<'a> {
+    fn of(pasted: &'a Pasted) -> Self {
+        let mut bodies: HashMap<_, Vec<_>> = HashMap::new();
+        for line in pasted.lines.iter().filter(|line| line.directive() == Some("define")) {
+            bodies.entry(line.text(2)).or_default().extend(line.words().skip(3));
+        }
+        Self(bodies)
+    }
+
+    /// Whether a word is a macro that has one of `texts` in it, or in a macro that it uses.
+    fn hides(&self, word: &'a str, texts: &[&str]) -> bool {
+        let (mut seen, mut waiting) = (HashSet::new(), vec![word]);
+        while let Some(name) = waiting.pop() {
+            let Some(body) = self.0.get(name).filter(|_| seen.insert(name)) else { continue };
+            if body.iter().any(|word| texts.contains(word)) {
+                return true;
+            }
+            waiting.extend(body);
+        }
+        false
+    }
+}
+
 /// A branch may open a brace that is closed after the `#endif`, so the code is read twice: with
 /// the first branch of each condition, and with the `#else`.
-fn declared<'a>(lines: &[&'a Line], guard: Option<&'a str>) -> Option<Declared<'a>> {
+fn declared<'a>(
+    lines: &[&'a Line],
+    guard: Option<&'a str>,
+    macros: &Macros<'a>,
+) -> Option<Declared<'a>> {
     let (mut with_first, mut with_else) = (Vec::new(), Vec::new());
     // For each open condition, where its code starts in `with_else`, and whether `#else` has come.
     let mut open: Vec<(usize, bool)> = Vec::new();
     for line in lines {
         match line.directive() {
+            None if line.words().any(|word| macros.hides(word, &MAY_ACT)) => return None,
             None => {
                 with_else.extend(line.words());
                 if !open.iter().any(|&(_, is_in_else)| is_in_else) {
@@ -107,8 +140,29 @@ fn without_guards(mut lines: Vec<Line>, pasted: &Pasted, unused: &[Option<Declar
     lines
 }
 
-/// Code uses these without naming them.
-const IMPLICIT: [&str; 7] = ["main", "swap", "begin", "end", "get", "decltype", "__attribute__"];
+/// Code uses these without naming them, or they are no names though a `(` follows.
+const IMPLICIT: &str = "\
+    main swap begin end get malloc calloc realloc free decltype alignas __attribute__ if for while \
+    switch";
+
+/// With one of these words, a function acts though nothing names it.
+const ACTS_UNNAMED: [&str; 7] = [
+    "operator",
+    "virtual",
+    "override",
+    "constructor",
+    "destructor",
+    "__constructor__",
+    "__destructor__",
+];
+
+/// A macro with one of these words may make such a function, or an object.
+const MAY_ACT: [&str; 6] =
+    ["operator", "constructor", "destructor", "__attribute__", "gnu", "static"];
+
+fn is_implicit(name: &str) -> bool {
+    IMPLICIT.split(' ').any(|it| it == name)
+}
 
 #[derive(Default)]
 struct Declared<'a> {
@@ -133,9 +187,7 @@ fn declarations<'a>(mut code: &[&'a str]) -> Option<Declared<'a>> {
                 declared.names.extend(declarations(&code[last + 1..end - 1])?.names);
                 declared.namespaces.extend(name.first());
             }
-            [first, ..] if *first != "template" && has_static_object(&code[last..end]) => {
-                return None;
-            }
+            _ if !is_template(head) && has_static_object(&code[last..end]) => return None,
             _ => declared.names.extend(names(head, code[last] == "{")?),
         }
         code = &code[end..];
@@ -145,38 +197,22 @@ fn declarations<'a>(mut code: &[&'a str]) -> Option<Declared<'a>> {
 
 /// Whether a class has a `static inline` variable, which is made before `main` starts.
 fn has_static_object(body: &[&str]) -> bool {
-    (0..body.len()).any(|index| match &body[index..] {
-        ["static", "inline", rest @ ..] | ["inline", "static", rest @ ..] => {
-            let end = rest.iter().find(|word| ["constexpr", "(", "=", "{", ";"].contains(word));
-            !matches!(end, Some(&"constexpr" | &"("))
-        }
-        _ => false,
+    let members = body.split(|word| [";", "{", "}"].contains(word));
+    let mut inline = members.filter(|head| head.contains(&"static") && head.contains(&"inline"));
+    inline.any(|head| {
+        let Some((words, is_called)) = declarator(head) else { return true };
+        let is_function = is_called && !words.last().is_some_and(|name| is_implicit(name));
+        !is_function && !words.contains(&"constexpr")
     })
 }
 
-/// The names by which a declaration is used. `head` is all before its `{` or `;`.
-fn names<'a>(mut head: &[&'a str], has_body: bool) -> Option<Vec<&'a str>> {
-    let mut is_template = false;
-    while let ["template", "<", next, ..] = head {
-        is_template = *next != ">";
-        head = &head[after(head, 1)?..];
-    }
-    let acts_unnamed = ["operator", "virtual", "override", "constructor", "destructor"];
-    if head.iter().any(|word| acts_unnamed.contains(word)) {
-        return None;
-    }
-    match head {
-        ["struct" | "class" | "union", _, ":", ":", ..] => return None,
-        ["struct" | "class" | "union", name] if has_body || is_template => return Some(vec![name]),
-        ["struct" | "class" | "union", name, ":" | "<" | "final", ..] => return Some(vec![name]),
-        ["using" | "concept", name, "=", ..] => return Some(vec![name]),
-        ["using", .., ":", name] if head[1] != "namespace" && !IMPLICIT.contains(name) => {
-            return Some(vec![name]);
-        }
-        _ => {}
-    }
+/// Nothing is made of a template until it is named. `template <>` starts no template.
+fn is_template(head: &[&str]) -> bool {
+    matches!(head, ["template", "<", next, ..] if *next != ">")
+}
 
-    // What is left is a function or a variable. Its name is the last word before `(` or `=`.
+/// The words of a function or a variable up to its name, and whether a `(` follows that.
+fn declarator<'a>(head: &[&'a str]) -> Option<(Vec<&'a str>, bool)> {
     let mut words = Vec::new();
     let mut index = 0;
     while index < head.len() && !["(", "="].contains(&head[index]) {
@@ -185,13 +221,41 @@ fn names<'a>(mut head: &[&'a str], has_body: bool) -> Option<Vec<&'a str>> {
         }
         index = after(head, index)?;
     }
-    let is_function = has_body && head.get(index) == Some(&"(");
-    let is_inert = is_function || is_template || head.contains(&"constexpr");
+    Some((words, head.get(index) == Some(&"(")))
+}
+
+/// The names by which a declaration is used. `head` is all before its `{` or `;`.
+fn names<'a>(mut head: &[&'a str], has_body: bool) -> Option<Vec<&'a str>> {
+    let is_template = is_template(head);
+    while let ["template", "<", ..] = head {
+        head = &head[after(head, 1)?..];
+    }
+    if head.iter().any(|word| ACTS_UNNAMED.contains(word)) {
+        return None;
+    }
+    match head {
+        ["struct" | "class" | "union", _, ":", ":", ..] => return None,
+        ["struct" | "class" | "union", name] if has_body || is_template => return Some(vec![name]),
+        ["struct" | "class" | "union", name, ":" | "<" | "final", ..]
+            if has_body || is_template =>
+        {
+            return Some(vec![name]);
+        }
+        ["using" | "concept", name, "=", ..] => return Some(vec![name]),
+        ["using", .., ":", name] if head[1] != "namespace" && !is_implicit(name) => {
+            return Some(vec![name]);
+        }
+        _ => {}
+    }
+
+    // What is left is a function or a variable.
+    let (words, is_called) = declarator(head)?;
+    let is_inert = has_body && is_called || is_template || words.contains(&"constexpr");
     match words[..] {
         _ if !is_inert || words.contains(&",") || words.contains(&"enum") => None,
         [.., class, ":", ":", _] if is_template => Some(vec![class]),
         [.., ":", _] => None,
-        [.., name] if !IMPLICIT.contains(&name) => Some(vec![name]),
+        [.., name] if !is_implicit(name) => Some(vec![name]),
         _ => None,
     }
 }

@@ -1,5 +1,16 @@
 //! Makes a library's tokens independent of its crate's features, attributes and edition.
 //!
+//! With the feature `big` on, for a library of the 2018 edition:
+//!
+//! ```text
+//! as written                               settled                         pasted
+//! #[cfg(feature = "big")] fn a() {}        #[cfg(all())] fn a() {}         fn a() {}
+//! #[cfg(test)] mod tests { … }             #[cfg(any())] mod tests { … }   nothing
+//! if cfg!(feature = "small") { … }         if cfg!(any()) { … }            the same
+//! #[cfg(windows)] fn b() {}                the same                        the same
+//! #[snippet] #[must_use] fn gen() {}       the same                        fn r#gen() {}
+//! ```
+//!
 //! Conditions on features and on `test` would mean something else in the pasted file, so they are
 //! decided here. Those about the target, and `ONLINE_JUDGE`, are left for the judge's compiler.
 
@@ -108,6 +119,30 @@ fn exported_macro(tokens: &[Token], index: usize) -> Option<(&str, Range<usize>)
     }
     let keyword = tokens.find(tokens.after(index - 1), &["macro_rules"])?;
     Some((tokens.text(keyword + 2), keyword + 3..tokens.after(keyword + 3)))
+}
+
+/// Takes out the attributes with these names, such as `#[snippet]` and `#[codesnip::entry]`, whose
+/// crates no judge has. It does so in macros too, where one is never part of a pattern.
+pub fn drop_markers(tokens: &[Token], markers: &[&str]) -> Vec<Token> {
+    let mut kept = TokenBuffer::default();
+    let mut index = 0;
+    while let Some(token) = tokens.get(index) {
+        if token.text == "#" && is_marker(tokens.inside(index + 1), markers) {
+            kept.leave_out(token);
+            index = tokens.after(index + 1);
+        } else {
+            kept.push(token.clone());
+            index += 1;
+        }
+    }
+    kept.tokens
+}
+
+fn is_marker(attribute: &[Token], markers: &[&str]) -> bool {
+    if attribute.text(0) == "cfg_attr" {
+        return attribute.inside(1).arguments().iter().skip(1).all(|it| is_marker(it, markers));
+    }
+    syntax::path_at(attribute, 0).is_some_and(|(path, _)| markers.contains(&path.last()))
 }
 
 /// These only speak to the library's author or users, or are an error below a crate's root.

@@ -95,6 +95,8 @@ impl Loader<'_> {
         if number == 0 {
             self.tree.tail = lexed.tail;
         } else {
+            let markers = self.tree.packages.all.iter().flat_map(|package| &package.markers);
+            tokens = clean::drop_markers(&tokens, &markers.map(String::as_str).collect::<Vec<_>>());
             tokens = clean::drop_attributes(&tokens);
             clean::update_edition(
                 &mut tokens,
@@ -202,8 +204,10 @@ impl Loader<'_> {
             None if named.with_extension("rs").is_file() => (named.with_extension("rs"), named),
             None => (named.join("mod.rs"), named),
         };
-        // One with no file stays as it is: a `cfg` may well turn it off.
-        if !file.is_file() {
+        // One whose file is not known stays as it is: a `cfg` may well turn it off.
+        let sets_path =
+            |it: &&[Token]| it.inside(1).arguments().iter().any(|it| it.text(0) == "path");
+        if !file.is_file() || syntax::attributes(own).iter().any(sets_path) {
             self.tree.items[id].form = Form::Other;
             return Ok(());
         }

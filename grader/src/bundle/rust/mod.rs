@@ -28,11 +28,11 @@ pub use packages::NeededCrate;
 use super::{Bundle, Keep, Layout};
 use crate::base::text::display;
 use names::Names;
-use packages::{Packages, SOLUTION};
+use packages::{NamedCrate, Packages, SOLUTION};
 use reach::Reached;
 use syntax::Form;
 use token::{Kind, Token, Tokens};
-use tree::Tree;
+use tree::{ItemId, Tree};
 
 /// A solution with all the code that could be pasted into it.
 pub struct Bundler {
@@ -52,20 +52,23 @@ impl Bundler {
         Ok(Self { tree: load::tree(packages)? })
     }
 
-    /// Whether the solution depends on a crate of this name, however indirectly.
-    pub fn depends_on(&self, name: &str) -> bool {
-        self.tree.packages.all.iter().any(|package| package.is_called(name))
+    /// The names of the packages and crates that the solution depends on, however indirectly.
+    pub fn dependencies(&self) -> Vec<&str> {
+        let packages = self.tree.packages.all[1..].iter();
+        packages.flat_map(|package| [package.name.as_str(), &package.crate_name]).collect()
     }
 
-    pub fn dependencies(&self) -> Vec<&str> {
-        self.tree.packages.all[1..].iter().map(|package| package.name.as_str()).collect()
+    pub fn do_without(&mut self, crates: &[String]) {
+        for package in &mut self.tree.packages.all {
+            package.is_absent = crates.contains(&package.name);
+        }
     }
 
     /// A `Cargo.toml` with only the crates that a bundle needs. There is none if the solution's own
     /// gives no access to anything that is pasted: its crates are built already.
     pub fn manifest(&self, needs: &[NeededCrate]) -> Option<String> {
         let packages = &self.tree.packages;
-        let hides_something = packages.all[1..].iter().any(|package| package.is_pasted);
+        let hides_something = packages.all[1..].iter().any(|it| it.is_pasted || it.is_absent);
         let is_wanted =
             needs.is_empty() || hides_something || needs.iter().any(|need| need.is_renamed);
         is_wanted.then(|| packages::manifest(packages.solution().edition, needs))
@@ -86,25 +89,61 @@ impl Bundler {
         let reached = reach::from_solution(&names, keep);
         refuse_unpastable(&self.tree, &reached)?;
         let mut bundle = print::bundle(&names, &reached, layout);
-        bundle.needs =
-            reached.needs.keys().map(|used| NeededCrate::of(&self.tree.packages, used)).collect();
+        for (used, &user) in &reached.needs {
+            let mut need = NeededCrate::of(&self.tree.packages, used);
+            need.refusal = refusal_of_macros(&self.tree, used, user);
+            bundle.needs.push(need);
+        }
         bundle.warnings = edition_warnings(&self.tree, &reached);
+        bundle.obstacle = obstacle(&self.tree, &reached);
         Ok(bundle)
     }
 }
 
+/// Why a crate cannot be pasted, if it is one of procedural macros.
+fn refusal_of_macros(tree: &Tree, &(_, id): &NamedCrate, user: ItemId) -> Option<String> {
+    let package = &tree.packages.all[id];
+    if !package.is_procedural_macro {
+        return None;
+    }
+    let first = tree.ancestors(user).find_map(|id| tree.items[id].tokens.first());
+    Some(format!(
+        "{} uses {}, and a procedural macro cannot be pasted: write out the code that it makes, or \
+         remove the import if nothing uses it",
+        first.map_or_else(|| display(&tree.package_of(user).root), |it| tree.place(it)),
+        package.name
+    ))
+}
+
+/// The first piece of pasted code that was not followed. A `cfg` may well turn it off.
+fn obstacle(tree: &Tree, reached: &Reached) -> Option<String> {
+    let kept = reached.items().map(|id| &tree.items[id]);
+    for item in kept.filter(|item| item.form != Form::Inactive) {
+        let tokens = &item.tokens[..];
+        for (index, token) in tokens.iter().enumerate() {
+            let is_made = index > item.keyword && item.package != SOLUTION;
+            let (what, advice) = match token.text.as_str() {
+                "mod" if tokens.text(index + 2) == ";" => (
+                    format!("`mod {};`", tokens.text(index + 1)),
+                    "declare it outside any macro or function, with no `cfg_attr` for its path",
+                ),
+                "macro_export" if is_made => {
+                    ("a macro that another exports".into(), "define it in a module by itself")
+                }
+                _ => continue,
+            };
+            return Some(format!("{}: {what} cannot be pasted: {advice}", tree.place(token)));
+        }
+    }
+    None
+}
+
 fn refuse_unpastable(tree: &Tree, reached: &Reached) -> Result<()> {
-    for (&(_, id), &user) in &reached.needs {
-        let package = &tree.packages.all[id];
-        if package.is_pasted && package.is_procedural_macro {
-            let mut holders = tree.ancestors(user).map(|id| &tree.items[id]);
-            let first = holders.find_map(|item| item.tokens.first());
-            bail!(
-                "{} uses {}, and a procedural macro cannot be pasted: write out the code that it \
-                 makes, or remove the import if nothing uses it",
-                first.map_or_else(|| display(&tree.package_of(user).root), |it| tree.place(it)),
-                package.name
-            );
+    for (used, &user) in &reached.needs {
+        if tree.packages.all[used.1].is_pasted
+            && let Some(refusal) = refusal_of_macros(tree, used, user)
+        {
+            bail!(refusal);
         }
     }
     for (&id, &root) in &tree.roots {
@@ -117,8 +156,8 @@ fn refuse_unpastable(tree: &Tree, reached: &Reached) -> Result<()> {
             bail!("{} has a build script, which cannot be pasted: {advice}", package.name);
         }
     }
-    let kept = tree.items.iter().zip(&reached.kept).filter(|&(_, &is_kept)| is_kept);
-    for (item, _) in kept.filter(|(item, _)| item.form != Form::Inactive) {
+    let kept = reached.items().map(|id| &tree.items[id]);
+    for item in kept.filter(|item| item.form != Form::Inactive) {
         refuse_machine_reads(tree, &item.tokens)?;
     }
     Ok(())
@@ -153,8 +192,8 @@ fn refuse_machine_reads(tree: &Tree, tokens: &[Token]) -> Result<()> {
 fn edition_warnings(tree: &Tree, reached: &Reached) -> Vec<String> {
     let wanted = tree.packages.solution().edition;
     let mut warnings = Vec::new();
-    for (id, item) in tree.items.iter().enumerate().filter(|&(id, _)| reached.kept[id]) {
-        let (tokens, written_in) = (&item.tokens[..], tree.package_of(id).edition);
+    for id in reached.items() {
+        let (tokens, written_in) = (&tree.items[id].tokens[..], tree.package_of(id).edition);
         for index in 0..tokens.len() {
             let what = if written_in >= 2024 && wanted < 2024 && borrows_before_else(tokens, index)
             {

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::packages::{NamedCrate, PackageId, SOLUTION};
+use super::packages::{NamedCrate, Package, PackageId, SOLUTION};
 use super::syntax::{Form, Path};
 use super::token::unraw;
 use super::tree::{Expansion, ItemId, Macros, Tree};
@@ -159,6 +159,22 @@ impl<'a> Names<'a> {
     pub fn bound(&self, module: ItemId, name: &str) -> &[ItemId] {
         let bindings = self.bindings.get(&module).and_then(|names| names.get(name));
         bindings.map_or(&[], Vec::as_slice)
+    }
+
+    /// The crate that an import leads into, if it is one that was not read.
+    pub fn imported_package(&self, import: ItemId) -> Option<&'a Package> {
+        let (_, package) = self.targets.get(&import)?.package.as_ref()?;
+        Some(&self.tree.packages.all[*package])
+    }
+
+    /// The macros that an item may put in scope for the text after it.
+    pub fn macros_defined_by(&self, id: ItemId) -> Vec<&'a str> {
+        let item = &self.tree.items[id];
+        match self.expansions.get(&id) {
+            Some(expansion) if expansion.defines_macro => expansion.names.clone(),
+            None if item.form == Form::Macro => vec![&item.name],
+            _ => Vec::new(),
+        }
     }
 
     /// Whether the globs that make a module visible bring in this binding of it.

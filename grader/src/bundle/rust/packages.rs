@@ -8,7 +8,9 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use crate::bundle::output;
+use super::syntax;
+use super::token::{Token, Tokens, lex};
+use crate::bundle::{is_same_name, output};
 
 /// An index into [`Packages::all`].
 pub type PackageId = usize;
@@ -38,9 +40,13 @@ pub struct Package {
     pub dependencies: BTreeMap<String, PackageId>,
     /// Whether its code goes into the file, where the judge would otherwise have to have it.
     pub is_pasted: bool,
+    /// Whether the file is to compile without it, though it is not pasted.
+    pub is_absent: bool,
     pub is_procedural_macro: bool,
     /// The names of its procedural macros.
     pub macros: Vec<String>,
+    /// Those that only mark an item for some tool, as `#[snippet]` does, and leave it as it is.
+    pub markers: Vec<String>,
     pub has_build_script: bool,
 }
 
@@ -88,9 +94,28 @@ impl Packages {
 
 impl Package {
     /// Whether this is the name of the package or of its library.
-    pub fn is_called(&self, name: &str) -> bool {
-        let name = name.replace('-', "_");
-        name == self.name.replace('-', "_") || name == self.crate_name
+    fn is_called(&self, name: &str) -> bool {
+        is_same_name(name, &self.name) || is_same_name(name, &self.crate_name)
+    }
+
+    /// Such a crate can make nothing public but its macros, and all are in its root file.
+    pub fn read_procedural_macros(&mut self) {
+        let text = fs::read_to_string(&self.root).unwrap_or_default();
+        let tokens = lex(&text, 1).map(|lexed| lexed.tokens).unwrap_or_default();
+        for index in 0..tokens.len() {
+            let name = tokens.text(index + 2).to_owned();
+            match (tokens.text(index), tokens.text(index + 1)) {
+                ("proc_macro_derive", "(") => self.macros.push(name),
+                ("pub", "fn") => {
+                    // These check their arguments before they return the item.
+                    if self.name == "codesnip_attr" || returns_its_item(&tokens[index + 1..]) {
+                        self.markers.push(name.clone());
+                    }
+                    self.macros.push(name);
+                }
+                _ => {}
+            }
+        }
     }
 
     /// Says whose crate this is. One of the user's own that has no licence needs no word.
@@ -109,18 +134,26 @@ impl Package {
     }
 }
 
+/// Whether the tokens start with `fn name(_: TokenStream, item: TokenStream) -> TokenStream { item }`.
+fn returns_its_item(function: &[Token]) -> bool {
+    let body = syntax::body(function, 0).map(|open| function.inside(open));
+    match (&function.inside(2).arguments()[..], body) {
+        ([_, item], Some([returned])) => item.text(0) == returned.text,
+        _ => false,
+    }
+}
+
 /// A package in the output of `cargo metadata`.
-#[derive(Clone, Default, Deserialize)]
-pub struct About {
+#[derive(Deserialize)]
+struct About {
     id: String,
-    pub name: String,
-    pub version: String,
-    /// None for a path dependency.
-    pub source: Option<String>,
-    pub license: Option<String>,
-    pub authors: Vec<String>,
-    pub repository: Option<String>,
-    pub manifest_path: PathBuf,
+    name: String,
+    version: String,
+    source: Option<String>,
+    license: Option<String>,
+    authors: Vec<String>,
+    repository: Option<String>,
+    manifest_path: PathBuf,
     targets: Vec<Target>,
 }
 
@@ -193,8 +226,7 @@ fn parse(json: &str) -> Result<Vec<Package>> {
             }
         }
         if package.is_procedural_macro {
-            package.macros =
-                procedural_macros(&fs::read_to_string(&package.root).unwrap_or_default());
+            package.read_procedural_macros();
         }
         if let Some(node) = resolve.nodes.iter().find(|node| node.id == about.id) {
             package.features = node.features.clone();
@@ -209,19 +241,13 @@ fn parse(json: &str) -> Result<Vec<Package>> {
     Ok(all)
 }
 
-/// Such a crate can make nothing public but its macros, and all are in its root file.
-fn procedural_macros(root: &str) -> Vec<String> {
-    let rests = ["pub fn ", "proc_macro_derive("].iter().flat_map(|lead| root.split(lead).skip(1));
-    let names =
-        rests.filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next());
-    names.map(str::to_owned).collect()
-}
-
 const CRATES_IO: &str = "registry+https://github.com/rust-lang/crates.io-index";
 
 /// A crate that the judge must have.
 pub struct NeededCrate {
     pub package: String,
+    /// Why `--bundle` could not paste it either.
+    pub refusal: Option<String>,
     /// Whether the code knows it by another name than the judge does.
     pub(super) is_renamed: bool,
     /// What is written under `[dependencies]`.
@@ -240,7 +266,8 @@ impl NeededCrate {
         };
         let source = package.source.as_deref().unwrap_or(CRATES_IO);
         dependency.extend(place(source).into_iter().map(|(key, value)| (key.into(), value.into())));
-        Self { package: package_name, is_renamed: *name != package.crate_name, dependency }
+        let is_renamed = *name != package.crate_name;
+        Self { package: package_name, refusal: None, is_renamed, dependency }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Writes the bundle: the solution as it was written, then its modules, then each crate.
+//! Writes the bundle: the solution as it was written, then its modules, and each crate.
 
 use std::collections::BTreeSet;
 
@@ -9,20 +9,35 @@ use super::relocate::{Placement, Rewriter};
 use super::syntax::{self, Form};
 use super::token::{Kind, Token, Tokens};
 use super::tree::{Item, ItemId, SOLUTION_ROOT, Tree};
-use crate::bundle::output::{self, LONG_LINE, Writer};
+use crate::bundle::output::{self, LONG_LINE, Position, Writer};
 use crate::bundle::{Bundle, Layout};
 
 pub fn bundle(names: &Names, reached: &Reached, layout: Layout) -> Bundle {
     let (tree, placement) = (names.tree, &Placement::new(names, reached));
     let rewriter = Rewriter { names, placement, root_macros: BTreeSet::new() };
-    let (out, last, notices) = (Writer::default(), String::new(), BTreeSet::new());
-    let mut printer = Printer { tree, kept: &reached.kept, rewriter, layout, out, last, notices };
+    let mut printer = Printer {
+        tree,
+        reached,
+        rewriter,
+        layout,
+        out: Writer::default(),
+        last: String::new(),
+        has_comments: None,
+        notices: BTreeSet::new(),
+    };
 
-    for id in (0..tree.items.len()).filter(|&id| reached.kept[id] && must_be_at_top(tree, id)) {
-        let texts = tree.items[id].tokens.iter().map(|token| token.text.as_str());
-        printer.line(&texts.collect::<String>());
+    for id in reached.items().filter(|&id| must_be_at_top(tree, id)) {
+        printer.line(&text_of(&tree.items[id].tokens));
     }
-    for &child in &tree.items[SOLUTION_ROOT].children {
+    let children = &tree.items[SOLUTION_ROOT].children;
+    let first_item = children.iter().find(|&&it| tree.items[it].form != Form::InnerAttribute);
+    for &child in children {
+        if placement.crates_come_first && first_item == Some(&child) {
+            // These may be `//!` comments, which no item can come before.
+            printer.comments_before(&tree.items[child]);
+            printer.libraries();
+            printer.has_comments = tree.items[child].tokens.first().map(|it| it.origin.position);
+        }
         if placement.moved.contains(&child) {
             printer.comments_before(&tree.items[child]);
         } else {
@@ -36,11 +51,10 @@ pub fn bundle(names: &Names, reached: &Reached, layout: Layout) -> Bundle {
         printer.moved_module(module);
         printer.out.end_line();
     }
-    for (&package, name) in &placement.modules {
-        printer.line("");
-        printer.library(package, name);
+    if !placement.crates_come_first {
+        printer.libraries();
     }
-    printer.root_declarations(reached);
+    printer.root_declarations();
     printer.out.finish(&tree.files)
 }
 
@@ -54,12 +68,14 @@ fn must_be_at_top(tree: &Tree, id: ItemId) -> bool {
 
 struct Printer<'a> {
     tree: &'a Tree,
-    kept: &'a [bool],
+    reached: &'a Reached,
     rewriter: Rewriter<'a>,
     layout: Layout,
     out: Writer,
     /// The last token on the current line.
     last: String,
+    /// The place of the solution's token whose comments were printed above the crates.
+    has_comments: Option<Position>,
     /// A notice that heads every file of a library is printed once.
     notices: BTreeSet<&'a str>,
 }
@@ -74,10 +90,7 @@ impl Printer<'_> {
     fn token(&mut self, token: &Token) {
         let mut space = token.space.as_str();
         if token.in_main_file() {
-            // A byte order mark is allowed only at the very start.
-            if !self.out.text.is_empty() {
-                space = space.trim_start_matches('\u{feff}');
-            }
+            space = self.comments(token);
         } else if self.last.is_empty() && self.out.column() == 1 {
             space = "";
         } else if self.layout == Layout::Minified {
@@ -94,20 +107,44 @@ impl Printer<'_> {
         self.last.clone_from(&token.text);
     }
 
+    /// What is to be printed before a token of the solution.
+    fn comments<'t>(&self, token: &'t Token) -> &'t str {
+        if self.has_comments == Some(token.origin.position) {
+            "\n"
+        } else if self.out.text.is_empty() {
+            &token.space
+        } else {
+            // A byte order mark is allowed only at the very start.
+            token.space.trim_start_matches('\u{feff}')
+        }
+    }
+
     /// What stays of an item of the solution that is taken out.
     fn comments_before(&mut self, item: &Item) {
         if let Some(first) = item.tokens.first().filter(|first| first.in_main_file()) {
-            self.out.add(&first.space);
+            self.out.add(self.comments(first));
         }
     }
 
     fn item(&mut self, id: ItemId) {
         let item = &self.tree.items[id];
-        if !self.kept[id] || must_be_at_top(self.tree, id) || self.is_empty_impl(item) {
+        if !self.reached.kept[id] || must_be_at_top(self.tree, id) || self.is_empty_impl(item) {
             return;
         }
+        let is_at_root = item.parent == Some(self.tree.root_of(id));
+        let has_crates = !self.rewriter.placement.modules.is_empty();
         let tokens = match item.form {
-            Form::Use => self.rewriter.declaration(id, self.kept),
+            Form::Use => self.rewriter.declaration(id, &self.reached.kept),
+            // It would now let the crate's macros out of its module.
+            Form::InnerAttribute if is_at_root && has_crates && item.name == "macro_use" => {
+                Vec::new()
+            }
+            // What is forbidden cannot be allowed again for a crate.
+            Form::InnerAttribute if is_at_root && has_crates && item.name == "forbid" => {
+                let mut tokens = item.tokens.clone();
+                tokens[3].text = "deny".into();
+                tokens
+            }
             Form::Inactive => item.tokens.clone(),
             _ => self.rewriter.item(id),
         };
@@ -142,8 +179,15 @@ impl Printer<'_> {
     fn is_empty_impl(&self, item: &Item) -> bool {
         item.form == Form::Impl
             && !item.in_main_file
-            && !item.children.iter().any(|&child| self.kept[child])
+            && !item.children.iter().any(|&child| self.reached.kept[child])
             && item.tokens.find(item.keyword, &["for"]).is_none()
+    }
+
+    fn libraries(&mut self) {
+        for (&package, name) in &self.rewriter.placement.modules {
+            self.line("");
+            self.library(package, name);
+        }
     }
 
     fn library(&mut self, id: PackageId, name: &str) {
@@ -155,12 +199,13 @@ impl Printer<'_> {
         let has_static_mut = |item: &Item| {
             item.tokens.windows(2).any(|pair| pair.text(0) == "static" && pair.text(1) == "mut")
         };
-        let own = (0..tree.items.len()).filter(|&it| self.kept[it] && tree.items[it].package == id);
-        let own: Vec<_> = own.collect();
-        match own.iter().any(|&item| has_static_mut(&tree.items[item])) {
-            true => self.line("#[allow(warnings, static_mut_refs)]"),
-            false => self.line("#[allow(warnings)]"),
+        let own: Vec<_> = self.reached.items().filter(|&it| tree.items[it].package == id).collect();
+        let mut allowed = vec!["warnings".to_owned()];
+        if own.iter().any(|&item| has_static_mut(&tree.items[item])) {
+            allowed.push("static_mut_refs".into());
         }
+        allowed.extend(denied_by_solution(tree));
+        self.line(&format!("#[allow({})]", allowed.join(", ")));
         self.line(&format!("pub mod {name} {{"));
         self.body(tree.roots[&id]);
         for definition in own {
@@ -180,7 +225,8 @@ impl Printer<'_> {
 
     /// What stands for each `#[macro_use] extern crate` that cannot stay where it was, and for each
     /// name that a manifest gave to one of the judge's crates.
-    fn root_declarations(&mut self, reached: &Reached) {
+    fn root_declarations(&mut self) {
+        let reached = self.reached;
         let macros = self.rewriter.root_macros.iter().filter_map(|&it| self.macro_import(it));
         let mut lines: BTreeSet<_> = macros.collect();
         let on_judge = |package: &PackageId| &self.tree.packages.all[*package].crate_name;
@@ -202,7 +248,19 @@ impl Printer<'_> {
 /// The `cfg` attributes under which an item exists.
 fn conditions(tree: &Tree, item: ItemId) -> String {
     let attributes = tree.ancestors(item).flat_map(|id| syntax::attributes(&tree.items[id].tokens));
-    let text = |tokens: &[Token]| tokens.iter().map(|it| it.text.as_str()).collect::<String>();
     let conditions = attributes.filter(|attribute| attribute.text(0) == "cfg");
-    conditions.map(|condition| format!("#[{}] ", text(condition))).collect()
+    conditions.map(|condition| format!("#[{}] ", text_of(condition))).collect()
+}
+
+/// The lints that the solution makes errors of, which would now hold for the crates too.
+fn denied_by_solution(tree: &Tree) -> Vec<String> {
+    let at_root = tree.items[SOLUTION_ROOT].children.iter().map(|&child| &tree.items[child]);
+    let attributes = at_root.filter(|item| item.form == Form::InnerAttribute);
+    let denials = attributes.filter(|item| ["deny", "forbid"].contains(&item.name.as_str()));
+    let lints = denials.flat_map(|item| item.tokens.inside(4).arguments());
+    lints.filter(|lint| lint.len() == 1).map(text_of).collect()
+}
+
+fn text_of(tokens: &[Token]) -> String {
+    tokens.iter().map(|token| token.text.as_str()).collect()
 }

@@ -31,6 +31,12 @@ pub struct Reached {
     pub needs: BTreeMap<NamedCrate, ItemId>,
 }
 
+impl Reached {
+    pub fn items(&self) -> impl Iterator<Item = ItemId> {
+        (0..self.kept.len()).filter(|&id| self.kept[id])
+    }
+}
+
 pub fn from_solution(names: &Names, keep: Keep) -> Reached {
     let items = &names.tree.items;
     let mut walk = Walk {
@@ -57,6 +63,7 @@ pub fn from_solution(names: &Names, keep: Keep) -> Reached {
         let items: Vec<_> = passed.flat_map(|(_, items)| items).collect();
         walk.keep(items);
     }
+    walk.reached.needs.retain(|&(_, id), _| !names.tree.packages.all[id].is_absent);
     walk.reached
 }
 
@@ -79,7 +86,9 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn keep(&mut self, items: impl IntoIterator<Item = ItemId>) {
         for item in items {
-            if !std::mem::replace(&mut self.reached.kept[item], true) {
+            let is_of_absent_crate = !self.names.tree.items[item].in_main_file
+                && self.names.imported_package(item).is_some_and(|package| package.is_absent);
+            if !is_of_absent_crate && !std::mem::replace(&mut self.reached.kept[item], true) {
                 self.queue.push(item);
             }
         }
@@ -104,7 +113,9 @@ impl<'a> Walk<'a> {
             }
         }
         if item.form == Form::Use && self.level >= Keep::Modules {
-            self.keep(item.children.iter().copied());
+            let imports = item.children.iter().copied();
+            let level = self.level;
+            self.keep(imports.filter(|&import| unnamed::trusts(names, &[import], level)));
         }
     }
 
@@ -199,8 +210,10 @@ fn meanings(
 ) -> Vec<Resolution> {
     let mut found = vec![names.resolve(path, site)];
     // A glob of a crate that has a procedural macro of this very name is no mere guess.
-    let supplies_it =
-        |globs: &mut Vec<ItemId>| unnamed::has_procedural_macro(names, globs, path.first());
+    let supplies_it = |globs: &mut Vec<ItemId>| {
+        let package = globs.last().and_then(|&glob| names.imported_package(glob));
+        package.is_some_and(|package| package.macros.iter().any(|name| name == path.first()))
+    };
     let certain: Vec<_> = found[0].guesses.extract_if(.., supplies_it).flatten().collect();
     found[0].route.extend(certain);
     for (import, target) in locals {

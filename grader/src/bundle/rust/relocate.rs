@@ -12,6 +12,9 @@
 //! in main  lib::Dsu                           the same; crate::lib::Dsu in a module or a macro
 //! in main  use lib;                           nothing, as the module is there
 //! ```
+//!
+//! A `macro_rules!` is in scope for all the text below it, in whatever module. So the libraries go
+//! below the solution, unless it defines a macro such as `println` whose name they use.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -28,6 +31,8 @@ pub struct Placement {
     pub modules: BTreeMap<PackageId, String>,
     /// The solution's own modules that move from their `mod` line to after the solution.
     pub moved: Vec<ItemId>,
+    /// Whether the crates go above the solution, where its macros cannot reach them.
+    pub crates_come_first: bool,
 }
 
 impl Placement {
@@ -60,8 +65,10 @@ impl Placement {
         }
 
         let children = &tree.items[SOLUTION_ROOT].children;
-        let moved = children.iter().copied().filter(|&child| can_move(tree, child)).collect();
-        Self { modules, moved }
+        let moved = children.iter().copied().filter(|&child| can_move(names, child)).collect();
+        let (own, crates): (Vec<_>, Vec<_>) =
+            reached.items().partition(|&id| tree.items[id].package == SOLUTION);
+        Self { modules, moved, crates_come_first: would_capture(names, &own, &crates) }
     }
 
     /// An exported macro lands in the root of the file, whatever module it is in, so it gets a
@@ -81,16 +88,24 @@ fn is_bound_otherwise(names: &Names, name: &str, root: ItemId) -> bool {
 }
 
 /// A module can move unless that changes which macros it, or the code after it, has in scope.
-fn can_move(tree: &Tree, module: ItemId) -> bool {
+fn can_move(names: &Names, module: ItemId) -> bool {
+    let tree = names.tree;
     if !tree.items[module].is_file_module() || tree.has_macro_use(module) {
         return false;
     }
     let later = (module..tree.items.len()).filter(|&id| tree.items[id].package == SOLUTION);
-    let (inside, after): (Vec<_>, Vec<_>) = later.partition(|&id| tree.is_within(id, module));
-    let tokens = inside.iter().flat_map(|&id| &tree.items[id].tokens);
-    let words: HashSet<_> = tokens.map(|token| &token.text).collect();
-    let mut macros = after.iter().map(|&id| &tree.items[id]).filter(|it| it.form == Form::Macro);
-    !macros.any(|definition| words.contains(&definition.name))
+    let (mut code, after): (Vec<_>, Vec<_>) = later.partition(|&id| tree.is_within(id, module));
+    // The body of a macro that it calls is read as a part of it.
+    let macros = (0..tree.items.len()).filter(|&id| tree.items[id].form == Form::Macro);
+    code.extend(macros.filter(|id| !after.contains(id)));
+    !would_capture(names, &after, &code)
+}
+
+/// Whether the items `above` define a macro whose name the items `below` use.
+fn would_capture(names: &Names, above: &[ItemId], below: &[ItemId]) -> bool {
+    let macros: HashSet<_> = above.iter().flat_map(|&id| names.macros_defined_by(id)).collect();
+    let mut tokens = below.iter().flat_map(|&id| &names.tree.items[id].tokens);
+    tokens.any(|token| macros.contains(unraw(&token.text)))
 }
 
 /// Changes the paths in an item so that they mean in the one file what they meant in its crate.

@@ -256,6 +256,7 @@ pub struct Expansion<'a> {
     /// itself defines are left out: they are needed just when that is.
     pub impls: Vec<Piece<'a>>,
     pub defines_trait: bool,
+    pub defines_macro: bool,
     defines_type: bool,
     pub has_use: bool,
     /// Whether it may do anything at all, as its macro is not at hand.
@@ -316,6 +317,7 @@ impl<'a> Expansion<'a> {
                 self.names.push(unraw(tokens.text(index + 1 + usize::from(skipped))));
             }
             self.defines_trait |= word == "trait";
+            self.defines_macro |= word == "macro_rules";
             self.has_use |= word == "use";
             if ["struct", "enum", "trait"].contains(&word) {
                 types.push(tokens.text(index + 1));

@@ -16,7 +16,7 @@
 use std::collections::HashSet;
 
 use super::names::{Names, Resolution, Site};
-use super::packages::{Package, PackageId};
+use super::packages::PackageId;
 use super::syntax::{self, Form, Import, Path, path_at};
 use super::token::{Kind, Token, Tokens};
 use super::tree::{ItemId, Piece, mentions};
@@ -152,18 +152,8 @@ fn gates(names: &Names, binding: ItemId, level: Keep) -> Vec<Gate> {
 /// Whether the last of these imports is kept on the mere chance that it is used. It is not if
 /// that would make the file need a crate which it may well do without.
 pub fn trusts(names: &Names, imports: &[ItemId], level: Keep) -> bool {
-    let package = package_of_last(names, imports);
+    let package = imports.last().and_then(|&last| names.imported_package(last));
     package.is_none_or(|package| level > Keep::Named && !package.is_procedural_macro)
-}
-
-/// Whether the last of these globs is of a crate that has a procedural macro of this name.
-pub fn has_procedural_macro(names: &Names, globs: &[ItemId], name: &str) -> bool {
-    package_of_last(names, globs).is_some_and(|package| package.macros.iter().any(|it| it == name))
-}
-
-fn package_of_last<'a>(names: &Names<'a>, imports: &[ItemId]) -> Option<&'a Package> {
-    let (_, package) = names.targets.get(imports.last()?)?.package.as_ref()?;
-    Some(&names.tree.packages.all[*package])
 }
 
 /// Aliases that nest deeper refer to each other.

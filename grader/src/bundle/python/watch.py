@@ -1,0 +1,28 @@
+"""watch LOG FILE FOLDER...: runs FILE, and writes down each module that it seeks, and where."""
+
+import atexit
+import json
+import runpy
+import sys
+
+log = open(sys.argv[1], "w", buffering=1)  # noqa: SIM115
+
+
+class Watcher:
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        folders = path if isinstance(path, list) else [] if path else sys.path
+        log.write(json.dumps([name, [str(folder) for folder in folders]]) + "\n")
+
+
+@atexit.register
+def note_last_folders() -> None:
+    """A run with more input would seek its later imports there."""
+    Watcher().find_spec("")
+    for name, module in list(sys.modules.items()):
+        if hasattr(module, "__path__"):
+            Watcher().find_spec(name + ".", module.__path__)
+
+
+sys.argv, sys.path[:] = sys.argv[2:3], sys.argv[3:]
+sys.meta_path.insert(0, Watcher())
+runpy.run_path(sys.argv[0], run_name="__main__")
