@@ -130,7 +130,7 @@ fn first_that_compiles(
 
     let failure = failure.context("no way to paste it was tried")?;
     // A solution that needs a `-D` of the user's fails on a judge however it is pasted.
-    if grader.builder.build(&Source { is_alone: true, ..dir.solution.clone() }).is_err() {
+    if !super::compiles_unpasted(&grader.builder, dir.solution)? {
         return Err(failure);
     }
     Err(anyhow!(obstacle.unwrap_or_else(|| unknown_obstacle(&failure.message))).into())

@@ -8,6 +8,8 @@ mod copy;
 mod output;
 mod python;
 mod rust;
+#[cfg(test)]
+mod testing;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -167,6 +169,18 @@ impl Bundler {
 /// Whether two spellings are of one crate or module.
 fn is_same_name(one: &str, other: &str) -> bool {
     one.replace('-', "_").eq_ignore_ascii_case(&other.replace('-', "_"))
+}
+
+/// Whether a solution compiles where it lies, with no name defined that a judge lacks.
+fn compiles_unpasted(builder: &Builder, source: &Source) -> Result<bool> {
+    if !["c", "cpp"].contains(&source.language.as_str()) {
+        return Ok(builder.build(&Source { is_alone: true, ..source.clone() }).is_ok());
+    }
+    // Built alone, it would lose the folders of its headers too.
+    let compiler = build::c_compiler(builder, source)?;
+    let compiler = Invocation { argv: without_definitions(&compiler.argv), ..compiler };
+    let check = compiler.args(["-DONLINE_JUDGE", "-fsyntax-only"]).arg(&source.file);
+    Ok(check.run(builder)?.succeeded())
 }
 
 /// The files that the compiler reads on a judge that defines `ONLINE_JUDGE`, or on one that does not.

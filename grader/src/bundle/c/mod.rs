@@ -5,6 +5,8 @@
 
 mod lex;
 mod paste;
+#[cfg(test)]
+mod tests;
 mod unused;
 
 use std::path::{Path, PathBuf};

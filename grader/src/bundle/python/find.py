@@ -47,10 +47,14 @@ def is_never_true_in_a_module(test: ast.expr) -> bool:
 
 
 def catches_import_error(handler: ast.ExceptHandler) -> bool:
-    return handler.type is None or any(name_of(it) in CATCH_IMPORT_ERROR for it in ast.walk(handler.type))
+    return handler.type is None or any(
+        name_of(it) in CATCH_IMPORT_ERROR for it in ast.walk(handler.type)
+    )
 
 
-def imports(node: ast.AST, is_solution: bool, is_tried: bool = False) -> Iterator[tuple[int, str | None, bool]]:
+def imports(
+    node: ast.AST, is_solution: bool, is_tried: bool = False
+) -> Iterator[tuple[int, str | None, bool]]:
     """The line and the name of each import, and whether it is right under a `try`.
 
     `from a import b` gives `a.b`, which may be no module. A computed name is None.
@@ -60,14 +64,22 @@ def imports(node: ast.AST, is_solution: bool, is_tried: bool = False) -> Iterato
     elif isinstance(node, ast.ImportFrom):
         package = "." * node.level + (node.module + "." if node.module else "")
         yield from ((node.lineno, package + alias.name, is_tried) for alias in node.names)
-    elif isinstance(node, ast.Call) and node.args and name_of(node.func) in ("import_module", "__import__"):
+    elif (
+        isinstance(node, ast.Call)
+        and node.args
+        and name_of(node.func) in ("import_module", "__import__")
+    ):
         name = node.args[0]
         yield node.lineno, str(name.value) if isinstance(name, ast.Constant) else None, False
 
     children = list(ast.iter_child_nodes(node))
     if isinstance(node, ast.If) and not is_solution and is_never_true_in_a_module(node.test):
         children = list(node.orelse)
-    tried = node.body if isinstance(node, ast.Try) and any(map(catches_import_error, node.handlers)) else []
+    tried = (
+        node.body
+        if isinstance(node, ast.Try) and any(map(catches_import_error, node.handlers))
+        else []
+    )
     for child in children:
         yield from imports(child, is_solution, child in tried)
 
@@ -119,7 +131,12 @@ class Search:
 
     def seek(self, name: str) -> ModuleSpec | None:
         package, _, last = name.rpartition(".")
-        folders = [it for sought, path in self.watched if sought.rpartition(".")[0] == package for it in path]
+        folders = [
+            it
+            for sought, path in self.watched
+            if sought.rpartition(".")[0] == package
+            for it in path
+        ]
         folders = [it for sought, path in self.watched if sought == name for it in path] + folders
         if package:
             parent = self.specs[package]
@@ -143,7 +160,11 @@ class Search:
                 self.leave(top, "missing", place)
             return False
         home = home_of(spec)
-        if spec.origin in ("built-in", "frozen") or home in STANDARD_FOLDERS or home == Path(REQUEST["judges"]):
+        if (
+            spec.origin in ("built-in", "frozen")
+            or home in STANDARD_FOLDERS
+            or home == Path(REQUEST["judges"])
+        ):
             return False
         if top.lower() in REQUEST["bundled"]:
             return True
@@ -172,16 +193,23 @@ class Search:
             return None
 
         spec = self.specs[name] = self.seek(name)
-        text = spec and source_of(spec)
-        if spec is None or text is None:
-            if spec:
-                self.leave(name, "tried" if is_tried else "compiled", place)
+        if spec is None:
+            return None
+        text = source_of(spec)
+        if text is None:
+            self.leave(name, "tried" if is_tried else "compiled", place)
             return None
         is_package = spec.submodule_search_locations is not None
         file = Path(spec.origin or next(iter(spec.submodule_search_locations or []), ""))
         record = None if package else record_of(spec)
         licences = record and [str(it) for it in record.rglob("LICEN[CS]E*") if it.is_file()]
-        module = {"name": name, "file": str(file), "text": text, "is_package": is_package, "licences": licences}
+        module: dict[str, object] = {
+            "name": name,
+            "file": str(file),
+            "text": text,
+            "is_package": is_package,
+            "licences": licences,
+        }
         self.modules.append(module)
         self.read(file, text, name if is_package else package)
         return spec
@@ -201,10 +229,26 @@ def source_of(spec: ModuleSpec) -> str | None:
 def watch() -> list[tuple[str, list[str]]]:
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "log")
-        command = [sys.executable, "-B", "-c", REQUEST["watch"], str(log), str(SOLUTION), *search_path]
+        command = [
+            sys.executable,
+            "-B",
+            "-c",
+            REQUEST["watch"],
+            str(log),
+            str(SOLUTION),
+            *search_path,
+        ]
         quiet = subprocess.DEVNULL
         with contextlib.suppress(subprocess.TimeoutExpired):
-            subprocess.run(command, stdin=quiet, stdout=quiet, stderr=quiet, cwd=folder, timeout=WATCH_SECONDS, check=False)
+            subprocess.run(
+                command,
+                stdin=quiet,
+                stdout=quiet,
+                stderr=quiet,
+                cwd=folder,
+                timeout=WATCH_SECONDS,
+                check=False,
+            )
         return [json.loads(line) for line in log.read_text().splitlines()]
 
 

@@ -5,7 +5,9 @@ def _paste(sources: "dict[str, str]") -> None:
     from types import ModuleType
 
     class Pasted:
-        def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
+        def find_spec(
+            self, name: str, path: object = None, target: object = None
+        ) -> "ModuleSpec | None":
             stem = name.replace(".", "/")
             for file in stem + ".py", stem + "/__init__.py":
                 if file in sources:
@@ -19,7 +21,7 @@ def _paste(sources: "dict[str, str]") -> None:
 
         def exec_module(self, module: ModuleType) -> None:
             file = module.__file__ or ""
-            exec(compile(sources[file], file, "exec", dont_inherit=True), module.__dict__)
+            exec(compile(sources[file], file, "exec", dont_inherit=True), vars(module))  # noqa: S102
 
         def get_source(self, name: str) -> "str | None":
             spec = self.find_spec(name)

@@ -1,15 +1,14 @@
 //! The bundler from text to text. Each paste is the least that can be had, and is compiled and run.
 
-use std::fs;
-use std::process::Command;
-
 use super::packages::{Package, Packages};
 use super::token::lex;
 use super::{Bundler, Keep, Layout, Result, load};
+use crate::bundle::Bundle;
+use crate::bundle::testing::{Folder, assert_lean, assert_prints_three};
 
 /// The crates `main`, which is the solution, and `lib`, which it depends on.
 struct Project {
-    folder: tempfile::TempDir,
+    folder: Folder,
     packages: Vec<Package>,
 }
 
@@ -18,7 +17,7 @@ const LIB: usize = 1;
 
 impl Project {
     fn new(library: &str) -> Self {
-        let mut project = Self { folder: tempfile::tempdir().unwrap(), packages: Vec::new() };
+        let mut project = Self { folder: Folder::with(&[]), packages: Vec::new() };
         project.add_crate(MAIN, "main", "");
         project.packages[MAIN].dependencies.clear();
         project.add_crate(MAIN, "lib", library);
@@ -28,12 +27,12 @@ impl Project {
     /// Adds a crate that `user` depends on.
     fn add_crate(&mut self, user: usize, name: &str, text: &str) {
         let root = format!("{name}/src/lib.rs");
-        self.write(&root, text);
+        self.folder.write(&root, text);
         let id = self.packages.len();
         self.packages.push(Package {
             crate_name: name.into(),
-            folder: self.folder.path().join(name),
-            root: self.folder.path().join(root),
+            folder: self.folder.path(name),
+            root: self.folder.path(&root),
             edition: 2021,
             is_pasted: true,
             ..Package::default()
@@ -41,34 +40,25 @@ impl Project {
         self.packages[user].dependencies.insert(name.into(), id);
     }
 
-    fn write(&self, path: &str, content: impl AsRef<[u8]>) {
-        let path = self.folder.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
+    fn bundle(&self, source: &str, layout: Layout) -> Result<Bundle> {
+        self.folder.write("main/src/lib.rs", source);
+        let tree = load::tree(Packages { all: self.packages.clone() })?;
+        Bundler { tree }.bundle(Keep::Named, layout)
     }
 
-    fn bundle(&self, source: &str, layout: Layout) -> Result<String> {
-        self.write("main/src/lib.rs", source);
-        let tree = load::tree(Packages { all: self.packages.clone() })?;
-        Ok(String::from_utf8(Bundler { tree }.bundle(Keep::Named, layout)?.text)?)
+    fn text(&self, source: &str, layout: Layout) -> String {
+        String::from_utf8(self.bundle(source, layout).unwrap().text).unwrap()
     }
 
     /// The paste, which must print 3, and have the same tokens when it is minified.
     #[track_caller]
     fn pasted(&self, source: &str) -> String {
-        let text = self.bundle(source, Layout::Readable).unwrap();
-        let minified = self.bundle(source, Layout::Minified).unwrap();
+        let text = self.text(source, Layout::Readable);
+        let minified = self.text(source, Layout::Minified);
         let words = |text| lex(text, 0).unwrap().tokens.into_iter().map(|token| token.text);
         assert!(minified.len() <= text.len() && words(&minified).eq(words(&text)), "{minified}");
 
-        let alone = tempfile::tempdir().unwrap();
-        fs::write(alone.path().join("main.rs"), &text).unwrap();
-        let mut rustc = Command::new("rustc");
-        rustc.args(["--edition=2021", "main.rs"]);
-        let compiled = rustc.current_dir(&alone).output().unwrap();
-        assert!(compiled.status.success(), "{}\n{text}", String::from_utf8_lossy(&compiled.stderr));
-        let run = Command::new(alone.path().join("main")).output().unwrap();
-        assert_eq!(String::from_utf8_lossy(&run.stdout), "3\n", "{text}");
+        assert_prints_three(&text, "main.rs", &["rustc", "--edition=2021"]);
         text
     }
 }
@@ -76,12 +66,6 @@ impl Project {
 /// A solution that has these items and prints this expression, which should be 3.
 fn solution(items: &str, three: &str) -> String {
     format!("{items}\nfn main() {{\n    println!(\"{{}}\", {three});\n}}\n")
-}
-
-/// Each text marks what must be left out by the word `unwanted`.
-#[track_caller]
-fn assert_lean(text: &str) {
-    assert!(!text.to_lowercase().contains("unwanted"), "{text}");
 }
 
 #[test]
@@ -328,19 +312,19 @@ fn modules_and_included_files_are_found_where_rustc_finds_them() {
     let project = Project::new(
         "pub mod a; pub mod b; #[path = \"../odd/place.rs\"] pub mod c; include!(\"items.in\");",
     );
-    project.write("lib/src/a/mod.rs", "pub mod x; pub mod inline { pub mod y; }");
-    project.write("lib/src/a/x.rs", "pub const N: usize = include!(\"sum.in\") * 0;");
-    project.write("lib/src/a/sum.in", "1 + 1 // two");
-    project.write("lib/src/a/inline/y.rs", "pub const TEXT: &str = include_str!(\"text\");");
-    project.write("lib/src/a/inline/text", "\"\\\r\né");
-    project.write("lib/src/b.rs", "pub mod z; #[path = \"beside.rs\"] pub mod w;");
-    project.write("lib/src/b/z.rs", "pub const N: usize = 1;");
-    project.write("lib/src/beside.rs", "pub const N: usize = 1;");
-    project.write("lib/odd/place.rs", "pub mod child;");
+    project.folder.write("lib/src/a/mod.rs", "pub mod x; pub mod inline { pub mod y; }");
+    project.folder.write("lib/src/a/x.rs", "pub const N: usize = include!(\"sum.in\") * 0;");
+    project.folder.write("lib/src/a/sum.in", "1 + 1 // two");
+    project.folder.write("lib/src/a/inline/y.rs", "pub const TEXT: &str = include_str!(\"text\");");
+    project.folder.write("lib/src/a/inline/text", "\"\\\r\né");
+    project.folder.write("lib/src/b.rs", "pub mod z; #[path = \"beside.rs\"] pub mod w;");
+    project.folder.write("lib/src/b/z.rs", "pub const N: usize = 1;");
+    project.folder.write("lib/src/beside.rs", "pub const N: usize = 1;");
+    project.folder.write("lib/odd/place.rs", "pub mod child;");
     let bytes = "include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/bytes\"))";
-    project.write("lib/odd/child.rs", format!("pub const BYTES: &[u8] = {bytes};"));
-    project.write("lib/bytes", b"\xff\0\"");
-    project.write("lib/src/items.in", "pub const N: usize = 1; pub fn unwanted() {}");
+    project.folder.write("lib/odd/child.rs", format!("pub const BYTES: &[u8] = {bytes};"));
+    project.folder.write("lib/bytes", b"\xff\0\"");
+    project.folder.write("lib/src/items.in", "pub const N: usize = 1; pub fn unwanted() {}");
 
     let items = r#"use lib::*; fn check() -> usize {
         assert_eq!((a::inline::y::TEXT, c::child::BYTES), ("\"\\\r\né", &b"\xff\0\""[..])); 0 }"#;
@@ -350,8 +334,8 @@ fn modules_and_included_files_are_found_where_rustc_finds_them() {
 #[test]
 fn the_solution_comes_first_as_it_was_written_and_its_modules_follow() {
     let project = Project::new("");
-    project.write("main/src/kit.rs", "macro_rules! one { () => { 1 }; }");
-    project.write(
+    project.folder.write("main/src/kit.rs", "macro_rules! one { () => { 1 }; }");
+    project.folder.write(
         "shared/two.rs",
         "/// Unwanted.\npub fn two() -> u8 { one!() + crate::ONE } // unwanted",
     );
@@ -366,7 +350,7 @@ fn the_solution_comes_first_as_it_was_written_and_its_modules_follow() {
 #[test]
 fn a_module_stays_in_place_where_a_later_macro_would_change_its_meaning() {
     let project = Project::new("");
-    project.write("main/src/early.rs", "pub const N: u8 = n!();");
+    project.folder.write("main/src/early.rs", "pub const N: u8 = n!();");
     let items = "macro_rules! n { () => { 1 }; }\nmod early;\nmacro_rules! n { () => { 2 }; }";
     project.pasted(&solution(items, "early::N + n!()"));
 }
@@ -404,6 +388,144 @@ fn minifying_joins_no_tokens_that_must_stay_apart() {
     );
     let source = solution("", "lib::three(&2.)");
     let text = project.pasted(&source);
-    let minified = project.bundle(&source, Layout::Minified).unwrap();
+    let minified = project.text(&source, Layout::Minified);
     assert!(minified.contains("let range=1. ..*x;") && text.contains("let range = 1. ..*x;"));
+}
+
+#[test]
+fn features_and_tests_are_decided_and_other_conditions_are_left_to_the_judge() {
+    let mut project = Project::new(
+        r#"#![cfg_attr(not(feature = "off"), no_std)]
+        #![deny(missing_docs)]
+        //! Unwanted.
+        extern crate alloc;
+        #[cfg(feature = "off")] mod unwanted_and_missing;
+        #[cfg(test)] mod tests { #[test] fn unwanted() {} }
+        mod whole { #![cfg(test)] impl Drop for super::Pair { fn drop(&mut self) { unwanted() } } }
+        /** Unwanted. */
+        #[cfg_attr(feature = "on", derive(Clone, Default))]
+        pub struct Pair { #[cfg(feature = "off")] absent: Missing, items: alloc::vec::Vec<u8> }
+        #[cfg(all(feature = "on", ONLINE_JUDGE))] fn one() -> usize { 1 }
+        #[cfg(not(all(feature = "on", ONLINE_JUDGE)))] fn one() -> usize { elsewhere::ONE }
+        mod elsewhere { pub const ONE: usize = 1; }
+        /// Unwanted.
+        pub fn three() -> usize {
+            #[cfg(feature = "off")] let unwanted = 0;
+            let on = usize::from(cfg!(feature = "on")) + usize::from(!cfg!(test));
+            Pair::default().clone().items.len() + on + one()
+        }"#,
+    );
+    project.packages[LIB].features = vec!["on".into()];
+    let text = project.pasted(&solution("", "lib::three()"));
+    assert_prints_three(&text, "main.rs", &["rustc", "--edition=2021", "--cfg=ONLINE_JUDGE"]);
+    assert_lean(&text);
+}
+
+#[test]
+fn what_changes_its_meaning_with_the_edition_is_pointed_out() {
+    let borrows = "pub fn three() -> u8 {\nlet cell = std::cell::RefCell::new(Some(3));\n\
+                   if let Some(n) = *cell.borrow() { return n } else { }\n0 }";
+    let iterates = "pub fn three() -> usize {\nlet n =\n[1, 2, 3].into_iter().count(); n }";
+    for (edition, library, what) in
+        [(2024, borrows, "this `if let`"), (2018, iterates, "an array's")]
+    {
+        let mut project = Project::new(library);
+        let source = solution("", "lib::three()");
+        assert!(project.bundle(&source, Layout::Readable).unwrap().warnings.is_empty());
+
+        project.packages[LIB].edition = edition;
+        let warnings = project.bundle(&source, Layout::Readable).unwrap().warnings;
+        let words =
+            format!("line 3 is written for edition {edition}; in the solution's 2021, {what}");
+        assert!(warnings[0].contains(&words), "{warnings:?}");
+    }
+}
+
+#[test]
+fn the_solutions_macros_do_not_reach_into_a_library() {
+    let project = Project::new(
+        "mod kit { #[macro_export] macro_rules! one { () => { 1 }; } }
+         pub mod user { use crate::one; pub fn two() -> usize { one!() + vec![0].len() } }",
+    );
+    let macros = "macro_rules! vec { ($x:expr) => { [0; 9] } } macro_rules! one { () => { 9 } }";
+    project.folder.write("main/src/kit.rs", macros);
+    for items in [
+        format!("\u{feff}//! Mine.\n{macros}"),
+        "#![allow(unused)]\n#[macro_use] mod kit;".to_owned(),
+        format!("macro_rules! define {{ () => {{ {macros} }} }} define!();"),
+    ] {
+        project.pasted(&solution(&items, "lib::user::two() + one!() / 9"));
+    }
+}
+
+#[test]
+fn a_macro_below_a_module_does_not_reach_it_through_another_macro() {
+    let project = Project::new("#[macro_export] macro_rules! list { () => { vec![0; 3] } }");
+    project.folder.write("main/src/early.rs", "pub fn n() -> usize { lib::list!().len() }");
+    let items = "mod early;\nmacro_rules! vec { ($($t:tt)*) => { [0] } }";
+    project.pasted(&solution(items, "early::n()"));
+}
+
+#[test]
+fn the_solutions_lints_do_not_hold_for_a_library() {
+    let project =
+        Project::new("pub fn three() -> u8 { let mut n = 3; unsafe { *(&raw const n) } }");
+    project.pasted(&solution("#![forbid(unsafe_code)]\n#![deny(unused)]", "lib::three()"));
+}
+
+#[test]
+fn an_attribute_that_only_marks_is_dropped_wherever_it_stands() {
+    let mut project = Project::new(
+        r#"use unwanted::snippet;
+        #[snippet("unwanted")] pub const ONE: u8 = 1;
+        #[cfg_attr(nightly, unwanted::snippet)] pub mod two {
+            macro_rules! make { () => { #[unwanted::snippet] pub const TWO: u8 = 2; } }
+            make!();
+        }"#,
+    );
+    let attribute = "#[proc_macro_attribute] pub fn snippet(_: T, item: T) -> T { item }";
+    project.add_crate(LIB, "unwanted", attribute);
+    project.packages[2].is_procedural_macro = true;
+    project.packages[2].read_procedural_macros();
+    assert_lean(&project.pasted(&solution("", "lib::ONE + lib::two::TWO")));
+}
+
+#[test]
+fn a_file_that_cannot_be_told_and_cargos_own_variables_are_refused() {
+    let project = Project::new(
+        r#"macro_rules! table { ($file:literal) => { include!($file) }; }
+        pub const N: u8 = table!("n.in");
+        pub const M: u8 = 2 + option_env!("CARGO_PKG_NAME").is_some() as u8;"#,
+    );
+    for (path, words) in
+        [("lib::N", "include! cannot be found"), ("lib::M", "option_env!(\"CARGO_PKG")]
+    {
+        let refusal = project.bundle(&solution("", path), Layout::Readable).err().unwrap();
+        assert!(refusal.to_string().contains(words), "{refusal}");
+    }
+}
+
+#[test]
+fn what_is_not_followed_is_named_with_its_line() {
+    let exports = "macro_rules! make { () => { #[macro_export] macro_rules! m { () => { 3 } } } }";
+    for (library, words) in [
+        ("macro_rules! make { () => { pub mod m; } }\nmake!();", "`mod m;`"),
+        ("#[cfg_attr(unix, path = \"unix.rs\")] pub mod m;", "`mod m;`"),
+        (&format!("{exports}\nmake!();"), "a macro that another exports"),
+    ] {
+        let project = Project::new(library);
+        project.folder.write("lib/src/m.rs", "");
+        let bundle = project.bundle(&solution("use lib::m;", "3"), Layout::Readable).unwrap();
+        let obstacle = bundle.obstacle.unwrap();
+        assert!(obstacle.contains(&format!("lib.rs line 1: {words} cannot be")), "{obstacle}");
+    }
+}
+
+#[test]
+fn a_half_typed_item_is_left_for_the_compiler() {
+    let project = Project::new("");
+    for item in ["fn", "struct", "type", "trait", "impl", "use", "mod", "macro_rules; a!();"] {
+        let source = format!("fn main() {{}}\n{item}\n");
+        assert_eq!(project.text(&source, Layout::Readable), source);
+    }
 }

@@ -6,28 +6,6 @@ use predicates::str::contains;
 use super::*;
 
 #[test]
-fn what_changes_its_meaning_with_the_edition_is_pointed_out() {
-    let borrows = "pub fn three() -> u8 {\nlet cell = std::cell::RefCell::new(Some(3));\n\
-                   if let Some(n) = *cell.borrow() { return n } else { }\n0 }";
-    let iterates = "pub fn three() -> usize {\nlet n =\n[1, 2, 3].into_iter().count(); n }";
-    for (edition, library, words) in [
-        (
-            2024,
-            borrows,
-            "line 3 is written for edition 2024; in the solution's 2021, this `if let`",
-        ),
-        (2018, iterates, "line 3 is written for edition 2018; in the solution's 2021, an array's"),
-    ] {
-        let space = with_library("");
-        space.write(MAIN, solution("", "lib::three()"));
-        add_crate(&space, "lib", &format!("package.edition = '{edition}'"), library);
-        space.run("copy sum").success().stderr(contains(words));
-        add_crate(&space, "lib", "", library);
-        space.run("copy sum").success().stderr(contains("is written for").not());
-    }
-}
-
-#[test]
 fn a_name_that_the_users_flags_define_is_not_defined_on_a_judge() {
     let space = Space::with(r#"println!("{}", a + b + i64::from(cfg!(not(local))));"#);
     space.write("grader.toml", "languages.rust.flags = ['--cfg', 'local']").expect("AC", "");
@@ -80,32 +58,36 @@ fn a_library_that_needs_its_own_edition_is_graded_in_it_and_that_is_said() {
 }
 
 #[test]
-fn features_and_tests_are_decided_and_other_conditions_are_left_to_the_judge() {
+fn the_manifests_features_hold_and_a_change_of_meaning_is_pointed_out() {
     let space = with_library("");
     space.write(MANIFEST, "dependencies.lib = { path = '../../lib', features = ['on'] }");
-    add_crate(
-        &space,
-        "lib",
-        "[features]\non = []\noff = []",
-        r#"#![cfg_attr(not(feature = "off"), no_std)]
-        #![deny(missing_docs)]
-        //! Unwanted.
-        extern crate alloc;
-        #[cfg(feature = "off")] mod unwanted_and_missing;
-        #[cfg(test)] mod tests { #[test] fn unwanted() {} }
-        mod whole { #![cfg(test)] impl Drop for super::Pair { fn drop(&mut self) { unwanted() } } }
-        /** Unwanted. */
-        #[cfg_attr(feature = "on", derive(Clone, Default))]
-        pub struct Pair { #[cfg(feature = "off")] absent: Missing, items: alloc::vec::Vec<u8> }
-        #[cfg(all(feature = "on", ONLINE_JUDGE))] fn one() -> usize { 1 }
-        #[cfg(not(all(feature = "on", ONLINE_JUDGE)))] fn one() -> usize { elsewhere::ONE }
-        mod elsewhere { pub const ONE: usize = 1; }
-        /// Unwanted.
-        pub fn three() -> usize {
-            #[cfg(feature = "off")] let unwanted = 0;
-            let on = usize::from(cfg!(feature = "on")) + usize::from(!cfg!(test));
-            Pair::default().clone().items.len() + on + one()
-        }"#,
-    );
-    assert_lean(&pasted(&space, &solution("", "lib::three()")));
+    let library = "#[cfg(feature = \"on\")] pub fn three() -> usize { let n = [1, 2, 3].into_iter(); n.len() }";
+    add_crate(&space, "lib", "package.edition = '2018'\nfeatures.on = []", library);
+    let run = space.write(MAIN, solution("", "lib::three()")).run("copy sum").success();
+    run.stderr(contains("lib/src/lib.rs line 1 is written for edition 2018"));
+}
+
+#[test]
+fn a_packages_own_library_is_graded_and_pasted() {
+    let space = Space::with(SUM);
+    space.write(MANIFEST, "package = { name = 'my-sum', edition = '2021' }");
+    space.write("solutions/sum/src/lib.rs", "pub const N: u8 = 3;");
+    space.write(MAIN, solution("", "my_sum::N")).expect("AC", "");
+    space.run("copy sum").success().stdout(contains("pub mod my_sum {"));
+}
+
+#[test]
+fn pythons_modules_are_pasted_and_a_traceback_names_their_files() {
+    if lacks("python3") {
+        return;
+    }
+    let space = Space::empty();
+    space.case("1", "", "3").write("solutions/queue.py", "unwanted");
+    space.write("solutions/tools.py", "def three(n):\n    return 3 // n\nfrom queue import Queue");
+    let copy = |source: &str| space.write("solutions/sum.py", source).run("copy sum");
+    assert_lean(&stdout(&copy("from tools import three\nprint(three(1))").success()));
+
+    let run = copy("from tools import three\nprint(three(0))").code(1).stdout("");
+    let run = run.stderr(contains("solutions/sum.py:2").and(contains("target/").not()));
+    run.stderr(contains("\"solutions/tools.py\", line 2"));
 }

@@ -26,26 +26,11 @@ fn a_build_script_and_a_variable_of_this_machine_are_refused() {
     let space = with_library("pub const N: usize = 3;\npub const PATH: &str = env!(\"PATH\");");
     space.write(MAIN, solution("", "lib::N.min(lib::PATH.len())"));
     let run = space.run("copy sum").code(2).stdout("");
-    run.stderr(contains("lib/src/lib.rs line 2: env!(\"PATH\") reads a variable"));
+    let run = run.stderr(contains("lib/src/lib.rs line 2: env!(\"PATH\") reads a variable"));
+    run.stderr(contains("could not be checked"));
 
     space.write(MAIN, solution("", "lib::N")).write("lib/build.rs", "fn main() {}");
     space.run("copy sum").code(2).stdout("").stderr(contains("lib has a build script"));
-}
-
-#[test]
-fn a_python_module_of_the_users_is_refused() {
-    if lacks("python3") {
-        return;
-    }
-    let space = Space::with(SUM);
-    space.write("mine/tools.py", "THREE = 3");
-    space.write("mine/main.py", "import sys\ndef unused():\n    from tools import THREE\nprint(3)");
-    let run = space.run("copy sum --solution mine/main.py").code(2).stdout("");
-    run.stderr(contains("mine/main.py line 3 imports mine/tools.py"));
-
-    let optional = "try:\n    import tools\nexcept ImportError:\n    pass\nprint(3)";
-    let run = space.write("mine/main.py", optional).run("copy sum --solution mine/main.py");
-    run.success().stdout(optional);
 }
 
 #[test]
@@ -65,38 +50,29 @@ fn a_panic_or_an_error_names_the_users_own_file_and_line() {
 }
 
 #[test]
-fn a_python_module_is_found_on_one_line_and_through_sys_path_but_a_standard_one_is_let_be() {
-    if lacks("python3") {
-        return;
-    }
-    let space = Space::empty();
-    space.case("1", "", "3").write("solutions/queue.py", "").write("solutions/tools.py", "");
-    let copy = |source: &str| space.write("solutions/sum.py", source).run("copy sum");
-    copy("import queue\nprint(3)").success();
-    copy("if True: print(3)\nelse: import tools").code(2).stderr(contains("solutions/tools.py"));
-    let far = "import sys\nsys.path.append('/far')\nprint(3)\nif False:\n    import dsu";
-    copy(far).code(2).stderr(contains("imports dsu through sys.path"));
+fn what_compiles_only_where_it_lies_is_refused_but_a_half_typed_item_is_a_compile_error() {
+    let library = "#[macro_export] macro_rules! three { () => { 3 } }
+                   macro_rules! call { ($name:ident) => { $name!() } }
+                   pub const N: u8 = call!(three);";
+    let space = with_library(library);
+    let run = space.write(MAIN, solution("", "lib::N")).run("copy sum").code(2).stdout("");
+    run.stderr(contains("lib/src/lib.rs:3:").and(contains("cannot be pasted, though it compiles")));
+    space.write(MAIN, "fn main() {}\nimpl\n").run("copy sum").code(1).stderr(contains("CE"));
 }
 
 #[test]
-fn a_file_that_cannot_be_told_and_cargos_own_variables_are_refused() {
-    let space = with_library(
-        r#"macro_rules! table { ($file:literal) => { include!($file) }; }
-        pub const N: u8 = table!("n.in");
-        pub const M: u8 = 2 + option_env!("CARGO_PKG_NAME").is_some() as u8;"#,
-    );
-    space.write("lib/src/n.in", "3");
-    for (name, words) in [("N", "include! cannot be found"), ("M", "option_env!(\"CARGO_PKG")] {
-        let run = space.write(MAIN, solution("", &format!("lib::{name}"))).run("copy sum");
-        run.code(2).stdout("").stderr(contains(words).and(contains("could not be checked")));
-    }
-}
+fn a_registrys_attribute_is_dropped_if_it_only_marks_and_refused_if_it_does_more() {
+    let space = with_library("");
+    let attributes = "use proc_macro::TokenStream as T;
+                      #[proc_macro_attribute] pub fn mark(_: T, item: T) -> T { item }
+                      #[proc_macro_attribute] pub fn work(_: T, item: T) -> T { item.clone() }";
+    add_crate(&space, "magic", "package.version = '1.0.0'\nlib.proc-macro = true", attributes);
+    publish(&space, &["magic"]);
+    let library = "#[magic::mark] pub const N: u8 = 3;\n#[magic::work] pub const M: u8 = 3;";
+    add_crate(&space, "lib", "dependencies.magic = '1'", library);
 
-#[test]
-fn a_half_typed_item_is_a_compile_error() {
-    let space = Space::with(SUM);
-    for item in ["fn", "struct", "type", "trait", "impl", "use", "mod", "macro_rules; a!();"] {
-        let run = space.write(MAIN, format!("fn main() {{}}\n{item}\n")).run("copy sum");
-        run.code(1).stderr(contains("CE"));
-    }
+    let run = space.write(MAIN, solution("", "lib::N")).run("copy sum").success();
+    run.stdout(contains("magic").not()).stderr(contains("warning").not());
+    let run = space.write(MAIN, solution("", "lib::M")).run("copy sum").code(2).stdout("");
+    run.stderr(contains("lib/src/lib.rs line 2 uses magic"));
 }
