@@ -119,7 +119,7 @@ impl Bundler {
         match self {
             Self::Rust(bundler) => bundler.bundle(keep, layout),
             Self::C(bundler) => Ok(bundler.bundle(keep, layout)),
-            Self::Python(bundler) => bundler.bundle(),
+            Self::Python(bundler) => bundler.bundle(layout),
             Self::Plain(file, text) => {
                 let mut out = Writer::default();
                 out.add_lines_from(Origin::default(), text);

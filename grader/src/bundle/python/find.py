@@ -80,6 +80,8 @@ def imports(
         if isinstance(node, ast.Try) and any(map(catches_import_error, node.handlers))
         else []
     )
+    if isinstance(node, ast.ExceptHandler) and not is_solution:
+        tried = node.body
     for child in children:
         yield from imports(child, is_solution, child in tried)
 
@@ -207,6 +209,7 @@ class Search:
             "name": name,
             "file": str(file),
             "text": text,
+            "minified": minified(text),
             "is_package": is_package,
             "licences": licences,
         }
@@ -224,6 +227,33 @@ def source_of(spec: ModuleSpec) -> str | None:
     except (ImportError, SyntaxError, ValueError, AttributeError):
         return None
     return text
+
+
+def minified(text: str) -> str:
+    """Empties comments and docstrings, unless they are on copyright. Each line keeps its number."""
+    try:
+        tokens = list(tokenize.generate_tokens(io.StringIO(text).readline))
+        strings = {
+            (node.lineno, node.col_offset, node.end_lineno)
+            for node in ast.walk(ast.parse(text))
+            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        }
+    except (SyntaxError, ValueError, tokenize.TokenError):
+        return text
+    lines = text.split("\n")
+    for kind, word, (first, start), (last, end), _ in reversed(tokens):
+        if re.search("copyright|licen[cs]e", word, re.IGNORECASE):
+            continue
+        before, after = lines[first - 1 : first], lines[last - 1 : last]
+        if kind == tokenize.COMMENT:
+            lines[first - 1] = before[0][:start].rstrip()
+        elif (
+            kind == tokenize.STRING
+            and (first, start, last) in strings
+            and not after[0][end:].strip()
+        ):
+            lines[first - 1 : last] = [before[0][:start] + '""'] + [""] * (last - first)
+    return "\n".join(lines)
 
 
 def watch() -> list[tuple[str, list[str]]]:

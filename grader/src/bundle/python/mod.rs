@@ -23,8 +23,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
-use super::Bundle;
 use super::output::{self, Origin, Position, Writer};
+use super::{Bundle, Layout};
 use crate::base::text::{display, escape};
 
 const FIND: &str = include_str!("find.py");
@@ -75,6 +75,8 @@ struct Module {
     name: String,
     file: PathBuf,
     text: String,
+    /// The same lines, without comments and docstrings.
+    minified: String,
     is_package: bool,
     /// Those that pip recorded, if it installed the module.
     licences: Option<Vec<PathBuf>>,
@@ -119,7 +121,7 @@ impl Bundler {
         pasted.chain(self.found.left.iter().map(|import| import.name.as_str())).collect()
     }
 
-    pub fn bundle(&self) -> Result<Bundle> {
+    pub fn bundle(&self, layout: Layout) -> Result<Bundle> {
         let warnings = self.warnings()?;
         let line = self.found.first_free_line;
         let lines = self.text.split_inclusive(|&byte| byte == b'\n');
@@ -130,7 +132,7 @@ impl Bundler {
         let mut out = Writer::default();
         out.add_lines_from(Origin::default(), head);
         if !self.found.modules.is_empty() {
-            out.add(self.modules());
+            out.add(self.modules(layout));
         }
         out.add_lines_from(Origin { file: 0, position: Position { line, column: 1 } }, rest);
 
@@ -140,13 +142,14 @@ impl Bundler {
         Ok(bundle)
     }
 
-    fn modules(&self) -> String {
+    fn modules(&self, layout: Layout) -> String {
         let mut text = format!("# The modules that this program imports.\n{LOADER}_paste({{\n");
         for module in &self.found.modules {
             for line in module.credit(&self.solution) {
                 text += &format!("# {line}\n");
             }
-            let source = module.text.replace('\\', r"\\").replace("'''", r"\'\'\'");
+            let source = if layout == Layout::Minified { &module.minified } else { &module.text };
+            let source = source.replace('\\', r"\\").replace("'''", r"\'\'\'");
             let end = if source.is_empty() || source.ends_with('\n') { "" } else { "\n" };
             text += &format!("\"{}\": '''\\\n{source}{end}''',\n", module.pasted_name());
         }
@@ -182,7 +185,9 @@ impl Bundler {
                     "{place} imports {name} through sys.path, where it is not found, so it cannot \
                      be pasted: add its folder before any input is read"
                 ),
-                Why::Missing => format!("{place} imports {name}, which the judge must have"),
+                Why::Missing => {
+                    format!("{place} imports {name}, which is not found, so it is not pasted")
+                }
                 Why::Installed => format!(
                     "{place} imports {name}, which the judge must have; --bundle {name} pastes it \
                      in if it is pure Python"

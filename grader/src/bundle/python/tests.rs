@@ -2,11 +2,11 @@
 
 use std::process::Command;
 
-use super::{Bundle, Bundler, Result, Search};
+use super::{Bundle, Bundler, Layout, Result, Search};
 use crate::bundle::testing::{Folder, assert_lean, lacks};
 
 /// The solution lies in `mine/`. `$PYTHONPATH` has `library/` and `site-packages/`.
-fn bundle(folder: &Folder, source: impl AsRef<[u8]>, bundled: &[String]) -> Result<Bundle> {
+fn read(folder: &Folder, source: impl AsRef<[u8]>, bundled: &[String]) -> Result<Bundler> {
     let solution = &folder.write("mine/main.py", source);
     let (beside, judges) = (folder.path("mine"), &folder.path("problem"));
     let folders = vec![beside.as_path(), judges];
@@ -14,7 +14,11 @@ fn bundle(folder: &Folder, source: impl AsRef<[u8]>, bundled: &[String]) -> Resu
     let path = std::env::join_paths(["library", "site-packages"].map(|it| folder.path(it)))?;
     let found =
         folder.run(Command::new("python3").args(search.arguments()).env("PYTHONPATH", path));
-    Bundler::read(solution, found.as_bytes())?.bundle()
+    Bundler::read(solution, found.as_bytes())
+}
+
+fn bundle(folder: &Folder, source: impl AsRef<[u8]>, bundled: &[String]) -> Result<Bundle> {
+    read(folder, source, bundled)?.bundle(Layout::Readable)
 }
 
 #[track_caller]
@@ -62,6 +66,20 @@ fn strings_keep_their_values_in_any_encoding() {
 }
 
 #[test]
+fn minifying_takes_out_comments_and_docstrings_but_no_line() {
+    if lacks("python3") {
+        return;
+    }
+    let module = "# Copyright Someone\n'''Unwanted\n'''\nimport sys  # unwanted é\n\
+                  def f():\n    'Unwanted.'\nS = (\n'# a'\n)\n'b'.join('')\nf'{print(S)}'\n\
+                  print(sys._getframe().f_lineno)";
+    let bundler = read(&Folder::with(&[("mine/kit.py", module)]), "import kit", &[]).unwrap();
+    let bundle = bundler.bundle(Layout::Minified).unwrap();
+    assert_eq!(output_of(&bundle), "# a\n12\n");
+    assert!(String::from_utf8_lossy(&bundle.text).contains("# Copyright Someone"));
+}
+
+#[test]
 fn folders_and_names_that_the_code_computes_are_followed() {
     if lacks("python3") {
         return;
@@ -98,7 +116,7 @@ fn what_is_not_pasted_is_named_unless_every_judge_or_this_one_has_it() {
     assert_eq!(plain.text, source.as_bytes());
     let expected = [
         "line 1 imports theirs, which the judge must have; --bundle theirs",
-        "line 7 imports absent, which the judge must have",
+        "line 7 imports absent, which is not found",
         "line 3 imports aid under `try:`",
     ];
     assert_eq!(plain.warnings.len(), expected.len(), "{:?}", plain.warnings);

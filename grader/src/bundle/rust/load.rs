@@ -28,12 +28,28 @@ pub fn tree(packages: Packages) -> Result<Tree> {
         let file = tree.packages.all[package].root.clone();
         Loader { tree: &mut tree, package }.add_file(root, &file, &file.with_file_name(""), 0)?;
         if package == SOLUTION {
-            let tokens = tree.items.iter().flat_map(|item| &item.tokens);
-            tree.solution_words = tokens.map(|token| token.text.clone()).collect();
+            tree.solution_words = words(&tree.items);
         }
         wanted.extend(named_dependencies(&tree, root));
     }
     Ok(tree)
+}
+
+/// A call of the solution's own `chmax!` is no mention of a library's.
+fn words(solution: &[Item]) -> HashSet<String> {
+    let macros = solution.iter().filter(|item| item.form == Form::Macro);
+    let macros: HashSet<_> = macros.map(|item| &item.name).collect();
+    let mut words = HashSet::new();
+    for tokens in solution.iter().map(|item| &item.tokens[..]) {
+        for (index, token) in tokens.iter().enumerate() {
+            let before = tokens.text_before(index);
+            let is_bare_macro = before == "!" || before != "::" && tokens.is_macro_call(index);
+            if !(is_bare_macro && macros.contains(&token.text)) {
+                words.insert(token.text.clone());
+            }
+        }
+    }
+    words
 }
 
 /// A crate whose name appears nowhere in the one just read is not read at all.

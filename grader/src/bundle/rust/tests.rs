@@ -459,6 +459,15 @@ fn the_solutions_macros_do_not_reach_into_a_library() {
 }
 
 #[test]
+fn a_solution_may_have_its_own_copy_of_macros_that_call_each_other() {
+    let macros = "macro_rules! inner { () => { N } } macro_rules! outer { () => { inner!() } }";
+    let exported = macros.replace('N', "1").replace("macro_rules", "#[macro_export] macro_rules");
+    let user = "pub mod user { pub fn one() -> u8 { outer!() } }";
+    let project = Project::new(&format!("#[macro_use] mod kit {{ {exported} }} {user}"));
+    project.pasted(&solution(&macros.replace('N', "2"), "lib::user::one() + outer!()"));
+}
+
+#[test]
 fn a_macro_below_a_module_does_not_reach_it_through_another_macro() {
     let project = Project::new("#[macro_export] macro_rules! list { () => { vec![0; 3] } }");
     project.folder.write("main/src/early.rs", "pub fn n() -> usize { lib::list!().len() }");

@@ -26,7 +26,7 @@ pub struct Tree {
     pub tail: String,
     /// The comments on copyright with which files start, by the file's module.
     pub notices: BTreeMap<ItemId, String>,
-    /// Every word of the solution's crate.
+    /// Every word of the solution's crate, but for the names of its own macros.
     pub solution_words: HashSet<String>,
 }
 
