@@ -14,6 +14,7 @@ if sys.path[0] == "":
 
 import ast
 import contextlib
+import io
 import json
 import re
 import subprocess

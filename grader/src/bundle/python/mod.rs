@@ -189,8 +189,8 @@ impl Bundler {
                     format!("{place} imports {name}, which is not found, so it is not pasted")
                 }
                 Why::Installed => format!(
-                    "{place} imports {name}, which the judge must have; --bundle {name} pastes it \
-                     in if it is pure Python"
+                    "{place} imports {name}, which the judge must have; if it is pure Python, \
+                     `bundle = [\"{name}\"]` in grader.toml pastes it in"
                 ),
                 Why::Tried => format!("{place} imports {name} under `try:`, so it is not pasted"),
                 Why::Computed => format!(

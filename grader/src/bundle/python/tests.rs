@@ -115,7 +115,7 @@ fn what_is_not_pasted_is_named_unless_every_judge_or_this_one_has_it() {
     let plain = bundle(&folder, source, &[]).unwrap();
     assert_eq!(plain.text, source.as_bytes());
     let expected = [
-        "line 1 imports theirs, which the judge must have; --bundle theirs",
+        "line 1 imports theirs, which the judge must have; if it is pure Python",
         "line 7 imports absent, which is not found",
         "line 3 imports aid under `try:`",
     ];

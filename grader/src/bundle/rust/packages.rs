@@ -246,7 +246,7 @@ const CRATES_IO: &str = "registry+https://github.com/rust-lang/crates.io-index";
 /// A crate that the judge must have.
 pub struct NeededCrate {
     pub package: String,
-    /// Why `--bundle` could not paste it either.
+    /// Why it could not be pasted, even if it were named.
     pub refusal: Option<String>,
     /// Whether the code knows it by another name than the judge does.
     pub(super) is_renamed: bool,

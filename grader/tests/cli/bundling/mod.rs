@@ -33,13 +33,11 @@ fn solution(items: &str, three: &str) -> String {
     format!("{items}\nfn main() {{\n    println!(\"{{}}\", {three});\n}}\n")
 }
 
-/// What `copy` prints for a Rust solution, which must be right as it is and when it is minified.
+/// What `copy` prints for a Rust solution, which must be right when it is built by hand.
 #[track_caller]
 fn pasted(space: &Space, source: &str) -> String {
     space.write(MAIN, source);
     let text = stdout(&space.run("copy sum").success());
-    let minified = stdout(&space.run("copy sum --minify").success());
-    assert!(minified.len() <= text.len());
     prints_three(&text, "main.rs", &["rustc", "--edition=2021"]);
     text
 }

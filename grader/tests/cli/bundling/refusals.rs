@@ -51,9 +51,9 @@ fn a_panic_or_an_error_names_the_users_own_file_and_line() {
 
 #[test]
 fn what_compiles_only_where_it_lies_is_refused_but_a_half_typed_item_is_a_compile_error() {
-    let library = "#[macro_export] macro_rules! three { () => { 3 } }
+    let library = "#[macro_export] macro_rules! three { () => { 3 } } pub use inner::N;
                    macro_rules! call { ($name:ident) => { $name!() } }
-                   pub const N: u8 = call!(three);";
+                   mod inner { pub const N: u8 = call!(three); }";
     let space = with_library(library);
     let run = space.write(MAIN, solution("", "lib::N")).run("copy sum").code(2).stdout("");
     run.stderr(contains("lib/src/lib.rs:3:").and(contains("cannot be pasted, though it compiles")));
