@@ -39,11 +39,9 @@ impl Folder {
 /// Compiles a paste far from the user's files, and runs it.
 #[track_caller]
 pub fn assert_prints_three(text: &str, file: &str, compiler: &[&str]) {
-    // The harness shows this if the test fails.
-    println!("{text}");
     let alone = Folder::with(&[(file, text)]);
     alone.run(Command::new(compiler[0]).args(&compiler[1..]).args([file, "-o", "main.exe"]));
-    assert_eq!(alone.run(&mut Command::new(alone.path("main.exe"))), "3\n");
+    assert_eq!(alone.run(&mut Command::new(alone.path("main.exe"))), "3\n", "{text}");
 }
 
 /// Each text marks what must be left out by the word `unwanted`.
