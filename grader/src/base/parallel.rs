@@ -20,20 +20,18 @@ pub fn start_threads(wanted: usize) -> Result<()> {
 
 /// Does the work for each number on all of rayon's threads, and returns what it found, in order.
 ///
-/// Numbers are handed out one at a time and in order, so when a thread sees that `go_on` is false,
+/// Numbers are handed out one at a time and in order, so when `go_on` is false of the next one,
 /// every lower number has been started. The second result is the first number not handed out.
 pub fn in_order<T: Send>(
     numbers: Range<u64>,
-    go_on: impl Fn() -> bool + Sync,
+    go_on: impl Fn(u64) -> bool + Sync,
     work: impl Fn(u64) -> Option<T> + Sync,
 ) -> (Vec<(u64, T)>, u64) {
     let next = AtomicU64::new(numbers.start);
-    let take = || next.fetch_update(Relaxed, Relaxed, |k| (k < numbers.end).then(|| k + 1));
+    let after = |k| (k < numbers.end && go_on(k)).then(|| k + 1);
     let by_thread = rayon::broadcast(|_| {
         let mut found = Vec::new();
-        while go_on()
-            && let Ok(k) = take()
-        {
+        while let Ok(k) = next.fetch_update(Relaxed, Relaxed, after) {
             if let Some(result) = work(k) {
                 found.push((k, result));
             }
@@ -48,11 +46,11 @@ pub fn in_order<T: Send>(
 /// The lowest number for which the work finds something, and the first number not tried.
 pub fn find_first<T: Send>(
     numbers: Range<u64>,
-    go_on: impl Fn() -> bool + Sync,
+    go_on: impl Fn(u64) -> bool + Sync,
     work: impl Fn(u64) -> Option<T> + Sync,
 ) -> (Option<(u64, T)>, u64) {
     let is_found = AtomicBool::new(false);
     let noted = |k| work(k).inspect(|_| is_found.store(true, Relaxed));
-    let (found, next) = in_order(numbers, || !is_found.load(Relaxed) && go_on(), noted);
+    let (found, next) = in_order(numbers, |k| !is_found.load(Relaxed) && go_on(k), noted);
     (found.into_iter().next(), next)
 }

@@ -208,7 +208,7 @@ pub enum Streams<'a> {
 pub type Environment = Vec<(OsString, OsString)>;
 
 /// What a language makes of a source.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Built {
     pub argv: Vec<OsString>,
     pub env: Environment,
@@ -223,6 +223,7 @@ pub struct Built {
     overhead: Overhead,
 }
 
+#[derive(Clone)]
 pub struct Program {
     pub source: Source,
     pub built: Built,
@@ -230,6 +231,7 @@ pub struct Program {
 }
 
 /// Reads one program's crashes.
+#[derive(Clone)]
 pub struct Runtime {
     language: Arc<dyn Language>,
     file: String,

@@ -12,7 +12,8 @@ use super::{Bundle, Bundler, Keep, Layout, SourceMap};
 use crate::base::disk;
 use crate::base::text::display;
 use crate::build::rust;
-use crate::judge::{Entry, Graded, Grader, grade, solution_of};
+use crate::inputs::{self, Stressed};
+use crate::judge::{Entry, Graded, Grader, Judged, grade, solution_of};
 use crate::model::{Exit, Fault, Manifest, Problem, Role, Settings, Source, Verdict};
 
 pub struct Request {
@@ -29,6 +30,8 @@ pub struct Paste {
     /// How the library in it is printed, if there is one.
     pub library: Option<Layout>,
     pub check: Check,
+    /// How it fared on the format's largest inputs, once it has passed the cases.
+    pub largest: Option<Stressed>,
     pub warnings: Vec<Warning>,
 }
 
@@ -71,21 +74,32 @@ pub fn paste(grader: &Grader, problem: Problem, request: &Request) -> Result<Pas
             let own = grader.builder.build(&solution).err();
             let fault = own.filter(|own| own.verdict == Verdict::Ce).unwrap_or(fault);
             let (check, warnings) = (Check::Failed(fault), size_warning(&bytes));
-            return Ok(Paste { file, bytes, library: None, check, warnings });
+            return Ok(Paste { file, bytes, library: None, check, largest: None, warnings });
         }
     };
 
     let mut warnings = file_warnings(grader, &problem, &draft)?;
-    let check = if has_untouched_interactor(&problem) {
+    let mut largest = Ok(None);
+    let mut check = if has_untouched_interactor(&problem) {
         Check::Ungraded
     } else {
         let mut graded = grade_with(grader, problem, &draft.source, false);
-        dir.name_own_files_in(&mut graded, &draft.bundle.map);
+        dir.name_own_files_in(&mut graded.cases, &draft.bundle.map);
+        if let (Exit::Success, Ok(problem)) = (graded.exit(), graded.entry.problem()) {
+            largest = inputs::try_largest(grader, problem, &draft.source);
+        }
         warnings.extend(run_warnings(grader, &graded, &draft, &dir)?);
         Check::Graded(Box::new(graded))
     };
+    let mut largest = largest.unwrap_or_else(|fault| {
+        check = Check::Failed(fault);
+        None
+    });
+    if let Some(Stressed { result: Err(failure), .. }) = &mut largest {
+        dir.name_own_files_in(std::slice::from_mut(&mut failure.found.judged), &draft.bundle.map);
+    }
     let library = (bytes != written).then_some(draft.layout);
-    Ok(Paste { file, bytes, library, check, warnings })
+    Ok(Paste { file, bytes, library, check, largest, warnings })
 }
 
 /// Pastes as little of the library as will compile. `bytes` is left with the last text tried.
@@ -267,8 +281,8 @@ impl<'a> PasteDir<'a> {
         Ok(program.source)
     }
 
-    fn name_own_files_in(&self, graded: &mut Graded, map: &SourceMap) {
-        for case in &mut graded.cases {
+    fn name_own_files_in(&self, cases: &mut [Judged], map: &SourceMap) {
+        for case in cases {
             for text in case.judgement.reason.as_mut().into_iter().chain([&mut case.stderr]) {
                 *text = self.name_own_files(text, map);
             }

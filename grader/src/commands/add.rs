@@ -13,8 +13,9 @@ use crate::base::disk::{TempDir, scratch_file};
 use crate::base::files::is_taken;
 use crate::base::shell::END_OF_INPUT;
 use crate::base::text::{self, display, unused};
+use crate::inputs::{Generator, Validator, written_helper};
 use crate::judge::{self, Grader, HelperProgram};
-use crate::model::{Exit, Problem, Role};
+use crate::model::{Case, Exit, Problem, Role};
 use crate::report::{suggest, terminal};
 use crate::run::Runner;
 use crate::workspace::{Additions, CaseStore, Half, Stored, Workspace};
@@ -30,6 +31,7 @@ Examples:
   grader add cf1873a sample                     paste the input, then the answer
   grader add cf1873a --input a.txt --answer b.txt
   echo 15 | grader add usaco-rock largest       the reference gives the answer
+  grader add cf1873a big.limits --generate 58   no answer: only the limits are judged
   grader add poj1753 all-black --generate 65535 the generator gives the input
   grader add poj1753 random --generate 1-5      five cases, random-1 to random-5")]
 pub struct Args {
@@ -40,7 +42,7 @@ pub struct Args {
     /// The input's file, or - for stdin [default: stdin]
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
-    /// Take the generator's input number K, or a case for each of a range such as 0-14
+    /// Take input number K of the format or the generator, or a case for each of a range such as 0-14
     #[arg(long, value_name = "K", conflicts_with = "input", value_parser = number_or_range)]
     generate: Option<RangeInclusive<u64>>,
     /// The answer's file, or - for stdin [default: the reference's output]
@@ -92,7 +94,9 @@ impl Args {
         for k in numbers {
             // `small/` gives `small/3`, and `random` gives `random-3`.
             let name = self.name.as_ref().map(|name| {
-                if name.ends_with('/') { format!("{name}{k}") } else { format!("{name}-{k}") }
+                let stem = name.strip_suffix(Case::LIMITS).unwrap_or(name);
+                let gap = if stem.ends_with('/') { "" } else { "-" };
+                format!("{stem}{gap}{k}{}", &name[stem.len()..])
             });
             let case = NewCase::named(grader, problem, name.as_deref())?;
             let message = case.store(&case.generate(k)?, None)?;
@@ -133,6 +137,7 @@ impl Args {
             &format!("Paste the answer, then press {END_OF_INPUT} (at once, to give none):");
         Ok(match &self.answer {
             Some(file) => Some(take(file, prompt)?),
+            None if self.name.as_ref().is_some_and(|name| name.ends_with(Case::LIMITS)) => None,
             None if self.is_pasted() => Some(take(STDIN.as_ref(), prompt)?).filter(has_text),
             None => None,
         })
@@ -200,8 +205,11 @@ impl<'a> NewCase<'a> {
     }
 
     fn generate(&self, k: u64) -> Result<TempPath> {
-        let generator = self.helper(Role::Generator)?;
-        generator.with_context(|| format!("{} has no generator", self.problem.id))?.generate(k)
+        let generator = Generator::of(self.problem, &self.grader.builder)?;
+        for doubt in generator.doubts() {
+            terminal::warn(format!("check input {k} against: {doubt}"));
+        }
+        Ok(generator.input(k)?.file)
     }
 
     /// Returns what to tell the user.
@@ -212,6 +220,9 @@ impl<'a> NewCase<'a> {
         }
         let (found, remark) = match answer {
             Some(_) => (None, String::new()),
+            None if self.name.ends_with(Case::LIMITS) => {
+                (None, "; only the limits are judged".into())
+            }
             None => self
                 .find_answer(&given.path)
                 .context("the case was not stored, for want of an answer")?,
@@ -247,14 +258,11 @@ impl<'a> NewCase<'a> {
     }
 
     fn helper(&self, role: Role) -> Result<Option<HelperProgram<'a>>> {
-        HelperProgram::build(self.problem, role, &self.grader.builder)
+        written_helper(self.problem, role, &self.grader.builder)
     }
 
     fn validate(&self, input: &Path) -> Result<()> {
-        match self.helper(Role::Validator)? {
-            Some(validator) => validator.validate(input),
-            None => Ok(()),
-        }
+        Validator::of(self.problem, &self.grader.builder)?.check(&self.name, input)
     }
 
     /// The reference's answer if there can be one, and a remark on what the case is judged by.

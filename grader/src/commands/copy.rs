@@ -7,6 +7,7 @@ use super::options::{One, Running};
 use super::refuse;
 use crate::base::text::{display, escape};
 use crate::bundle::{self, Check, Layout, Paste, Request, USUAL_SIZE_LIMIT, Warning};
+use crate::inputs::Stressed;
 use crate::model::{Exit, Verdict};
 use crate::report::clipboard::{self, Delivery};
 use crate::report::{self, summary, terminal};
@@ -55,7 +56,8 @@ impl Args {
         show(&id, &paste, started.elapsed());
 
         let name = display(&paste.file);
-        let exit = paste.check.exit();
+        let fails_largest = paste.largest.as_ref().is_some_and(Stressed::is_sure_failure);
+        let exit = if fails_largest { Exit::SolutionFailed } else { paste.check.exit() };
         let is_ungraded = matches!(paste.check, Check::Ungraded);
         if exit != Exit::Success && !is_ungraded {
             let failed = match &paste.check {
@@ -101,7 +103,12 @@ impl Args {
 /// Reports on stderr, since stdout may be for the file.
 fn show(id: &str, paste: &Paste, took: Duration) {
     match &paste.check {
-        Check::Graded(graded) => summary::page_of_one(graded, took).eprint(),
+        Check::Graded(graded) => {
+            summary::page_of_one(graded, took).eprint();
+            if let (Some(largest), Ok(problem)) = (&paste.largest, graded.entry.problem()) {
+                report::stress::largest_page(problem, largest).eprint();
+            }
+        }
         Check::Failed(fault) => report::fault_page(id, fault).eprint(),
         Check::Ungraded => terminal::warn(format!(
             "{} compiles, but is not graded: the interactor is not written yet",

@@ -65,8 +65,11 @@ impl Args {
         }
         page.print()?;
         // The report does not wait for this build.
-        if let Some(finding) = inputs::debug_rerun(&grader, &graded) {
-            failure::debug_page("  ", &finding).print()?;
+        if let Some((case, finding)) = inputs::debug_rerun(&grader, &graded) {
+            let is_shown = shown.is_some_and(|shown| shown.name == case.name);
+            let lead =
+                if is_shown { "  ".into() } else { format!("{} {}: ", graded.entry.id, case.name) };
+            failure::debug_page(&lead, &finding).print()?;
         }
         Ok(graded.exit())
     }

@@ -8,9 +8,9 @@ use super::new;
 use super::options::{Running, Several};
 use crate::contest;
 use crate::inputs;
-use crate::judge::{Grader, first_solution_failure, grade};
-use crate::model::Exit;
-use crate::report::{failure, json, suggest, summary, terminal};
+use crate::judge::{Grader, grade, solution_of};
+use crate::model::{Exit, Verdict};
+use crate::report::{self, failure, json, suggest, summary, terminal};
 use crate::workspace::Workspace;
 
 /// Build the solutions and judge them on their cases
@@ -89,14 +89,28 @@ impl Args {
             if self.for_watch {
                 // `watch` has shown the verdict, and has nothing better to do until the next save.
                 detailed.iter().try_for_each(|problem| try_debug_build(&grader, problem))?;
+                // Of many, as when `watch` starts, none is the one that the user is working on.
+                if let [only] = &graded[..] {
+                    try_largest(&grader, only)?;
+                }
             }
         }
         Ok(grade::exit(&graded))
     }
 }
 
+fn try_largest(grader: &Grader, graded: &grade::Graded) -> Result<()> {
+    let (Verdict::Ac, Ok(problem)) = (graded.verdict(), graded.entry.problem()) else {
+        return Ok(());
+    };
+    match solution_of(problem).and_then(|it| inputs::try_largest(grader, problem, &it)) {
+        Ok(Some(stressed)) => report::stress::largest_page(problem, &stressed).print(),
+        Ok(None) => Ok(()),
+        Err(fault) => report::fault_page(&problem.id, &fault).print(),
+    }
+}
+
 fn try_debug_build(grader: &Grader, graded: &grade::Graded) -> Result<()> {
-    let Some(case) = first_solution_failure(&graded.cases) else { return Ok(()) };
-    let Some(finding) = inputs::debug_rerun(grader, graded) else { return Ok(()) };
+    let Some((case, finding)) = inputs::debug_rerun(grader, graded) else { return Ok(()) };
     failure::debug_page(&format!("{} {}: ", graded.entry.id, case.name), &finding).print()
 }

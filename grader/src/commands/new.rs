@@ -5,7 +5,7 @@ use clap::value_parser;
 
 use super::options::{Named, NewLanguage};
 use crate::base::text::display;
-use crate::model::{Exit, Role, SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
+use crate::model::{Exit, Problem, Role, SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
 use crate::report::suggest;
 use crate::report::terminal::{self, BOLD, Page};
 use crate::workspace::{Place, Plan, Workspace, cases, scaffold};
@@ -36,6 +36,9 @@ pub struct Args {
     /// The limit on memory [default: 256]
     #[arg(long, value_name = "MIB", value_parser = value_parser!(u64).range(SIZE_LIMITS_MIB))]
     memory_limit_mib: Option<u64>,
+    /// Add input.format to edit: a few lines from which `stress` makes inputs
+    #[arg(long)]
+    format: bool,
     /// Add a checker to edit, for a problem with many right outputs
     #[arg(long)]
     checker: bool,
@@ -61,7 +64,10 @@ impl Args {
         };
         let language = self.language.name(workspace)?;
         let plan = Plan { settings: &self.settings(), helpers: &self.helpers(), language };
-        let made = scaffold::make(workspace, &id, &plan)?.paths;
+        let mut made = scaffold::make(workspace, &id, &plan)?.paths;
+        if self.format {
+            made.extend(scaffold::add_format(workspace, &id)?);
+        }
         for path in &made {
             let slash = if path.is_dir() { "/" } else { "" };
             terminal::say(format!("made {}{slash}", display(path)))?;
@@ -87,10 +93,12 @@ impl Args {
         let needs_cases = cases::find(&folders.testdata).is_ok_and(|cases| cases.is_empty());
         let mut page = Page::default();
         page.end().line("Next:");
-        for source in made.iter().filter(|path| workspace.languages.of_file(path).is_ok()) {
+        for source in made.iter().filter(|path| {
+            path.ends_with(Problem::FORMAT) || workspace.languages.of_file(path).is_ok()
+        }) {
             page.line(format!("  edit {}", display(source)));
         }
-        let can_stress = self.stress || self.generator;
+        let can_stress = self.stress || self.generator || self.format;
         for (name, is_next) in [("add", needs_cases), ("grade", true), ("stress", can_stress)] {
             if is_next {
                 page.pad(2).put(BOLD, suggest::command(name, &[&id], &[])).end();

@@ -1,22 +1,21 @@
+//! `stress`: looks for a failing input among generated ones.
+
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::value_parser;
 
 use super::options::{One, Running};
-use crate::base::text::{count, display};
-use crate::inputs::{self, Failure, Pass, Search, Stressed};
+use crate::inputs::{self, Failure, Search};
 use crate::judge::Grader;
-use crate::model::{Exit, Fault, Problem, Role};
-use crate::report::terminal::{self, Page};
-use crate::report::{self, failure, suggest, summary};
+use crate::model::{Exit, Fault, Problem};
+use crate::report::terminal::Page;
+use crate::report::{self, failure, suggest};
 use crate::workspace::Workspace;
 
 const USUAL_TIME: Duration = Duration::from_secs(10);
-/// An input of no more bytes needs no advice on making it smaller.
-const EASY_TO_READ: u64 = 100;
 
-/// Look for a failing input among the generator's, and save it as a case
+/// Look for a failing input among those of the format or the generator, and save it as a case
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -57,13 +56,28 @@ impl Args {
 
     fn stress(&self, grader: &Grader, id: &str) -> Result<Exit, Fault> {
         let problem = grader.problem(id)?;
-        match inputs::stress(grader, &problem, &self.search(&problem)?)? {
-            Stressed::Passed(pass) => {
-                self.show_pass(&problem, pass)?;
+        let stressed = inputs::stress(grader, &problem, &self.search(&problem)?)?;
+        let mut page = Page::default();
+        match &stressed.result {
+            Ok(pass) if pass.inputs == 0 => {
+                Err(Fault::fail("the time was too short for a single input"))
+            }
+            Ok(pass) => {
+                report::stress::show_pass(&mut page, &problem, &stressed, pass, self.from);
+                page.pad(2).line(self.what_is_left(&problem, pass.next)).print()?;
                 Ok(Exit::Success)
             }
-            Stressed::Failed(failure) => {
-                show_failure(&problem, *failure)?;
+            Err(failure) => {
+                report::stress::show_failure(&mut page, &problem, &stressed, failure);
+                page.print()?;
+                let Err(failure) = stressed.result else { return Ok(Exit::SolutionFailed) };
+                let Failure { found, saved, .. } = *failure;
+                saved?;
+                // The report does not wait for this build.
+                let ordinary = &found.judged.judgement;
+                if let Some(finding) = inputs::debug_run(grader, &problem, &found.case, ordinary) {
+                    failure::debug_page("  ", &finding).print()?;
+                }
                 Ok(Exit::SolutionFailed)
             }
         }
@@ -78,26 +92,14 @@ impl Args {
         Ok(Search { numbers: self.from..end, time })
     }
 
-    fn show_pass(&self, problem: &Problem, Pass { tried, different, took }: Pass) -> Result<()> {
-        ensure!(!tried.is_empty(), "the time was too short for a single input");
-        let next = if problem.settings.input_count != Some(tried.end) {
-            format!("go on with: {}", self.continuation(&problem.id, tried.end))
-        } else if tried.start == 0 {
+    fn what_is_left(&self, problem: &Problem, next: u64) -> String {
+        if problem.settings.input_count != Some(next) {
+            format!("go on with: {}", self.continuation(&problem.id, next))
+        } else if self.from == 0 {
             "those are all the inputs there are".into()
         } else {
             "the generator has no inputs after those".into()
-        };
-        let inputs = count((tried.end - tried.start) as usize, "input");
-        let (first, last, took) = (tried.start, tried.end - 1, took.as_secs_f64());
-        let id = &problem.id;
-        let repeats = match different {
-            _ if different as u64 == tried.end - tried.start => String::new(),
-            1 => "\nthey are all the same input: does the generator use its argument?".into(),
-            _ => format!("\nonly {different} of them are different"),
-        };
-        terminal::say(format!(
-            "{id}: AC on {inputs} ({first} to {last}) in {took:.1} s{repeats}\n{next}"
-        ))
+        }
     }
 
     /// The same command, from another input on.
@@ -111,30 +113,4 @@ impl Args {
         }
         suggest::rerun("stress", &[id], &flags.iter().map(String::as_str).collect::<Vec<_>>())
     }
-}
-
-fn show_failure(
-    problem: &Problem,
-    Failure { first, number, bytes, shrunk_bytes, judged, saved }: Failure,
-) -> Result<()> {
-    let mut page = Page::default();
-    failure::show(&mut page, problem, &judged, None);
-    page.plain(format!("  input {first} of the generator is the first to fail"));
-    if number != first {
-        page.plain(format!("; {number} is a smaller one that does"));
-    }
-    page.end();
-    if let Some(shrunk) = shrunk_bytes {
-        page.line(format!("  shrunk from {bytes} bytes to {shrunk}"));
-    }
-    if shrunk_bytes.unwrap_or(bytes) > EASY_TO_READ && !problem.has(Role::Validator)? {
-        page.line("  with a validator, its lists and numbers would be shrunk too");
-    }
-    if let Ok(saved) = &saved {
-        let already = if saved.was_there { "already " } else { "" };
-        page.line(format!("  {already}saved as {}", display(&saved.file)));
-        summary::see_more(&mut page, &[&problem.id, &judged.name]);
-    }
-    page.print()?;
-    saved.map(drop)
 }

@@ -1,7 +1,10 @@
 //! The cause of a failure: what a debug build stops at, and whether two failures have one cause.
 
-use crate::judge::{Graded, Grader, Judge, Runnable, first_solution_failure, solution_of};
-use crate::model::{Fault, Judgement, Source, Verdict};
+use crate::judge::{Graded, Grader, Judge, Judged, Runnable, first_solution_failure, solution_of};
+use crate::model::{Case, Fault, Judgement, Problem, Source, Verdict};
+
+/// Of a problem's cases that have no answer, so many are given to a debug build.
+const MAX_UNCHECKED: usize = 5;
 
 pub enum Finding {
     /// A check stopped it, with this message.
@@ -11,34 +14,55 @@ pub enum Finding {
     CannotBuild(Fault),
 }
 
-/// What a debug build adds to a problem's first WA or RE, if anything.
-pub fn debug_rerun(grader: &Grader, graded: &Graded) -> Option<Finding> {
+/// What a debug build adds to a problem's first failure, or else to a case with no answer.
+pub fn debug_rerun<'a>(grader: &Grader, graded: &'a Graded) -> Option<(&'a Judged, Finding)> {
     let problem = graded.entry.problem().ok()?;
-    let failed = first_solution_failure(&graded.cases)?;
-    let case = graded.entry.cases().iter().find(|case| case.name == failed.name)?;
-    let source = solution_of(problem).ok()?;
-    if source.debug || !matches!(failed.verdict(), Verdict::Wa | Verdict::Re) {
+    let rerun = |judged: &'a Judged| {
+        let case = graded.entry.cases().iter().find(|case| case.name == judged.name)?;
+        Some((judged, debug_run(grader, problem, case, &judged.judgement)?))
+    };
+    match first_solution_failure(&graded.cases) {
+        Some(failed) => rerun(failed),
+        None => {
+            let unchecked = graded.cases.iter().filter(|case| case.verdict() == Verdict::Unchecked);
+            unchecked.take(MAX_UNCHECKED).find_map(rerun)
+        }
+    }
+}
+
+/// What a debug build adds to the ordinary build's judgement of a case, if anything.
+pub fn debug_run(
+    grader: &Grader,
+    problem: &Problem,
+    case: &Case,
+    ordinary: &Judgement,
+) -> Option<Finding> {
+    if !matches!(ordinary.verdict, Verdict::Wa | Verdict::Re | Verdict::Unchecked) {
         return None;
     }
-
     let _progress = grader.observer.progress("trying a debug build", 1);
-    let ordinary = Runnable::build(problem, &source, &grader.builder).ok()?;
-    let source = Source { debug: true, ..source };
-    let checked = match Runnable::build(problem, &source, &grader.builder) {
-        Ok(checked) => checked,
+    let solution = Runnable::build(problem, &solution_of(problem).ok()?, &grader.builder).ok()?;
+    let with_checks = match debug_build(grader, problem, &solution) {
+        Ok(with_checks) => with_checks?,
         Err(fault) => return Some(Finding::CannotBuild(fault)),
     };
-    if checked.program.built.argv == ordinary.program.built.argv {
-        // The language has no debug build.
-        return None;
-    }
-
-    let judgement = Judge::new(problem, &grader.builder).ok()?.case(&checked, case).judgement;
+    let judgement = Judge::new(problem, &grader.builder).ok()?.case(&with_checks, case).judgement;
     match judgement.verdict {
-        Verdict::Ac => Some(Finding::Passes),
-        Verdict::Re if judgement != failed.judgement => judgement.reason.map(Finding::Stops),
+        Verdict::Ac | Verdict::Unchecked if judgement != *ordinary => Some(Finding::Passes),
+        Verdict::Re if judgement != *ordinary => judgement.reason.map(Finding::Stops),
         _ => None,
     }
+}
+
+/// The same program with checks. `None` if it has them already, or if its language has none.
+pub fn debug_build(
+    grader: &Grader,
+    problem: &Problem,
+    ordinary: &Runnable,
+) -> Result<Option<Runnable>, Fault> {
+    let source = Source { debug: true, ..ordinary.program.source.clone() };
+    let with_checks = Runnable::build(problem, &source, &grader.builder)?;
+    Ok(Some(with_checks).filter(|it| it.program.built.argv != ordinary.program.built.argv))
 }
 
 /// Whether two runs have one verdict and, if that is RE, crashed in one place.

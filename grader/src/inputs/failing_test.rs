@@ -11,9 +11,10 @@ use std::time::{Duration, Instant};
 use tempfile::TempPath;
 
 use super::cause::fail_alike;
+use super::format::Format;
 use super::locate::{self, OnItsOwn, Ran, Runs, Symptom};
-use super::split::{self, Split};
-use crate::compare::{first_difference, seek};
+use super::split::Split;
+use crate::compare::first_difference;
 use crate::judge::{
     Basis, Graded, Grader, Judge, Judged, Runnable, first_solution_failure, solution_of, temporary,
 };
@@ -48,7 +49,7 @@ pub type FailingTests = HashMap<String, FailingTest>;
 
 /// The failing test of a case that holds many, however long the search takes.
 pub fn failing_test(grader: &Grader, problem: &Problem, case: &Judged) -> Option<FailingTest> {
-    let texts = Texts::read(case)?;
+    let texts = Texts::read(problem, case)?;
     let _progress = grader.observer.progress("finding the failing test", 1);
     find(grader, problem, case, &texts, None)
 }
@@ -64,9 +65,10 @@ pub fn quick_failing_tests(grader: &Grader, graded: &[&Graded]) -> FailingTests 
         if cost(2) > time_left {
             return None;
         }
-        let texts = Texts::read(case)?;
+        let problem = graded.entry.problem().ok()?;
+        let texts = Texts::read(problem, case)?;
         time_left = time_left.checked_sub(cost(texts.tests))?;
-        find(grader, graded.entry.problem().ok()?, case, &texts, Some(deadline))
+        find(grader, problem, case, &texts, Some(deadline))
     };
     graded.iter().filter_map(|graded| Some((graded.entry.id.clone(), search(graded)?))).collect()
 }
@@ -90,10 +92,11 @@ struct Texts {
     answer: Option<Vec<u8>>,
     output: Vec<u8>,
     tests: usize,
+    format: Option<Format>,
 }
 
 impl Texts {
-    fn read(case: &Judged) -> Option<Self> {
+    fn read(problem: &Problem, case: &Judged) -> Option<Self> {
         let evidence = case.evidence.as_ref()?;
         let is_dialogue = matches!(evidence.basis, Basis::Dialogue(_));
         if is_dialogue || !matches!(case.verdict(), Verdict::Wa | Verdict::Re) {
@@ -101,16 +104,17 @@ impl Texts {
         }
         let (input, output) = (evidence.input.path.as_path(), &*evidence.output);
         let answer = evidence.answer.as_ref().map(|answer| answer.path.as_path());
-        let start = seek::bytes(&fs::File::open(input).ok()?, 0, 64).ok()?;
-        let tests = split::stated_count(&start)?;
 
         let size = |file: &Path| file.metadata().map_or(0, |file| file.len());
         if size(input) + size(output) + answer.map_or(0, size) > MAX_BYTES {
             return None;
         }
-        let input = fs::read(input).ok().filter(|input| !Split::all(input).is_empty())?;
+        // A bad format is reported by the commands that need it.
+        let format = problem.format.as_deref().and_then(|file| Format::read(file).ok());
+        let input = fs::read(input).ok()?;
+        let tests = Split::by(format.as_ref(), &input).first()?.count();
         let answer = answer.map(fs::read).transpose().ok()?;
-        Some(Self { input, answer, output: fs::read(output).ok()?, tests })
+        Some(Self { input, answer, output: fs::read(output).ok()?, tests, format })
     }
 
     /// Whether the answer, if there is one, has as many lines as the output.
@@ -130,14 +134,15 @@ impl FailingTest {
             Basis::Run if case.verdict() == Verdict::Re => Symptom::Crashed,
             Basis::Run | Basis::Dialogue(_) => return None,
         };
-        let located = locate::locate(&texts.input, symptom, reruns)?;
+        let located =
+            locate::locate(Split::by(texts.format.as_ref(), &texts.input), symptom, reruns)?;
 
         let mut expected = None;
         match symptom {
             Symptom::Differs { .. } => {
                 let answer = texts.answer.as_ref()?;
                 let part = part_of(rule, answer, output, located.printed.clone())?;
-                // OnItsOwn, a query on a data structure is wrong too, but in another way. It is no test.
+                // On its own, a query on a data structure is wrong too, but in another way. It is no test.
                 if let OnItsOwn::Prints(alone) = &located.alone
                     && first_difference(rule, part, &alone[..]).ok()?.is_some()
                 {

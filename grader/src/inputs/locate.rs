@@ -75,8 +75,11 @@ pub fn runs_needed(tests: usize) -> u32 {
     tests.ilog2() + 4
 }
 
-pub fn locate<'a>(input: &'a [u8], symptom: Symptom, runs: &mut impl Runs) -> Option<Located<'a>> {
-    let mut splits = Split::all(input);
+pub fn locate<'a>(
+    mut splits: Vec<Split<'a>>,
+    symptom: Symptom,
+    runs: &mut impl Runs,
+) -> Option<Located<'a>> {
     if splits.len() <= 1 {
         return locate_in(splits.pop()?, symptom, runs);
     }
@@ -228,6 +231,10 @@ mod tests {
     use proptest::sample::Index;
 
     use super::*;
+
+    fn locate<'a>(input: &'a [u8], symptom: Symptom, runs: &mut impl Runs) -> Option<Located<'a>> {
+        super::locate(Split::all(input), symptom, runs)
+    }
 
     struct Simulated<F>(F);
 

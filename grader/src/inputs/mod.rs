@@ -1,14 +1,22 @@
 //! Makes, splits and shrinks inputs, to find a failure and then its cause.
+//!
+//! `stress` takes inputs from the `generator`, which may be the problem's `format`, and gives each
+//! to the `tester`. The first that fails goes to `shrink`. For a stored case, `failing_test` finds
+//! the one test of many that fails, and `cause` asks a debug build.
 
 mod cause;
 mod failing_test;
 mod format;
+mod generator;
 mod locate;
 mod shrink;
 mod split;
 mod stress;
+mod tester;
 
-pub use cause::{Finding, debug_rerun};
+pub use cause::{Finding, debug_rerun, debug_run};
 pub use failing_test::{FailingTest, FailingTests, failing_test, quick_failing_tests};
 pub use format::Format;
-pub use stress::{Failure, Pass, Search, Stressed, stress};
+pub use generator::{Generator, Validator, written_helper};
+pub use stress::{Failure, Pass, Saved, Search, Stressed, stress, try_largest};
+pub use tester::{Tested, Tester};

@@ -3,10 +3,13 @@
 //! A test is taken to have a fixed number of lines, plus up to two numbers that it states itself:
 //! n, n − 1, n + q, or n and later q. A shape counts only if it ends the last test where the file
 //! ends. That is evidence and no proof, so a caller confirms a split by running a program on it.
+//! A problem that has a format needs no such guess.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
+
+use super::format::{Format, Tests};
 
 /// An input with more lines is not split, since its index would take too much memory.
 const MAX_LINES: usize = 4_000_000;
@@ -22,11 +25,19 @@ const MAX_SPLITS: usize = 3;
 #[derive(PartialEq)]
 pub struct Split<'a> {
     input: &'a [u8],
-    /// The offset of each test, and that of the end of the last.
-    bounds: Vec<u32>,
+    tests: Tests,
 }
 
 impl<'a> Split<'a> {
+    /// The one way that the format gives, if it fits the input. Otherwise all that may be.
+    pub fn by(format: Option<&Format>, input: &'a [u8]) -> Vec<Self> {
+        match format.and_then(|format| format.tests(input)) {
+            Some(tests) if tests.bounds.len() <= 2 => Vec::new(),
+            Some(tests) => vec![Self { input, tests }],
+            None => Self::all(input),
+        }
+    }
+
     /// The ways to split the input, the likeliest first.
     pub fn all(input: &'a [u8]) -> Vec<Self> {
         let mut splits = Vec::new();
@@ -39,7 +50,8 @@ impl<'a> Split<'a> {
         for shape in shapes() {
             for lines in [Some(&lines), without_blanks.as_ref()].into_iter().flatten() {
                 let Some(bounds) = lines.bounds(shape, count) else { continue };
-                let split = Self { input, bounds };
+                let count = 0..input[..bounds[0]].trim_ascii_end().len();
+                let split = Self { input, tests: Tests { count, bounds } };
                 if !splits.contains(&split) {
                     splits.push(split);
                 }
@@ -52,17 +64,19 @@ impl<'a> Split<'a> {
     }
 
     pub fn count(&self) -> usize {
-        self.bounds.len() - 1
+        self.tests.bounds.len() - 1
     }
 
     /// The text of a test. They are numbered from 0.
     pub fn test(&self, index: usize) -> &'a [u8] {
-        &self.input[self.bounds[index] as usize..self.bounds[index + 1] as usize]
+        &self.input[self.tests.bounds[index]..self.tests.bounds[index + 1]]
     }
 
     /// An input that holds these tests.
     pub fn input_of(&self, tests: impl ExactSizeIterator<Item = usize>) -> Vec<u8> {
-        let mut input = format!("{}\n", tests.len()).into_bytes();
+        let Tests { count, bounds } = &self.tests;
+        let (before, after) = (&self.input[..count.start], &self.input[count.end..bounds[0]]);
+        let mut input = [before, tests.len().to_string().as_bytes(), after].concat();
         for index in tests {
             input.extend(self.test(index));
             if !input.ends_with(b"\n") {
@@ -74,7 +88,7 @@ impl<'a> Split<'a> {
 }
 
 /// The number that stands alone on the first line, if it could count several tests.
-pub fn stated_count(input: &[u8]) -> Option<usize> {
+fn stated_count(input: &[u8]) -> Option<usize> {
     let first_line = &input[..memchr::memchr(b'\n', input)?];
     str::from_utf8(first_line.trim_ascii()).ok()?.parse().ok().filter(|&count| count >= 2)
 }
@@ -208,7 +222,7 @@ impl<'a> Lines<'a> {
         Some(shape.fixed_lines + counted).filter(|&length| length > last_line_read)
     }
 
-    fn bounds(&self, shape: Shape, tests: usize) -> Option<Vec<u32>> {
+    fn bounds(&self, shape: Shape, tests: usize) -> Option<Vec<usize>> {
         let header_width = self.width(1);
         let starts_with_list = self.counts_itself(1);
         let mut bounds = Vec::new();
@@ -222,10 +236,10 @@ impl<'a> Lines<'a> {
             if line + length > self.len() || !starts_alike {
                 return None;
             }
-            bounds.push(self.starts[line]);
+            bounds.push(self.starts[line] as usize);
             line += length;
         }
-        bounds.push(self.starts[line]);
+        bounds.push(self.starts[line] as usize);
         self.text(line..self.len()).trim_ascii().is_empty().then_some(bounds)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use super::{InGroup, Judge, Judged, Runnable};
 use crate::base::cleanup::lock;
 use crate::base::parallel;
-use crate::model::{Case, Verdict};
+use crate::model::{Case, Exit, Verdict};
 
 /// One program on some cases.
 pub struct Trial<'a> {
@@ -35,7 +35,7 @@ pub fn run(trials: &[Trial], on_case: impl Fn() + Sync) -> Vec<Vec<Judged>> {
         on_case();
         None::<()>
     };
-    parallel::in_order(0..work.len() as u64, || true, judge_one);
+    parallel::in_order(0..work.len() as u64, |_| true, judge_one);
     tallies.iter().map(|tally| lock(tally).finish()).collect()
 }
 
@@ -68,7 +68,8 @@ impl<'a> Tally<'a> {
         if judged.judgement.is_accepted() {
             judged.shorten_stderr();
         }
-        let first = &mut self.first_by_exit[judged.verdict().exit() as usize];
+        let exit = if judged.only_kept_limits() { Exit::Success } else { judged.verdict().exit() };
+        let first = &mut self.first_by_exit[exit as usize];
         self.cases[index] = Some(judged);
 
         let Some(known) = *first else {

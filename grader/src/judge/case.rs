@@ -58,7 +58,10 @@ impl<'a> Judge<'a> {
                     _ => Ok(run.mark.clone()),
                 };
             }
-            let run = self.run(&mut runner, runnable, question)?;
+            let run = match self.interactor {
+                None if case.is_limits_only() => self.solve_alone(&mut runner, runnable, question),
+                _ => self.run(&mut runner, runnable, question),
+            }?;
             let mark = run.mark.clone();
             // The report shows the first run that fell short.
             if kept.as_ref().is_none_or(|earlier| earlier.mark.is_full()) {
@@ -139,6 +142,20 @@ impl<'a> Judge<'a> {
         let expected = Bytes(expected.map_or(0, |file| file.len()));
         let output = runner.output(expected, runnable.limits.output)?;
         runnable.solve(runner, &self.problem.settings, question.input, output)
+    }
+
+    /// For a case that is judged on the limits alone.
+    fn solve_alone(
+        &self,
+        runner: &mut Runner,
+        runnable: &Runnable,
+        question: Question,
+    ) -> Result<Run> {
+        let mut run = self.solve(runner, runnable, question)?;
+        if let Mark::Unchecked = run.mark {
+            run.mark = Mark::failed(Verdict::Unchecked, "it keeps the limits, and has no answer");
+        }
+        Ok(run)
     }
 
     fn compare(&self, answer: &Path, output: &File) -> Result<(Mark, Basis)> {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::batch::{self, Trial};
 use super::scores::{self, Score};
-use super::{Judge, Judged, Runnable, first_not_accepted};
+use super::{Judge, Judged, Runnable, deciding, first_not_accepted};
 use crate::base::Observer;
 use crate::base::text::{display, nearest};
 use crate::build::{Builder, Built};
@@ -152,7 +152,9 @@ impl Graded {
 
     /// The worst of its cases, and not only of the first that failed.
     pub fn exit(&self) -> Exit {
-        self.cases.iter().map(|case| case.verdict().exit()).fold(self.verdict().exit(), Exit::max)
+        deciding(&self.cases)
+            .map(|case| case.verdict().exit())
+            .fold(self.verdict().exit(), Exit::max)
     }
 
     /// `None` for a problem without groups.

@@ -12,7 +12,7 @@ use super::runnable::Runnable;
 use super::scores::Mark;
 use crate::base::text::{self, display};
 use crate::build::Builder;
-use crate::model::{Helper, Judgement, Problem, Role};
+use crate::model::{GroupCases, Helper, Judgement, Problem, Role};
 use crate::run::{Captured, Job, Mode, Outcome, Runner};
 
 /// How many of a helper's last lines go with the message that it failed.
@@ -47,13 +47,8 @@ impl<'a> HelperProgram<'a> {
         format!("the {} {}", self.helper.role.name(), display(&self.helper.source.file))
     }
 
-    /// Fails unless the validator accepts an input that is in no group.
-    pub fn validate(&self, input: &Path) -> Result<()> {
-        self.validate_with(&self.problem.settings.validator_args, input)
-    }
-
     /// Fails unless the validator accepts a case's input, with the arguments of each of its groups.
-    pub fn validate_case(&self, name: &str, input: &Path) -> Result<()> {
+    pub fn validate(&self, name: &str, input: &Path) -> Result<()> {
         let mut tried = Vec::new();
         let groups = self.problem.groups()?;
         for (place, arguments) in arguments_by_group(self.problem, Role::Validator, name) {
@@ -169,6 +164,12 @@ impl<'a> HelperProgram<'a> {
     }
 }
 
+/// For a case that is not stored yet.
+fn would_have(members: &GroupCases, case: &str) -> bool {
+    let matches = |pattern: &String| glob::Pattern::new(pattern).is_ok_and(|it| it.matches(case));
+    !case.is_empty() && members.group.patterns().iter().any(matches)
+}
+
 /// The place of each group that a case is in, with that group's arguments for the validator, or
 /// else for the checker and the interactor. A case in no group has one `None`, with the problem's.
 pub(super) fn arguments_by_group<'a>(
@@ -186,7 +187,7 @@ pub(super) fn arguments_by_group<'a>(
             Role::Validator => members.group.validator_args.as_deref(),
             _ => members.group.checker_args.as_deref(),
         };
-        if members.cases.contains(case) {
+        if members.cases.contains(case) || role == Role::Validator && would_have(members, case) {
             found.push((Some(at), own.unwrap_or(usual)));
         }
     }

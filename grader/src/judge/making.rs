@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempPath;
@@ -12,7 +13,7 @@ use super::helper::{HelperProgram, Question};
 use super::runnable::{Run, Runnable};
 use crate::base::disk;
 use crate::base::text::{self, escape};
-use crate::model::{Judgement, Problem};
+use crate::model::{Judgement, Limits, Problem, Verdict};
 use crate::run::{Mode, Outcome, Runner};
 
 impl HelperProgram<'_> {
@@ -31,12 +32,24 @@ impl HelperProgram<'_> {
 
     /// The reference's output.
     pub fn answer(&self, input: &Path) -> Result<TempPath> {
+        let answered = self.answer_within(self.runnable.limits.cpu, input)?;
+        answered.map(|(answer, _)| answer).map_err(|(_, error)| error)
+    }
+
+    /// The reference's output and its time, or how it failed.
+    pub fn answer_within(
+        &self,
+        cpu: Duration,
+        input: &Path,
+    ) -> Result<Result<(TempPath, Duration), (Verdict, anyhow::Error)>> {
+        let limits = Limits { cpu, ..self.runnable.limits };
+        let hurried = Runnable { program: self.runnable.program.clone(), limits };
         let mut runner = Runner::take()?;
-        let run = solve(&mut runner, self.problem, &self.runnable, input)?;
-        match run.mark.failure() {
-            Some(failure) => Err(self.error(failure.reason(), &run.outcome)),
-            None => whole(run.output.into_path(&runner)?),
-        }
+        let run = solve(&mut runner, self.problem, &hurried, input)?;
+        Ok(match run.mark.failure() {
+            Some(failure) => Err((failure.verdict, self.error(failure.reason(), &run.outcome))),
+            None => Ok((whole(run.output.into_path(&runner)?)?, run.outcome.usage.cpu)),
+        })
     }
 
     /// The result that the interactor writes for its checker, after a dialogue with the reference.

@@ -17,7 +17,6 @@ mod batch;
 mod case;
 mod dialogue;
 mod ending;
-mod generated;
 pub mod grade;
 mod helper;
 pub mod live;
@@ -33,7 +32,6 @@ use tempfile::TempPath;
 pub use batch::Trial;
 pub use case::{Judge, input_as_given};
 pub use dialogue::Line;
-pub use generated::{Counterexample, Generator};
 pub use grade::{Entry, Graded, Grader, no_cases, solution_of};
 pub use helper::HelperProgram;
 pub use live::{LiveRun, Wrapper};
@@ -43,7 +41,7 @@ pub use scores::GroupScore;
 
 use crate::base::text::Clean;
 use crate::compare::Difference;
-use crate::model::{Exit, Judgement, Verdict};
+use crate::model::{Case, Exit, Judgement, Verdict};
 pub use crate::run::Side;
 use crate::run::Usage;
 
@@ -95,6 +93,11 @@ impl Judged {
         self.judgement.verdict
     }
 
+    /// Whether it is a case with no answer on purpose, on which nothing went wrong.
+    pub fn only_kept_limits(&self) -> bool {
+        self.verdict() == Verdict::Unchecked && self.name.ends_with(Case::LIMITS)
+    }
+
     fn judgement_in(&self, group: usize) -> &Judgement {
         let own = self.by_group.iter().find(|each| each.group == Some(group));
         own.map_or(&self.judgement, |own| &own.judgement)
@@ -108,8 +111,15 @@ impl Judged {
     }
 }
 
+/// The cases that decide a problem's verdict. One that only kept its limits does not, unless there
+/// is no other kind.
+pub fn deciding(cases: &[Judged]) -> impl Iterator<Item = &Judged> {
+    let has_others = !cases.iter().all(Judged::only_kept_limits);
+    cases.iter().filter(move |case| !(has_others && case.only_kept_limits()))
+}
+
 pub fn first_not_accepted(cases: &[Judged]) -> Option<&Judged> {
-    cases.iter().find(|case| !case.judgement.is_accepted())
+    deciding(cases).find(|case| !case.judgement.is_accepted())
 }
 
 /// It passes over a case that could not be judged.

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 
+use super::Judged;
 use super::case::{CaseFiles, Judge, is_blank, worst};
-use super::{Counterexample, Judged};
 use crate::base::text;
 use crate::model::{Case, Judgement};
 use crate::run::Runner;
@@ -28,13 +28,10 @@ impl Judge<'_> {
         self.probe(case, Some(text))
     }
 
-    pub fn misses_the_answer(&self, failure: &Counterexample) -> bool {
-        self.misses_answer(&failure.case, &failure.judged)
-    }
-
     /// Whether a failure may only mean that the checker compares with an answer that is missing.
     pub fn misses_answer(&self, case: &Case, judged: &Judged) -> bool {
-        if case.answer.is_some() || self.checker.is_none() || self.passes() > 1 {
+        let needs_none = case.answer.is_some() || case.is_limits_only();
+        if needs_none || self.checker.is_none() || self.passes() > 1 {
             return false;
         }
         // An interactor that rejects a solution by itself leaves no result for the checker.

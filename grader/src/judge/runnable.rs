@@ -14,6 +14,7 @@ use crate::model::{Bytes, Fault, Judgement, Limits, Problem, Settings, Source, V
 use crate::run::{Cause, Job, Mode, Outcome, Output, Runner, Status, Stop};
 
 /// A built program under its limits: the solution, a submission, or a helper.
+#[derive(Clone)]
 pub struct Runnable {
     pub program: Program,
     pub limits: Limits,

@@ -81,6 +81,16 @@ pub struct Case {
     pub answer: Option<PathBuf>,
 }
 
+impl Case {
+    /// How the name ends of a case that has no answer on purpose.
+    pub const LIMITS: &str = ".limits";
+
+    /// Whether it is judged on the limits alone.
+    pub fn is_limits_only(&self) -> bool {
+        self.answer.is_none() && self.name.ends_with(Self::LIMITS)
+    }
+}
+
 /// A program that helps to judge.
 #[derive(Clone, Debug)]
 pub struct Helper {

@@ -220,6 +220,14 @@ pub struct GroupCases {
     pub cases: HashSet<String>,
 }
 
+impl Group {
+    /// The patterns that its cases' names match.
+    pub fn patterns(&self) -> Vec<String> {
+        let usual = || vec![format!("{}/*", glob::Pattern::escape(&self.name))];
+        self.cases.clone().unwrap_or_else(usual)
+    }
+}
+
 impl GroupCases {
     /// The points that one case must get for full credit.
     pub fn full_marks(&self) -> f64 {

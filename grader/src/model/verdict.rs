@@ -103,6 +103,7 @@ pub struct Fault {
 pub enum Advice {
     NewProblem { id: String },
     AddCase { id: String },
+    AddFormat { id: String },
     AddStressHelpers { id: String },
     StressFrom { id: String, input: u64 },
     VerifyExhaustively { inputs: u64 },

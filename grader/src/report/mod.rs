@@ -10,6 +10,7 @@ pub mod failure;
 pub mod json;
 pub mod progress;
 mod side_by_side;
+pub mod stress;
 pub mod suggest;
 pub mod summary;
 pub mod terminal;

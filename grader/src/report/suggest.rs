@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use crate::base::shell::quoted;
+use crate::base::text::display;
 use crate::model::{Advice, Fault};
 
 /// The flags of this run that choose the workspace, and those that choose the program.
@@ -61,6 +62,22 @@ fn line(name: &str, arguments: &[&str], flags: &[&str], repeated: &[String]) -> 
     line
 }
 
+fn quoted(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or(word.into()).into_owned()
+}
+
+pub fn adding_a_reference(id: &str) -> String {
+    format!("`{}` adds a reference to edit", command("new", &[id], &["--stress"]))
+}
+
+/// The command that stores these files as a case.
+pub fn adding_a_case(id: &str, name: &str, input: &Path, answer: Option<&Path>) -> String {
+    let (input, answer) = (display(input), answer.map(display));
+    let mut flags = vec!["--input", &input];
+    flags.extend(answer.iter().flat_map(|answer| ["--answer", answer]));
+    command("add", &[id, name], &flags)
+}
+
 pub fn message_of(fault: &Fault) -> String {
     with_advice(&fault.message, fault.advice.as_ref())
 }
@@ -73,6 +90,11 @@ pub fn with_advice(message: &str, advice: Option<&Advice>) -> String {
         Advice::AddStressHelpers { id } => {
             let new = command("new", &[id], &["--stress"]);
             format!("{message}; `{new}` adds a generator and a reference to edit")
+        }
+        Advice::AddFormat { id } => {
+            let [format, stress] =
+                ["--format", "--stress"].map(|flag| command("new", &[id], &[flag]));
+            format!("{message}; `{format}` adds a format to edit, and `{stress}` a generator")
         }
         Advice::StressFrom { id, input } => {
             let stress = rerun("stress", &[id], &["--from", &input.to_string()]);

@@ -6,7 +6,7 @@ use super::terminal::{BAD, BOLD, DIM, DOUBTFUL, PLAIN, Page, width};
 use super::{MESSAGE_LINES, column_widths, failure, headline, style, suggest};
 use crate::base::text::{clip, count, escape, millis, some_of};
 use crate::inputs::{FailingTest, FailingTests};
-use crate::judge::{Graded, GroupScore, Judged, first_not_accepted};
+use crate::judge::{Graded, GroupScore, Judged, deciding, first_not_accepted};
 use crate::model::{Exit, Limits, Verdict};
 
 /// How many failing problems are shown in full. The rest get a line each.
@@ -73,7 +73,7 @@ fn failures(page: &mut Page, graded: &Graded, test: Option<&FailingTest>) {
     kinds.sort_by_key(|(kind, _)| *kind != graded.verdict().exit());
     for (kind, did) in kinds {
         let alike: Vec<_> =
-            graded.cases.iter().filter(|case| case.verdict().exit() == kind).collect();
+            deciding(&graded.cases).filter(|case| case.verdict().exit() == kind).collect();
         let Some((first, more)) = alike.split_first() else { continue };
         let test = test.filter(|_| kind == Exit::SolutionFailed);
         failure::show(page.end(), problem, first, test);
@@ -116,7 +116,7 @@ fn totals(graded: &[Graded], took: Duration) -> String {
     let judged: Vec<_> =
         graded.iter().filter(|problem| problem.verdict() != Verdict::Skip).collect();
     let passed: usize = judged.iter().map(|problem| passed(&problem.cases)).sum();
-    let cases = match judged.iter().map(|problem| problem.entry.cases().len()).sum() {
+    let cases = match judged.iter().map(|problem| counted(problem)).sum() {
         0 => String::new(),
         total => format!(" ({passed} of {})", count(total, "case")),
     };
@@ -163,6 +163,11 @@ fn passed(cases: &[Judged]) -> usize {
     cases.iter().filter(|case| case.verdict() == Verdict::Ac).count()
 }
 
+/// How many cases there are, less those that decide nothing.
+fn counted(graded: &Graded) -> usize {
+    graded.entry.cases().len() + deciding(&graded.cases).count() - graded.cases.len()
+}
+
 fn row(graded: &Graded) -> [String; 7] {
     let title =
         graded.entry.problem.as_ref().ok().and_then(|problem| problem.settings.title.as_ref());
@@ -170,7 +175,7 @@ fn row(graded: &Graded) -> [String; 7] {
         graded.entry.id.clone(),
         title.map(|title| clip(&escape(title), 40)).unwrap_or_default(),
         graded.verdict().to_string(),
-        format!("{}/{}", passed(&graded.cases), graded.entry.cases().len()),
+        format!("{}/{}", passed(&graded.cases), counted(graded)),
         graded.score().map(|score| points(score.points, score.max_points)).unwrap_or_default(),
         millis(graded.peak().cpu),
         graded.peak().memory.to_string(),
@@ -241,7 +246,13 @@ fn every_case(page: &mut Page, problem: &Graded) {
 fn near_limits(page: &mut Page, graded: &Graded) {
     let Ok(problem) = &graded.entry.problem else { return };
     let Limits { cpu, memory, .. } = problem.limits;
-    let passing = || graded.cases.iter().filter(|case| case.verdict() == Verdict::Ac);
+    let kept = graded.cases.iter().filter(|case| case.only_kept_limits());
+    if graded.verdict() == Verdict::Ac && kept.clone().next().is_some() {
+        let names = some_of(kept.map(|case| case.name.as_str()));
+        page.pad(2).put(DIM, format!("UNCHECKED, but within the limits: {names}")).end();
+    }
+    let has_passed = |case: &&Judged| case.verdict() == Verdict::Ac || case.only_kept_limits();
+    let passing = || graded.cases.iter().filter(has_passed);
     let mut point_out = |limit: &str, case: &Judged, used: String, allowed: String| {
         let line = format!("near the {limit} limit: {} used {used} of {allowed}", case.name);
         page.pad(2).put(DOUBTFUL, line).end();

@@ -2,13 +2,14 @@
 
 use std::sync::Mutex;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::{Finding, Standing, check_checker};
 use crate::base::cleanup::lock;
 use crate::base::text::count;
 use crate::base::{digest, parallel};
-use crate::judge::{Generator, Grader, Judge, Runnable};
+use crate::inputs::{Generator, Tested, Tester};
+use crate::judge::{Grader, Judge, Runnable};
 use crate::model::{Advice, Exit, Fault};
 
 pub fn findings(grader: &Grader, judge: &Judge, solution: &Runnable, wanted: bool) -> Vec<Finding> {
@@ -27,9 +28,14 @@ pub fn findings(grader: &Grader, judge: &Judge, solution: &Runnable, wanted: boo
 
 fn prove(grader: &Grader, judge: &Judge, solution: &Runnable, total: u64) -> Result<Vec<Finding>> {
     let id = judge.problem.id.clone();
-    let generator = Generator::new(judge, &grader.builder)?;
+    let generator = Generator::of(judge.problem, &grader.builder)?;
+    let tester = Tester::new(grader, judge, &generator, solution)?;
+    if generator.described().is_some() || !tester.can_check_answers() {
+        let message = "a proof needs a generator of every input, and a reference or a checker";
+        bail!(Fault::fail(message).with(Advice::AddStressHelpers { id }));
+    }
     if judge.problem.cases()?.is_empty()
-        && let Some(failure) = checker_failure(judge, &generator, total)?
+        && let Some(failure) = checker_failure(&tester, total)?
     {
         return Ok(vec![failure]);
     }
@@ -37,15 +43,23 @@ fn prove(grader: &Grader, judge: &Judge, solution: &Runnable, total: u64) -> Res
     let digests = Mutex::new(Vec::new());
     let test = |k| {
         let input = generator.input(k)?;
-        let digest = digest(&std::fs::read(&input)?);
+        let digest = digest(&input.text);
         lock(&digests).push((digest, k));
         progress.step();
-        generator.test(solution, k, input)
+        match tester
+            .test(solution, k, input)
+            .with_context(|| format!("input {k} of the generator"))?
+        {
+            Tested::Passed { is_checked: false, .. } => {
+                bail!("the reference is too slow for input {k}")
+            }
+            tested => Ok(tested.failure()),
+        }
     };
-    let (failure, _) = parallel::find_first(0..total, || true, |k| test(k).transpose());
+    let (failure, _) = parallel::find_first(0..total, |_| true, |k| test(k).transpose());
     if let Some((input, failure)) = failure {
         let failure = failure?;
-        if judge.misses_the_answer(&failure) {
+        if judge.misses_answer(&failure.case, &failure.judged) {
             let message =
                 format!("input {input} cannot be judged: the checker seems to need an answer");
             bail!(Fault::fail(message).with(Advice::AddStressHelpers { id }));
@@ -60,7 +74,7 @@ fn prove(grader: &Grader, judge: &Judge, solution: &Runnable, total: u64) -> Res
         );
     }
     let all = count(total as usize, "input");
-    let valid = if generator.validator.is_some() { "valid and " } else { "" };
+    let valid = if generator.validator.is_whole() { "valid and " } else { "" };
     Ok(vec![
         Finding::proved(format!("the generator makes {all}, {valid}distinct")),
         Finding::proved(format!("the solution is right on every one of the {all}")),
@@ -68,10 +82,10 @@ fn prove(grader: &Grader, judge: &Judge, solution: &Runnable, total: u64) -> Res
 }
 
 /// With no stored case, the checker is tested on the first generated ones.
-fn checker_failure(judge: &Judge, generator: &Generator, total: u64) -> Result<Option<Finding>> {
-    let made = (0..total.min(20)).map(|k| generator.case(k, generator.input(k)?));
+fn checker_failure(tester: &Tester, total: u64) -> Result<Option<Finding>> {
+    let made = (0..total.min(20)).map(|k| tester.case(k, tester.generator.input(k)?));
     let (cases, _files): (Vec<_>, Vec<_>) = made.collect::<Result<_>>()?;
-    Ok(check_checker(judge, &cases)
+    Ok(check_checker(tester.judge, &cases)
         .filter(|finding| matches!(finding.standing, Standing::Failed(_))))
 }
 

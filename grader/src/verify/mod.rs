@@ -7,6 +7,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::base::text::{count, some_of};
+use crate::inputs::Validator;
 use crate::judge::{
     self, Entry, Grader, HelperProgram, Judge, Judged, Runnable, Trial, no_cases, solution_of,
 };
@@ -92,27 +93,20 @@ fn examine(grader: &Grader, entry: &Entry, exhaustive: bool) -> Result<Vec<Findi
     let helper = |role| HelperProgram::build(problem, role, builder);
     let ((judge, solution), (validator, reference)) = rayon::join(
         || rayon::join(|| Judge::new(problem, builder), build_solution),
-        || rayon::join(|| helper(Role::Validator), || helper(Role::Reference)),
+        || rayon::join(|| Validator::of(problem, builder), || helper(Role::Reference)),
     );
     let judge = judge?;
 
     let mut findings = Vec::new();
-    let mut unless_broken = |built: Result<_>| match built {
-        Ok(helper) => Some(helper),
-        Err(error) => {
-            findings.push(Finding::from(error));
-            None
-        }
-    };
-    unless_broken(helper(Role::Generator));
-    let validator = unless_broken(validator);
-    let reference = unless_broken(reference);
+    let _generator = helper(Role::Generator).map_err(|error| findings.push(Finding::from(error)));
+    let validator = validator.map_err(|error| findings.push(error.into())).ok();
+    let reference = reference.map_err(|error| findings.push(error.into())).ok();
 
     if cases.is_empty() {
         findings.push(entry.weigh(no_cases(problem)).into());
     } else {
         if let Some(validator) = &validator {
-            findings.push(check_inputs(&judge, validator.as_ref(), cases));
+            findings.push(check_inputs(&judge, validator, cases));
         }
         if let Some(finding) = check_checker(&judge, cases) {
             let is_worthless = matches!(finding.standing, Standing::Failed(_));
@@ -141,16 +135,16 @@ fn examine(grader: &Grader, entry: &Entry, exhaustive: bool) -> Result<Vec<Findi
     Ok(findings)
 }
 
-fn check_inputs(judge: &Judge, validator: Option<&HelperProgram>, cases: &[Case]) -> Finding {
-    let Some(validator) = validator else {
+fn check_inputs(judge: &Judge, validator: &Validator, cases: &[Case]) -> Finding {
+    let Some(name) = validator.name() else {
         return Finding::not_checked("that the inputs are valid: there is no validator");
     };
     let validate = |case: &Case| -> Result<()> {
         let input = judge::input_as_given(judge.problem, &case.input, &Runner::take()?)?;
-        validator.validate_case(&case.name, &input.path)
+        validator.check(&case.name, &input.path)
     };
     let complaint = |case| validate(case).err().map(|error| (case, format!("{error:#}")));
-    let claim = format!("the validator accepts {}", count(cases.len(), "stored input"));
+    let claim = format!("{name} accepts {}", count(cases.len(), "stored input"));
     of_all(claim, cases.par_iter().filter_map(complaint).collect())
 }
 
@@ -223,7 +217,7 @@ fn of_all(claim: String, complaints: Vec<(&Case, String)>) -> Finding {
 fn check_solution(grader: &Grader, judge: &Judge, solution: &Runnable, cases: &[Case]) -> Finding {
     let judged = judge_all(grader, judge, solution, cases);
     let worst = judged.iter().map(|case| case.verdict().exit()).max().unwrap_or_default();
-    let all = count(cases.len(), "case");
+    let all = count(judged.len(), "case");
     let did = match worst {
         Exit::Success => return Finding::proved(format!("the solution passes {all}")),
         Exit::SolutionFailed => "does not pass",
@@ -269,5 +263,17 @@ fn check_reference(
 }
 
 fn judge_all(grader: &Grader, judge: &Judge, runnable: &Runnable, cases: &[Case]) -> Vec<Judged> {
-    grader.run_trials(&[Trial { judge, runnable, cases, fail_fast: false }]).remove(0)
+    grader
+        .run_trials(&[Trial { judge, runnable, cases, fail_fast: false }])
+        .pop()
+        .map(deciding)
+        .unwrap_or_default()
+}
+
+/// Less the cases that only kept their limits, if there are others.
+fn deciding(mut cases: Vec<Judged>) -> Vec<Judged> {
+    if !cases.iter().all(Judged::only_kept_limits) {
+        cases.retain(|case| !case.only_kept_limits());
+    }
+    cases
 }

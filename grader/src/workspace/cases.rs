@@ -146,12 +146,13 @@ pub(super) fn in_groups(
     if groups.is_empty() {
         return Ok(Vec::new());
     }
-    let names: HashSet<_> = cases.iter().map(|case| case.name.as_str()).collect();
+    // A case that cannot be AC would cost its group every point.
+    let scored = cases.iter().filter(|case| !case.is_limits_only());
+    let names: HashSet<_> = scored.map(|case| case.name.as_str()).collect();
     let mut resolved = Vec::new();
     for group in groups {
         let subject = format!("{}: the group {}", display(file), escape(&group.name));
-        let usual = [format!("{}/*", Pattern::escape(&group.name))];
-        let patterns = group.cases.as_deref().unwrap_or(&usual);
+        let patterns = &group.patterns();
 
         let (mut members, mut idle) = (HashSet::new(), Vec::new());
         for pattern in patterns {

@@ -12,7 +12,7 @@ use crate::base::disk::TempDir;
 use crate::base::files::{is_clutter, is_file_name, is_taken, suits_windows};
 use crate::base::text::{display, escape, slug, unused};
 use crate::build::{Package, package_name, rust, shared_crates_in};
-use crate::model::{Options, Role, Settings};
+use crate::model::{Options, Problem, Role, Settings};
 
 /// What a problem is to have.
 pub struct Plan<'a> {
@@ -61,6 +61,14 @@ pub fn make(workspace: &Workspace, id: &str, plan: &Plan) -> Result<Scaffold> {
     }
     additions.folder(&folders.testdata)?;
     Ok(Scaffold { paths: additions.keep(), solution })
+}
+
+/// Writes an example to edit, unless the problem has a format. Returns what was made.
+pub fn add_format(workspace: &Workspace, id: &str) -> Result<Vec<PathBuf>> {
+    let mut additions = Additions::default();
+    let file = workspace.folder(Place::Problems, id).join(Problem::FORMAT);
+    additions.file_if_missing(&file, include_str!("../../templates/input.format"))?;
+    Ok(additions.keep())
 }
 
 /// Returns the solution's path, whether it is new or not.

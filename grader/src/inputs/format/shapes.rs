@@ -49,6 +49,10 @@ impl Size {
         self.count == ANY
     }
 
+    pub fn is_small(self) -> bool {
+        self.count < MEDIUM_COUNTS[0]
+    }
+
     /// Whether any brute force should manage it.
     pub fn is_tiny(self) -> bool {
         self.count <= 5 && self.reach <= 20

@@ -12,6 +12,7 @@ use super::{
 use crate::base::text::{clip, escape};
 
 /// Where the tests of an input are.
+#[derive(PartialEq)]
 pub struct Tests {
     /// The number that counts them.
     pub count: ops::Range<usize>,

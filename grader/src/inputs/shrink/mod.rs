@@ -6,16 +6,17 @@ mod steps;
 use std::fs;
 use std::time::{Duration, Instant};
 
+pub use steps::{OutOfWork, StillFails};
+
 use super::cause::fail_alike;
 use super::failing_test::failing_test;
+use super::generator::Generated;
 use super::locate::are_independent;
 use super::split::Split;
-use crate::judge::{
-    Counterexample, Generator, Grader, HelperProgram, Judge, Runnable, solution_of, temporary,
-};
-use crate::model::{Role, Verdict};
+use super::tester::{Counterexample, Tester};
+use crate::judge::{HelperProgram, Runnable, temporary};
+use crate::model::{Bytes, Role, Verdict};
 use steps::Shrinker;
-pub use steps::{OutOfWork, StillFails};
 
 /// The work is counted in runs and not in seconds, so that its result can be repeated.
 const MAX_RUNS: usize = 1000;
@@ -26,85 +27,100 @@ const SLOW_RUN: usize = 50;
 const HELPER_HUNG: Duration = Duration::from_secs(5);
 const MAX_BYTES: u64 = 32 << 20;
 
-pub struct Shrinking<'a> {
-    pub grader: &'a Grader<'a>,
-    pub judge: &'a Judge<'a>,
-    pub generator: &'a Generator<'a>,
-    /// The generator's number of the failing input.
-    pub number: u64,
-    /// None if the result must be repeatable.
-    pub time: Option<Duration>,
+/// A smaller counterexample than the generated input with that number, if one is found. With no
+/// `time`, the result is always the same.
+pub fn smaller(
+    tester: &Tester,
+    number: u64,
+    found: &Counterexample,
+    time: Option<Duration>,
+) -> Option<Counterexample> {
+    let file = &found.judged.evidence.as_ref()?.input.path;
+    if file.metadata().ok()?.len() > MAX_BYTES {
+        return None;
+    }
+    let (shrinking, input) = (Shrinking { tester, number, found, time }, fs::read(file).ok()?);
+    let smallest = shrinking.search(&input).filter(|smallest| *smallest != input)?;
+    shrinking.failure_on(tester.solution, &smallest)
+}
+
+struct Shrinking<'a> {
+    tester: &'a Tester<'a>,
+    number: u64,
+    found: &'a Counterexample,
+    time: Option<Duration>,
 }
 
 impl Shrinking<'_> {
-    /// A smaller counterexample, if one is found. A helper's error only rules a step out, since
-    /// there is a failure to report already.
-    pub fn smaller(&self, found: &Counterexample) -> Option<Counterexample> {
-        let file = &found.judged.evidence.as_ref()?.input.path;
-        if file.metadata().ok()?.len() > MAX_BYTES {
+    fn search(&self, input: &[u8]) -> Option<Vec<u8>> {
+        let Tester { grader, judge, generator, .. } = self.tester;
+        let (validator, is_by_format) = (&generator.validator, generator.described().is_some());
+        if is_by_format && matches!(self.found.judged.verdict(), Verdict::Tle | Verdict::Mle) {
+            // Its size is what makes it fail.
             return None;
         }
-        let input = fs::read(file).ok()?;
-        let smallest = self.search(found, &input).filter(|smallest| *smallest != input)?;
-        let shrunk = self.test(&self.solution()?, &smallest)?;
-        fail_alike(&shrunk.judged.judgement, &found.judged.judgement).then_some(shrunk)
-    }
-
-    fn search(&self, found: &Counterexample, input: &[u8]) -> Option<Vec<u8>> {
-        let has_validator = self.generator.validator.is_some();
+        if let Some(described) = &validator.described
+            && (is_by_format || validator.is_whole())
+        {
+            return described.format.shrink(input, self.trial());
+        }
         let mut splits = Split::all(input);
-        if !has_validator {
+        if !validator.is_whole() {
             // Nothing would notice an input that was cut in the wrong place, so runs must confirm it.
             splits.retain(|split| self.reference_confirms(split));
             if splits.is_empty() {
-                let test = failing_test(self.grader, self.judge.problem, &found.judged)?;
+                let test = failing_test(grader, judge.problem, &self.found.judged)?;
                 return test.shortest_input(input);
             }
         }
-        let mut shrinker = Shrinker::new(input.to_vec(), self.trial(found)?);
+        let mut shrinker = Shrinker::new(input.to_vec(), self.trial());
         let mut shrink = || {
             for split in &splits {
                 if shrinker.smallest == input {
                     shrinker.drop_tests(split)?;
                 }
             }
-            if has_validator { shrinker.simplify() } else { Ok(()) }
+            if validator.is_whole() { shrinker.simplify() } else { Ok(()) }
         };
         // When the work is used up, the smallest input so far is the result.
         let (Ok(()) | Err(OutOfWork)) = shrink();
         Some(shrinker.smallest)
     }
 
-    fn trial(&self, found: &Counterexample) -> Option<impl steps::StillFails> {
-        let mut runnable = self.solution()?;
-        if found.judged.verdict() == Verdict::Tle {
-            // An input that is only just too slow would pass on another day.
-            runnable.limits.cpu *= 2;
+    fn trial(&self) -> impl StillFails {
+        let mut runnable = self.tester.solution.clone();
+        // An input that is only just too slow, or too deep, would pass on another day.
+        match self.found.judged.verdict() {
+            Verdict::Tle => runnable.limits.cpu *= 2,
+            Verdict::Re => {
+                let more = |size: Bytes| Bytes(size.0 + size.0 / 8);
+                runnable.limits.stack = more(runnable.limits.stack);
+                runnable.limits.memory = more(runnable.limits.memory);
+            }
+            _ => {}
         }
-        let progress = self.grader.observer.progress("shrinking", MAX_RUNS as u64);
+        let progress = self.tester.grader.observer.progress("shrinking", MAX_RUNS as u64);
         let started = Instant::now();
         let mut runs = 0;
-        Some(move |input: &[u8]| {
+        move |input: &[u8]| {
             let began = Instant::now();
             if runs >= MAX_RUNS || self.time.is_some_and(|time| began - started > time) {
                 return Err(OutOfWork);
             }
-            let judgement = self.test(&runnable, input).map(|failure| failure.judged.judgement);
-            let is_slow = match &judgement {
-                Some(failure) => {
-                    matches!(failure.verdict, Verdict::Tle | Verdict::Mle | Verdict::Ole)
-                }
-                None => began.elapsed() > HELPER_HUNG + runnable.limits.cpu,
+            let failure = self.failure_on(&runnable, input);
+            let is_slow = match failure.as_ref().map(|failure| failure.judged.verdict()) {
+                Some(verdict) => matches!(verdict, Verdict::Tle | Verdict::Mle | Verdict::Ole),
+                None => began.elapsed() > HELPER_HUNG.min(runnable.limits.cpu),
             };
             runs += if is_slow { SLOW_RUN } else { 1 + input.len() / BYTES_PER_RUN };
             progress.set(runs as u64);
-            Ok(judgement.is_some_and(|judgement| fail_alike(&judgement, &found.judged.judgement)))
-        })
+            Ok(failure.is_some())
+        }
     }
 
     fn reference_confirms(&self, split: &Split) -> bool {
-        let reference =
-            HelperProgram::build(self.judge.problem, Role::Reference, &self.grader.builder);
+        let Tester { grader, judge, .. } = self.tester;
+        let reference = HelperProgram::build(judge.problem, Role::Reference, &grader.builder);
         let Ok(Some(reference)) = reference else { return false };
         // A reference that fails confirms nothing, so its error is dropped.
         let answer = |input: &[u8]| {
@@ -112,18 +128,23 @@ impl Shrinking<'_> {
             let output = reference.answer(&input).ok()?;
             fs::read(output).ok()
         };
-        let is_interactive = self.judge.interactor.is_some();
-        !is_interactive && are_independent(split, answer) == Some(true)
+        judge.interactor.is_none() && are_independent(split, answer) == Some(true)
     }
 
-    fn solution(&self) -> Option<Runnable> {
-        let problem = self.judge.problem;
-        let source = solution_of(problem).ok()?;
-        Runnable::build(problem, &source, &self.grader.builder).ok()
-    }
-
-    fn test(&self, runnable: &Runnable, input: &[u8]) -> Option<Counterexample> {
-        let failure = self.generator.test(runnable, self.number, temporary(input).ok()?).ok()?;
-        failure.filter(|failure| !self.judge.misses_the_answer(failure))
+    /// A failure like the one that was found. A helper's error only rules the input out, since there
+    /// is a failure to report already.
+    fn failure_on(&self, runnable: &Runnable, input: &[u8]) -> Option<Counterexample> {
+        let Self { tester, number, found, .. } = *self;
+        let input = Generated::of(input.to_owned(), None).ok()?;
+        let tested = if found.case.is_limits_only() {
+            tester.generator.validator.check("", &input.file).ok()?;
+            tester.test_limits(runnable, number, input)
+        } else {
+            tester.test(runnable, number, input)
+        };
+        let failure = tested.ok()?.failure()?;
+        let is_alike = fail_alike(&failure.judged.judgement, &found.judged.judgement)
+            && !tester.judge.misses_answer(&failure.case, &failure.judged);
+        is_alike.then_some(failure)
     }
 }
