@@ -85,6 +85,13 @@ impl Reply<'_> {
             Some(CheckerScore::Fraction) => Ok(Mark::credit(value, reason)),
             Some(CheckerScore::Percent) => Ok(Mark::credit(value / 100.0, reason)),
             Some(CheckerScore::Points) => Ok(Mark::Points { points: value, reason: reason.into() }),
+            Some(CheckerScore::Hydro) => {
+                let credit = if value > 1.0 { value / 100.0 } else { value };
+                if credit >= 1.0 {
+                    return Ok(Mark::credit(credit, reason));
+                }
+                Ok(Mark::RoundedDown { credit, reason: reason.into() })
+            }
             None => Err(format!(
                 "gives a score of {value}; to say what that is out of, set checker_score \
                  in problem.toml to \"fraction\", \"percent\" or \"points\""
@@ -162,7 +169,11 @@ fn partial_credit(reply: &Reply) -> Option<Reading> {
     let (percent, reason) = line.split_once(')')?;
     let percent: u16 = percent.parse().ok()?;
     let is_its_code = [0, 50].iter().any(|base| (base + i32::from(percent)) % 256 == reply.code);
-    is_its_code.then(|| reply.score(percent.into(), Some(CheckerScore::Percent), reason.trim()))
+    let (value, unit) = match reply.unit {
+        Some(CheckerScore::Hydro) if percent <= 100 => (f64::from(percent) / 100.0, reply.unit),
+        _ => (percent.into(), Some(CheckerScore::Percent)),
+    };
+    is_its_code.then(|| reply.score(value, unit, reason.trim()))
 }
 
 fn points(reply: &Reply) -> Option<Reading> {
@@ -219,8 +230,15 @@ pub const NEXT_PASS: &str = "nextpass.in";
 
 fn read_kattis(reply: &Reply) -> Reading {
     let wants_another_pass = is_taken(&reply.feedback.join(NEXT_PASS));
+    let is_hydros = reply.unit == Some(CheckerScore::Hydro);
+    let score = || text_of(reply, "score.txt").and_then(|text| number(&text));
     match reply.code {
         KATTIS_YES if wants_another_pass => Ok(Mark::NextPass),
+        // Hydro reads score.txt only after a rejection.
+        KATTIS_YES if is_hydros => Ok(Mark::FULL),
+        KATTIS_NO if is_hydros && score().is_some_and(|points| points > 0.0) => {
+            Err("rejects the output but gives it points, which only Hydro can count".into())
+        }
         KATTIS_YES => kattis_score(reply),
         KATTIS_NO if wants_another_pass => {
             Err(format!("rejects the output, but also wrote {NEXT_PASS}"))
@@ -245,6 +263,9 @@ fn kattis_score(reply: &Reply) -> Reading {
     }
     let text = text_of(reply, name).unwrap_or_default();
     match number(&text) {
+        Some(credit @ 0.0..1.0) if unit.is_some() && reply.unit == Some(CheckerScore::Points) => {
+            Ok(Mark::Multiplier { credit, reason: kattis_reason(reply) })
+        }
         Some(value) => reply.score(value, unit, &kattis_reason(reply)),
         None => Err(format!("wrote {:?} to {name}, which is no number", clip(&text, 40))),
     }

@@ -17,6 +17,16 @@ pub(super) enum Mark {
         points: f64,
         reason: String,
     },
+    /// Kattis's share of a case's points. Like points, it counts only where some are at stake.
+    Multiplier {
+        credit: f64,
+        reason: String,
+    },
+    /// Hydro's share of a case's points, which earns only whole ones.
+    RoundedDown {
+        credit: f64,
+        reason: String,
+    },
     /// The solution is to run again.
     NextPass,
 }
@@ -40,7 +50,8 @@ impl Mark {
     pub fn is_taken(&self) -> bool {
         match self {
             Self::Judged(judgement) => matches!(judgement.verdict, Verdict::Ac | Verdict::Pc),
-            Self::Points { .. } | Self::NextPass => true,
+            Self::Points { .. } | Self::Multiplier { .. } | Self::RoundedDown { .. } => true,
+            Self::NextPass => true,
             Self::Unchecked => false,
         }
     }
@@ -54,9 +65,23 @@ impl Mark {
     }
 
     pub fn judgement_in(&self, group: Option<&GroupCases>) -> Judgement {
+        let full_marks = group.map(GroupCases::full_marks);
+        let accept_points = group.and_then(|members| members.group.accept_points);
         match self {
-            Self::Judged(judgement) => judgement.clone(),
-            Self::Points { points, reason } => match group.map(GroupCases::full_marks) {
+            Self::Judged(judgement) => match accept_points {
+                Some(points) if judgement.is_accepted() => {
+                    let reason = "the checker accepts it and gives no score".into();
+                    Self::Points { points, reason }.judgement_in(group)
+                }
+                _ => judgement.clone(),
+            },
+            Self::Multiplier { .. } if full_marks == Some(0.0) => Judgement::ACCEPTED,
+            Self::Multiplier { credit, reason } => with_credit(*credit, reason),
+            Self::RoundedDown { credit, reason } => match full_marks {
+                Some(most) if most > 0.0 => with_credit((most * credit).floor() / most, reason),
+                _ => with_credit(*credit, reason),
+            },
+            Self::Points { points, reason } => match full_marks {
                 Some(full_marks) if is_rounded(*points, full_marks) => Judgement::ACCEPTED,
                 Some(full_marks) if full_marks > 0.0 => with_credit(points / full_marks, reason),
                 // Nothing is at stake here, so there are no full marks to fall short of.

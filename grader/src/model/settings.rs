@@ -37,7 +37,8 @@ pub struct Settings {
     /// Files in the problem's folder that are built with a solution in their language.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub extra_sources: Vec<String>,
-    /// Files in the problem's folder that a solution finds in its working folder.
+    /// Files in the problem's folder that a solution finds in its working folder. `LANGUAGE/NAME`
+    /// is only for that language, and replaces `NAME`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub extra_files: Vec<String>,
     pub input_file: Option<String>,
@@ -180,6 +181,8 @@ pub struct Group {
     /// It scores 0 unless all cases of these groups are AC.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub needs: Vec<String>,
+    /// What a case earns if the checker accepts it and gives no score. By default, full marks.
+    pub accept_points: Option<f64>,
     /// In place of the problem's.
     pub checker_args: Option<Vec<String>>,
     pub validator_args: Option<Vec<String>>,
@@ -206,11 +209,17 @@ pub enum CheckerScore {
     Fraction,
     Percent,
     Points,
+    /// A fraction up to 1 and a percentage above it, rounded down to whole points.
+    Hydro,
 }
 
 impl CheckerScore {
-    pub const NAMED: [(&str, Self); 3] =
-        [("fraction", Self::Fraction), ("percent", Self::Percent), ("points", Self::Points)];
+    pub const NAMED: [(&str, Self); 4] = [
+        ("fraction", Self::Fraction),
+        ("percent", Self::Percent),
+        ("points", Self::Points),
+        ("hydro", Self::Hydro),
+    ];
 }
 
 /// A group, with the names of the cases that are in it. It has at least one.

@@ -74,9 +74,16 @@ pub struct Generated {
 /// The limit is the slowest run times the multiplier, rounded up to a whole number of steps.
 pub struct Timing {
     /// The submissions whose runs count.
-    pub solutions: Vec<String>,
+    pub solutions: Vec<Timed>,
     pub multiplier: f64,
     pub step: Duration,
+}
+
+pub struct Timed {
+    pub name: String,
+    pub cases: Vec<String>,
+    /// If so, a run that fails here says nothing of its time on the judge.
+    pub must_pass: bool,
 }
 
 /// Something that was not taken.
@@ -136,15 +143,6 @@ impl Package {
             let input = if let Input::Stored(input) = &case.input { Some(input) } else { None };
             input.into_iter().chain(&case.answer).map(PathBuf::as_path)
         })
-    }
-
-    /// Takes a file that the solution reads as it runs.
-    pub fn take_extra_file(&mut self, from: &Folder, path: &str) -> Result<()> {
-        let name = sources::file_name(path);
-        let content = self.programs.read(from, path)?;
-        self.programs.insert(name, content)?;
-        self.settings.extra_files.push(name.to_owned());
-        Ok(())
     }
 
     pub fn has_helper(&self, role: Role) -> bool {

@@ -99,6 +99,9 @@ pub fn finish(package: &mut Package) {
             expectation.cases = patterns(&stored(&expectation.cases), &sizes);
         }
     }
+    for timed in package.timing.iter_mut().flat_map(|timing| &mut timing.solutions) {
+        timed.cases = stored(&timed.cases).into_iter().collect();
+    }
     for name in counted_twice {
         package.refuse(format!("group {name} adds up the points of one case twice"));
     }

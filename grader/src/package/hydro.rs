@@ -9,8 +9,8 @@ use super::description::{Package, PackageCase};
 use super::document::{self, Node};
 use super::files::Folder;
 use super::groups::{self, SplitGroup};
-use super::sources::is_header;
-use crate::base::text::{escape, unused};
+use super::sources::{is_header, is_part_of};
+use crate::base::text::{escape, some_of, unused};
 use crate::model::{CheckerScore, Compare, GroupRule, Protocol, Role};
 
 pub const FORMAT: PackageFormat = PackageFormat { name: "Hydro", is_root, read };
@@ -20,7 +20,12 @@ const CONFIGS: [&str; 2] = ["config.yaml", "config.yml"];
 const TELLING_KEYS: [&str; 7] =
     ["time", "memory", "subtasks", "cases", "checker_type", "interactor", "filename"];
 
-const TIME_UNITS: [(&str, f64); 3] = [("ms", 1.0), ("s", 1000.0), ("", 1.0)];
+/// By these a checker uses what only Hydro offers: its variables, the solution's source, and
+/// commands in a message that overrule the verdict or the score.
+const HYDROS_OWN: [&str; 4] = ["HYDRO_", "user_code", "\"score(", "\"status("];
+
+const TIME_UNITS: [(&str, f64); 5] =
+    [("ms", 1.0), ("us", 0.001), ("s", 1000.0), ("m", 1.0), ("", 1.0)];
 const MEMORY_UNITS: [(&str, f64); 4] = [("k", 1.0 / 1024.0), ("m", 1.0), ("g", 1024.0), ("", 1.0)];
 
 fn is_root(root: &Folder) -> bool {
@@ -55,6 +60,7 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
     if let Some(config) = &config {
         read_config(&data, config, package)?;
     }
+    refuse_hydros_own(package);
     // Where the kind of checker is stated, Hydro too passes over any other.
     if config.is_none_or(|config| config.get("checker_type").is_none()) {
         package.refuse_unused_helpers(&data, &[CONFIGS[0], CONFIGS[1], "problem.yaml"])?;
@@ -62,10 +68,24 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
     Ok(())
 }
 
+fn refuse_hydros_own(package: &mut Package) {
+    let mut paths: Vec<String> = package.programs.files.keys().cloned().collect();
+    paths.retain(|path| is_part_of(Role::Checker, path) || is_part_of(Role::Interactor, path));
+    for path in paths {
+        if let Some(sign) = HYDROS_OWN.iter().find(|sign| package.programs.mentions(&path, sign)) {
+            let sign = sign.trim_start_matches('"');
+            package.refuse(format!("{path} uses {sign}…, which works only on Hydro"));
+        }
+    }
+}
+
 fn read_config(data: &Folder, config: &Node, package: &mut Package) -> Result<()> {
+    let is_interactive = config.text_in("type")? == Some("interactive");
     for entry in config.entries()? {
         match &*entry.key {
             "type" => kind(data, config, entry.text()?, package)?,
+            // Hydro runs no checker after an interactor, and gives a dialogue no files.
+            "checker_type" | "filename" if is_interactive => {}
             "checker_type" => checker(data, config, entry.text()?, package)?,
             "filename" if entry.text()?.is_empty() => {}
             "filename" => {
@@ -77,7 +97,10 @@ fn read_config(data: &Folder, config: &Node, package: &mut Package) -> Result<()
             "multi_pass" if entry.number()? <= 1.0 => {}
             "multi_pass" => package.refuse("multi_pass: Hydro's several passes"),
             "time" | "memory" | "subtasks" | "cases" | "checker" | "interactor" | "manager" => {}
-            "langs" | "detail" | "num_processes" => {}
+            "time_limit_rate" | "memory_limit_rate" => {
+                package.leave(&*entry.key, "a factor for some languages; here all get one limit");
+            }
+            "langs" | "detail" | "num_processes" | "score" | "subType" | "target" => {}
             _ => package.refuse(entry.unknown()),
         }
     }
@@ -90,7 +113,7 @@ fn kind(data: &Folder, config: &Node, kind: &str, package: &mut Package) -> Resu
         ("interactive", Some(interactor)) => {
             package.take_testlib_helper(data, &file_of(interactor)?, Role::Interactor)?;
             package.settings.interactor_decides = Some(true);
-            package.settings.checker_score = Some(CheckerScore::Fraction);
+            package.settings.checker_score = Some(CheckerScore::Hydro);
         }
         ("interactive", None) => bail!("{}: it names no interactor", config.place()),
         _ => package.refuse(format!("a problem of type {}", escape(kind))),
@@ -99,10 +122,6 @@ fn kind(data: &Folder, config: &Node, kind: &str, package: &mut Package) -> Resu
 }
 
 fn checker(data: &Folder, config: &Node, kind: &str, package: &mut Package) -> Result<()> {
-    // Hydro runs no checker after an interactor.
-    if config.get("type").is_some_and(|kind| kind.text().is_ok_and(|kind| kind == "interactive")) {
-        return Ok(());
-    }
     let file = config.get("checker").map(file_of).transpose()?;
     match (kind, file) {
         ("default", _) => {}
@@ -110,11 +129,12 @@ fn checker(data: &Folder, config: &Node, kind: &str, package: &mut Package) -> R
         ("testlib", Some(stock)) if !stock.contains('.') => stock_checker(&stock, package),
         ("testlib", Some(file)) => {
             package.take_testlib_helper(data, &file, Role::Checker)?;
-            package.settings.checker_score = Some(CheckerScore::Fraction);
+            package.settings.checker_score = Some(CheckerScore::Hydro);
         }
         ("kattis", Some(file)) if config.get("validator").is_none() => {
             package.programs.take(data, &file, "checker", std::slice::from_ref(data))?;
             package.settings.protocol = Some(Protocol::Kattis);
+            package.settings.checker_score = Some(CheckerScore::Hydro);
         }
         ("testlib" | "kattis", None) => bail!("{}: it names no checker", config.place()),
         _ => package.refuse(format!("a checker of type {}", escape(kind))),
@@ -178,8 +198,10 @@ fn read_subtasks(data: &Folder, config: Option<&Node>, package: &mut Package) ->
         for (_, case) in &subtask.cases {
             let levels = [case.as_ref(), subtask.node.as_ref(), config];
             let nearest = |key| levels.into_iter().flatten().find_map(|level| level.get(key));
-            times.push(nearest("time").map_or(Ok(1000), |time| amount(time, &TIME_UNITS))?);
-            memories.push(nearest("memory").map_or(Ok(256), |size| amount(size, &MEMORY_UNITS))?);
+            let time = nearest("time").map_or(Ok(1000.0), |time| amount(time, &TIME_UNITS))?;
+            let size = nearest("memory").map_or(Ok(256.0), |size| amount(size, &MEMORY_UNITS))?;
+            times.push(time.round() as u64);
+            memories.push(size.ceil() as u64);
         }
     }
     package.settings.time_limit_ms = package.common_limit(&times, "time");
@@ -201,7 +223,7 @@ fn listed(
 ) -> Result<BTreeMap<u64, Subtask>> {
     let mut subtasks = BTreeMap::new();
     let mut taken = ListedCases::default();
-    let list = |key| config.and_then(|config| config.get(key)).map(Node::items).unwrap_or_default();
+    let list = |key| config.map(|config| config.items_in(key)).unwrap_or_default();
     if !list("cases").is_empty() {
         let cases = taken.cases(data, list("cases"), package)?;
         return Ok([(1, Subtask { node: None, rule: "sum".into(), cases })].into());
@@ -210,9 +232,8 @@ fn listed(
         package
             .refuse_other_keys(&node, &["id", "score", "type", "if", "time", "memory", "cases"])?;
         let id = node.get("id").map_or(Ok(index as f64 + 1.0), Node::number)? as u64;
-        let rule = node.get("type").map_or(Ok("min"), Node::text)?.to_owned();
-        let cases = node.items_in("cases");
-        let cases = taken.cases(data, cases, package)?;
+        let rule = node.text_in("type")?.unwrap_or("min").to_owned();
+        let cases = taken.cases(data, node.items_in("cases"), package)?;
         if subtasks.insert(id, Subtask { node: Some(node), rule, cases }).is_some() {
             package.refuse(format!("two subtasks with the id {id}"));
         }
@@ -274,10 +295,25 @@ impl ListedCases {
     }
 }
 
-/// `a2-3` is in subtask 2, which is all or nothing. Other cases add up in subtask 1.
-fn sort_by_name(package: &Package, subtasks: &mut BTreeMap<u64, Subtask>) {
+/// `a2-3` is in subtask 2, which is all or nothing. `a3` and `3-big` add up in subtask 1.
+fn sort_by_name(package: &mut Package, subtasks: &mut BTreeMap<u64, Subtask>) {
     let is_digit = |c: char| c.is_ascii_digit();
-    for case in &package.cases {
+    let is_numbered = |name: &str| {
+        let rest = name.trim_start_matches(is_digit);
+        name.ends_with(is_digit) || rest != name && rest.starts_with(['-', '_'])
+    };
+    let (mut scored, mut others): (Vec<_>, Vec<_>) =
+        package.cases.iter().partition(|case| is_numbered(&case.name));
+    if scored.is_empty() {
+        scored = std::mem::take(&mut others);
+    }
+    if !others.is_empty() {
+        let names = some_of(others.iter().map(|case| case.name.as_str()));
+        package
+            .notes
+            .push(format!("Hydro runs only numbered cases, so these score nothing: {names}"));
+    }
+    for case in scored {
         let id = case.name.rsplit_once(['-', '_']).and_then(|(before, number)| {
             let id = &before[before.trim_end_matches(is_digit).len()..];
             id.parse().ok().filter(|_| number.chars().all(is_digit))
@@ -323,13 +359,13 @@ fn score_of(node: &Option<Node>) -> Result<Option<f64>> {
 }
 
 /// `1s`, `1000ms`, `256m` or `256MB`, in the unit whose factor is 1.
-fn amount(node: &Node, units: &[(&str, f64)]) -> Result<u64> {
+fn amount(node: &Node, units: &[(&str, f64)]) -> Result<f64> {
     let text = node.text()?.to_ascii_lowercase();
     let text = text.strip_suffix("ib").or(text.strip_suffix('b')).unwrap_or(&text);
     let found = units.iter().find_map(|(unit, factor)| {
         let number = document::number(text.strip_suffix(unit)?)?;
         // A bare 1.5 is more likely seconds than milliseconds.
-        (!unit.is_empty() || number.fract() == 0.0).then_some((number * factor).round() as u64)
+        (!unit.is_empty() || number.fract() == 0.0).then_some(number * factor)
     });
     found.ok_or_else(|| node.must_be("a number and its unit, such as 1s, 500ms or 256m"))
 }

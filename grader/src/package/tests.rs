@@ -139,6 +139,95 @@ fn a_range_for_all_groups_together_is_not_each_ones_maximum() {
     is_refused(SCORED, &files, "no maximum of their own");
 }
 
+/// Each timed submission, with its cases.
+fn timed(version: &str, rules: &str) -> Vec<String> {
+    let about = format!("problem_format_version: {version}");
+    let mut files = vec![("problem.yaml", &*about), ("submissions/submissions.yaml", rules)];
+    let names =
+        ["accepted", "brute_force", "run_time_error", "time_limit_exceeded", "wrong_answer"];
+    let paths = names.map(|name| format!("submissions/{name}/{}.py", &name[..1]));
+    files.extend(paths.iter().map(|path| (path.as_str(), "")));
+    let package = read(KATTIS, &files);
+    assert_eq!(package.refusals, [""; 0]);
+    let words = |it: &description::Timed| format!("{} {}", sources::stem(&it.name), it.cases.len());
+    package.timing.unwrap().solutions.iter().map(words).collect()
+}
+
+#[test]
+fn every_run_that_must_not_get_tle_bounds_the_time_limit_of_2025() {
+    assert_eq!(timed("legacy", ""), ["a 2"]);
+    for (rules, expected) in [
+        ("", "a 2, r 2, w 2"),
+        ("wrong_answer: {permitted: [AC, WA, TLE]}", "a 2, r 2"),
+        ("wrong_answer: {permitted: [AC, WA], use_for_time_limit: false}", "a 2, r 2"),
+        ("wrong_answer/*: {permitted: [AC, WA], use_for_time_limit: false}", "a 2, r 2, w 2"),
+        ("'*/{r,w}.py': {use_for_time_limit: false}", "a 2"),
+        ("accepted: {secret: {use_for_time_limit: false}}", "a 1, r 2, w 2"),
+        ("'*/t.py': {sample: {permitted: [AC]}}", "a 2, r 2, t 1, w 2"),
+        ("brute_force: {use_for_time_limit: lower}", "a 2, b 2, r 2, w 2"),
+    ] {
+        assert_eq!(timed("2025-09", rules).join(", "), expected, "{rules}");
+    }
+}
+
+#[test]
+fn version_2025_ignores_files_with_odd_names_and_says_so() {
+    let odd = [("data/secret/big copy.in", ""), ("data/secret/-old/1.in", ""), ("a b", "")];
+    let package = read(KATTIS, &odd);
+    assert_eq!((package.cases.len(), package.no_cases.len(), package.skipped.len()), (2, 2, 1));
+    assert_eq!(read(KATTIS, &[odd[0], ("problem.yaml", "")]).cases.len(), 3);
+    is_refused(KATTIS, &[("data/secret/a.tmp/1.in", "")], "named like a backup");
+}
+
+#[test]
+fn a_validator_gets_a_minute_unless_the_package_says_otherwise() {
+    let validator = ("output_validator/v.py", "");
+    assert_eq!(read(KATTIS, &[validator]).settings.helper_time_limit_ms, Some(60_000));
+    let stated = ("problem.yaml", "limits: {validation_time: 90}");
+    assert_eq!(read(KATTIS, &[validator, stated]).settings.helper_time_limit_ms, Some(90_000));
+}
+
+#[test]
+fn included_files_stay_with_their_language_and_a_source_is_taken_once() {
+    let files = [
+        ("include/default/k.txt", "5"),
+        ("include/python3/k.txt", "0"),
+        ("include/c/given.h", "same"),
+        ("include/cpp/given.h", "same"),
+        ("include/cpp/driver.cpp", ""),
+        ("include/cppgmp/driver.cpp", ""),
+    ];
+    let settings = read(KATTIS, &files).settings;
+    assert_eq!(settings.extra_files, ["k.txt", "python/k.txt"]);
+    assert_eq!(settings.extra_sources, ["given.h", "driver.cpp"]);
+    is_refused(KATTIS, &[files[2], ("include/cpp/given.h", "other")], "differs between languages");
+}
+
+#[test]
+fn a_sum_that_the_legacy_format_would_not_count_is_named() {
+    let notes = |secret: &str| {
+        let root = ("data/testdata.yaml", "on_reject: continue\ngrader_flags: ignore_sample");
+        read(SCORED, &[root, ("data/secret/testdata.yaml", secret)]).notes.join("")
+    };
+    assert!(notes("").contains("data/secret scores nothing if one of its parts fails"));
+    assert_eq!(notes("grader_flags: accept_if_any_accepted"), "");
+}
+
+#[test]
+fn hydros_units_keys_and_names_are_read_as_on_hydro() {
+    let config = "time: 1500m\nmemory: 1100k\nscore: 100\ntime_limit_rate: {java: 2}";
+    let package = read(TWO_CASES, &[("config.yaml", config), ("big.in", ""), ("big.out", "")]);
+    let settings = &package.settings;
+    assert_eq!((settings.time_limit_ms, settings.memory_limit_mib), (Some(1500), Some(2)));
+    assert_eq!(groups_of(&package), ["subtask1: Sum of 100"]);
+    assert_eq!(settings.groups[0].cases.as_deref().unwrap(), ["1", "2"]);
+    assert_eq!(package.skipped[0].what, "time_limit_rate");
+
+    let config = ("config.yaml", "type: interactive\ninteractor: i.py\nfilename: a");
+    assert_eq!(read(TWO_CASES, &[config, ("i.py", "")]).settings.input_file, None);
+    is_refused(TWO_CASES, &[config, ("i.py", "getenv('HYDRO_TESTCASE')")], "only on Hydro");
+}
+
 #[test]
 fn what_hydro_asks_and_cannot_be_honoured_is_refused_by_name() {
     for (config, words) in [

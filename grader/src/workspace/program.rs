@@ -26,8 +26,16 @@ pub fn add_extras(
     folders: &Folders,
     settings: &Settings,
 ) -> Result<()> {
-    source.extra_files =
-        settings.extra_files.iter().map(|name| folders.problem.join(name)).collect();
+    source.extra_files.clear();
+    for path in &settings.extra_files {
+        let is_wanted = match path.split_once('/') {
+            Some((language, _)) => languages.named(language)?.name() == source.language,
+            None => !settings.extra_files.contains(&format!("{}/{path}", source.language)),
+        };
+        if is_wanted {
+            source.extra_files.push(folders.problem.join(path));
+        }
+    }
     for name in &settings.extra_sources {
         let file = folders.problem.join(name);
         ensure!(file.is_file(), "{} is among extra_sources, but is missing", display(&file));

@@ -64,8 +64,9 @@ fn read(table: &mut Table) -> Result<Settings> {
 }
 
 fn file_names(value: &DeValue) -> Result<Vec<String>> {
-    let names = words(value).ok().filter(|names| names.iter().all(|name| is_file_name(name)));
-    names.context("a list of files' names, with no folder")
+    let is_plain = |name: &String| name.splitn(2, '/').all(is_file_name);
+    let names = words(value).ok().filter(|names| names.iter().all(is_plain));
+    names.context("a list of files' names, with no folder but a language's")
 }
 
 /// Fails where keys that are each allowed make no sense together.
@@ -116,6 +117,7 @@ fn group(table: &mut Table) -> Result<Group> {
         cases: table.get("cases", words)?,
         rule: table.get("rule", one_of(&GroupRule::NAMED))?.unwrap_or_default(),
         needs: table.get("needs", words)?.unwrap_or_default(),
+        accept_points: table.get("accept_points", number("1"))?,
         checker_args: table.get("checker_args", words)?,
         validator_args: table.get("validator_args", words)?,
     })

@@ -112,6 +112,10 @@ fn a_folder_of_packages_gives_a_problem_for_each_that_can_be_honoured() {
     assert!(said.contains("4 of the 7 packages"), "{said}");
     let is_made = |name| space.path(&format!("testdata/ncpc-{name}/secret/1.in")).exists();
     assert_eq!(["a", "b-b", "c", "d"].map(is_made), [true, true, false, true]);
+
+    space.shell("tar czf ../all.tgz -C .. pack/d.tar.gz").success();
+    let advice = contains("pack/d.tar.gz is an archive in an archive; unpack");
+    space.run("import all ../all.tgz").code(2).stderr(advice);
 }
 
 #[test]

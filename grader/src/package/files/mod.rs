@@ -18,6 +18,7 @@ use crate::model::Bytes;
 const MAX_ENTRIES: usize = 100_000;
 const MAX_UNPACKED: Bytes = Bytes::mib(4096);
 
+#[derive(Clone)]
 pub struct PackageFiles {
     pub path: PathBuf,
     /// By their paths inside the download.
@@ -197,6 +198,15 @@ impl<'a> Folder<'a> {
             files.push((path, item.as_ref().map_err(|why| refused(&self.path_of(path), why))?));
         }
         Ok(files)
+    }
+
+    /// The download without these files of the folder.
+    pub fn without(&self, paths: &[&str]) -> PackageFiles {
+        let mut download = self.download.clone();
+        for path in paths {
+            download.items.remove(&self.path_of(path));
+        }
+        download
     }
 
     /// The names of the files and folders directly in it.

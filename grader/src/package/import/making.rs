@@ -1,7 +1,7 @@
 //! Makes what a package leaves out, by running its programs: inputs by its generators, answers by
 //! its main solution, and the time limit by timing its solutions.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use crate::base::text::{self, escape};
 use crate::judge::{Grader, HelperProgram, Judge, Runnable, Trial, making};
 use crate::model::{Bytes, Limits, Problem, Role, Source, Submission, Verdict};
-use crate::package::description::{Input, Package, Timing};
+use crate::package::description::{Input, Package, Timed, Timing};
 use crate::workspace::Draft;
 
 /// A solution that takes longer while it is timed is taken to hang.
@@ -167,45 +167,62 @@ pub struct Measured {
     pub multiplier: f64,
 }
 
-/// `None` if no accepted solution passes a case here.
+/// `None` if no accepted solution passes a case here. A submission that cannot be timed might have
+/// been the slowest, so `notes` gets its name.
 pub fn time_limit(
     grader: &Grader,
     mut problem: Problem,
     timing: &Timing,
+    notes: &mut Vec<String>,
 ) -> Result<Option<Measured>> {
     problem.limits.cpu = TIMING_TIMEOUT;
     let problem = &problem;
-    let progress = grader.observer.progress("building solutions", timing.solutions.len() as u64);
-    // One that cannot be built bounds nothing. Verifying the problem will name it.
-    let build = |name: &str| {
-        let source = source_of(grader, problem, name).ok().flatten()?;
-        Runnable::build(problem, &source, &grader.builder).ok()
+    let mut leave = |timed: &Timed, why: String| {
+        let name = escape(&timed.name);
+        notes.push(format!("the time limit may be too short: {name} is not timed, as it {why}"));
     };
-    let built = timing.solutions.par_iter().map(|name| Some((name, build(name)?)));
-    let built: Vec<_> = built.inspect(|_| progress.step()).flatten().collect();
-    drop(progress);
+    let mut built = Vec::new();
+    for (timed, runnable) in timing.solutions.iter().zip(build_timed(grader, problem, timing)) {
+        let names: HashSet<_> = timed.cases.iter().collect();
+        let mut cases = problem.cases()?.to_vec();
+        cases.retain(|case| names.contains(&case.name));
+        match runnable {
+            Ok(runnable) => built.push((timed, runnable, cases)),
+            Err(why) => leave(timed, why.into()),
+        }
+    }
     if built.is_empty() {
         return Ok(None);
     }
 
-    let (judge, cases) = (&Judge::new(problem, &grader.builder)?, problem.cases()?);
-    let fail_fast = problem.settings.checker_score.is_none();
-    let trials: Vec<_> =
-        built.iter().map(|(_, runnable)| Trial { judge, runnable, cases, fail_fast }).collect();
+    let judge = &Judge::new(problem, &grader.builder)?;
+    let mut trials = Vec::new();
+    for (timed, runnable, cases) in &built {
+        let fail_fast = timed.must_pass && problem.settings.checker_score.is_none();
+        trials.push(Trial { judge, runnable, cases, fail_fast });
+    }
     let mut slowest = None;
-    for ((name, _), judged) in built.iter().zip(grader.run_trials(&trials)) {
-        for case in judged {
-            match case.verdict() {
-                Verdict::Ac | Verdict::Pc => slowest = slowest.max(Some((case.usage.cpu, *name))),
-                Verdict::Fail => bail!(
-                    "{} cannot be timed on case {}: {}",
-                    escape(name),
-                    escape(&case.name),
-                    case.judgement.reason()
-                ),
-                _ => {}
-            }
+    let mut has_accepted_run = timing.solutions.iter().all(|timed| !timed.must_pass);
+    for ((timed, ..), judged) in built.iter().zip(grader.run_trials(&trials)) {
+        let (counted, failed): (Vec<_>, Vec<_>) =
+            judged.iter().partition(|case| match case.verdict() {
+                Verdict::Ac | Verdict::Pc => true,
+                Verdict::Tle | Verdict::Fail => false,
+                _ => !timed.must_pass,
+            });
+        let broken = failed.iter().find(|case| case.verdict() == Verdict::Fail);
+        if let Some(case) = broken.filter(|_| timed.must_pass) {
+            let (name, reason) = (escape(&timed.name), case.judgement.reason());
+            bail!("{name} cannot be timed on case {}: {reason}", escape(&case.name));
         }
+        if let Some(case) = failed.first() {
+            leave(timed, format!("gets {} here on {}", case.verdict(), escape(&case.name)));
+        }
+        has_accepted_run |= timed.must_pass && !counted.is_empty();
+        slowest = slowest.max(counted.iter().map(|case| (case.usage.cpu, &timed.name)).max());
+    }
+    if !has_accepted_run {
+        return Ok(None);
     }
     // Every limit is scaled to this machine when it is used.
     let scale = grader.workspace.config.time_scale.unwrap_or(1.0);
@@ -215,6 +232,21 @@ pub fn time_limit(
         submission: name.clone(),
         multiplier: timing.multiplier,
     }))
+}
+
+/// For each timed submission, its program or why there is none.
+fn build_timed(
+    grader: &Grader,
+    problem: &Problem,
+    timing: &Timing,
+) -> Vec<Result<Runnable, &'static str>> {
+    let progress = grader.observer.progress("building solutions", timing.solutions.len() as u64);
+    let build = |timed: &Timed| {
+        let source = source_of(grader, problem, &timed.name).ok().flatten();
+        let source = source.ok_or("is in a language that is not set up")?;
+        Runnable::build(problem, &source, &grader.builder).map_err(|_| "does not compile here")
+    };
+    timing.solutions.par_iter().map(build).inspect(|_| progress.step()).collect()
 }
 
 fn limit_ms(slowest: Duration, timing: &Timing) -> u64 {

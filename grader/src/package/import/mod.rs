@@ -15,8 +15,7 @@ use super::files::{Folder, PackageFiles};
 use super::sources::file_name;
 use super::{PackageRoot, find, pairs};
 use crate::base::disk::TempDir;
-use crate::base::files::entries;
-use crate::base::text::{count, escape, slug, unused};
+use crate::base::text::{count, display, escape, natural_order, slug, unused};
 use crate::judge::Grader;
 use crate::model::{Problem, Role, Settings};
 use crate::workspace::{Additions, CaseStore, Place, Stored, scaffold, settings};
@@ -100,11 +99,15 @@ fn for_each_package(download: &PackageFiles, staging: &Path, visit: &mut Visit) 
     let is_one_package = found.iter().any(|found| found.root.path().is_empty());
     let has_loose_cases = found.is_empty() && !pairs::find(&download.root()).cases.is_empty();
     let mut archives = Vec::new();
-    if download.path.is_dir() && !is_one_package && !has_loose_cases {
-        archives = entries(&download.path)?;
-        archives.retain(|(name, path)| path.is_file() && archive_stem(name).is_some());
+    if !is_one_package && !has_loose_cases {
+        archives = download.root().paths().filter(|path| archive_stem(path).is_some()).collect();
+        archives.retain(|path| found.iter().all(|it| !Path::new(path).starts_with(it.root.path())));
+        if download.path.is_dir() && !found.is_empty() {
+            archives.retain(|path| !path.contains('/'));
+        }
+        archives.sort_by(|a, b| natural_order(a, b));
     }
-    let is_alone = found.len() == 1 && archives.is_empty();
+    let is_alone = found.len() == 1 && (archives.is_empty() || !download.path.is_dir());
     for found in &found {
         visit(Ok(found), (!is_alone).then(|| found.root.path()))?;
     }
@@ -113,9 +116,9 @@ fn for_each_package(download: &PackageFiles, staging: &Path, visit: &mut Visit) 
             visit(Err(no_package(folder)), Some(folder))?;
         }
     }
-    for (name, archive) in &archives {
+    for name in archives {
         let staging = TempDir::inside(staging)?;
-        let inner = match PackageFiles::read(archive, &staging.path) {
+        let inner = match read_inner(download, name, &staging.path) {
             Ok(inner) => inner,
             Err(error) => {
                 visit(Err(error), archive_stem(name))?;
@@ -131,6 +134,17 @@ fn for_each_package(download: &PackageFiles, staging: &Path, visit: &mut Visit) 
         }
     }
     Ok(())
+}
+
+/// Each level of archives would multiply the limit on what is unpacked, so there is only one.
+fn read_inner(download: &PackageFiles, name: &str, staging: &Path) -> Result<PackageFiles> {
+    ensure!(
+        download.path.is_dir(),
+        "{} is an archive in an archive; unpack {}, and import the folder",
+        escape(name),
+        display(&download.path)
+    );
+    PackageFiles::read(&download.path.join(name), staging)
 }
 
 /// The folders beside the packages that hold cases, and are no packages themselves.
@@ -254,6 +268,7 @@ fn rules_left(problem: &Problem, package: &Package) -> Result<Vec<String>> {
     let rules = |settings: &Settings| {
         settings::text(&Settings {
             title: None,
+            helper_time_limit_ms: None,
             groups: Vec::new(),
             time_limit_ms: settings.time_limit_ms.or(problem.settings.time_limit_ms),
             memory_limit_mib: settings.memory_limit_mib.or(problem.settings.memory_limit_mib),

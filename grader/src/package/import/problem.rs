@@ -112,7 +112,7 @@ fn fill(grader: &Grader, draft: &Draft, package: &mut Package, may_run: bool) ->
     if let Some(timing) = &package.timing {
         if may_run {
             let problem = read_draft(grader, draft, package)?;
-            work.time_limit = making::time_limit(grader, problem, timing)?;
+            work.time_limit = making::time_limit(grader, problem, timing, &mut package.notes)?;
         }
         package.settings.time_limit_ms = work.time_limit.as_ref().map(|found| found.limit_ms);
         if work.time_limit.is_none() {

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
 
-use super::Metadata;
+use super::{Metadata, is_allowed_path};
+use crate::base::files::is_clutter;
 use crate::base::text::{escape, unused};
 use crate::model::{Compare, Group, GroupRule, Role, Settings};
 use crate::package::description::{Package, PackageCase};
@@ -41,6 +42,12 @@ pub fn is_under(name: &str, folder: &str) -> bool {
 pub fn read_cases(root: &Folder, package: &mut Package) -> Result<()> {
     for part in ["sample", "secret"] {
         let folder = root.join("data").join(part);
+        for (path, _) in folder.everything() {
+            if path.ends_with(".in") && is_allowed_path(path) && path.split('/').any(is_clutter) {
+                let what = "a case in a folder that is named like a backup; rename the folder";
+                package.refuse(format!("{}: {what}", folder.display(path)));
+            }
+        }
         for (path, file) in folder.files()? {
             if path.contains(".files/") {
                 package.refuse("CASE.files/: files for the solution's working folder");

@@ -5,6 +5,7 @@ mod data;
 mod generators;
 mod programs;
 mod scoring;
+mod submissions;
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -13,12 +14,12 @@ use anyhow::{Context, Result, ensure};
 use memchr::memmem;
 
 use super::PackageFormat;
-use super::description::{Package, Timing, millis};
+use super::description::{Package, Skipped, Timing, millis};
 use super::document::{self, Node};
 use super::files::Folder;
 use crate::base::text::escape;
 use crate::model::Protocol;
-use data::Configs;
+use data::{Configs, is_under};
 
 pub const FORMAT: PackageFormat = PackageFormat { name: "Kattis", is_root, read };
 
@@ -28,10 +29,11 @@ const DOMJUDGE_FILE: &str = "domjudge-problem.ini";
 /// The specification's typical defaults.
 const MEMORY_MIB: u64 = 2048;
 const OUTPUT_MIB: u64 = 8;
+const VALIDATION_MS: u64 = 60_000;
 
 const IDLE_KEYS: &str = "uuid version author credits source source_url license rights_owner \
-    embargo_until keywords languages allow_file_writing libraries";
-const IDLE_LIMITS: &str = "time_safety_margin code compilation_time compilation_memory \
+    embargo_until keywords allow_file_writing libraries";
+const IDLE_LIMITS: &str = "time_safety_margin compilation_time compilation_memory \
     validation_memory validation_output";
 
 /// What `problem.yaml` says that the rest of the package is read by.
@@ -53,7 +55,31 @@ fn is_root(root: &Folder) -> bool {
     root.has(FILE) && parts.iter().any(|part| root.has_folder(part))
 }
 
+const NOT_ENFORCED: &str = "a rule for submitting, which the grader does not enforce";
+
 fn read(root: &Folder, package: &mut Package) -> Result<()> {
+    // Earlier versions call an odd name an error, but judge its file all the same.
+    let is_2025 = document::read_yaml(root, FILE)
+        .is_ok_and(|file| matches!(file.text_in("problem_format_version"), Ok(Some("2025-09"))));
+    if !is_2025 {
+        return read_all(root, package);
+    }
+    let odd: Vec<_> = root.paths().filter(|path| !is_allowed_path(path)).collect();
+    for path in &odd {
+        let ignored = Skipped::new(*path, "the format ignores a file with such a name");
+        let list =
+            if is_under(path, "data") { &mut package.no_cases } else { &mut package.skipped };
+        list.push(ignored);
+    }
+    read_all(&root.without(&odd).root().join(root.path()), package)
+}
+
+fn is_allowed_path(path: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
+    path.split('/').all(|name| !name.starts_with(['.', '-']) && name.chars().all(is_allowed))
+}
+
+fn read_all(root: &Folder, package: &mut Package) -> Result<()> {
     package.read_cases(|package| data::read_cases(root, package))?;
     let metadata = read_metadata(root, package)?;
     let mut configs = Configs::read(root, &metadata, package)?;
@@ -64,6 +90,9 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
     package.settings.protocol = Some(Protocol::Kattis);
 
     let has_checker = programs::output_validator(root, &metadata, package)?;
+    if has_checker {
+        package.settings.helper_time_limit_ms.get_or_insert(VALIDATION_MS);
+    }
     // The format asks only that the validator can read an answer file.
     package.settings.answers_are_hints = (has_checker && !metadata.is_interactive).then_some(true);
     let validator = programs::input_validator(root, package)?;
@@ -76,7 +105,7 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
         }
     }
     data::read_arguments(&metadata, &configs, has_checker, validator, package)?;
-    programs::submissions(root, &metadata, package)?;
+    submissions::read(root, &metadata, package)?;
     for content in package.programs.files.values_mut() {
         *content = metadata.constants.fill(content);
     }
@@ -104,7 +133,8 @@ fn read_metadata(root: &Folder, package: &mut Package) -> Result<Metadata> {
             "validator_flags" => metadata.validator_flags = entry.words()?,
             "constants" => metadata.constants = Constants::read(entry)?,
             "grading" | "scoring" => grading(entry, package)?,
-            "limits" => {}
+            "languages" if entry.words()? != ["all"] => package.leave("languages", NOT_ENFORCED),
+            "limits" | "languages" => {}
             key if IDLE_KEYS.split(' ').any(|idle| idle == key) => {}
             _ => package.refuse(entry.unknown()),
         }
@@ -171,6 +201,7 @@ fn limits(limits: Option<&Node>, metadata: &Metadata, package: &mut Package) -> 
             "output" => settings.output_limit_mib = Some(entry.number()? as u64),
             "validation_time" => settings.helper_time_limit_ms = Some(millis(entry.number()?)),
             "validation_passes" => settings.passes = Some(entry.number()? as u64),
+            "code" => package.leave("limits.code", NOT_ENFORCED),
             "time_multiplier" => timing.multiplier = entry.number()?,
             "time_resolution" => {
                 timing.step = Duration::from_millis(millis(entry.number()?).max(1))

@@ -60,7 +60,8 @@ pub fn current(configs: &Configs, has_checker: bool, package: &mut Package) -> R
     for (name, cases) in members {
         all.push(current_group(configs, name, cases)?);
     }
-    if all.iter().any(|parts| parts.needs.iter().any(|need| need == "sample")) {
+    // In a group of no points, a sample is accepted whatever score the validator gives it.
+    if has_checker || all.iter().any(|parts| parts.needs.iter().any(|need| need == "sample")) {
         let mut groups = Vec::new();
         if !samples.is_empty() {
             groups.push(groups::group("sample", 0.0, GroupRule::Min, samples));
@@ -155,6 +156,12 @@ pub fn legacy(metadata: &Metadata, configs: &Configs, package: &mut Package) -> 
     let validator_gives_score = metadata.validator_gives_score;
     let tree = Tree { configs, children, validator_gives_score };
     let mut groups = tree.groups("")?;
+    if let Some(folder) = tree.first_sum_that_a_failure_rejects()? {
+        package.notes.push(format!(
+            "by the format, data/{folder} scores nothing if one of its parts fails; \
+             the grader adds up the parts that pass, as problemtools does"
+        ));
+    }
     if validator_gives_score {
         // A group that states no range of its own inherits one that is meant for all together.
         let total: f64 = groups.iter().map(|group| group.points).sum();
@@ -207,7 +214,23 @@ impl Tree<'_> {
             GroupRule::Min => self.accept_score(folder)?,
             GroupRule::Sum => self.accept_score(folder)? * cases.len() as f64,
         };
-        Ok(vec![groups::group(folder, points, rule, cases)])
+        let mut group = groups::group(folder, points, rule, cases);
+        if self.validator_gives_score {
+            group.accept_points = Some(self.accept_score(folder)?);
+        }
+        Ok(vec![group])
+    }
+
+    fn first_sum_that_a_failure_rejects(&self) -> Result<Option<&str>> {
+        for (&folder, children) in &self.children {
+            let flags = self.flags(folder)?;
+            let has_parts = children.len() > 1 && !flags.ignores_sample;
+            let adds_up = matches!(flags.combine, Combine::Sum | Combine::Mean);
+            if has_parts && adds_up && !flags.is_lenient && !folder.starts_with("sample") {
+                return Ok(Some(folder));
+            }
+        }
+        Ok(None)
     }
 
     /// Where judging stops at the first failure, each child needs the one before it.

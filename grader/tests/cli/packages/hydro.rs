@@ -46,6 +46,31 @@ fn hydros_subtasks_are_listed_or_follow_from_the_names() {
 }
 
 #[test]
+fn a_checkers_score_is_read_as_on_hydro() {
+    if lacks("python3") {
+        return;
+    }
+    let says = |words: &str, code: i32| format!("sys.stderr.write('{words} '); sys.exit({code})");
+    let writes = |code: i32| format!("open('score.txt', 'w').write('30'); sys.exit({code})");
+    // The three cases are worth 33, 33 and 34.
+    for (kind, body, code, score) in [
+        ("testlib", says("points 40", 7), 1, 39.0),
+        ("testlib", says("points 0.5", 7), 1, 49.0),
+        ("testlib", says("points 100", 7), 0, 100.0),
+        ("testlib", says("partially correct (50)", 50), 1, 49.0),
+        ("kattis", writes(42), 0, 100.0),
+        ("kattis", writes(43), 2, 0.0),
+    ] {
+        let config = format!("checker_type: {kind}\nchecker: c.py");
+        let space = data("", ["1", "2", "3"], ("config.yaml", &config));
+        add_files(&space, &[("c.py", &format!("import sys\n{body}"))]);
+        import(&space);
+        let report = graded(&space, ADD, code);
+        assert_eq!(report["score"].as_f64().unwrap_or_default(), score, "{body}");
+    }
+}
+
+#[test]
 fn a_checker_without_its_testlib_is_taken_with_a_word_on_where_that_goes() {
     let space = data(
         "",

@@ -41,6 +41,7 @@ fn a_legacy_package_verifies_with_no_manual_step() {
     );
     let report = import(&space);
     assert!(report.contains("5 × the") && report.contains("of accepted/off.py"), "{report}");
+    assert!(report.contains("accepted/old.py2 is not timed"), "{report}");
     assert_eq!(settings(&space)["memory_limit_mib"].as_integer(), Some(99));
     let report = stdout(&space.run("verify sum").success());
     for words in [
@@ -69,9 +70,10 @@ fn the_time_limit_follows_from_the_slowest_accepted_solution() {
             ("problem.yaml", "limits: {time_multiplier: 90}"),
             ("submissions/accepted/quick.py", ADD),
             ("submissions/accepted/slow.py", &slow),
+            ("submissions/accepted/old.py", "raw_input()"),
         ],
     );
-    import(&space);
+    assert!(import(&space).contains("old.py is not timed, as it gets RE here on sample/1"));
     let limit = settings(&space)["time_limit_ms"].as_integer().unwrap();
     assert!(limit >= 27_000 && limit % 1000 == 0, "{limit}");
 }
@@ -179,7 +181,9 @@ fn several_passes_constants_and_included_files_work() {
                 "submissions/accepted/a.py",
                 "import given\nprint(sum(given.read()) * int(open('one').read()))",
             ),
-            ("include/default/one", "1"),
+            ("include/default/one", "5"),
+            ("include/python3/one", "1"),
+            ("include/cpp/one", "7"),
             ("submissions/wrong_answer/a.py", ADD_SMALL),
         ],
     );

@@ -95,6 +95,33 @@ fn a_validators_score_counts_up_to_the_range_and_an_accepted_solution_may_fall_s
 }
 
 #[test]
+fn a_case_without_a_score_file_earns_the_accept_score() {
+    if lacks("python3") {
+        return;
+    }
+    let space = scored_package("validation: custom score", &OLYMPIAD);
+    let b = ("data/secret/b/testdata.yaml", "accept_score: 7\ngrader_flags: min\nrange: 0 70");
+    let sample = ("data/sample/testdata.yaml", "range: 0 0");
+    add_files(&space, &[("output_validators/v.py", "exit(42)"), b, sample]);
+    import(&space);
+    assert_eq!(score(&space, ADD), (37.0, 100.0));
+}
+
+#[test]
+fn a_sample_with_a_multiplier_is_passed() {
+    if lacks("python3") {
+        return;
+    }
+    let files = [
+        ("data/secret/test_group.yaml", "require_pass: sample\nscore_aggregation: min"),
+        ("output_validator/v.py", "open('score_multiplier.txt', 'w').write('0.5')\nexit(42)"),
+    ];
+    let space = scored_package("problem_format_version: 2025-09", &files);
+    import(&space);
+    assert_eq!(score(&space, ADD), (50.0, 100.0));
+}
+
+#[test]
 fn groups_of_2025_have_a_maximum_a_rule_and_requirements() {
     if lacks("python3") {
         return;
