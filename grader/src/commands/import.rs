@@ -22,6 +22,7 @@ Examples:
   grader import hello ~/Downloads/hello.zip    a new ID: limits, cases, checker, submissions
   grader import ncpc ~/Downloads/ncpc2024      a folder of packages: ncpc-NAME for each
   grader import usaco-rock rock.zip            an ID that exists: only the cases
+  grader import cf ~/contest/.cph              another tool's cases: cf-NAME for each source
 
 It reads Kattis, Polygon, library-checker, Hydro and Luogu packages. To make what one leaves out,
 it runs the package's generators and solutions, with your rights."
@@ -29,7 +30,7 @@ it runs the package's generators and solutions, with your rights."
 pub struct Args {
     /// The problem's ID or folder [default: the problem you stand in]
     id: Option<String>,
-    /// The folder, zip file or .tar.gz
+    /// A folder, a zip file or a .tar.gz; cph's or cargo-compete's file; or a source, for its cases
     path: PathBuf,
     /// Start none of the package's programs, and say what is then missing
     #[arg(long)]
@@ -96,7 +97,7 @@ fn made_page(made: &Made) -> Result<Page> {
         let (slowest, by) = (millis(measured.slowest), &measured.submission);
         limits +=
             &format!("; the time is {} × the {slowest} of {by}, rounded up", measured.multiplier);
-    } else if made.format.is_none() {
+    } else if made.format.is_none() && problem.settings.url.is_none() {
         limits += ", by default: set them in problem.toml";
     }
     let mut cases = made.cases.to_string();

@@ -38,6 +38,8 @@ pub struct Package {
     pub timing: Option<Timing>,
     /// What decides verdicts and cannot be honoured. Any of these refuses a new problem.
     pub refusals: Vec<String>,
+    /// The one of those that a checker of the user's own would answer.
+    pub refused_checker: Option<String>,
     /// Files that might have been cases, and are none.
     pub no_cases: Vec<Skipped>,
     /// What else is left out, and decides no verdict.
@@ -202,6 +204,11 @@ impl Package {
         }
     }
 
+    pub fn refuse_checker(&mut self, what: String) {
+        self.refuse(what.clone());
+        self.refused_checker = Some(what);
+    }
+
     /// Refuses each key of a map that is not among these.
     pub fn refuse_other_keys(&mut self, map: &Node, known: &[&str]) -> Result<()> {
         for entry in map.entries()? {
@@ -221,20 +228,24 @@ impl Package {
         read(self).inspect_err(|_| self.cases.clear())
     }
 
+    /// Leaves an input without an answer, unless none has one.
+    pub fn take_answered(&mut self, cases: Vec<model::Case>) {
+        let has_answers = cases.iter().any(|case| case.answer.is_some());
+        for case in cases {
+            if has_answers && case.answer.is_none() {
+                self.no_cases.push(Skipped::new(case.name, "an input without an answer"));
+            } else {
+                self.cases.push(case.into());
+            }
+        }
+    }
+
     /// For formats that leave it to the names which files are a case, and pass over half a case.
     /// One that is in doubt would be a hole in the tests, so it refuses the package.
     pub fn pair_cases(&mut self, folder: &Folder) -> Result<()> {
         folder.files()?;
         let Pairs { cases, unpaired } = pairs::find(folder);
-        let has_answers = cases.iter().any(|case| case.answer.is_some());
-        for case in cases {
-            match case.answer {
-                None if has_answers => {
-                    self.no_cases.push(Skipped::new(case.name, "an input without an answer"))
-                }
-                _ => self.cases.push(case.into()),
-            }
-        }
+        self.take_answered(cases);
         for (path, why) in unpaired {
             if why.loses_a_case() {
                 self.refuse(format!("{}: {why}", folder.display(path)));

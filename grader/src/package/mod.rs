@@ -1,8 +1,10 @@
 //! Reads a judge's download, and makes a problem of it.
 //!
 //! `files` lists the download. A format's reader turns those files into a [`Package`], which is
-//! the same for every format, and runs nothing. `import` then writes the problem.
+//! the same for every format, and runs nothing. `import` then writes the problem. `beside` uses the
+//! same readers for a source that is graded where it lies.
 
+mod beside;
 mod description;
 mod document;
 mod files;
@@ -17,12 +19,15 @@ mod polygon;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod tools;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
 
+#[allow(unused_imports)]
+pub use beside::{LocalCases, local_cases};
 pub use description::Skipped;
 pub use import::{ImportRequest, Imported, Made, Taken, import};
 
@@ -40,7 +45,9 @@ struct PackageFormat {
 }
 
 /// Where two formats use one file name, the first has the narrower test.
-const FORMATS: [PackageFormat; 7] = [
+const FORMATS: [PackageFormat; 9] = [
+    tools::CPH,
+    tools::CARGO_COMPETE,
     polygon::FORMAT,
     library_checker::FORMAT,
     luogu::FORMAT,
@@ -61,7 +68,8 @@ fn find(download: &PackageFiles) -> Vec<PackageRoot<'_>> {
     let mut roots = BTreeSet::new();
     let paths = download.root().paths().map(Path::new);
     // As paths sort, each folder comes before those that it holds.
-    let folders: BTreeSet<&Path> = paths.flat_map(|path| path.ancestors().skip(1)).collect();
+    let mut folders: BTreeSet<&Path> = paths.flat_map(|path| path.ancestors().skip(1)).collect();
+    folders.insert(Path::new(""));
     for folder in folders {
         if folder.ancestors().any(|above| roots.contains(above)) {
             continue;

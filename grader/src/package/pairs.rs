@@ -153,6 +153,7 @@ impl<'a> Names<'a> {
             .or_else(polygon)
             .or_else(|| by_word(stem))
             .or_else(|| by_prefix(stem))
+            .or_else(|| by_source_and_prefix(stem))
             .or_else(|| by_folder.map(|half| (half, stem.into())))
             .or_else(|| is_number.then(|| (Half::Input, file.into())))?;
         parts.push(&name);
@@ -160,7 +161,7 @@ impl<'a> Names<'a> {
     }
 }
 
-fn half_called(word: &str) -> Option<Half> {
+pub fn half_called(word: &str) -> Option<Half> {
     match &*word.to_ascii_lowercase() {
         "input" | "inputs" => Some(Half::Input),
         "output" | "outputs" | "answer" | "answers" => Some(Half::Answer),
@@ -192,6 +193,13 @@ fn by_word(stem: &str) -> Option<(Half, String)> {
     };
     words.remove(at);
     Some((half, words.join(".")))
+}
+
+/// `a_input0`, which is the input of `a.0`.
+fn by_source_and_prefix(stem: &str) -> Option<(Half, String)> {
+    let (source, rest) = stem.rsplit_once('_')?;
+    let (half, number) = by_prefix(rest)?;
+    Some((half, format!("{source}.{number}")))
 }
 
 /// `input00` and `output_3`.

@@ -257,3 +257,50 @@ fn what_looks_like_a_helper_and_is_not_used_refuses_the_data() {
         is_refused(TWO_CASES, &[config, (other, "")], &words);
     }
 }
+
+#[test]
+fn what_polygon_asks_and_cannot_be_honoured_is_refused_by_name() {
+    let xml = r#"<problem>
+<judging ><testset><time-limit>1</time-limit><memory-limit>1</memory-limit>
+<test-count>2</test-count><input-path-pattern>tests/%02d</input-path-pattern>
+<tests><test/><test cmd="gen 3 4"/></tests></testset></judging>
+<files><executables><executable><source path="gen.py"/></executable></executables></files>
+</problem>"#;
+    for (old, new, words) in [
+        ("<judging ", r#"<judging run-count="2" "#, "run-count"),
+        ("<judging ", r#"<judging strict="true" "#, "line 2: the unknown attribute strict"),
+        ("<test-count>2", "<test-count>4", "test-count differs"),
+        ("tests/%02d<", "../%02d<", "is missing"),
+        ("gen 3 4", "other 3 4", "no generator for other 3 4"),
+    ] {
+        let files = [("problem.xml", &*xml.replace(old, new))];
+        is_refused(&[("tests/01", ""), ("gen.py", "")], &files, words);
+    }
+}
+
+#[test]
+fn every_naming_scheme_pairs_an_input_with_its_answer() {
+    for (input, answer, name) in [
+        ("1.in", "1.out", "1"),
+        ("hello/data/sample/1.in", "hello/data/sample/1.ans", "sample/1"),
+        ("I.1", "O.1", "1"),
+        ("rock/rock.1.in", "rock/rock.1.out", "rock.1"),
+        ("tests/01", "tests/01.a", "01"),
+        ("A/in/x.txt", "A/out/x.txt", "x"),
+        ("in/in01.txt", "out/in01.txt", "in01"),
+        ("in/t01.in", "out/t01.in", "t01"),
+        ("out/1.in", "out/1.out", "1"),
+        ("input/input00.txt", "output/output00.txt", "00"),
+        ("task.in.1a", "task.out.1a", "task.1a"),
+        ("a_input0.txt", "a_output0.txt", "a.0"),
+        ("a_1.in", "a_1.ans", "a_1"),
+        ("样例.IN", "样例.ANS", "样例"),
+    ] {
+        let folder = folder_of(&[(input, ""), (answer, ""), ("README.md", "")]);
+        let download = PackageFiles::read(folder.path(), Path::new("")).unwrap();
+        let pairs::Pairs { cases, unpaired } = pairs::find(&download.root());
+        assert_eq!((cases.len(), &*cases[0].name, unpaired.len()), (1, name, 1));
+        assert!(cases[0].input.ends_with(input), "{input}");
+        assert!(cases[0].answer.as_ref().unwrap().ends_with(answer), "{answer}");
+    }
+}

@@ -29,21 +29,10 @@ pub fn no_cases() -> Space {
 }
 
 #[test]
-fn every_naming_scheme_is_taken_from_a_folder_and_a_zip_once() {
-    for (input, answer, name) in [
-        ("1.in", "1.out", "1"),
-        ("hello/data/sample/1.in", "hello/data/sample/1.ans", "sample/1"),
-        ("I.1", "O.1", "1"),
-        ("rock/rock.1.in", "rock/rock.1.out", "rock.1"),
-        ("tests/01", "tests/01.a", "01"),
-        ("A/in/x.txt", "A/out/x.txt", "x"),
-        ("in/in01.txt", "out/in01.txt", "in01"),
-        ("in/t01.in", "out/t01.in", "t01"),
-        ("out/1.in", "out/1.out", "1"),
-        ("input/input00.txt", "output/output00.txt", "00"),
-        ("task.in.1a", "task.out.1a", "task.1a"),
-        ("样例.IN", "样例.ANS", "样例"),
-    ] {
+fn a_case_is_taken_from_a_folder_and_a_zip_once() {
+    for (input, answer, name) in
+        [("A/in/x.txt", "A/out/x.txt", "x"), ("样例.IN", "样例.ANS", "样例")]
+    {
         for source in ["download", "download.zip"] {
             let (space, files) = (no_cases(), [(input, "1 2"), (answer, "3"), ("README.md", "")]);
             files

@@ -80,6 +80,27 @@ fn a_new_id_gets_a_problem_of_loose_cases_too() {
 }
 
 #[test]
+fn other_tools_files_make_a_problem_each_or_give_their_cases() {
+    let prob = r#"{"name": "Sum", "timeLimit": 1500, "memoryLimit": 64,
+        "tests": [{"input": "1 2", "output": "3"}]}"#;
+    let suite = "type: Batch\nmatch: SplitWhitespace\ncases: [{name: s, in: 2 2, out: '4'}]";
+    let space = with_package(&[
+        (".cph/.a.cpp_0.prob", prob),
+        (".cph/.b.py_0.prob", prob),
+        ("b.py", ""),
+        ("testcases/a.yml", suite),
+    ]);
+    space.run("import cf ../pack/.cph").success().stdout(contains("1500 ms, 64 MiB").count(2));
+    space.run("import sum ../pack/testcases").success().stdout(contains("tokens"));
+    space.run("import sum ../pack/.cph").code(2).stderr(contains("2 problems; name one"));
+    space.run("import sum ../pack/b.py").success().stdout(contains("time_limit_ms = 1500"));
+    space.run("import cf-a ../pack/testcases/a.yml").success();
+    let answers = ["cf-b/1", "cf-a/s", "sum/1", "sum/s"];
+    let answers = answers.map(|case| space.read(&format!("testdata/{case}.out")));
+    assert_eq!(answers, ["3\n", "4\n", "3\n", "4\n"]);
+}
+
+#[test]
 fn loose_cases_beside_what_seems_to_be_a_checker_make_no_problem() {
     let space = with_package(&[("1.in", "1 2\n"), ("1.out", "3\n"), ("spj.cpp", "")]);
     is_refused(&space, "spj.cpp, which seems to decide verdicts");

@@ -83,12 +83,22 @@ impl fmt::Display for Unusable {
 impl PackageFiles {
     /// An archive is unpacked into `staging`. `path` is canonical.
     pub fn read(path: &Path, staging: &Path) -> Result<Self> {
-        let listing = match path.is_dir() {
-            true => links::list_folder(path, staging)?,
-            false => archive::unpack(path, staging)?,
+        let listing = if path.is_dir() {
+            links::list_folder(path, staging)?
+        } else if super::tools::is_such_a_file(path) {
+            Listing::new()
+        } else {
+            archive::unpack(path, staging)?
         };
         let items = links::follow(listing, path)?;
         Ok(Self { path: path.to_owned(), items, staging: staging.to_owned() })
+    }
+
+    /// Only these files of a folder on disk.
+    pub fn of_files(folder: &Path, paths: &[String], staging: &Path) -> Self {
+        let file = |path| Ok(StoredFile { bytes: folder.join(path), is_linked: false });
+        let items = paths.iter().map(|path| (path.clone(), file(path))).collect();
+        Self { path: folder.to_owned(), items, staging: staging.to_owned() }
     }
 
     pub fn root(&self) -> Folder<'_> {

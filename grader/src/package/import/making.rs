@@ -1,7 +1,7 @@
 //! Makes what a package leaves out, by running its programs: inputs by its generators, answers by
 //! its main solution, and the time limit by timing its solutions.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
@@ -177,10 +177,10 @@ pub fn time_limit(
 ) -> Result<Option<Measured>> {
     problem.limits.cpu = TIMING_TIMEOUT;
     let problem = &problem;
-    let mut leave = |timed: &Timed, why: String| {
-        let name = escape(&timed.name);
-        notes.push(format!("the time limit may be too short: {name} is not timed, as it {why}"));
+    let mut leave = |names: &str, why: &str| {
+        notes.push(format!("the time limit may be too short: not timed ({why}): {names}"));
     };
+    let mut unbuilt = BTreeMap::<_, Vec<_>>::new();
     let mut built = Vec::new();
     for (timed, runnable) in timing.solutions.iter().zip(build_timed(grader, problem, timing)) {
         let names: HashSet<_> = timed.cases.iter().collect();
@@ -188,8 +188,11 @@ pub fn time_limit(
         cases.retain(|case| names.contains(&case.name));
         match runnable {
             Ok(runnable) => built.push((timed, runnable, cases)),
-            Err(why) => leave(timed, why.into()),
+            Err(why) => unbuilt.entry(why).or_default().push(escape(&timed.name)),
         }
+    }
+    for (why, names) in unbuilt {
+        leave(&names.join(" "), why);
     }
     if built.is_empty() {
         return Ok(None);
@@ -216,7 +219,8 @@ pub fn time_limit(
             bail!("{name} cannot be timed on case {}: {reason}", escape(&case.name));
         }
         if let Some(case) = failed.first() {
-            leave(timed, format!("gets {} here on {}", case.verdict(), escape(&case.name)));
+            let why = format!("{} here on {}", case.verdict(), escape(&case.name));
+            leave(&escape(&timed.name), &why);
         }
         has_accepted_run |= timed.must_pass && !counted.is_empty();
         slowest = slowest.max(counted.iter().map(|case| (case.usage.cpu, &timed.name)).max());
@@ -243,8 +247,8 @@ fn build_timed(
     let progress = grader.observer.progress("building solutions", timing.solutions.len() as u64);
     let build = |timed: &Timed| {
         let source = source_of(grader, problem, &timed.name).ok().flatten();
-        let source = source.ok_or("is in a language that is not set up")?;
-        Runnable::build(problem, &source, &grader.builder).map_err(|_| "does not compile here")
+        let source = source.ok_or(Submission::NOT_SET_UP)?;
+        Runnable::build(problem, &source, &grader.builder).map_err(|_| "it does not compile here")
     };
     timing.solutions.par_iter().map(build).inspect(|_| progress.step()).collect()
 }

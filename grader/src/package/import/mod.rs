@@ -12,8 +12,8 @@ pub use problem::Made;
 
 use super::description::{Input, Package, Skipped};
 use super::files::{Folder, PackageFiles};
-use super::sources::file_name;
-use super::{PackageRoot, find, pairs};
+use super::sources::{file_name, stem};
+use super::{PackageRoot, find, local_cases, pairs, tools};
 use crate::base::disk::TempDir;
 use crate::base::text::{count, display, escape, natural_order, slug, unused};
 use crate::judge::Grader;
@@ -58,8 +58,13 @@ pub fn import(
     let ImportRequest { id, path, may_run } = *request;
     let workspace = grader.workspace;
     let existing = workspace.ids()?;
-    if existing.iter().any(|other| other == id) {
-        return report(id, Imported::Taken(take_download(&grader.problem(id)?, path)?));
+    let exists = existing.iter().any(|other| other == id);
+    if path.is_file() && workspace.languages.of_file(path).is_ok() {
+        return report(id, import_beside(grader, request, exists)?);
+    }
+    if exists {
+        let taken = take_download(&grader.problem(id)?, &tools::the_file_in(path)?)?;
+        return report(id, Imported::Taken(taken));
     }
     scaffold::check_id(workspace, id)?;
     let staging = TempDir::inside(&workspace.place(Place::Testdata))?;
@@ -90,11 +95,41 @@ pub fn import(
     Ok(())
 }
 
+/// Takes the cases that grading a source where it lies would use.
+fn import_beside(grader: &Grader, request: &ImportRequest, exists: bool) -> Result<Imported> {
+    let ImportRequest { id, path, may_run } = *request;
+    let found = local_cases(path, None, &grader.workspace.languages, false)?;
+    let looked = found.looked.join("\n");
+    ensure!(found.place.is_some(), "{} has no case in any of\n{looked}", display(path));
+    let package = Package {
+        cases: found.cases.iter().cloned().map(Into::into).collect(),
+        settings: found.settings.clone(),
+        notes: found.notes.clone(),
+        ..Package::default()
+    };
+    let download = PackageFiles::of_files(path, &[], path);
+    if exists {
+        return take_cases(&grader.problem(id)?, vec![package], &download).map(Imported::Taken);
+    }
+    scaffold::check_id(grader.workspace, id)?;
+    problem::make(grader, id, package, &download, may_run)
+}
+
 /// Gets a package, or why something among packages is none, and its name unless it is alone.
 type Visit<'a> = dyn FnMut(Result<&PackageRoot>, Option<&str>) -> Result<()> + 'a;
 
 /// Visits the packages of a download, and those in the archives that it holds.
 fn for_each_package(download: &PackageFiles, staging: &Path, visit: &mut Visit) -> Result<()> {
+    let files = tools::files_in(&download.path);
+    for file in &files {
+        let source = tools::source_name(file).unwrap_or_default();
+        for found in find(&PackageFiles::read(file, staging)?) {
+            visit(Ok(&found), (files.len() > 1).then(|| stem(&source)))?;
+        }
+    }
+    if !files.is_empty() {
+        return Ok(());
+    }
     let found = find(download);
     let is_one_package = found.iter().any(|found| found.root.path().is_empty());
     let has_loose_cases = found.is_empty() && !pairs::find(&download.root()).cases.is_empty();
@@ -249,7 +284,7 @@ fn take_cases(problem: &Problem, packages: Vec<Package>, download: &PackageFiles
 /// What the package has that decides verdicts, and the problem lacks.
 fn rules_left(problem: &Problem, package: &Package) -> Result<Vec<String>> {
     let mut left = package.refusals.clone();
-    if package.format.is_none() {
+    if package.settings == Settings::default() && package.format.is_none() {
         return Ok(left);
     }
     for role in [Role::Checker, Role::Interactor] {
@@ -268,6 +303,7 @@ fn rules_left(problem: &Problem, package: &Package) -> Result<Vec<String>> {
     let rules = |settings: &Settings| {
         settings::text(&Settings {
             title: None,
+            url: None,
             helper_time_limit_ms: None,
             groups: Vec::new(),
             time_limit_ms: settings.time_limit_ms.or(problem.settings.time_limit_ms),

@@ -41,7 +41,7 @@ fn a_legacy_package_verifies_with_no_manual_step() {
     );
     let report = import(&space);
     assert!(report.contains("5 × the") && report.contains("of accepted/off.py"), "{report}");
-    assert!(report.contains("accepted/old.py2 is not timed"), "{report}");
+    assert!(report.contains("not set up): accepted/Sum.kt accepted/old.py2"), "{report}");
     assert_eq!(settings(&space)["memory_limit_mib"].as_integer(), Some(99));
     let report = stdout(&space.run("verify sum").success());
     for words in [
@@ -73,7 +73,7 @@ fn the_time_limit_follows_from_the_slowest_accepted_solution() {
             ("submissions/accepted/old.py", "raw_input()"),
         ],
     );
-    assert!(import(&space).contains("old.py is not timed, as it gets RE here on sample/1"));
+    assert!(import(&space).contains("not timed (RE here on sample/1): accepted/old.py"));
     let limit = settings(&space)["time_limit_ms"].as_integer().unwrap();
     assert!(limit >= 27_000 && limit % 1000 == 0, "{limit}");
 }

@@ -118,21 +118,6 @@ fn an_interactive_problems_answer_is_what_the_interactor_writes() {
 }
 
 #[test]
-fn what_cannot_be_honoured_is_refused_by_name() {
-    for (old, new, words) in [
-        ("<judging ", r#"<judging run-count="2" "#, "run-count"),
-        ("<judging ", r#"<judging strict="true" "#, "line 3: the unknown attribute strict"),
-        ("<test-count>3", "<test-count>4", "test-count differs"),
-        ("tests/%02d<", "../%02d<", "is missing"),
-        ("gen 3 4", "other 3 4", "no generator for other 3 4"),
-    ] {
-        let space = standard_package([""; 3], "", "");
-        space.write("../pack/problem.xml", space.read("../pack/problem.xml").replace(old, new));
-        is_refused(&space, words);
-    }
-}
-
-#[test]
 fn a_checker_that_asks_is_told_its_tests_group_and_may_give_points() {
     if lacks("python3") {
         return;

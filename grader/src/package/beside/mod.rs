@@ -1,0 +1,348 @@
+//! Finds the cases of a source file that lies outside a workspace, where another tool left them.
+//!
+//! The first of these that has any gives them: `--data`; cph's file; cargo-compete's file; files
+//! named after the source; `test/` or `tests/`; other pairs beside it. What `stress` found is added.
+
+mod owners;
+#[cfg(test)]
+mod tests;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use walkdir::WalkDir;
+
+use super::description::{Input, Package};
+use super::files::{Folder, PackageFiles};
+use super::{find, pairs, tools};
+use crate::base::disk::TempDir;
+use crate::base::files::{entries, is_clutter};
+use crate::base::text::{self, count, display, escape, some_of};
+use crate::build::Languages;
+use crate::model::{Case, Role, Settings};
+use owners::Owners;
+
+/// Follows the source's name in the files that `stress` stores, as in `a.stress-7.in`.
+const STRESS: &str = ".stress-";
+/// Enough for `tests/data/secret/1.in`. A home folder's `test/` may be any large tree.
+const TEST_FOLDER_DEPTH: usize = 3;
+/// How a compiled program starts, on Linux and on macOS.
+const PROGRAM_STARTS: [&[u8]; 2] = [b"\x7fELF", b"\xcf\xfa\xed\xfe"];
+
+pub struct LocalCases {
+    pub cases: Vec<Case>,
+    pub settings: Settings,
+    /// Words that can follow "the cases are from"; `None` if there is no case.
+    pub place: Option<String>,
+    /// The places that had no case, in words.
+    pub looked: Vec<String>,
+    /// What was left out, and what else the user must know.
+    pub notes: Vec<String>,
+    /// Holds the cases that were inside another file.
+    _staging: TempDir,
+}
+
+/// One place, with what it holds.
+struct Place {
+    words: String,
+    package: Package,
+}
+
+struct Search<'a> {
+    source: &'a Path,
+    folder: &'a Path,
+    owners: Owners,
+    has_checker: bool,
+    staging: &'a Path,
+}
+
+/// `has_checker` says that the user named a checker, which stands in for one that a place asks for.
+pub fn local_cases(
+    source: &Path,
+    data: Option<&Path>,
+    languages: &Languages,
+    has_checker: bool,
+) -> Result<LocalCases> {
+    let source = &std::path::absolute(source)?;
+    let folder = source.parent().unwrap_or(source);
+    let staging = TempDir::inside(&std::env::temp_dir())?;
+    let owners = Owners::beside(source, languages)?;
+    let search = Search { source, folder, owners, has_checker, staging: &staging.path };
+
+    let mut looked = Vec::new();
+    let place = match data {
+        Some(path) => Some(search.data(path)?),
+        None => search.first_place(&mut looked)?,
+    };
+    let (mut words, package) = match place {
+        Some(Place { words, package }) => (vec![words], package),
+        None => (Vec::new(), Package::default()),
+    };
+    let mut cases = Vec::new();
+    for case in package.cases {
+        if let Input::Stored(input) = case.input {
+            cases.push(Case { name: case.name, input, answer: case.answer });
+        }
+    }
+    let found_by_stress = search.stress_cases()?;
+    if !found_by_stress.is_empty() {
+        words.push(format!("the {} that stress found", count(found_by_stress.len(), "case")));
+    }
+    for mut case in found_by_stress {
+        case.name = text::unused(&case.name, |name| cases.iter().any(|other| other.name == name));
+        cases.push(case);
+    }
+    let mut notes = package.notes;
+    notes
+        .extend(package.no_cases.iter().map(|it| format!("left {}: {}", escape(&it.what), it.why)));
+    let place = (!words.is_empty()).then(|| words.join(", and "));
+    Ok(LocalCases { cases, settings: package.settings, place, looked, notes, _staging: staging })
+}
+
+impl Search<'_> {
+    /// A place with inputs alone, such as a scratch `a.in`, is taken only if none has answers.
+    fn first_place(&self, looked: &mut Vec<String>) -> Result<Option<Place>> {
+        let places: [&dyn Fn() -> Result<Option<Place>>; 6] = [
+            &|| self.cph().map(Some),
+            &|| self.cargo_compete(),
+            &|| self.named_files().map(Some),
+            &|| self.test_folder("test").map(Some),
+            &|| self.test_folder("tests").map(Some),
+            &|| self.loose_files().map(Some),
+        ];
+        let mut inputs_alone = None;
+        for look in places {
+            let Some(mut place) = look()? else { continue };
+            self.check_refusals(&mut place)?;
+            let cases = &place.package.cases;
+            if cases.is_empty() {
+                looked.push(place.words);
+            } else if cases.iter().any(|case| case.answer.is_some()) {
+                return Ok(Some(place));
+            } else {
+                inputs_alone.get_or_insert(place);
+            }
+        }
+        Ok(inputs_alone)
+    }
+
+    fn check_refusals(&self, Place { words, package }: &mut Place) -> Result<()> {
+        let mut reasons = std::mem::take(&mut package.refusals);
+        if let Some(checker) = &package.refused_checker {
+            reasons.retain(|reason| reason != checker);
+            if !self.has_checker {
+                reasons.push(format!("{checker}; name one with --checker"));
+            }
+        }
+        let reasons = reasons.join("\n");
+        ensure!(reasons.is_empty(), "cannot judge by {words}, because of\n{reasons}");
+        Ok(())
+    }
+
+    fn data(&self, path: &Path) -> Result<Place> {
+        let mut place = self.download(path)?;
+        self.check_refusals(&mut place)?;
+        ensure!(!place.package.cases.is_empty(), "{} holds no case", place.words);
+        Ok(place)
+    }
+
+    /// Reads what `import` would, less all that needs a program of the package's.
+    fn download(&self, path: &Path) -> Result<Place> {
+        let words = display(path);
+        let path = path.canonicalize().with_context(|| format!("cannot read {words}"))?;
+        let mut download = PackageFiles::read(&tools::the_file_in(&path)?, self.staging)?;
+        let mut package = match &find(&download)[..] {
+            [] => {
+                download.follow_outside_links();
+                let root = download.root();
+                // What `stress` found beside the source is added later.
+                let is_beside = self.folder.canonicalize()? == path;
+                let found = root.paths().filter(|path| is_beside && path.contains(STRESS));
+                let found: Vec<_> = found.collect();
+                return Ok(Place {
+                    words,
+                    package: self.folder_of_cases(&root.without(&found).root())?,
+                });
+            }
+            [only] => only.read(),
+            all => bail!("{words} holds {}; name one of them", count(all.len(), "problem")),
+        };
+        let Settings { extra_sources, extra_files, .. } = &package.settings;
+        let needs_import = package.has_helper(Role::Interactor)
+            || package.cases.iter().any(|case| case.is_generated())
+            || extra_sources.len() + extra_files.len() > 0;
+        if needs_import {
+            package.refuse("its interactor, generators or files for the solution; import it");
+        }
+        if package.has_helper(Role::Checker) {
+            package.refuse_checker("its own checker, which import would take".into());
+        } else {
+            package.settings.protocol = None;
+        }
+        if package.timing.is_some() {
+            package.notes.push(format!("{words} states no time limit; import would measure it"));
+        }
+        Ok(Place { words, package })
+    }
+
+    /// The hash in the name is of the source's whole path, so each move leaves one more file.
+    fn cph(&self) -> Result<Place> {
+        let (folder, name) =
+            (self.folder.join(".cph"), self.source.file_name().unwrap_or_default());
+        let mut files = tools::files_in(&folder);
+        files.retain(|file| tools::source_name(file).is_some_and(|own| *own == *name));
+        let here = self.source.canonicalize().ok();
+        let is_current = |file: &&PathBuf| {
+            tools::source_path(file).is_some_and(|path| path.canonicalize().ok() == here)
+        };
+        match (files.iter().find(is_current), &files[..]) {
+            (Some(file), _) | (None, [file]) => self.download(file),
+            (None, []) => Ok(Place { words: display(&folder), package: Package::default() }),
+            (None, _) => {
+                let files: Vec<_> = files.iter().map(|file| display(file)).collect();
+                bail!(
+                    "it is not clear which file has the cases of {}; name one with --data:\n{}",
+                    display(self.source),
+                    files.join("\n")
+                )
+            }
+        }
+    }
+
+    fn cargo_compete(&self) -> Result<Option<Place>> {
+        // A relative path may reach the folder through `..`.
+        let folder = self.folder.canonicalize()?;
+        let is_rust = self.source.extension().is_some_and(|end| end == "rs");
+        let (true, Some(package)) =
+            (is_rust && folder.ends_with("src/bin"), folder.ancestors().nth(2))
+        else {
+            return Ok(None);
+        };
+        let name = self.source.with_extension("yml");
+        let file = package.join("testcases").join(name.file_name().unwrap_or_default());
+        if file.is_file() {
+            return self.download(&file).map(Some);
+        }
+        Ok(Some(Place { words: display(&file), package: Package::default() }))
+    }
+
+    fn named_files(&self) -> Result<Place> {
+        let (own, _) = self.owners.split(self.files_beside()?)?;
+        let mut package = Package::default();
+        package.pair_cases(&self.listing(self.folder, &own).root())?;
+        Ok(Place { words: format!("the files named after {}", display(self.source)), package })
+    }
+
+    fn test_folder(&self, name: &str) -> Result<Place> {
+        // A Cargo package of one program keeps the folder beside `src/`.
+        let mut folder = self.folder.join(name);
+        if self.source.ends_with("src/main.rs") && !folder.is_dir() {
+            folder = self.folder.with_file_name(name);
+        }
+        let words = format!("{}/", display(&folder));
+        let (mut files, unowned) = self.owners.split(files_in(&folder, TEST_FOLDER_DEPTH)?)?;
+        let is_shared = files.is_empty();
+        if is_shared || self.owners.rivals().is_empty() {
+            files.extend(unowned);
+        }
+        let package = self.folder_of_cases(&self.listing(&folder, &files).root())?;
+        if is_shared && !package.cases.is_empty() {
+            self.check_no_rival(&words)?;
+        }
+        Ok(Place { words, package })
+    }
+
+    fn loose_files(&self) -> Result<Place> {
+        let (_, unowned) = self.owners.split(self.files_beside()?)?;
+        let mut package = Package::default();
+        package.pair_cases(&self.listing(self.folder, &unowned).root())?;
+        // Only an answer shows that a file such as `config.h.in` is an input.
+        package.cases.retain(|case| case.answer.is_some() || self.has_checker);
+        let words = format!("the pairs of files beside {}", display(self.source));
+        if !package.cases.is_empty() {
+            self.check_no_rival(&words)?;
+        }
+        Ok(Place { words, package })
+    }
+
+    fn check_no_rival(&self, place: &str) -> Result<()> {
+        let rivals = self.owners.rivals();
+        ensure!(
+            rivals.is_empty(),
+            "it is not clear whose cases are in {place}: the folder has {}. Name the cases after \
+             their source, or say where they are with --data",
+            some_of(rivals)
+        );
+        Ok(())
+    }
+
+    /// For a folder that is meant for cases alone, where a checker would be theirs.
+    fn folder_of_cases(&self, folder: &Folder) -> Result<Package> {
+        let mut package = Package::default();
+        package.pair_cases(folder)?;
+        if !package.cases.is_empty() && !self.has_checker {
+            package.refuse_unused_helpers(folder, &[])?;
+        }
+        Ok(package)
+    }
+
+    fn stress_cases(&self) -> Result<Vec<Case>> {
+        let stem = self.source.file_stem().unwrap_or_default().to_string_lossy();
+        let mut files: Vec<_> = entries(self.folder)?.into_iter().map(|(name, _)| name).collect();
+        files.retain(|name| name.starts_with(&format!("{stem}{STRESS}")));
+        let listing = self.listing(self.folder, &files);
+        let found = pairs::find(&listing.root());
+        if let Some((path, why)) = found.unpaired.iter().find(|(_, why)| why.loses_a_case()) {
+            bail!("{}: {why}", display(&self.folder.join(path)));
+        }
+        let mut cases = found.cases;
+        for case in &mut cases {
+            case.name.replace_range(..=stem.len(), "");
+        }
+        Ok(cases)
+    }
+
+    /// The folder's own files, and those of such folders as `in/` and `out/`. No other is entered.
+    fn files_beside(&self) -> Result<Vec<String>> {
+        let mut files = files_in(self.folder, 1)?;
+        for (name, path) in entries(self.folder)? {
+            if pairs::half_called(&name).is_some() {
+                files.extend(files_in(&path, 1)?.iter().map(|file| format!("{name}/{file}")));
+            }
+        }
+        files.retain(|file| !file.contains(STRESS));
+        Ok(files)
+    }
+
+    fn listing(&self, folder: &Path, files: &[String]) -> PackageFiles {
+        PackageFiles::of_files(folder, files, self.staging)
+    }
+}
+
+/// The paths of the files that may be halves of cases; none if there is no such folder.
+fn files_in(folder: &Path, depth: usize) -> Result<Vec<String>> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let mut files = Vec::new();
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).follow_links(depth > 1);
+    for entry in walk.into_iter().filter_entry(|it| !is_clutter(&it.file_name().to_string_lossy()))
+    {
+        let entry = entry.with_context(|| format!("cannot read all of {}", display(folder)))?;
+        if entry.path().is_file() && !is_program(entry.path()) {
+            let parts = entry.path().strip_prefix(folder)?.iter();
+            files.push(parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"));
+        }
+    }
+    Ok(files)
+}
+
+/// A compiler's `a.out` is no answer, and the `1` that it made of `1.cpp` is no input.
+fn is_program(path: &Path) -> bool {
+    let mut start = [0; 4];
+    let may_be = path.extension().is_none_or(|end| end == "out");
+    may_be
+        && text::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok())
+        && PROGRAM_STARTS.contains(&&start[..])
+}

@@ -1,0 +1,207 @@
+use super::*;
+use crate::model::{Compare, Config};
+use crate::package::tests::{Files, folder_of};
+
+const PROB: &str = r#"{"name": "A. Sum", "url": "https://judge.example/a", "interactive": false,
+    "timeLimit": 1500, "memoryLimit": 64, "srcPath": "/gone/a.cpp", "tests": [
+    {"id": 7, "input": "1 2", "output": "3\n"}, {"id": 8, "input": "", "output": ""},
+    {"id": 9, "input": "5 5", "output": ""}]}"#;
+
+const SUITE: &str = "---\ntype: Batch\ntimelimit: 2s 500ms\nmatch: Lines\ncases:\n  \
+    - name: sample1\n    in: |\n      1 2\n    out: |\n      3\nextend:\n  \
+    - {type: Text, path: ./a, in: /in/*.txt, out: /out/*.txt}\n";
+
+fn look_in(folder: &Path, source: &str, data: Option<&str>) -> Result<LocalCases> {
+    let data = data.map(|data| folder.join(data));
+    local_cases(&folder.join(source), data.as_deref(), &Languages::of(&Config::default()), false)
+}
+
+fn look(source: &str, files: Files) -> Result<LocalCases> {
+    look_in(folder_of(&[files, &[(source, "import dsu\n")]].concat()).path(), source, None)
+}
+
+/// The cases' names, or the error. `files` are names, and `X.*` stands for `X.in` and `X.out`.
+fn names(source: &str, files: &str) -> String {
+    let mut paths = Vec::new();
+    for name in files.split(' ') {
+        match name.strip_suffix('*') {
+            Some(start) => paths.extend([format!("{start}in"), format!("{start}out")]),
+            None => paths.push(name.to_owned()),
+        }
+    }
+    let files: Vec<_> = paths.iter().map(|path| (path.as_str(), "")).collect();
+    match look(source, &files) {
+        Ok(found) => found.cases.iter().map(|case| &*case.name).collect::<Vec<_>>().join(" "),
+        Err(error) => format!("{error:#}"),
+    }
+}
+
+fn error(found: Result<LocalCases>) -> String {
+    format!("{:#}", found.err().expect("it must be refused"))
+}
+
+#[test]
+fn the_first_place_with_cases_gives_them() {
+    for (source, files, expected) in [
+        ("a.cpp", "a.* a1.* a_2.in a_2.ans a-3.* ab.* test/1.* 1.*", "a a1 a-3 a_2"),
+        ("a.cpp", "a_input0.txt a_output0.txt a_2.cpp a_input2.txt a_output2.txt", "a.0 a.2"),
+        ("A.cpp", "a1.* b.cpp b1.*", "a1"),
+        ("a.cpp", "test/sample-1.* tests/2.* 1.*", "sample-1"),
+        ("a.cpp", "test/README.md tests/2.*", "2"),
+        ("a.cpp", "a.in tests/2.*", "2"),
+        ("a.cpp", "a.in", "a"),
+        ("a.cpp", "b.cpp test/a/1.* test/b/1.* test/b/2.*", "1"),
+        ("src/main.rs", "tests/sample-1.*", "sample-1"),
+        ("a.cpp", "in1.txt ans1.txt in2.txt ans2.txt ans.cpp", "1 2"),
+        ("a.cpp", "in/x.txt out/x.txt", "x"),
+        ("a.cpp", "1.* b.cpp b1.*", "1"),
+        ("1.cpp", "1.* 2.*", "1 2"),
+        ("1.cpp", "1.* 10.* 10.cpp", "1"),
+        ("b1.cpp", "b.cpp b2.cpp b.* b1.* b2.*", "b1"),
+        ("a.cpp", "b.cpp b1.* config.h.in other/1.* other/deep/a1.*", ""),
+    ] {
+        let mut found: Vec<_> = names(source, files).split(' ').map(String::from).collect();
+        found.sort_by_key(|name| expected.split(' ').position(|it| it == name));
+        assert_eq!(found.join(" "), expected, "{files}");
+    }
+}
+
+#[test]
+fn cases_that_two_problems_could_own_are_an_error_but_helpers_are_no_rivals() {
+    for (source, files) in [
+        ("a.cpp", "b.cpp test/1.*"),
+        ("a.cpp", "b.py 1.*"),
+        ("p1.cpp", "p2.cpp 1.*"),
+        ("sol_a.cpp", "sol_b.cpp 1.*"),
+        ("brute.py", "a.cpp b.cpp 1.*"),
+        ("a.cpp", "a2.cpp a1.* a2.*"),
+        ("a2.cpp", "a.cpp a1.* a2.*"),
+    ] {
+        assert!(names(source, files).contains("it is not clear"), "{source} {files}");
+    }
+    for (source, files) in [
+        ("a.cpp", "a.py brute.py gen_tree.py checker.cpp a2.cpp a_fast.cpp b.h test/1.*"),
+        ("main.cpp", "main2.cpp sol.py 1.*"),
+        ("brute.py", "a.cpp 1.*"),
+        ("a.py", "dsu.py 1.*"),
+        ("a/a.cpp", "a/greedy.cpp a/1.*"),
+    ] {
+        assert_eq!(names(source, files), "1", "{source} {files}");
+    }
+}
+
+#[test]
+fn what_stress_found_is_added_and_makes_no_place_count() {
+    let found = "a.stress-7.* a.stress-9.limits.in b.stress-1.*";
+    assert_eq!(names("a.cpp", &format!("{found} test/1.*")), "1 stress-7 stress-9.limits");
+    assert_eq!(names("a.cpp", &format!("{found} b.cpp")), "stress-7 stress-9.limits");
+}
+
+#[test]
+fn with_no_case_it_says_where_it_looked() {
+    let found = look("src/bin/a.rs", &[]).unwrap();
+    assert!(found.cases.is_empty() && found.place.is_none());
+    let ends = [".cph", "testcases/a.yml", "a.rs", "test/", "tests/", "a.rs"];
+    assert_eq!(found.looked.len(), ends.len());
+    assert!(found.looked.iter().zip(ends).all(|(words, end)| words.ends_with(end)));
+}
+
+#[test]
+fn a_compiled_program_is_no_answer_and_two_answers_that_differ_are_an_error() {
+    let found = look("a.cpp", &[("a.in", ""), ("a.out", "\x7fELF"), ("a.ans", "3")]).unwrap();
+    assert!(found.cases[0].answer.as_ref().unwrap().ends_with("a.ans"));
+    let twice = look("a.cpp", &[("a.in", ""), ("a.out", "4"), ("a.ans", "3")]);
+    assert!(error(twice).contains("a.out: two files of one case differ"));
+}
+
+#[test]
+fn cph_gives_cases_and_limits_that_outlast_the_search() {
+    let files = [(".cph/.a.cpp_0f.prob", PROB), (".cph/.a.cpp_x.py_0f.prob", ""), ("a1.in", "")];
+    let LocalCases { cases, settings, notes, _staging, .. } = look("a.cpp", &files).unwrap();
+    assert_eq!(cases.len(), 1);
+    assert_eq!(std::fs::read_to_string(&cases[0].input).unwrap(), "1 2\n");
+    assert_eq!(notes, ["left 3: an input without an answer"]);
+    assert_eq!((settings.time_limit_ms, settings.memory_limit_mib), (Some(1500), Some(64)));
+    assert_eq!(settings.title.unwrap() + &settings.url.unwrap(), "A. Sumhttps://judge.example/a");
+}
+
+#[test]
+fn of_several_cph_files_the_one_for_this_path_counts() {
+    let folder =
+        folder_of(&[("a.cpp", ""), (".cph/.a.cpp_0.prob", PROB), (".cph/.a.cpp_1.prob", PROB)]);
+    assert!(error(look_in(folder.path(), "a.cpp", None)).contains("name one with --data"));
+    assert!(look_in(folder.path(), "a.cpp", Some(".cph/.a.cpp_1.prob")).is_ok());
+    let here = serde_json::to_string(&folder.path().join("a.cpp")).unwrap();
+    let current = PROB.replace("\"/gone/a.cpp\"", &here);
+    std::fs::write(folder.path().join(".cph/.a.cpp_2.prob"), current).unwrap();
+    assert!(look_in(folder.path(), "a.cpp", None).unwrap().place.unwrap().ends_with("_2.prob"));
+}
+
+#[test]
+fn cargo_compete_gives_cases_a_limit_and_a_way_to_compare() {
+    let float = "{Float: {relative_error: 1e-8, absolute_error: ~}}";
+    let manifest =
+        "[package.metadata.cargo-compete.bin]\nx-a = {alias = 'a', problem = 'https://j/a'}";
+    for (way, compare, relative) in [
+        ("Exact", Compare::Exact, None),
+        ("SplitWhitespace", Compare::Tokens, None),
+        (float, Compare::Tokens, Some(1e-8)),
+    ] {
+        let files = [
+            ("testcases/a.yml", &*SUITE.replace("Lines", way)),
+            ("testcases/a/in/big.txt", ""),
+            ("testcases/a/out/big.txt", ""),
+            ("Cargo.toml", manifest),
+        ];
+        let LocalCases { cases, settings, .. } = look("src/bin/a.rs", &files).unwrap();
+        assert_eq!(cases.iter().map(|case| &case.name).collect::<Vec<_>>(), ["big", "sample1"]);
+        assert_eq!((settings.compare, settings.rel_tolerance), (Some(compare), relative));
+        assert_eq!(
+            (settings.time_limit_ms, settings.url),
+            (Some(2500), Some("https://j/a".into()))
+        );
+    }
+}
+
+#[test]
+fn what_a_place_asks_and_cannot_be_honoured_is_refused_by_name() {
+    let (prob, suite) = ("src/bin/.cph/.a.rs_0.prob", "testcases/a.yml");
+    for (file, text, words) in [
+        (prob, PROB.replace("false", "true"), "an interactive problem"),
+        (prob, PROB.replace("srcPath", "customCheckerPath"), "the custom checker"),
+        (prob, PROB[..40].into(), "a.rs_0.prob is not as cph writes it"),
+        (suite, "type: Interactive".into(), "an interactive problem"),
+        (suite, SUITE.replace("Lines", "{Checker: {cmd: x}}"), "name one with --checker"),
+        (suite, SUITE.replace("name: sample1", "timelimit: 9s"), "for only some cases"),
+        (suite, SUITE.replace("500ms", "soon"), "line 3: timelimit must be a time"),
+    ] {
+        let error = error(look("src/bin/a.rs", &[(file, &text)]));
+        assert!(error.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn data_comes_first_with_a_packages_rules_and_its_checker_must_be_named() {
+    let folder = folder_of(&[
+        ("a.cpp", ""),
+        ("a1.in", ""),
+        ("a1.out", ""),
+        ("empty/README.md", ""),
+        ("p/problem.yaml", "validator_flags: float_tolerance 0.5\nlimits: {time_limit: 3}"),
+        ("p/data/secret/1.in", ""),
+        ("p/data/secret/1.ans", ""),
+        ("q/1.in", ""),
+        ("q/1.out", ""),
+        ("q/checker.cpp", ""),
+    ]);
+    let with = |data| look_in(folder.path(), "a.cpp", Some(data));
+    let LocalCases { cases, settings, .. } = with("p").unwrap();
+    assert_eq!(cases[0].name, "secret/1");
+    assert_eq!((settings.time_limit_ms, settings.abs_tolerance), (Some(3000), Some(0.5)));
+    assert!(error(with("empty")).contains("holds no case"));
+    assert!(error(with("q")).contains("name one with --checker"));
+
+    let (source, data) = (folder.path().join("a.cpp"), folder.path().join("q"));
+    let found = local_cases(&source, Some(&data), &Languages::of(&Config::default()), true);
+    assert_eq!(found.unwrap().cases.len(), 1);
+}

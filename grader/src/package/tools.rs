@@ -1,0 +1,230 @@
+//! The files in which two other tools keep a problem's cases and limits: cph's `.prob`, and
+//! cargo-compete's `.yml`. Such a file is a whole download by itself.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+
+use super::PackageFormat;
+use super::description::Package;
+use super::document::{self, Node};
+use super::files::Folder;
+use crate::base::text::{self, display, escape, unused};
+use crate::contest::Task;
+use crate::model::{Case, Compare, Settings, TIME_LIMITS_MS};
+
+const SUITE_TYPES: [&str; 3] = ["type: Batch", "type: Interactive", "type: Unsubmittable"];
+
+pub const CPH: PackageFormat = PackageFormat {
+    name: "cph",
+    is_root: |root| is_lone(&root.download.path, "prob"),
+    read: read_prob,
+};
+
+pub const CARGO_COMPETE: PackageFormat = PackageFormat {
+    name: "cargo-compete",
+    is_root: |root| is_lone(&root.download.path, "yml"),
+    read: read_suite,
+};
+
+pub fn is_such_a_file(path: &Path) -> bool {
+    is_lone(path, "prob") || is_lone(path, "yml")
+}
+
+fn is_lone(path: &Path, extension: &str) -> bool {
+    path.is_file() && path.extension().is_some_and(|own| own == extension)
+}
+
+/// The name of the source that such a file is for: `a.cpp` for `.a.cpp_HASH.prob`, and `a.rs` for
+/// `testcases/a.yml`.
+pub fn source_name(path: &Path) -> Option<String> {
+    let name = path.file_name()?.to_str()?;
+    if let Some(stem) = name.strip_suffix(".yml") {
+        // Other judges keep a `config.yml` in a folder of that name.
+        let is_suite = path.parent()?.ends_with("testcases")
+            && fs::read_to_string(path).ok()?.lines().any(|line| SUITE_TYPES.contains(&line));
+        return is_suite.then(|| format!("{stem}.rs"));
+    }
+    let (source, _hash) = name.strip_prefix('.')?.strip_suffix(".prob")?.rsplit_once('_')?;
+    Some(source.to_owned())
+}
+
+/// Those that lie directly in a folder.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut files: Vec<_> = paths.filter(|path| source_name(path).is_some()).collect();
+    files.sort();
+    files
+}
+
+/// A folder that holds one such file stands for it. Any other path stays as it is.
+pub fn the_file_in(path: &Path) -> Result<PathBuf> {
+    match &files_in(path)[..] {
+        [] => Ok(path.to_owned()),
+        [only] => Ok(only.clone()),
+        all => bail!("{} has the files of {} problems; name one", display(path), all.len()),
+    }
+}
+
+/// What the browser's extension sent, and what cph has added.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Prob {
+    #[serde(flatten)]
+    task: Task,
+    src_path: Option<PathBuf>,
+    custom_checker_path: Option<String>,
+}
+
+fn parse_prob(path: &Path) -> Result<Prob> {
+    serde_json::from_str(&text::read_to_string(path)?)
+        .with_context(|| format!("{} is not as cph writes it", display(path)))
+}
+
+/// Where the source lay when cph wrote this file.
+pub fn source_path(prob: &Path) -> Option<PathBuf> {
+    parse_prob(prob).ok()?.src_path
+}
+
+fn read_prob(root: &Folder, package: &mut Package) -> Result<()> {
+    let Prob { task, custom_checker_path, .. } = parse_prob(&root.download.path)?;
+    let mut cases = Vec::new();
+    for (index, test) in task.samples().iter().enumerate() {
+        // cph stores a box that the user left blank as empty text.
+        let has_answer = !test.output.trim().is_empty();
+        if has_answer || !test.input.trim().is_empty() {
+            let answer = has_answer.then(|| root.download.keep_text(&test.output)).transpose()?;
+            let input = root.download.keep_text(&test.input)?;
+            cases.push(Case { name: (index + 1).to_string(), input, answer });
+        }
+    }
+    package.take_answered(cases);
+    package.settings = task.settings(&mut package.notes);
+    // For a problem that the user made by hand, it is the source's path.
+    package.settings.url.take_if(|url| !url.starts_with("http"));
+    if task.is_interactive() {
+        package.refuse("an interactive problem");
+    }
+    if let Some(checker) = custom_checker_path.filter(|path| !path.trim().is_empty()) {
+        package.refuse_checker(format!("the custom checker {}", escape(checker)));
+    }
+    Ok(())
+}
+
+fn read_suite(root: &Folder, package: &mut Package) -> Result<()> {
+    let path = &root.download.path;
+    let suite = document::parse_yaml(&display(path), &text::read_to_string(path)?)?;
+    match suite.text_in("type")? {
+        Some("Batch") => {}
+        Some("Interactive") => bail!("an interactive problem"),
+        Some("Unsubmittable") => bail!("a problem that cannot be submitted"),
+        _ => bail!("{} is not as cargo-compete writes it", display(path)),
+    }
+    package.refuse_other_keys(&suite, &["type", "timelimit", "match", "cases", "extend"])?;
+    let cases = suite_cases(root, &suite, package)?;
+    package.take_answered(cases);
+
+    package.settings.url = problem_url(path);
+    package.settings.time_limit_ms = suite.get("timelimit").map(milliseconds).transpose()?;
+    if let Some(way) = suite.get("match") {
+        read_match(way, package)?;
+    }
+    for part in [suite.items_in("cases"), suite.items_in("extend")].concat() {
+        if let Some(own) = part.get("timelimit").or(part.get("match")) {
+            package.refuse(format!("{}: a {} for only some cases", own.place(), own.key));
+        }
+    }
+    Ok(())
+}
+
+fn suite_cases(root: &Folder, suite: &Node, package: &mut Package) -> Result<Vec<Case>> {
+    let mut cases: Vec<Case> = Vec::new();
+    let mut add = |name: &str, input, answer| {
+        let name = unused(name, |name| cases.iter().any(|case| case.name == name));
+        cases.push(Case { name, input, answer });
+    };
+    for (index, case) in suite.items_in("cases").iter().enumerate() {
+        package.refuse_other_keys(case, &["name", "in", "out", "timelimit", "match"])?;
+        let input = case.text_in("in")?.with_context(|| format!("{}: no input", case.place()))?;
+        let answer = case.text_in("out")?.map(|text| root.download.keep_text(text)).transpose()?;
+        let number = (index + 1).to_string();
+        add(case.text_in("name")?.unwrap_or(&number), root.download.keep_text(input)?, answer);
+    }
+    for more in suite.items_in("extend") {
+        if more.text_in("type")? != Some("Text") {
+            let note = "only the stored cases are taken, not those that cargo-compete downloads";
+            package.notes.push(note.into());
+            continue;
+        }
+        let folder = root.download.path.with_file_name(more.text_in("path")?.unwrap_or("."));
+        let mut answers = matching_files(&folder, &more, "out")?;
+        for (name, input) in matching_files(&folder, &more, "in")? {
+            add(&name, input, answers.remove(&name));
+        }
+        if let Some(answer) = answers.values().next() {
+            package.refuse(format!("{}: an answer without an input", display(answer)));
+        }
+    }
+    Ok(cases)
+}
+
+/// By their names less the extension. As in `.gitignore`, a pattern with no slash fits at any depth.
+fn matching_files(folder: &Path, more: &Node, key: &str) -> Result<BTreeMap<String, PathBuf>> {
+    let pattern = more.text_in(key)?.with_context(|| format!("{}: no {key}", more.place()))?;
+    let depth = if pattern.contains('/') { "" } else { "**/" };
+    let folder = glob::Pattern::escape(&folder.to_string_lossy());
+    let paths = glob::glob(&format!("{folder}/{depth}{}", pattern.trim_start_matches('/')));
+    let mut files = BTreeMap::new();
+    for path in paths.with_context(|| more.place())? {
+        let path = path?;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        ensure!(!files.contains_key(&name), "{}: another file has that name", display(&path));
+        files.insert(name, path);
+    }
+    Ok(files)
+}
+
+fn read_match(way: &Node, package: &mut Package) -> Result<()> {
+    let Settings { compare, abs_tolerance, rel_tolerance, .. } = &mut package.settings;
+    if let Some(float) = way.get("Float") {
+        *compare = Some(Compare::Tokens);
+        *abs_tolerance = Some(float.get("absolute_error").map_or(Ok(0.0), Node::number)?);
+        *rel_tolerance = float.get("relative_error").map(Node::number).transpose()?;
+    } else if way.get("Checker").is_some() {
+        package.refuse_checker(format!("{}: a custom checker", way.place()));
+    } else {
+        *compare = Some(match way.text() {
+            Ok("Exact") => Compare::Exact,
+            Ok("Lines") => Compare::Lines,
+            Ok("SplitWhitespace") => Compare::Tokens,
+            _ => bail!(way.must_be("Exact, Lines, SplitWhitespace or Float")),
+        });
+    }
+    Ok(())
+}
+
+/// `2s`, or `2s 500ms`.
+fn milliseconds(time: &Node) -> Result<u64> {
+    let of_word = |word: &str| {
+        let units = [("ms", 1.0), ("s", 1000.0), ("m", 60_000.0)];
+        units.iter().find_map(|(unit, ms)| Some(document::number(word.strip_suffix(unit)?)? * ms))
+    };
+    let total: Option<f64> = time.text()?.split_whitespace().map(of_word).sum();
+    let total = total.map(|total| total.round() as u64).filter(|ms| TIME_LIMITS_MS.contains(ms));
+    total.ok_or_else(|| time.must_be("a time such as 2s or 2s 500ms"))
+}
+
+/// cargo-compete keeps it in the package's `Cargo.toml`.
+fn problem_url(suite: &Path) -> Option<String> {
+    let manifest = fs::read_to_string(suite.parent()?.with_file_name("Cargo.toml")).ok()?;
+    let manifest: toml::Table = manifest.parse().ok()?;
+    let bins = manifest.get("package")?.get("metadata")?.get("cargo-compete")?.get("bin")?;
+    let alias = suite.file_stem()?.to_str()?;
+    let (_, bin) = bins.as_table()?.iter().find(|(name, bin)| {
+        bin.get("alias").and_then(toml::Value::as_str).unwrap_or(name) == alias
+    })?;
+    bin.get("problem")?.as_str().map(String::from)
+}
