@@ -1,12 +1,14 @@
 //! Finds the cases of a source file that lies outside a workspace, where another tool left them.
 //!
-//! The first of these that has any gives them: `--data`; cph's file; cargo-compete's file; files
-//! named after the source; `test/` or `tests/`; other pairs beside it. What `stress` found is added.
+//! The first of these that has any gives them: the data that the user named; cph's file;
+//! cargo-compete's file; files named after the source; `test/` or `tests/`; other pairs beside it.
+//! What `stress` found is added.
 
 mod owners;
 #[cfg(test)]
 mod tests;
 
+use std::fmt;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -42,6 +44,22 @@ pub struct LocalCases {
     /// Holds the cases that were inside another file.
     _staging: TempDir,
 }
+
+/// An error that the user can answer by naming something. A command adds the flag for that.
+#[derive(Debug)]
+pub enum Needs {
+    Data(String),
+    Checker(String),
+}
+
+impl fmt::Display for Needs {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (Self::Data(words) | Self::Checker(words)) = self;
+        f.write_str(words)
+    }
+}
+
+impl std::error::Error for Needs {}
 
 /// One place, with what it holds.
 struct Place {
@@ -113,8 +131,8 @@ impl Search<'_> {
         ];
         let mut inputs_alone = None;
         for look in places {
-            let Some(mut place) = look()? else { continue };
-            self.check_refusals(&mut place)?;
+            let Some(place) = look()? else { continue };
+            self.check_refusals(&place)?;
             let cases = &place.package.cases;
             if cases.is_empty() {
                 looked.push(place.words);
@@ -127,22 +145,20 @@ impl Search<'_> {
         Ok(inputs_alone)
     }
 
-    fn check_refusals(&self, Place { words, package }: &mut Place) -> Result<()> {
-        let mut reasons = std::mem::take(&mut package.refusals);
-        if let Some(checker) = &package.refused_checker {
-            reasons.retain(|reason| reason != checker);
-            if !self.has_checker {
-                reasons.push(format!("{checker}; name one with --checker"));
-            }
+    fn check_refusals(&self, Place { words, package }: &Place) -> Result<()> {
+        let because = |reasons: &str| format!("cannot judge by {words}, because of\n{reasons}");
+        let mut reasons = package.refusals.clone();
+        reasons.retain(|reason| Some(reason) != package.refused_checker.as_ref());
+        ensure!(reasons.is_empty(), because(&reasons.join("\n")));
+        match &package.refused_checker {
+            Some(checker) if !self.has_checker => bail!(Needs::Checker(because(checker))),
+            _ => Ok(()),
         }
-        let reasons = reasons.join("\n");
-        ensure!(reasons.is_empty(), "cannot judge by {words}, because of\n{reasons}");
-        Ok(())
     }
 
     fn data(&self, path: &Path) -> Result<Place> {
-        let mut place = self.download(path)?;
-        self.check_refusals(&mut place)?;
+        let place = self.download(path)?;
+        self.check_refusals(&place)?;
         ensure!(!place.package.cases.is_empty(), "{} holds no case", place.words);
         Ok(place)
     }
@@ -201,11 +217,10 @@ impl Search<'_> {
             (None, []) => Ok(Place { words: display(&folder), package: Package::default() }),
             (None, _) => {
                 let files: Vec<_> = files.iter().map(|file| display(file)).collect();
-                bail!(
-                    "it is not clear which file has the cases of {}; name one with --data:\n{}",
-                    display(self.source),
-                    files.join("\n")
-                )
+                let (source, files) = (display(self.source), files.join("\n"));
+                bail!(Needs::Data(format!(
+                    "it is not clear which has the cases of {source}:\n{files}"
+                )))
             }
         }
     }
@@ -268,13 +283,14 @@ impl Search<'_> {
 
     fn check_no_rival(&self, place: &str) -> Result<()> {
         let rivals = self.owners.rivals();
-        ensure!(
-            rivals.is_empty(),
-            "it is not clear whose cases are in {place}: the folder has {}. Name the cases after \
-             their source, or say where they are with --data",
-            some_of(rivals)
-        );
-        Ok(())
+        if rivals.is_empty() {
+            return Ok(());
+        }
+        let rivals = some_of(rivals);
+        bail!(Needs::Data(format!(
+            "it is not clear whose cases are in {place}, as the folder has {rivals}; \
+             name the cases after their source"
+        )))
     }
 
     /// For a folder that is meant for cases alone, where a checker would be theirs.

@@ -37,7 +37,12 @@ fn names(source: &str, files: &str) -> String {
 }
 
 fn error(found: Result<LocalCases>) -> String {
-    format!("{:#}", found.err().expect("it must be refused"))
+    let error = found.err().expect("it must be refused");
+    match error.downcast_ref() {
+        Some(Needs::Data(_)) => format!("needs data: {error}"),
+        Some(Needs::Checker(_)) => format!("needs a checker: {error}"),
+        None => format!("{error:#}"),
+    }
 }
 
 #[test]
@@ -129,7 +134,7 @@ fn cph_gives_cases_and_limits_that_outlast_the_search() {
 fn of_several_cph_files_the_one_for_this_path_counts() {
     let folder =
         folder_of(&[("a.cpp", ""), (".cph/.a.cpp_0.prob", PROB), (".cph/.a.cpp_1.prob", PROB)]);
-    assert!(error(look_in(folder.path(), "a.cpp", None)).contains("name one with --data"));
+    assert!(error(look_in(folder.path(), "a.cpp", None)).contains("needs data"));
     assert!(look_in(folder.path(), "a.cpp", Some(".cph/.a.cpp_1.prob")).is_ok());
     let here = serde_json::to_string(&folder.path().join("a.cpp")).unwrap();
     let current = PROB.replace("\"/gone/a.cpp\"", &here);
@@ -171,7 +176,7 @@ fn what_a_place_asks_and_cannot_be_honoured_is_refused_by_name() {
         (prob, PROB.replace("srcPath", "customCheckerPath"), "the custom checker"),
         (prob, PROB[..40].into(), "a.rs_0.prob is not as cph writes it"),
         (suite, "type: Interactive".into(), "an interactive problem"),
-        (suite, SUITE.replace("Lines", "{Checker: {cmd: x}}"), "name one with --checker"),
+        (suite, SUITE.replace("Lines", "{Checker: {cmd: x}}"), "needs a checker"),
         (suite, SUITE.replace("name: sample1", "timelimit: 9s"), "for only some cases"),
         (suite, SUITE.replace("500ms", "soon"), "line 3: timelimit must be a time"),
     ] {
@@ -199,7 +204,7 @@ fn data_comes_first_with_a_packages_rules_and_its_checker_must_be_named() {
     assert_eq!(cases[0].name, "secret/1");
     assert_eq!((settings.time_limit_ms, settings.abs_tolerance), (Some(3000), Some(0.5)));
     assert!(error(with("empty")).contains("holds no case"));
-    assert!(error(with("q")).contains("name one with --checker"));
+    assert!(error(with("q")).contains("needs a checker"));
 
     let (source, data) = (folder.path().join("a.cpp"), folder.path().join("q"));
     let found = local_cases(&source, Some(&data), &Languages::of(&Config::default()), true);
