@@ -62,9 +62,6 @@ fn line(name: &str, arguments: &[&str], flags: &[&str], repeated: &[String]) -> 
     line
 }
 
-fn quoted(word: &str) -> String {
-    shlex::try_quote(word).unwrap_or(word.into()).into_owned()
-}
 
 pub fn adding_a_reference(id: &str) -> String {
     format!("`{}` adds a reference to edit", command("new", &[id], &["--stress"]))

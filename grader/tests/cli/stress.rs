@@ -77,14 +77,14 @@ fn a_helpers_fault_is_fail_and_names_it() {
 }
 
 #[test]
-fn it_needs_a_generator_and_either_a_reference_or_a_checker() {
+fn it_needs_a_generator_and_checks_answers_with_a_reference_or_a_checker() {
     Space::with(SUM).run("stress sum").code(2).stdout(contains("just new sum --stress"));
     let space = with_helpers(SUM);
     space
         .remove("problems/sum/reference.rs")
-        .run("stress sum")
-        .code(2)
-        .stdout(contains("no reference"));
+        .run("stress sum --runs 5")
+        .success()
+        .stdout(contains("answers were not checked").and(contains("AC").not()));
     let checker = r#"exit(i32::from(["", "30\n"].contains(&&*file(2))))"#;
     space.write("problems/sum/checker.rs", helper(checker));
     space
