@@ -62,7 +62,6 @@ fn line(name: &str, arguments: &[&str], flags: &[&str], repeated: &[String]) -> 
     line
 }
 
-
 pub fn adding_a_reference(id: &str) -> String {
     format!("`{}` adds a reference to edit", command("new", &[id], &["--stress"]))
 }

@@ -12,6 +12,7 @@ mod diffs;
 mod files;
 mod fixture;
 mod format_1;
+mod formats;
 mod groups;
 mod importing;
 mod importing_archives;
