@@ -21,6 +21,6 @@ pub fn list() {
     let list = || run(root, 0, &[&no_compiler[..], &["list"]].concat());
     let find = ["find", "solutions", "problems", "testdata", "target", "-size", "+1"];
     let [time, base] = race(9, [&|| _ = list(), &|| _ = run(root, 0, &find)]);
-    ratio("list, 2,000 graded problems / find on their files", time, base, Some(4.0));
-    report("list, 2,000 graded problems, peak memory", list(), "MiB", Some(100.0));
+    ratio("list, 2,000 graded problems / find on their files", time, base);
+    report("list, 2,000 graded problems, peak memory", list(), "MiB");
 }

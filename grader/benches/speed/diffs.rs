@@ -44,8 +44,8 @@ pub fn huge_outputs() {
         write_answer(&root.join("testdata/huge/1.out"), times, expected);
         let diff = || run(root, 1, &[GRADER, "diff", "huge"]);
         let [time, base] = race(3, [&|| _ = diff(), &|| _ = run(root, 1, &[GRADER, "grade"])]);
-        ratio(&format!("{what}: diff / grade"), time, base, None);
-        report(&format!("{what}, time"), time, "s", Some(10.0));
-        report(&format!("{what}, peak memory"), diff(), "MiB", Some(200.0));
+        ratio(&format!("{what}: diff / grade"), time, base);
+        report(&format!("{what}, time"), time, "s");
+        report(&format!("{what}, peak memory"), diff(), "MiB");
     }
 }

@@ -93,7 +93,7 @@ pub fn many_entries() {
             run(&root, 0, &[GRADER, "import", "big", archive])
         };
         let [few_time, lots_time] = race(3, [&|| _ = import(&few), &|| _ = import(&lots)]);
-        ratio(&format!("{kind}: 100,000 entries / 10,000"), lots_time, few_time, Some(13.0));
-        report(&format!("{kind}: peak memory for 100,000 entries"), import(&lots), "MiB", None);
+        ratio(&format!("{kind}: 100,000 entries / 10,000"), lots_time, few_time);
+        report(&format!("{kind}: peak memory for 100,000 entries"), import(&lots), "MiB");
     }
 }

@@ -8,6 +8,7 @@ mod measure;
 mod parts;
 mod pasting;
 mod saves;
+mod stressing;
 
 use std::os::unix::process::CommandExt;
 
@@ -20,6 +21,8 @@ fn main() {
     let all: [(&str, fn()); _] = [
         ("tiny", parts::tiny_cases),
         ("save", saves::edit_to_verdict),
+        ("stress", stressing::small_inputs),
+        ("format", stressing::large_inputs),
         ("copy", pasting::libraries),
         ("large", parts::large_answer),
         ("diff", diffs::huge_outputs),

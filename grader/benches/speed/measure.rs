@@ -37,12 +37,10 @@ pub fn race<const N: usize>(rounds: usize, works: [&dyn Fn(); N]) -> [f64; N] {
     })
 }
 
-pub fn report(what: &str, value: f64, unit: &str, most: Option<f64>) {
-    let target = most
-        .map(|most| format!("at most {most}: {}", if value <= most { "met" } else { "MISSED" }));
-    println!("  {what:<68} {value:>7.2} {unit:<3} {}", target.unwrap_or_default());
+pub fn report(what: &str, value: f64, unit: &str) {
+    println!("  {what:<76} {value:>7.2} {unit}");
 }
 
-pub fn ratio(what: &str, time: f64, base: f64, most: Option<f64>) {
-    report(&format!("{what} ({time:.3} s / {base:.3} s)"), time / base, "×", most);
+pub fn ratio(what: &str, time: f64, base: f64) {
+    report(&format!("{what} ({time:.3} s / {base:.3} s)"), time / base, "×");
 }

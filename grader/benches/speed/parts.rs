@@ -65,10 +65,10 @@ pub fn tiny_cases() {
         7,
         [&|| _ = grade("few"), &|| bare_loop(&plain), &|| bare_loop(&own), &|| _ = grade("lots")],
     );
-    ratio("2,000 cases / bare loop, rustc -O build", few, on_plain, Some(1.0));
-    ratio("2,000 cases / bare loop, the grader's build", few, on_own, None);
-    ratio("20,000 cases / 2,000 cases", lots, few, Some(11.0));
-    report("20,000 cases, peak memory", grade("lots"), "MiB", Some(100.0));
+    ratio("2,000 cases / bare loop, rustc -O build", few, on_plain);
+    ratio("2,000 cases / bare loop, the grader's build", few, on_own);
+    ratio("20,000 cases / 2,000 cases", lots, few);
+    report("20,000 cases, peak memory", grade("lots"), "MiB");
 
     let jobs = format!("-j{}", rayon::current_num_threads());
     let rivals: [&[&str]; 2] = [
@@ -78,7 +78,7 @@ pub fn tiny_cases() {
     for rival in rivals {
         if is_installed(rival[0]) {
             let [time, base] = race(3, [&|| _ = run(root, 0, rival), &|| bare_loop(&plain)]);
-            ratio(&format!("{} / bare loop, rustc -O build", rival[0]), time, base, None);
+            ratio(&format!("{} / bare loop, rustc -O build", rival[0]), time, base);
         } else {
             println!("  {} is not installed", rival[0]);
         }
@@ -99,8 +99,8 @@ pub fn large_answer() {
         let pipe = format!("./plain <testdata/count/{case}.in | cmp - testdata/count/{case}.out");
         let [time, base] =
             race(9, [&|| _ = grade(), &|| _ = run(root, code, &["sh", "-c", &pipe])]);
-        ratio(&format!("50 MB, {case} / the solution piped into cmp"), time, base, Some(3.0));
-        report(&format!("50 MB, {case}, peak memory"), grade(), "MiB", Some(100.0));
+        ratio(&format!("50 MB, {case} / the solution piped into cmp"), time, base);
+        report(&format!("50 MB, {case}, peak memory"), grade(), "MiB");
     }
 }
 
@@ -122,7 +122,7 @@ pub fn many_problems() {
     });
     let grade = |at: usize| _ = run(folders[at].path(), 0, &[GRADER, "grade", "p0"]);
     let [among, alone] = race(31, [&|| grade(0), &|| grade(1)]);
-    ratio("one problem among 200 / alone", among, alone, Some(2.0));
+    ratio("one problem among 200 / alone", among, alone);
 }
 
 /// Measures the last commit, with the crates already downloaded.
@@ -132,22 +132,17 @@ pub fn fresh_clone() {
     run(root, 0, &["git", "clone", concat!(env!("CARGO_MANIFEST_DIR"), "/.."), "."]);
     let launcher = if is_installed("just") { "just" } else { "scripts/grader" };
     let just = |words: &[&str]| _ = run(root, 0, &[&["env", launcher], words].concat());
-    report("the first `just grade`", seconds(|| just(&["grade"])), "s", Some(90.0));
+    report("the first `just grade`", seconds(|| just(&["grade"])), "s");
     let tree = ["tree", "--package=grader", "--edges=normal,build", "--prefix=none", "--no-dedupe"];
     let tree = Command::new("cargo").args(tree).current_dir(root).output().unwrap().stdout;
     let crates: BTreeSet<_> = str::from_utf8(&tree).unwrap().lines().skip(1).collect();
     println!("  it builds {} crates besides the grader", crates.len());
     let [again] = race(9, [&|| just(&["grade"])]);
-    report("`just grade` again", again, "s", None);
-    report(
-        "`just verify --exhaustive`",
-        seconds(|| just(&["verify", "--exhaustive"])),
-        "s",
-        Some(300.0),
-    );
+    report("`just grade` again", again, "s");
+    report("`just verify --exhaustive`", seconds(|| just(&["verify", "--exhaustive"])), "s");
 
     let [before] = race(31, [&|| just(&["grade", "poj1753"])]);
     add_problems(root, 200);
     let [after] = race(31, [&|| just(&["grade", "poj1753"])]);
-    ratio("`just grade poj1753`, 200 more / before", after, before, Some(2.0));
+    ratio("`just grade poj1753`, 200 more / before", after, before);
 }

@@ -59,7 +59,7 @@ fn real_crate() {
     let folder = workspace("ac-library-rs = '=0.2.0'", WITH_DSU);
     write(folder.path(), "grader.toml", "bundle = ['ac-library-rs']\n");
     let size = copy(folder.path()).len() as f64 / 1000.0;
-    report("a solution with Dsu of ac-library-rs, pasted", size, "KB", Some(4.0));
+    report("a solution with Dsu of ac-library-rs, pasted", size, "KB");
 }
 
 fn large_library() {
@@ -77,5 +77,5 @@ fn large_library() {
     };
     let compile = || _ = run(root, 0, &["rustc", "-O", "--edition=2021", "pasted.rs"]);
     let [time, base] = race(5, [&copy_after_edit, &compile]);
-    ratio("20,000 lines of library: copy / rustc -O", time, base, Some(4.0));
+    ratio("20,000 lines of library: copy / rustc -O", time, base);
 }

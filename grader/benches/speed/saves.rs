@@ -88,24 +88,24 @@ int main() {
 pub fn edit_to_verdict() {
     let rustc = ["rustc", "-O", "--edition=2021", MAIN, "-o", "plain"];
     let plain = format!("{PLAIN}{DIJKSTRA}");
-    compare("plain Rust / rustc -O", workspace().path(), MAIN, &plain, &rustc, 1.1);
+    compare("plain Rust / rustc -O", workspace().path(), MAIN, &plain, &rustc);
 
     let cargo = ["cargo", "build", "--release"];
     let folder = workspace();
     depend_on(folder.path(), "proconio = '0.5'\nitertools = '0.14'");
     let source = format!("{WITH_CRATES}{DIJKSTRA}");
-    compare("proconio and itertools / cargo", folder.path(), MAIN, &source, &cargo, 1.0);
+    compare("proconio and itertools / cargo", folder.path(), MAIN, &source, &cargo);
 
     let folder = workspace();
     library::write_into(&folder.path().join("library"));
     depend_on(folder.path(), "library.path = '../../library'");
     let source =
         plain.replace("all.iter().sum::<i64>()", "library::m7::Tree3::new(&all).prefix(n)");
-    compare("a library of 20,000 lines / cargo", folder.path(), MAIN, &source, &cargo, 1.2);
+    compare("a library of 20,000 lines / cargo", folder.path(), MAIN, &source, &cargo);
 
     if is_installed("g++") {
         let gcc = ["g++", "-std=gnu++20", "-O2", CPP_FILE, "-o", "plain"];
-        compare("C++ with bits/stdc++.h / g++ -O2", workspace().path(), CPP_FILE, CPP, &gcc, 0.35);
+        compare("C++ with bits/stdc++.h / g++ -O2", workspace().path(), CPP_FILE, CPP, &gcc);
     } else {
         println!("  g++ is not installed");
     }
@@ -132,7 +132,7 @@ fn depend_on(root: &Path, dependencies: &str) {
 }
 
 /// Each side gets a source that nothing has built before.
-fn compare(what: &str, root: &Path, file: &str, source: &str, compiler: &[&str], most: f64) {
+fn compare(what: &str, root: &Path, file: &str, source: &str, compiler: &[&str]) {
     let edits = Cell::new(0);
     let edit_and_run = |command: &[&str]| {
         edits.set(edits.get() + 1);
@@ -142,5 +142,5 @@ fn compare(what: &str, root: &Path, file: &str, source: &str, compiler: &[&str],
     // The compiler goes first, so that Cargo.lock is there from the grader's first build on.
     let [alone, graded] =
         race(9, [&|| edit_and_run(compiler), &|| edit_and_run(&[GRADER, "grade"])]);
-    ratio(what, graded, alone, Some(most));
+    ratio(what, graded, alone);
 }

@@ -9,9 +9,11 @@ use crate::base::text::{clip, escape};
 
 /// Of an input that could not be read to its end, only the single values are checked.
 pub fn check(format: &Format, input: &mut Input, is_whole: bool) -> Result<(), Mistake> {
-    let mut by_scope = vec![Vec::new(); format.scopes.len()];
+    let mut by_scope = vec![(Vec::new(), 0); format.scopes.len()];
     for condition in format.conditions.iter().filter(|condition| !condition.is_hint) {
-        by_scope[condition.scope].push(condition);
+        let (all, bounds) = &mut by_scope[condition.scope];
+        all.insert(if condition.is_constant_bound() { *bounds } else { all.len() }, condition);
+        *bounds += usize::from(condition.is_constant_bound());
     }
     let mut checker = Checker {
         format,
@@ -28,7 +30,8 @@ pub fn check(format: &Format, input: &mut Input, is_whole: bool) -> Result<(), M
 
 struct Checker<'a> {
     format: &'a Format,
-    by_scope: &'a [Vec<&'a Condition>],
+    /// Each scope's conditions, and how many of them, at the front, are constant bounds.
+    by_scope: &'a [(Vec<&'a Condition>, usize)],
     words: &'a Words,
     is_whole: bool,
     values: Vec<Range>,
@@ -66,6 +69,19 @@ impl Checker<'_> {
         }
     }
 
+    fn is_in_range(&self, own: &Scope, table: &Table) -> bool {
+        let places = self.format.vars[own.index].range;
+        let has_its_places = places.low == 1 && places.high >= table.rows as i128;
+        has_its_places && own.vars.iter().enumerate().all(|(column, &var)| {
+            let Range { low, high } = self.format.vars[var].range;
+            let mut at = column;
+            while at < table.cells.len() && (low..=high).contains(&table.cells[at]) {
+                at += own.vars.len();
+            }
+            at >= table.cells.len()
+        })
+    }
+
     fn has(&self, var: VarId) -> bool {
         self.values[var].low != ABSENT
     }
@@ -73,8 +89,11 @@ impl Checker<'_> {
     fn table(&mut self, scope: ScopeId, table: &Table) -> Result<(), Mistake> {
         let format = self.format;
         let own = &format.scopes[scope];
-        let conditions = &self.by_scope[scope][..];
-        for row in 0..table.rows {
+        // Most lists have only constant bounds, and one pass over the cells settles those.
+        let (all, bounds) = &self.by_scope[scope];
+        let conditions = if self.is_in_range(own, table) { &all[*bounds..] } else { &all[..] };
+        let rows = if conditions.is_empty() && own.children.is_empty() { 0 } else { table.rows };
+        for row in 0..rows {
             own.load(table, row, &mut self.values);
             for condition in conditions {
                 if !condition.holds(&self.values) && !condition.has_absent(&self.values) {

@@ -9,8 +9,8 @@ use std::collections::HashSet;
 use super::ranges::{Expr, Op, Range, Ranges, Stuck};
 use super::shapes::{self, Random, Shape, Size, Spelling, Theme};
 use super::{
-    ABSENT, Format, Input, Kind, Mistake, Pattern, PatternKind, ROOT, Relation, ScopeId, Table,
-    VarId, Words, check, text,
+    ABSENT, Condition, Format, Input, Kind, Mistake, Pattern, PatternKind, ROOT, Relation, ScopeId,
+    Table, VarId, Words, check, text,
 };
 
 /// An input of more numbers is not made. Eight letters count as one.
@@ -176,7 +176,7 @@ impl<'a> Maker<'a> {
         let alike_outside = self.alike;
         self.alike = self.alike.saturating_mul(count.low);
         self.ranges.is_entered[scope] = true;
-        let filled = (0..filling.table.rows).try_for_each(|row| self.row(&mut filling, row, rows));
+        let filled = self.fill(&mut filling, rows);
         self.ranges.is_entered[scope] = false;
         self.alike = alike_outside;
         filled?;
@@ -184,6 +184,50 @@ impl<'a> Maker<'a> {
             self.ranges.narrow(sum, Range::only(so_far), self.format.vars[sum].line)?;
         }
         Ok(filling.table)
+    }
+
+    fn fill(&mut self, filling: &mut Filling, rows: usize) -> Result<(), Failure> {
+        let format = self.format;
+        let own = &format.scopes[filling.scope];
+        let is_bare = own.children.is_empty() && own.patterns.is_empty() && filling.sums.is_empty();
+        let is_free = is_bare && rows > MAX_SEEN && own.vars.iter().all(|&var| self.is_free(var));
+        let careful = if is_free { MAX_SEEN } else { rows }.min(filling.table.rows);
+        (0..careful).try_for_each(|row| self.row(filling, row, rows))?;
+        for plan in &filling.plans {
+            let (var, range) = (&format.vars[plan.var], self.ranges.of[plan.var]);
+            let window = self.window(plan.var, filling.size);
+            for row in careful..filling.table.rows {
+                let wish = self.wish(plan.var, &plan.shape, window, (row, rows));
+                filling.table.cells[own.cell(row, var)] = range.nearest_to(wish);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether any value in its range will do in any row, so that no rule need be looked at.
+    fn is_free(&self, id: VarId) -> bool {
+        let var = &self.format.vars[id];
+        let is_known = |side: &Expr| side.range(&self.ranges.of).is_one();
+        let is_in_its_range = |&at: &usize| {
+            let Condition { left, relation, right, .. } = &self.format.conditions[at];
+            let is_alone = |side: &Expr, other| *side == Expr::Var(id) && is_known(other);
+            *relation != Relation::Unequal && (is_alone(left, right) || is_alone(right, left))
+        };
+        var.is_plain_number()
+            && var.branches.is_none()
+            && var.conditions.iter().all(is_in_its_range)
+    }
+
+    #[inline]
+    fn wish(&mut self, id: VarId, shape: &Shape, window: Range, place: (usize, usize)) -> i128 {
+        let var = &self.format.vars[id];
+        let echoed = if var.ideas.is_empty() || place.0 % 2 == 1 { &self.seen } else { &var.ideas };
+        let wish = shape.wish(&mut self.random, window, place, echoed);
+        match (shape, &var.among) {
+            (Shape::Planned(_), _) => wish,
+            (_, Some(among)) => among[window.nearest_to(wish) as usize],
+            (_, None) => window.nearest_to(wish),
+        }
     }
 
     fn spend(&mut self, items: i128, line: usize) -> Result<(), Failure> {
@@ -403,15 +447,8 @@ impl<'a> Maker<'a> {
             if !own.patterns.is_empty() || !filling.sums.is_empty() {
                 self.leave_room(filling, plan, row, rows)?;
             }
-            let var = &format.vars[plan.var];
-            let window = self.window(plan.var, filling.size);
-            let echoed = if var.ideas.is_empty() || row % 2 == 1 { &self.seen } else { &var.ideas };
             let shape = if tries < 3 { &plan.shape } else { &Shape::Uniform };
-            let mut wish = shape.wish(&mut self.random, window, (row, rows), echoed);
-            if !matches!(shape, Shape::Planned(_)) {
-                wish = window.nearest_to(wish);
-                wish = var.among.as_ref().map_or(wish, |among| among[wish as usize]);
-            }
+            let wish = self.wish(plan.var, shape, self.window(plan.var, filling.size), (row, rows));
             self.choose(plan.var, wish)?;
         }
         let keys = self.new_keys(filling)?;

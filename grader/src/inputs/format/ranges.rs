@@ -192,6 +192,14 @@ impl Condition {
         self.relation.may_hold(self.left.range(of), self.right.range(of))
     }
 
+    /// Such a bound is part of its variable's first range, and can say nothing more.
+    pub fn is_constant_bound(&self) -> bool {
+        let sides = (&self.left, &self.right);
+        matches!(sides, (Expr::Number(_), Expr::Var(_)) | (Expr::Var(_), Expr::Number(_)))
+            && self.relation != Relation::Unequal
+            && !self.is_hint
+    }
+
     pub fn has_absent(&self, of: &[Range]) -> bool {
         self.vars.iter().any(|&var| of[var].high == ABSENT)
     }
@@ -427,12 +435,7 @@ fn give_words_a_letter(format: &mut Format) {
 
 fn link_conditions(format: &mut Format) {
     for (at, condition) in format.conditions.iter().enumerate() {
-        // A constant bound is part of the variable's first range, and can say nothing new.
-        if let (Expr::Number(_), Expr::Var(_)) | (Expr::Var(_), Expr::Number(_)) =
-            (&condition.left, &condition.right)
-            && condition.relation != Relation::Unequal
-            && (!condition.is_hint || format.vars[condition.vars[0]].kind == Kind::Index)
-        {
+        if condition.is_constant_bound() {
             continue;
         }
         let mut causes = [condition.left.all_vars(), condition.right.all_vars()].concat();

@@ -137,8 +137,9 @@ impl<'a> Reader<'a> {
             }
         }
         self.hint(count.scope, Expr::Number(0), AtMost, rows.clone());
-        let index = Expr::Var(self.format.scopes[count.scope].index);
-        self.hint(count.scope, Expr::Number(1), AtMost, index.clone());
+        let index = self.format.scopes[count.scope].index;
+        self.format.vars[index].range.low = 1;
+        let index = Expr::Var(index);
         self.hint(count.scope, index, AtMost, Op::Max.of(rows.clone(), Expr::Number(1)));
         self.format.scopes[count.scope].rows = rows;
         Ok(())

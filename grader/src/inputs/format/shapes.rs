@@ -94,6 +94,10 @@ pub enum Theme {
 
 impl Theme {
     pub fn of(k: u64) -> Self {
+        // Four items at their greatest: the smallest overflow, long before the largest inputs.
+        if k == 23 {
+            return Self::Greatest;
+        }
         let themes = [Self::Random, Self::MostTests, Self::Greatest, Self::Rising];
         let place = k.checked_sub(FIRST_LARGEST).and_then(|place| usize::try_from(place).ok());
         place.and_then(|place| themes.get(place)).copied().unwrap_or(Self::Chance)

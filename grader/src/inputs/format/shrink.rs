@@ -4,8 +4,6 @@
 //! values as wishes. So all that depends on the change follows it: each list of n loses two items
 //! at one place, positions behind that place move up, a permutation and a tree stay what they are.
 
-use std::ops;
-
 use super::generate::{Maker, Model, Plan};
 use super::shapes::{Shape, Size, Theme};
 use super::{
@@ -62,8 +60,10 @@ impl<F: StillFails> Shrinker<'_, F> {
         for &id in &own.vars {
             let var = &format.vars[id];
             let is_number = matches!(var.kind, Kind::Integer | Kind::Real { .. } | Kind::Length);
-            if is_number && var.is_size == sizes {
-                self.lower_column(path, id)?;
+            match (is_number, var.is_size, sizes) {
+                (true, true, true) => self.lower_sizes(path, id)?,
+                (true, false, false) => self.lower_numbers(path, id)?,
+                _ => {}
             }
         }
         let mut place = 0;
@@ -75,38 +75,63 @@ impl<F: StillFails> Shrinker<'_, F> {
         Ok(())
     }
 
-    fn lower_column(&mut self, path: &[usize], id: VarId) -> Result<(), OutOfWork> {
+    fn column(&self, path: &[usize], id: VarId) -> Vec<i128> {
         let var = &self.format.vars[id];
-        let plainest = var.range.nearest_to(0);
-        let rows = self.table(path).map_or(0, |table| table.rows);
-        // Many at once, in ever shorter runs.
-        let mut length = rows;
-        while length > 1 && !var.is_size {
-            for start in (0..rows).step_by(length) {
-                self.accepts(path, id, start..start + length, plainest, 0)?;
-            }
-            length /= 2;
-        }
-        for row in 0..rows {
-            let cell = self.format.scopes[var.scope].cell(row, var);
-            let value = |this: &Self| this.table(path)?.cells.get(cell).copied();
-            let mut step = value(self).filter(|&it| it != ABSENT).map_or(0, |it| it - plainest);
-            while step != 0 {
-                // A size loses a run of its items, from the last run to the first.
-                let mut end = value(self).unwrap_or(plainest);
-                loop {
-                    let now = value(self).unwrap_or(plainest);
-                    if (now - plainest).abs() < step.abs() {
-                        break;
+        self.table(path).map_or(Vec::new(), |it| self.format.scopes[var.scope].column(it, var))
+    }
+
+    /// Each count loses runs of its items, ever shorter ones, from the last run to the first.
+    fn lower_sizes(&mut self, path: &[usize], id: VarId) -> Result<(), OutOfWork> {
+        let least = self.format.vars[id].range.low;
+        for (row, mut size) in self.column(path, id).into_iter().enumerate() {
+            let mut run = size.saturating_sub(least);
+            while run > 0 {
+                let mut end = size;
+                while end > 0 && size - run >= least {
+                    let at = (end - run).max(0) as usize;
+                    if self.accepts(path, id, &[row], size - run, at)? {
+                        size -= run;
                     }
-                    let at = (end.min(now) - step).max(0) as usize;
-                    let is_accepted = self.accepts(path, id, row..row + 1, now - step, at)?;
-                    end -= step;
-                    if if var.is_size { end <= 0 || step < 0 } else { !is_accepted } {
-                        break;
+                    end -= run;
+                }
+                run /= 2;
+            }
+        }
+        Ok(())
+    }
+
+    /// Many at once to the plainest value; then each by bisection, first together with its equals.
+    fn lower_numbers(&mut self, path: &[usize], id: VarId) -> Result<(), OutOfWork> {
+        let plainest = self.format.vars[id].range.nearest_to(0);
+        let all: Vec<_> = (0..self.column(path, id).len()).collect();
+        for length in std::iter::successors(Some(all.len()), |n| Some(n / 2)).take_while(|&n| n > 1)
+        {
+            for rows in all.chunks(length) {
+                self.accepts(path, id, rows, plainest, 0)?;
+            }
+        }
+        for &row in &all {
+            for with_equals in [true, false] {
+                let column = self.column(path, id);
+                let Some(mut value) = column.get(row).copied().filter(|&it| it != ABSENT) else {
+                    break;
+                };
+                let is_moved =
+                    |&other: &usize| other == row || with_equals && column[other] == value;
+                let rows: Vec<_> = (0..column.len()).filter(is_moved).collect();
+                let mut step = value - plainest;
+                while step != 0 {
+                    if (value - plainest).abs() >= step.abs()
+                        && self.accepts(path, id, &rows, value - step, 0)?
+                    {
+                        value -= step;
+                    } else {
+                        step /= 2;
                     }
                 }
-                step /= 2;
+                if rows.len() == 1 {
+                    break;
+                }
             }
         }
         Ok(())
@@ -117,14 +142,14 @@ impl<F: StillFails> Shrinker<'_, F> {
         &mut self,
         path: &[usize],
         id: VarId,
-        rows: ops::Range<usize>,
+        rows: &[usize],
         value: i128,
         at: usize,
     ) -> Result<bool, OutOfWork> {
         let format = self.format;
         let var = &format.vars[id];
         let Some(table) = self.table(path) else { return Ok(false) };
-        let cells = rows.map(|row| format.scopes[var.scope].cell(row, var));
+        let cells = rows.iter().map(|&row| format.scopes[var.scope].cell(row, var));
         let differs =
             |&cell: &usize| table.cells.get(cell).is_some_and(|&it| ![value, ABSENT].contains(&it));
         let cells: Vec<_> = cells.filter(differs).collect();
