@@ -55,7 +55,8 @@ impl Args {
     }
 
     fn stress(&self, grader: &Grader, id: &str) -> Result<Exit, Fault> {
-        let problem = grader.problem(id)?;
+        let mut problem = grader.problem(id)?;
+        problem.start_often();
         let stressed = inputs::stress(grader, &problem, &self.search(&problem)?)?;
         let mut page = Page::default();
         match &stressed.result {

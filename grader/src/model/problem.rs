@@ -48,6 +48,14 @@ impl Problem {
         Ok(self.has(Role::Checker)? && reference.is_some_and(|it| !it.source.is_untouched))
     }
 
+    /// For a search that runs each of its programs thousands of times.
+    pub fn start_often(&mut self) {
+        let helpers = self.helpers.iter_mut().flatten().flatten().map(|helper| &mut helper.source);
+        for source in helpers.chain(self.solution.iter_mut().flatten()) {
+            source.starts_often = true;
+        }
+    }
+
     pub fn groups(&self) -> Result<&[GroupCases], Fault> {
         self.groups.as_deref().map_err(Clone::clone)
     }
@@ -150,6 +158,8 @@ pub struct Source {
     pub is_alone: bool,
     /// Whether it is one of the problem's helpers, whose exit code is read as a verdict.
     pub is_helper: bool,
+    /// Whether a quicker start is worth a slower build.
+    pub starts_often: bool,
     /// Whether it is a solution that is still as it was made.
     pub is_untouched: bool,
     /// Other solutions that the user wrote for the problem, and that are not graded.
@@ -171,6 +181,7 @@ impl Source {
             symbols: Symbols::None,
             is_alone: false,
             is_helper: false,
+            starts_often: false,
             is_untouched: false,
             passed_over: Vec::new(),
             extra_files: Vec::new(),

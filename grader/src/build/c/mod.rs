@@ -121,7 +121,8 @@ impl Language for CFamily {
         let linked_stack = linked_stack(OS, source.stack);
         let command = build.command(Checks::wanted_for(source));
         let files: Vec<_> = source.files().collect();
-        let recipe = (build.environment(), &command.argv, &command.env, files, linked_stack);
+        let linking = (linked_stack, build.wants_static());
+        let recipe = (build.environment(), &command.argv, &command.env, files, linking);
 
         let slot = Slot::of(builder, Kind::Program, &recipe);
         let entry = slot.entry(&source.file, |folder| {
@@ -208,7 +209,7 @@ impl<'a> CBuild<'a> {
         let command = command.args(linked_stack(OS, source.stack).map(stack_flag));
         // With a file for the list, each source's would replace the one before.
         let command = command.args(["-lm", "-MD", "-MF", "-", "-o"]).arg(folder.join(PROGRAM));
-        let output = command.run(builder)?;
+        let output = self.link(command)?;
 
         let mut read = Rules::parse(&output.stdout, builder.root).files;
         read.retain(|file| header.as_ref().is_none_or(|entry| !file.starts_with(&entry.folder)));
@@ -224,6 +225,27 @@ impl<'a> CBuild<'a> {
             return Err(anyhow::anyhow!("the compiler wrote no list of its inputs").into());
         }
         Ok((output, inputs))
+    }
+
+    /// Loading the C++ library is most of a tiny run. Threads crash in a static build of an old glibc.
+    fn wants_static(&self) -> bool {
+        let Source { starts_often, debug, file, .. } = self.source;
+        let has_threads = || {
+            let text = std::fs::read_to_string(file).unwrap_or_default();
+            text.contains("thread") || text.contains("async")
+        };
+        cfg!(target_os = "linux") && *starts_often && !debug && !has_threads()
+    }
+
+    fn link(&self, command: Invocation) -> anyhow::Result<ToolOutput> {
+        if self.wants_static() {
+            let output = command.clone().arg("-static").run(self.builder)?;
+            // Not every system has the static libraries.
+            if output.succeeded() || !output.shows(&["ld returned", "linker command", "-static"]) {
+                return Ok(output);
+            }
+        }
+        command.run(self.builder)
     }
 
     /// The grader brings no testlib.h: a helper needs the version that it was written for.

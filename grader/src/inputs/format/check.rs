@@ -72,14 +72,15 @@ impl Checker<'_> {
     fn is_in_range(&self, own: &Scope, table: &Table) -> bool {
         let places = self.format.vars[own.index].range;
         let has_its_places = places.low == 1 && places.high >= table.rows as i128;
-        has_its_places && own.vars.iter().enumerate().all(|(column, &var)| {
-            let Range { low, high } = self.format.vars[var].range;
-            let mut at = column;
-            while at < table.cells.len() && (low..=high).contains(&table.cells[at]) {
-                at += own.vars.len();
-            }
-            at >= table.cells.len()
-        })
+        has_its_places
+            && own.vars.iter().enumerate().all(|(column, &var)| {
+                let Range { low, high } = self.format.vars[var].range;
+                let mut at = column;
+                while at < table.cells.len() && (low..=high).contains(&table.cells[at]) {
+                    at += own.vars.len();
+                }
+                at >= table.cells.len()
+            })
     }
 
     fn has(&self, var: VarId) -> bool {
