@@ -60,6 +60,15 @@ pub fn is_taken(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
+/// The path with its links and dots resolved, as far as it exists.
+pub fn resolved(path: &Path) -> PathBuf {
+    match (dunce::canonicalize(path), path.parent(), path.file_name()) {
+        (Ok(resolved), ..) => resolved,
+        (Err(_), Some(parent), Some(name)) => resolved(parent).join(name),
+        _ => path.to_owned(),
+    }
+}
+
 /// Changes when a file is written or replaced, and is made without reading it.
 #[derive(Hash, PartialEq)]
 pub struct Stamp(Facts);

@@ -33,14 +33,33 @@ pub fn escape(bytes: impl AsRef<[u8]>) -> String {
     text
 }
 
-/// Like [`escape`], for a message of several lines.
+/// Like [`escape`], for a message of several lines. It loses its colours.
 pub fn readable(bytes: &[u8]) -> String {
+    let bytes = without_colours(bytes);
     let lines = bytes.trim_ascii_end().split(|&byte| byte == b'\n');
     let untabbed = |line: &[u8]| {
         let columns = line.trim_ascii_end().split(|&byte| byte == b'\t');
         columns.map(escape).collect::<Vec<_>>().join("    ")
     };
     lines.map(untabbed).collect::<Vec<_>>().join("\n")
+}
+
+/// Takes out `ESC[31m` and its like, and the `ESC[K` that goes with them. Any other control stays.
+fn without_colours(bytes: &[u8]) -> Vec<u8> {
+    let mut kept = Vec::with_capacity(bytes.len());
+    let mut rest = bytes;
+    while let [first, after @ ..] = rest {
+        if let Some(code) = rest.strip_prefix(b"\x1b[")
+            && let Some(end) = code.iter().position(|byte| !b"0123456789;:".contains(byte))
+            && matches!(code[end], b'm' | b'K')
+        {
+            rest = &code[end + 1..];
+        } else {
+            kept.push(*first);
+            rest = after;
+        }
+    }
+    kept
 }
 
 /// At most `length` characters of the text, with a mark where it was cut.
@@ -313,6 +332,12 @@ mod tests {
     fn nothing_that_steers_a_terminal_survives_escaping() {
         assert_eq!(escape(b"\x1b[2J\r\n\xff\x07"), r"\x1b[2J\r\n\xff\x07");
         assert_eq!(escape("\u{9b}\u{202e}样例 'é'"), r"\u{9b}\u{202e}样例 'é'");
+    }
+
+    #[test]
+    fn a_message_loses_its_colours_and_shows_other_controls() {
+        let message = b"\x1b[1;38:5:9mx = 5\x1b[m\x1b[K\n\x1b[2Jy\x1b[3\n\x1b[0m";
+        assert_eq!(readable(message), "x = 5\n\\x1b[2Jy\\x1b[3");
     }
 
     #[test]

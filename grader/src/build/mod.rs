@@ -3,6 +3,19 @@
 //! [`Builder::build`] hands the source to its [`Language`]. That finds its compiler (`tool`), and
 //! runs it only if the `cache` has no program made from the same files in the same way.
 
+/// The five templates with this extension, in the order of [`Role::ALL`].
+macro_rules! helper_templates {
+    ($extension:literal) => {
+        [
+            include_str!(concat!("../../../templates/checker.", $extension)),
+            include_str!(concat!("../../../templates/interactor.", $extension)),
+            include_str!(concat!("../../../templates/reference.", $extension)),
+            include_str!(concat!("../../../templates/generator.", $extension)),
+            include_str!(concat!("../../../templates/validator.", $extension)),
+        ]
+    };
+}
+
 mod c;
 mod cache;
 mod crash;
@@ -19,12 +32,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-pub use c::{HEADER_EXTENSIONS, compiler as c_compiler};
+pub use c::{HEADER_EXTENSIONS, compiler as c_compiler, precompile};
 pub use cache::Rules;
 pub use crash::{Crash, last_words};
 pub use rust::{Package, package_name, shared_crates_in};
 pub use tool::Invocation;
 
+use crate::base::disk;
 use crate::base::text::{self, display, escape};
 use crate::model::{Bytes, Config, Fault, Limits, Source};
 use crate::run::Outcome;
@@ -65,7 +79,8 @@ impl<'a> Builder<'a> {
         }
         let built = language.build(self, source)?;
         let language = Runtime { language, file: self.name_of(source) };
-        Ok(Program { source: source.clone(), built, language })
+        let extra_files = copies_of(&source.extra_files)?;
+        Ok(Program { source: source.clone(), built, extra_files, language })
     }
 
     /// Whether this machine has the compiler or interpreter for a source.
@@ -99,6 +114,18 @@ impl<'a> Builder<'a> {
     }
 }
 
+/// Temporary copies, which have the same names.
+fn copies_of(files: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut copies = Vec::new();
+    for file in files {
+        let folder = tempfile::tempdir_in(disk::scratch()?)?.keep();
+        let copy = folder.join(file.file_name().unwrap_or_default());
+        std::io::copy(&mut text::open(file)?, &mut std::fs::File::create(&copy)?)?;
+        copies.push(copy);
+    }
+    Ok(copies)
+}
+
 /// The flags less those that define a name, such as `-DLOCAL` and `--cfg local`. A judge lacks them.
 pub fn without_definitions(flags: &[OsString]) -> Vec<OsString> {
     let mut kept = Vec::new();
@@ -124,6 +151,11 @@ pub trait Language: Send + Sync {
 
     /// What a new solution holds. It may have [`TITLE`] in a comment.
     fn template(&self, streams: Streams) -> String;
+
+    /// What each new helper holds, in the order of `Role::ALL`.
+    fn helper_templates(&self) -> Option<[&'static str; 5]> {
+        None
+    }
 
     /// Whether this machine has its compiler or interpreter.
     fn is_set_up(&self, builder: &Builder) -> bool;
@@ -215,6 +247,7 @@ pub struct Built {
     /// The user's other files that it names: modules, headers, included data. Not crates.
     pub includes: Vec<PathBuf>,
     /// Every file of the user's that went into it, with the sources and manifests of their crates.
+    /// It may name files that are missing, and that it would use if they were there.
     pub read: Vec<PathBuf>,
     /// What the compiler said of the source itself, a line each.
     pub warnings: Vec<String>,
@@ -227,6 +260,8 @@ pub struct Built {
 pub struct Program {
     pub source: Source,
     pub built: Built,
+    /// The source's, as they were when it was built: a save changes no run after that.
+    pub extra_files: Vec<PathBuf>,
     pub language: Runtime,
 }
 

@@ -10,6 +10,7 @@ use crate::bundle::{self, Check, Layout, Paste, Request, USUAL_SIZE_LIMIT, Warni
 use crate::inputs::Stressed;
 use crate::model::{Exit, Verdict};
 use crate::report::clipboard::{self, Delivery};
+use crate::report::live::{IfStopped, Live};
 use crate::report::{self, summary, terminal};
 use crate::workspace::Workspace;
 
@@ -44,12 +45,15 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
-        let grader = self.running.start(workspace)?;
+        let mut grader = self.running.start(workspace)?;
         let problem = self.problem.load(&grader)?;
         let (started, id) = (Instant::now(), problem.id.clone());
         let judge_url = problem.settings.submit_url.clone().or(problem.settings.url.clone());
         let request = Request { bundle: self.bundle.clone(), minify: self.minify };
-        let paste = match bundle::paste(&grader, problem, &request) {
+        grader.witness = Some(Live::start([&problem], IfStopped::Stderr));
+        let paste = bundle::paste(&grader, problem, &request);
+        grader.witness = None;
+        let paste = match paste {
             Ok(paste) => paste,
             Err(fault) => return Ok(refuse(fault)),
         };

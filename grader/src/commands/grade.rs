@@ -10,8 +10,9 @@ use crate::contest;
 use crate::inputs;
 use crate::judge::{Grader, grade, solution_of};
 use crate::model::{Exit, Verdict};
-use crate::report::{self, failure, json, suggest, summary, terminal};
-use crate::workspace::Workspace;
+use crate::report::live::{IfStopped, Live};
+use crate::report::{self, failure, json, summary};
+use crate::workspace::{Workspace, cases};
 
 /// Build the solutions and judge them on their cases
 #[derive(clap::Args)]
@@ -53,13 +54,8 @@ pub struct Args {
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let started = Instant::now();
-        let grader = self.running.start(workspace)?;
-        for id in new::without_manifest(workspace)? {
-            let new = suggest::command("new", &[&id], &[]);
-            terminal::warn(format!(
-                "solutions/{id} has no Cargo.toml, so Cargo refuses the workspace; `{new}` adds it"
-            ));
-        }
+        let mut grader = self.running.start(workspace)?;
+        new::warn_if_cargo_refuses(workspace)?;
         let mut chosen = workspace.select(&self.problems.ids)?;
         if self.failed {
             chosen.retain(|choice| contest::has_failed(&grader, &choice.id));
@@ -72,12 +68,28 @@ impl Args {
             // `watch` names every problem, but one that is not ready must be SKIP and not FAIL.
             chosen.iter_mut().for_each(|choice| choice.by_name = false);
         }
-        let entries = grade::entries(&grader, chosen, &self.case)?;
-        let graded = if self.case.is_empty() {
+        let mut case_words = self.case;
+        if self.problems.ids.iter().all(|word| cases::is_file_of_one(word)) {
+            case_words.extend(self.problems.ids);
+        }
+        let entries = grade::entries(&grader, chosen, &case_words)?;
+
+        let if_stopped = match (self.for_watch, self.json) {
+            (true, _) => IfStopped::Nowhere,
+            (false, true) => IfStopped::Stderr,
+            (false, false) => IfStopped::Stdout,
+        };
+        if !self.brief {
+            let problems = entries.iter().filter_map(|entry| entry.problem().ok());
+            grader.witness = Some(Live::start(problems, if_stopped));
+        }
+        grader.stop_at_tle = self.for_watch;
+        let graded = if case_words.is_empty() {
             contest::grade_and_record(&grader, entries, self.fail_fast)
         } else {
             grade::grade(&grader, entries, self.fail_fast)
         };
+        grader.witness = None;
         if self.json {
             json::print(&graded)?;
         } else if self.brief {

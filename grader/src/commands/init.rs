@@ -14,8 +14,10 @@ use crate::report::{suggest, terminal};
 use crate::workspace::{Additions, Place};
 
 const MANIFEST: &str = r#"[workspace]
-members = ["solutions/*"]
-exclude = ["solutions/__pycache__"]
+# Each folder that has a src/, and so no editor's or Python's. "exclude" takes no patterns: its
+# line lets Cargo go on while there is no such folder.
+members = ["solutions/*/src/.."]
+exclude = ["solutions/*"]
 resolver = "2"
 "#;
 
@@ -74,7 +76,7 @@ fn make(root: &Path) -> Result<()> {
     additions.file(&root.join("Justfile"), justfile().as_bytes())?;
     additions.file_if_missing(&gitignore, "/target\n")?;
     additions.file_if_missing(&root.join(".gitattributes"), "/testdata/** -text\n")?;
-    // Git keeps no empty folder, and Cargo refuses a pattern that matches nothing.
+    // Git keeps no empty folder.
     for place in Place::ALL {
         additions.file_if_missing(&root.join(place.name()).join(".gitkeep"), "")?;
     }

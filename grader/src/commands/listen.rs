@@ -55,6 +55,7 @@ impl Listening {
         terminal::say(format!(
             "listening on 127.0.0.1:{port}; click Competitive Companion's + on a problem (Ctrl-C stops)"
         ))?;
+        contest::precompile_meanwhile(workspace, language.as_deref());
         Ok(Listener { root: workspace.root.clone(), language, requests })
     }
 }
@@ -91,6 +92,7 @@ impl Listener {
             }
         };
         page(&title, &received).print()?;
+        contest::precompile_meanwhile(&workspace, None);
         if received.is_solution_new
             && let Err(error) = contest::open_in_editor(&workspace, &received.solution, &OnTerminal)
         {

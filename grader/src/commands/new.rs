@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 
 use super::options::{Named, NewLanguage};
-use crate::base::text::display;
+use crate::base::text::{self, display};
 use crate::model::{Exit, Problem, Role, SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
 use crate::report::suggest;
 use crate::report::terminal::{self, BOLD, Page};
@@ -130,12 +130,36 @@ impl Args {
     }
 }
 
-/// The solution folders over which Cargo refuses the whole workspace, for want of a manifest.
-pub fn without_manifest(workspace: &Workspace) -> Result<Vec<String>> {
-    if !workspace.root.join("Cargo.toml").exists() {
-        return Ok(Vec::new());
+/// Names each folder over which Cargo refuses the whole workspace, for want of a manifest.
+pub fn warn_if_cargo_refuses(workspace: &Workspace) -> Result<()> {
+    let Ok(manifest) = text::read_to_string(&workspace.root.join("Cargo.toml")) else {
+        return Ok(());
+    };
+    let (ids, takes_every_folder) = (workspace.ids_in(Place::Solutions)?, takes_all(&manifest));
+    for entry in std::fs::read_dir(workspace.place(Place::Solutions)).into_iter().flatten() {
+        let folder = entry?.path();
+        let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let is_excluded = manifest.contains(&format!("\"solutions/{name}\""));
+        if !folder.is_dir() || folder.join("Cargo.toml").exists() || is_excluded {
+            continue;
+        }
+        let refusal = format!("solutions/{name} has no Cargo.toml, so Cargo refuses the workspace");
+        if !ids.contains(&name) && takes_every_folder {
+            terminal::warn(format!(
+                "{refusal}; in Cargo.toml, move \"solutions/*\" from members to exclude, and put \
+                 \"solutions/*/src/..\" in its place"
+            ));
+        } else if takes_every_folder || folder.join("src").is_dir() {
+            let new = suggest::command("new", &[&name], &[]);
+            terminal::warn(format!("{refusal}; `{new}` adds it"));
+        }
     }
-    let mut ids = workspace.ids_in(Place::Solutions)?;
-    ids.retain(|id| !workspace.folder(Place::Solutions, id).join("Cargo.toml").exists());
-    Ok(ids)
+    Ok(())
+}
+
+/// Whether a workspace's manifest makes a member of every folder in `solutions/`.
+fn takes_all(manifest: &str) -> bool {
+    let table: toml::Table = manifest.parse().unwrap_or_default();
+    let members = table.get("workspace").and_then(|it| it.get("members")?.as_array());
+    members.is_some_and(|members| members.contains(&"solutions/*".into()))
 }

@@ -162,6 +162,7 @@ impl One {
             let case = cases::named(&problem, word)?;
             Ok((Entry::named(problem), Some(case)))
         };
+        let case = case.or(self.id.as_deref().filter(|word| cases::is_file_of_one(word)));
         match (self.select(grader.workspace), case) {
             (Ok(id), Some(word)) => with_case(&id, word),
             (Ok(id), None) => Ok((Entry::load(grader, Choice::named(id)), None)),

@@ -147,6 +147,7 @@ fn token_ends(bytes: &[u8]) -> usize {
 }
 
 /// An output that first fails by a number that is only a little off.
+#[derive(Clone, Copy)]
 pub struct NearMiss {
     /// Between the first two numbers that differ. It is 0 if they are only written otherwise.
     pub distance: f64,
@@ -180,6 +181,62 @@ pub fn near_miss(
     Ok(Some(NearMiss { distance, passes_with: None }))
 }
 
+/// Why an output that differs may be right all the same.
+#[derive(Debug, PartialEq)]
+pub enum Likeness {
+    /// It passes in this comparison, if letter case does not count.
+    ButForCase(Compare),
+    /// It has the look of a construction, of which a problem often accepts any.
+    OtherAnswer,
+}
+
+pub fn likeness(
+    rule: Rule,
+    answer: &File,
+    output: &File,
+    at: Difference,
+) -> Result<Option<Likeness>> {
+    let passes = |compare, ignore_case| -> Result<bool> {
+        let (answer, output) = (seek::reader(answer, 0)?, seek::reader(output, 0)?);
+        Ok(first_difference(Rule { compare, ignore_case, ..rule }, answer, output)?.is_none())
+    };
+    if passes(Compare::Tokens, rule.ignore_case)? {
+        return Ok(None);
+    }
+    for compare in [rule.compare, Compare::Tokens] {
+        if passes(compare, true)? {
+            return Ok(Some(Likeness::ButForCase(compare)));
+        }
+    }
+    let expected = seek::bytes(answer, at.expected.line_start, 1 << 16)?;
+    let actual = seek::bytes(output, at.actual.line_start, 1 << 16)?;
+    let (expected, actual) = (String::from_utf8_lossy(&expected), String::from_utf8_lossy(&actual));
+    Ok(may_be_another_answer(&expected, &actual).then_some(Likeness::OtherAnswer))
+}
+
+/// Each text starts with the line that differs. Another number, or another verdict such as `NO`, is
+/// just wrong. Another order, another list or another string of the same length may not be.
+fn may_be_another_answer(expected: &str, actual: &str) -> bool {
+    fn sorted(text: &str) -> Vec<&str> {
+        let mut tokens: Vec<_> = text.split_whitespace().collect();
+        tokens.sort_unstable();
+        tokens
+    }
+    // Hacker Cup's `Case #1:` is no part of the answer.
+    let first_line = |text| {
+        let line = str::lines(text).next().unwrap_or_default();
+        sorted(line.split_once(": ").map_or(line, |(_, rest)| rest))
+    };
+    let is_string =
+        |word: &str| word.parse::<f64>().is_err() || word.chars().all(|c| c == '0' || c == '1');
+    let is_alike = match (&first_line(expected)[..], &first_line(actual)[..]) {
+        ([_, _, ..], [_, _, ..]) => true,
+        ([one], [other]) => one.len() == other.len() && one.len() > 2 && is_string(one),
+        _ => false,
+    };
+    is_alike || sorted(expected) == sorted(actual)
+}
+
 /// The token that holds an offset or ends at it, and where it starts.
 fn token_at(file: &File, offset: u64) -> Result<(u64, Vec<u8>)> {
     let from = offset.saturating_sub(REACH);
@@ -188,4 +245,17 @@ fn token_at(file: &File, offset: u64) -> Result<(u64, Vec<u8>)> {
     let start = before.iter().rposition(|&byte| is_space(byte)).map_or(0, |space| space + 1);
     let token = &bytes[start..start + token_end(&bytes[start..])];
     Ok((from + start as u64, token.to_vec()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_construction_may_be_another_answer() {
+        let alike = [("1 2 3", "4 2"), ("1\n2\n", "2\n1\n"), ("LLRD", "LRLD"), ("0110", "1001")];
+        assert!(alike.iter().all(|(expected, actual)| may_be_another_answer(expected, actual)));
+        let wrong = [("1234", "1235"), ("YES", "NO"), ("1 2", "-1"), ("Case #1: 3", "Case #1: 4")];
+        assert!(!wrong.iter().any(|(expected, actual)| may_be_another_answer(expected, actual)));
+    }
 }

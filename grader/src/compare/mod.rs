@@ -8,7 +8,7 @@ mod items;
 pub mod seek;
 mod streaming;
 
-pub use describe::{NearMiss, compare_files, near_miss};
+pub use describe::{Likeness, NearMiss, compare_files, likeness, near_miss};
 pub use hunks::{CONTEXT, Hunks, Pair, Row, align};
 pub use items::{Item, Items};
 pub use streaming::first_difference;

@@ -87,7 +87,8 @@ impl<'a> Changes<'a> {
     fn folders_outside(&self, files: &[PathBuf]) -> BTreeSet<PathBuf> {
         let mut folders = BTreeSet::new();
         for file in files {
-            folders.extend(file.parent());
+            // The folder of a file that is missing may be missing too.
+            folders.extend(file.ancestors().skip(1).find(|folder| folder.is_dir()));
             folders.extend(file.ancestors().take_while(|folder| folder.starts_with(&self.root)));
         }
         folders.retain(|folder| !self.places.iter().any(|place| folder.starts_with(place)));

@@ -75,13 +75,19 @@ impl Task {
 
     /// What the page says. What it lacks, or has wrong, goes into `remarks`.
     pub fn settings(&self, remarks: &mut Vec<String>) -> Settings {
+        let (mut input, mut output) = (self.input.as_ref(), self.output.as_ref());
+        // Hacker Cup has the user download the input and upload the output, under any names.
+        if [input, output].into_iter().flatten().any(|stream| stream.r#type == "regex") {
+            remarks.push("the page names no one input file, so use stdin and stdout".into());
+            (input, output) = (None, None);
+        }
         Settings {
             title: Some(self.name.clone()),
             url: self.url(),
             time_limit_ms: limit("time", self.time_limit, TIME_LIMITS_MS, remarks),
             memory_limit_mib: limit("memory", self.memory_limit, SIZE_LIMITS_MIB, remarks),
-            input_file: file_name(self.input.as_ref(), remarks),
-            output_file: file_name(self.output.as_ref(), remarks),
+            input_file: file_name(input, remarks),
+            output_file: file_name(output, remarks),
             ..Settings::default()
         }
     }
@@ -217,6 +223,17 @@ mod tests {
             assert_eq!(id_from_url(url).as_deref(), Some(id));
         }
         assert_eq!(id_from_url("https://notpoj.org/problem?id=1"), None);
+    }
+
+    #[test]
+    fn an_input_that_is_named_by_a_pattern_leaves_both_streams() {
+        let json = r#"{"name": "quiz", "timeLimit": 1000, "memoryLimit": 256,
+            "input": {"type": "regex", "pattern": "quiz_.*input[.]txt"},
+            "output": {"type": "file", "fileName": "quiz_output.txt"}}"#;
+        let mut remarks = Vec::new();
+        let settings = serde_json::from_str::<Task>(json).unwrap().settings(&mut remarks);
+        assert_eq!((settings.input_file, settings.output_file), (None, None));
+        assert_eq!(remarks, ["the page names no one input file, so use stdin and stdout"]);
     }
 
     #[test]

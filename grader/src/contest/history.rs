@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::digest;
 use crate::base::disk::TempDir;
-use crate::base::files::{Stamp, is_clutter, walk};
+use crate::base::files::{Stamp, is_clutter, resolved, walk};
 use crate::judge::{Entry, Graded, Grader, grade};
 use crate::model::{Config, Folders, Problem, Verdict};
 use crate::workspace::Workspace;
@@ -24,7 +24,7 @@ pub struct LastResult {
     pub verdict: Verdict,
     /// `None` without groups, and if some cases were not run.
     pub score: Option<Points>,
-    /// The files outside the problem's folders that went into the solution.
+    /// The files outside the problem's folders that went into the solution, or were missing.
     pub library: Vec<PathBuf>,
     /// Workspaces share a cache when `$CARGO_TARGET_DIR` is set.
     root: PathBuf,
@@ -111,9 +111,8 @@ fn score_of(graded: &Graded) -> Option<Points> {
 
 fn library_of(grader: &Grader, graded: &Graded) -> Vec<PathBuf> {
     let id = &graded.entry.id;
-    let own_folder = grader.workspace.folders(id).solution;
-    let own_folder = dunce::canonicalize(&own_folder).unwrap_or(own_folder);
-    let files = graded.files_read.iter().filter_map(|file| dunce::canonicalize(file).ok());
+    let own_folder = resolved(&grader.workspace.folders(id).solution);
+    let files = graded.files_read.iter().map(|file| resolved(file));
     let mut library: Vec<_> = files.filter(|file| !file.starts_with(&own_folder)).collect();
     // A build that failed may not say all that it read, and the fault may well be in the library.
     if graded.fault.is_some() {

@@ -113,8 +113,10 @@ fn store_problem(
     // A problem that is task again keeps the solution that it has.
     let language = language.filter(|_| workspace.solution_files(&folders).is_empty());
     let made = scaffold::make(workspace, &id, &Plan { settings: &settings, helpers, language })?;
-    if made.paths.iter().any(|file| file.ends_with("interactor.rs")) {
-        remarks.push(format!("it is interactive: write problems/{id}/interactor.rs to grade it"));
+    let is_interactor = |file: &&PathBuf| file.file_stem().is_some_and(|it| it == "interactor");
+    if let Some(name) = made.paths.iter().find(is_interactor).and_then(|file| file.file_name()) {
+        let name = name.display();
+        remarks.push(format!("it is interactive: write problems/{id}/{name} to grade it"));
     }
     if let Ok(stored) = workspace.settings(&id) {
         for line in settings::differences(&settings, &stored)? {

@@ -1,8 +1,9 @@
 //! Grades a problem again whenever one of its files changes.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::process::Child;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Once};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -10,8 +11,10 @@ use anyhow::Result;
 use super::changes::{Change, Changes};
 use super::history;
 use crate::base::cleanup::{self, Cleanup, lock};
+use crate::base::files::entries;
+use crate::build;
 use crate::judge::Grader;
-use crate::workspace::Workspace;
+use crate::workspace::{Place, Workspace};
 
 /// How often a run in progress is looked at. Between runs nothing is polled.
 const POLL: Duration = Duration::from_millis(25);
@@ -85,6 +88,7 @@ impl<'a> Watch<'a> {
 
     fn wait(&mut self) -> Result<Vec<String>> {
         loop {
+            precompile_meanwhile(&self.workspace, None);
             let changed = self.next_changed(Duration::MAX)?;
             if !changed.is_empty() {
                 return Ok(changed);
@@ -146,6 +150,24 @@ impl<'a> Watch<'a> {
                 self.changes.watch_library(id, last.library);
             }
         }
+    }
+}
+
+/// Starts to precompile C++'s header in the background, once it is known that the user writes C++.
+/// `language` is that of new solutions, if it is not the workspace's.
+pub fn precompile_meanwhile(workspace: &Workspace, language: Option<&str>) {
+    static STARTED: Once = Once::new();
+
+    let is_cpp = |(_, file): &(String, PathBuf)| {
+        workspace.languages.of_file(file).is_ok_and(|language| language.name() == "cpp")
+    };
+    let solutions = entries(&workspace.place(Place::Solutions)).unwrap_or_default();
+    let language = language.or(workspace.config.language.as_deref());
+    if language == Some("cpp") || solutions.iter().any(is_cpp) {
+        let root = workspace.root.clone();
+        // Whatever goes wrong here, the build that needs the header will meet and report.
+        let precompile = move || Workspace::open(root).map(|it| build::precompile(&it.builder()));
+        STARTED.call_once(|| drop(std::thread::spawn(precompile)));
     }
 }
 

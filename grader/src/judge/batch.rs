@@ -5,8 +5,9 @@ use std::sync::Mutex;
 
 use super::{InGroup, Judge, Judged, Runnable};
 use crate::base::cleanup::lock;
+use crate::base::files::Stamp;
 use crate::base::parallel;
-use crate::model::{Case, Exit, Verdict};
+use crate::model::{Case, Exit, Judgement, Verdict};
 
 /// One program on some cases.
 pub struct Trial<'a> {
@@ -19,29 +20,57 @@ pub struct Trial<'a> {
 }
 
 /// The results of each trial, in the order of its cases whatever the number of threads.
-/// `on_case` is called once for each case, run or not.
-pub fn run(trials: &[Trial], on_case: impl Fn() + Sync) -> Vec<Vec<Judged>> {
-    let tallies: Vec<_> = trials.iter().map(|trial| Mutex::new(Tally::new(trial))).collect();
+/// `on_case` is called once for each case, with its result if it was run. With `stop_at_tle`, the
+/// cases that are in no group stop at their first TLE.
+pub fn run(
+    trials: &[Trial],
+    stop_at_tle: bool,
+    on_case: impl Fn(&Trial, Option<&Judged>) + Sync,
+) -> Vec<Vec<Judged>> {
+    let tally = |trial| Mutex::new(Tally::new(trial, stop_at_tle));
+    let tallies: Vec<_> = trials.iter().map(tally).collect();
     let mut work = Vec::new();
     for (trial, tally) in trials.iter().zip(&tallies) {
-        work.extend((0..trial.cases.len()).map(|index| (trial, tally, index)));
+        let cases = trial.cases.iter().enumerate();
+        work.extend(cases.map(|(index, case)| (trial, tally, index, stamps_of(case))));
     }
     let judge_one = |number| {
-        let (trial, tally, index) = work[number as usize];
-        if lock(tally).is_wanted(index) {
-            let judged = trial.judge.case(trial.runnable, &trial.cases[index]);
-            lock(tally).record(index, judged);
+        let (trial, tally, index, ref stamps) = work[number as usize];
+        if !lock(tally).is_wanted(index) {
+            on_case(trial, None);
+            return None;
         }
-        on_case();
+        let case = &trial.cases[index];
+        let mut judged = trial.judge.case(trial.runnable, case);
+        // Cases are too large to copy, and a verdict must not rest on two versions of them.
+        if stamps_of(case) != *stamps && judged.verdict() != Verdict::Fail {
+            let reason = "the case was saved during the run; run it again";
+            judged = trial.judge.not_run(case, Judgement::failed(Verdict::Fail, reason));
+        }
+        on_case(trial, Some(&judged));
+        lock(tally).record(index, judged);
         None::<()>
     };
     parallel::in_order(0..work.len() as u64, |_| true, judge_one);
     tallies.iter().map(|tally| lock(tally).finish()).collect()
 }
 
+fn stamps_of(case: &Case) -> [Option<Stamp>; 2] {
+    [Stamp::of(&case.input), case.answer.as_deref().and_then(Stamp::of)]
+}
+
+/// Gives each near miss the tolerance that passes them all.
+fn widen_tolerances(cases: &mut [Judged]) {
+    let near_misses = cases.iter_mut().filter_map(|case| case.near_miss.as_mut());
+    let needs: Vec<_> = near_misses.filter_map(|miss| miss.passes_with.as_mut()).collect();
+    let widest = needs.iter().fold(0.0, |widest, need| need.max(widest));
+    needs.into_iter().for_each(|need| *need = widest);
+}
+
 /// The results of one trial so far.
 struct Tally<'a> {
     trial: &'a Trial<'a>,
+    stop_at_tle: bool,
     cases: Vec<Option<Judged>>,
     /// The case at which each group has stopped.
     stops: HashMap<Option<usize>, usize>,
@@ -51,9 +80,9 @@ struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    fn new(trial: &'a Trial<'a>) -> Self {
+    fn new(trial: &'a Trial<'a>, stop_at_tle: bool) -> Self {
         let cases = trial.cases.iter().map(|_| None).collect();
-        Self { trial, cases, stops: HashMap::new(), first_by_exit: [None; 3] }
+        Self { trial, stop_at_tle, cases, stops: HashMap::new(), first_by_exit: [None; 3] }
     }
 
     fn is_wanted(&self, index: usize) -> bool {
@@ -62,7 +91,9 @@ impl<'a> Tally<'a> {
     }
 
     fn record(&mut self, index: usize, mut judged: Judged) {
-        if self.trial.fail_fast {
+        let is_in_no_group = judged.by_group.iter().all(|each| each.group.is_none());
+        let is_last_tle = self.stop_at_tle && is_in_no_group && judged.verdict() == Verdict::Tle;
+        if self.trial.fail_fast || is_last_tle {
             self.stop_groups(index, &judged);
         }
         if judged.judgement.is_accepted() {
@@ -101,6 +132,9 @@ impl<'a> Tally<'a> {
     /// Leaves out the cases that ran only because an earlier one had not yet failed.
     fn finish(&mut self) -> Vec<Judged> {
         let cases = std::mem::take(&mut self.cases).into_iter().enumerate();
-        cases.filter(|&(index, _)| self.is_wanted(index)).filter_map(|(_, case)| case).collect()
+        let wanted = cases.filter(|&(index, _)| self.is_wanted(index));
+        let mut judged: Vec<_> = wanted.filter_map(|(_, case)| case).collect();
+        widen_tolerances(&mut judged);
+        judged
     }
 }

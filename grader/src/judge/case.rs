@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::helper::{HelperProgram, Question, arguments_by_group};
 use super::protocol::NEXT_PASS;
@@ -73,6 +73,11 @@ impl<'a> Judge<'a> {
 
         let judgement = worst(&by_group);
         let cleaned = files.input.changes.clone();
+        let mut near_miss = None;
+        if let (Basis::Difference(at), Some(answer)) = (&basis, &files.answer) {
+            let answer = text::open(&answer.path)?;
+            near_miss = compare::near_miss(self.problem.rule, &answer, &output.file, *at)?;
+        }
         let mut evidence = None;
         if !judgement.is_accepted() {
             // A program that could not write its output is not to blame.
@@ -89,11 +94,12 @@ impl<'a> Judge<'a> {
             cleaned,
             stderr: last_words(&outcome),
             stderr_length: outcome.stderr.length,
+            near_miss,
             evidence,
         })
     }
 
-    fn not_run(&self, case: &Case, judgement: Judgement) -> Judged {
+    pub(super) fn not_run(&self, case: &Case, judgement: Judgement) -> Judged {
         let in_group =
             |group| InGroup { group, judgement: judgement.clone(), lacks_full_marks: false };
         Judged {
@@ -104,6 +110,7 @@ impl<'a> Judge<'a> {
             cleaned: Vec::new(),
             stderr: String::new(),
             stderr_length: 0,
+            near_miss: None,
             evidence: None,
         }
     }
@@ -141,7 +148,15 @@ impl<'a> Judge<'a> {
         let expected = question.answer.unwrap_or(question.input).metadata();
         let expected = Bytes(expected.map_or(0, |file| file.len()));
         let output = runner.output(expected, runnable.limits.output)?;
-        runnable.solve(runner, &self.problem.settings, question.input, output)
+        let run = runnable.solve(runner, &self.problem.settings, question.input, output)?;
+        let is_ole = run.mark.failure().is_some_and(|failure| failure.verdict == Verdict::Ole);
+        let limit = runnable.limits.output;
+        ensure!(
+            !is_ole || question.answer.is_none() || expected <= limit,
+            "the answer itself has {expected}, and the output limit is {limit}; raise \
+             output_limit_mib in problem.toml"
+        );
+        Ok(run)
     }
 
     /// For a case that is judged on the limits alone.
@@ -197,11 +212,16 @@ impl<'a> Judge<'a> {
             return Ok(both(interactors, checkers));
         }
         // Some interactors accept every solution, and only write down what it said. Others write a
-        // log there. A stored answer is the sign that the result was meant to be checked.
+        // log there, and only the user can tell which it is.
         if self.problem.settings.interactor_decides == Some(true) || is_blank(result)? {
             return Ok(interactors);
         }
-        let Some(answer) = question.answer else { return Ok(interactors) };
+        let Some(answer) = question.answer else {
+            let reason = "the interactor wrote a result, and there is no answer and no checker \
+                          to judge it. Add one; or, if the interactor's own verdict is final, set \
+                          interactor_decides = true in problem.toml";
+            return Ok(Mark::failed(Verdict::Unchecked, reason));
+        };
         if self.compare(answer, result)?.0.is_full() {
             return Ok(interactors);
         }

@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
@@ -15,8 +15,12 @@ use super::helper::{HelperProgram, Question};
 use super::referee::{Action, End, Event, State};
 use super::runnable::{Run, Runnable};
 use super::scores::Mark;
-use crate::model::Bytes;
+use crate::base::text::millis;
+use crate::model::{Bytes, Verdict};
 use crate::run::{Activity, Mode, Outcome, Relay, Runner, Side, Step, Stop, Stream, TICK, timeout};
+
+/// An interactor that has taken this many lines within its time is not slow.
+const MANY_LINES: usize = 200;
 
 /// The user, who follows a dialogue while it goes on, and sees the solution's stderr.
 pub(super) struct Audience<'a> {
@@ -44,15 +48,24 @@ pub(super) fn hold(
     ];
     let (stderr, timeout) = match &audience {
         Some(audience) => (Stream::Inherited, audience.timeout),
+        // A template most often waits for a line that never comes.
+        None if solution.program.source.is_untouched => (Stream::Null, TICK * 10),
         None => (Stream::Null, timeout(solution.limits)),
     };
     let relay = Relay::start([runner, &second_runner], jobs, stderr)?;
     let mut dialogue = Dialogue::new(relay, solution.limits.output, timeout);
 
     let mut transcript = Transcript::default();
-    let mut on_words = |speaker, words: &[u8]| match &mut audience {
-        Some(audience) => (audience.on_words)(speaker, words),
-        None => transcript.record(speaker, words),
+    let (started, mut last_asked, mut lines) = (Instant::now(), Duration::ZERO, 0);
+    let mut on_words = |speaker, words: &[u8]| {
+        if speaker == Side::Solution {
+            last_asked = started.elapsed();
+            lines += memchr::memchr_iter(b'\n', words).count();
+        }
+        match &mut audience {
+            Some(audience) => (audience.on_words)(speaker, words),
+            None => transcript.record(speaker, words),
+        }
     };
     dialogue.follow(&mut on_words, |side, outcome| match side {
         Side::Solution => solution.failure(outcome).is_none(),
@@ -64,7 +77,20 @@ pub(super) fn hold(
     else {
         bail!("the dialogue ended undecided, in the state {:?}", dialogue.state);
     };
+    // An interactor that hangs spends its time with the solution waiting, or gone.
+    let asks_for_ever = matches!(interactors.stopped, Some(Stop::Cpu | Stop::Idle))
+        && outcome.stopped == Some(Stop::Asked)
+        && lines >= MANY_LINES
+        && last_asked > started.elapsed().mul_f64(0.75);
     let mark = match (decides, solution.failure(&outcome)) {
+        (Side::Interactor, _) if asks_for_ever => {
+            let limit = millis(interactor.runnable.limits.cpu);
+            let reason = format!(
+                "was still asking after {lines} lines, when the interactor had used its {limit} \
+                 (helper_time_limit_ms)"
+            );
+            Mark::failed(Verdict::Tle, reason)
+        }
         (Side::Solution, Some(failure)) if dialogue.was_deadlocked => {
             let hint = "if both sides wait, flush the output after each line";
             let reason = match solution.limits.cpu {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 use rayon::prelude::*;
@@ -12,7 +13,7 @@ use super::{Judge, Judged, Runnable, deciding, first_not_accepted};
 use crate::base::Observer;
 use crate::base::text::{display, nearest};
 use crate::build::{Builder, Built};
-use crate::model::{Advice, Case, Exit, Fault, Options, Problem, Source, Verdict};
+use crate::model::{Advice, Case, Exit, Fault, Judgement, Options, Problem, Source, Verdict};
 use crate::run::Usage;
 use crate::workspace::{Choice, Workspace, cases, groups};
 
@@ -22,11 +23,21 @@ pub struct Grader<'a> {
     pub options: Options,
     pub builder: Builder<'a>,
     pub observer: &'a dyn Observer,
+    pub witness: Option<Arc<dyn Witness>>,
+    /// Whether a problem without groups stops at its first TLE.
+    pub stop_at_tle: bool,
+}
+
+/// Hears each result as soon as it is known, on any thread and in no order.
+pub trait Witness: Send + Sync {
+    /// With no case, it is why nothing of the problem runs. A case that only kept its limits is SKIP.
+    fn hears(&self, id: &str, case: Option<&str>, judgement: &Judgement);
 }
 
 impl<'a> Grader<'a> {
     pub fn new(workspace: &'a Workspace, options: Options, observer: &'a dyn Observer) -> Self {
-        Self { workspace, options, builder: workspace.builder(), observer }
+        let builder = workspace.builder();
+        Self { workspace, options, builder, observer, witness: None, stop_at_tle: false }
     }
 
     pub fn problem(&self, id: &str) -> Result<Problem> {
@@ -47,7 +58,15 @@ impl<'a> Grader<'a> {
     pub fn run_trials(&self, trials: &[Trial]) -> Vec<Vec<Judged>> {
         let total = trials.iter().map(|trial| trial.cases.len() as u64).sum();
         let progress = self.observer.progress("grading", total);
-        batch::run(trials, || progress.step())
+        batch::run(trials, self.stop_at_tle, |trial, judged| {
+            if let (Some(witness), Some(judged)) = (&self.witness, judged) {
+                let no_verdict = Judgement::failed(Verdict::Skip, "");
+                let judgement =
+                    if judged.only_kept_limits() { &no_verdict } else { &judged.judgement };
+                witness.hears(&trial.judge.problem.id, Some(&judged.name), judgement);
+            }
+            progress.step();
+        })
     }
 }
 
@@ -55,6 +74,9 @@ pub fn grade(grader: &Grader, entries: Vec<Entry>, fail_fast: bool) -> Vec<Grade
     let progress = grader.observer.progress("building", entries.len() as u64);
     let build_one = |entry| {
         let built = build(grader, entry).map_err(|fault| entry.weigh(fault));
+        if let (Some(witness), Err(fault)) = (&grader.witness, &built) {
+            witness.hears(&entry.id, None, &Judgement::failed(fault.verdict, &fault.message));
+        }
         progress.step();
         built
     };
@@ -64,6 +86,9 @@ pub fn grade(grader: &Grader, entries: Vec<Entry>, fail_fast: bool) -> Vec<Grade
     let mut trials = Vec::new();
     for (entry, built) in entries.iter().zip(&built) {
         if let Ok((judge, runnable)) = built {
+            // Each dialogue of a template would wait in the same way.
+            let is_idle = judge.interactor.is_some() && judge.problem.is_not_started();
+            let fail_fast = fail_fast || is_idle;
             trials.push(Trial { judge, runnable, cases: entry.cases(), fail_fast });
         }
     }
@@ -146,8 +171,7 @@ impl Graded {
 
     /// Whether its solution was graded, though it is still as `new` wrote it.
     pub fn is_not_started(&self) -> bool {
-        let solution = self.entry.problem.as_ref().map(|problem| &problem.solution);
-        self.fault.is_none() && matches!(solution, Ok(Ok(Some(source))) if source.is_untouched)
+        self.fault.is_none() && self.entry.problem.as_ref().is_ok_and(Problem::is_not_started)
     }
 
     /// The worst of its cases, and not only of the first that failed.

@@ -135,6 +135,16 @@ impl<'a> HelperProgram<'a> {
             feedback,
             unit: self.problem.settings.checker_score,
         };
+        let source = &self.helper.source;
+        // These four tell a crash from an exit. Many other runtimes just exit 1 or 2, as for WA.
+        let is_known = ["rust", "cpp", "c", "python"].contains(&&*source.language);
+        let extension = source.file.extension().unwrap_or_default().to_string_lossy();
+        if !is_known
+            && matches!(code, 1 | 2)
+            && tells_of_a_crash(&outcome.stderr.excerpt(), &extension)
+        {
+            return Err(self.error(&format!("seems to have crashed (exit {code})"), outcome));
+        }
         let mark = (protocol::of(self.helper.protocol).read)(&reply);
         let mark = mark.map_err(|what| self.error(&what, outcome))?;
         match crash {
@@ -170,6 +180,27 @@ fn would_have(members: &GroupCases, case: &str) -> bool {
     !case.is_empty() && members.group.patterns().iter().any(matches)
 }
 
+/// Whether a message is a runtime's: it names a line of a source, or has one of their stock phrases.
+fn tells_of_a_crash(stderr: &str, extension: &str) -> bool {
+    const PHRASES: [&str; 7] = [
+        "fatal error",
+        "runtime error",
+        "unhandled exception",
+        "uncaught exception",
+        "traceback",
+        "callstack (from",
+        ": prelude.",
+    ];
+
+    let stderr = stderr.to_lowercase();
+    let starts_with_a_line = |after: &str| {
+        let number = after.trim_start_matches([':', '(', '"', ',', ' ']).trim_start_matches("on ");
+        number.trim_start_matches("line ").starts_with(|c: char| c.is_ascii_digit())
+    };
+    let names_a_line = stderr.split(&format!(".{extension}")).skip(1).any(starts_with_a_line);
+    (names_a_line && !extension.is_empty()) || PHRASES.iter().any(|phrase| stderr.contains(phrase))
+}
+
 /// The place of each group that a case is in, with that group's arguments for the validator, or
 /// else for the checker and the interactor. A case in no group has one `None`, with the problem's.
 pub(super) fn arguments_by_group<'a>(
@@ -195,4 +226,26 @@ pub(super) fn arguments_by_group<'a>(
         found.push((None, usual));
     }
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_runtimes_message_is_told_from_a_checkers_reason() {
+        for (extension, message) in [
+            ("rb", "/c/checker.rb:3:in `/': divided by 0 (ZeroDivisionError)"),
+            ("pl", "Illegal division by zero at /c/checker.pl line 3."),
+            ("sh", "/c/checker.sh: line 3: n: unbound variable"),
+            ("sh", "/c/checker.sh: 3: Syntax error: end of file unexpected"),
+            ("d", "core.exception.RangeError@checker.d(3): Range violation"),
+            ("ml", "Fatal error: exception Not_found"),
+        ] {
+            assert!(tells_of_a_crash(message, extension), "{message}");
+        }
+        for reason in ["", "line 3: expected 1.5, got 2", "checker.rb: the sum is 7"] {
+            assert!(!tells_of_a_crash(reason, "rb"), "{reason}");
+        }
+    }
 }

@@ -32,7 +32,7 @@ use tempfile::TempPath;
 pub use batch::Trial;
 pub use case::{Judge, input_as_given};
 pub use dialogue::Line;
-pub use grade::{Entry, Graded, Grader, no_cases, solution_of};
+pub use grade::{Entry, Graded, Grader, Witness, no_cases, solution_of};
 pub use helper::HelperProgram;
 pub use live::{LiveRun, Wrapper};
 pub use making::temporary;
@@ -40,7 +40,7 @@ pub use runnable::Runnable;
 pub use scores::GroupScore;
 
 use crate::base::text::Clean;
-use crate::compare::Difference;
+use crate::compare::{Difference, NearMiss};
 use crate::model::{Case, Exit, Judgement, Verdict};
 pub use crate::run::Side;
 use crate::run::Usage;
@@ -57,6 +57,8 @@ pub struct Judged {
     /// The end of what the program wrote there.
     pub stderr: String,
     pub stderr_length: u64,
+    /// In a batch, its tolerance is one that passes the other near misses too.
+    pub near_miss: Option<NearMiss>,
     /// Only for a case that ran and is not AC.
     pub evidence: Option<Box<Evidence>>,
 }

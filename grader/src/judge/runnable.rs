@@ -39,7 +39,7 @@ impl Runnable {
     pub(super) fn job(&self, runner: &mut Runner, mode: Mode) -> Result<Job> {
         let built = &self.program.built;
         let job = runner.job(built.argv.clone(), self.limits, mode)?;
-        for file in &self.program.source.extra_files {
+        for file in &self.program.extra_files {
             let copy = Path::new(&job.dir).join(file.file_name().unwrap_or_default());
             io::copy(&mut text::open(file)?, &mut File::create(copy)?)?;
         }

@@ -36,6 +36,11 @@ impl Problem {
         Ok(self.helper(role)?.is_some())
     }
 
+    /// Whether it has a solution, and that is still as `new` wrote it.
+    pub fn is_not_started(&self) -> bool {
+        matches!(&self.solution, Ok(Some(source)) if source.is_untouched)
+    }
+
     /// Whether an output can be judged where a case has no answer.
     pub fn needs_no_answer(&self) -> Result<bool, Fault> {
         Ok(self.has(Role::Checker)? | self.has(Role::Interactor)?)

@@ -103,6 +103,7 @@ pub struct Fault {
 pub enum Advice {
     NewProblem { id: String },
     AddCase { id: String },
+    AddCrates { id: String, crates: Vec<String> },
     AddFormat { id: String },
     AddStressHelpers { id: String },
     StressFrom { id: String, input: u64 },

@@ -9,7 +9,7 @@ use super::excerpt::{self, COLUMNS, Shown, fit, label, start_of};
 use super::terminal::{BOLD, DIM, DOUBTFUL, Page};
 use super::{bounded, headline, side_by_side, suggest};
 use crate::base::text::{self, clip, display, escape};
-use crate::compare::{self, NearMiss};
+use crate::compare::{self, Likeness, NearMiss};
 use crate::inputs::{FailingTest, Finding};
 use crate::judge::{Basis, Evidence, Judged, Line};
 use crate::model::{Problem, Settings};
@@ -56,7 +56,7 @@ pub(super) fn explain(
             page.plain("  the full input is in ").put(BOLD, display(file)).end();
         }
         show_output(page, evidence, output)?;
-        near_miss(page, problem, evidence)
+        hint(page, problem, case, evidence)
     };
     if let Err(error) = show_evidence() {
         page.pad(2).line(format!("{error:#}"));
@@ -137,19 +137,47 @@ pub(super) fn stderr(page: &mut Page, case: &Judged, detail: &Detail) -> Shown {
     for (index, line) in lines[left_out..].iter().enumerate() {
         label(page, "stderr", index).line(fit(line, detail.stderr_columns));
     }
-    // The text has lost the ends of its lines, so it may be somewhat shorter though it is whole.
-    let has_start = case.stderr_length <= (case.stderr.len() + 2 * lines.len()) as u64;
+    // The text has lost its colours and the ends of its lines, so it may be shorter though whole.
+    let has_start = case.stderr_length <= (case.stderr.len() + 2 * lines.len()).max(256) as u64;
     if has_start && left_out == 0 { Shown::All } else { Shown::Part }
 }
 
-fn near_miss(page: &mut Page, problem: &Problem, evidence: &Evidence) -> Result<()> {
+/// What would let an output pass that may be right.
+fn hint(page: &mut Page, problem: &Problem, case: &Judged, evidence: &Evidence) -> Result<()> {
     let (Basis::Difference(at), Some(answer)) = (&evidence.basis, &evidence.answer) else {
         return Ok(());
     };
+    if let Some(found) = case.near_miss {
+        near_miss(page, problem, found);
+        return Ok(());
+    }
     let (answer, output) = (text::open(&answer.path)?, text::open(&evidence.output)?);
-    let found = compare::near_miss(problem.rule, &answer, &output, *at)?;
-    let Some(NearMiss { distance, passes_with }) = found else { return Ok(()) };
+    match compare::likeness(problem.rule, &answer, &output, *at)? {
+        Some(Likeness::ButForCase(compare)) => {
+            let mut lines = vec!["ignore_case = true".to_owned()];
+            if compare != problem.rule.compare {
+                lines.push("compare = \"tokens\"".into());
+            }
+            offer(page, problem, "any letter case", &lines);
+        }
+        Some(Likeness::OtherAnswer) => {
+            let new = suggest::command("new", &[&problem.id], &["--checker"]);
+            page.plain("  if several answers are right, add a checker: ").put(BOLD, new).end();
+        }
+        None => {}
+    }
+    Ok(())
+}
 
+fn offer(page: &mut Page, problem: &Problem, what: &str, lines: &[String]) {
+    let settings = display(&problem.folders.problem.join(Settings::FILE));
+    page.line(format!("  if the statement allows {what}, put it in {settings}:"));
+    for line in lines {
+        page.pad(4).put(BOLD, line).end();
+    }
+}
+
+fn near_miss(page: &mut Page, problem: &Problem, NearMiss { distance, passes_with }: NearMiss) {
     page.pad(2);
     if distance == 0.0 {
         page.put(DOUBTFUL, "these are the same number, written in two ways");
@@ -157,17 +185,17 @@ fn near_miss(page: &mut Page, problem: &Problem, evidence: &Evidence) -> Result<
         page.put(DOUBTFUL, format!("these numbers differ by {distance:.1e}"));
     }
     if problem.rule.tolerance.is_some() {
-        // That tolerance is the statement's, so a wider one would only hide the fault.
+        // That tolerance may be the statement's, and a wider one would then only hide the fault.
         page.plain(format!(", which is more than the comparison allows ({})", problem.rule)).end();
+        if let Some(error) = passes_with {
+            page.line(format!("  it would pass with {error:e}, if the statement allows that much"));
+        }
     } else if let Some(error) = passes_with {
-        let settings = display(&problem.folders.problem.join(Settings::FILE));
-        page.end().line(format!("  if the statement allows an error, put it in {settings}:"));
-        page.pad(4).put(BOLD, format!("abs_tolerance = {error:e}")).end();
-        page.pad(4).put(BOLD, format!("rel_tolerance = {error:e}")).end();
+        let lines = ["abs", "rel"].map(|kind| format!("{kind}_tolerance = {error:e}"));
+        offer(page.end(), problem, "an error", &lines);
     } else {
         page.plain(", but no usual tolerance would pass the rest of the output").end();
     }
-    Ok(())
 }
 
 /// What a debug build found. `lead` starts the line.

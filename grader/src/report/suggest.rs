@@ -83,6 +83,12 @@ pub fn with_advice(message: &str, advice: Option<&Advice>) -> String {
     match advice {
         Advice::NewProblem { id } => format!("{message}; `{}` adds it", command("new", &[id], &[])),
         Advice::AddCase { id } => format!("{message}: `{}` adds one", command("add", &[id], &[])),
+        Advice::AddCrates { id, crates } => {
+            // The compiler's messages follow, and may be cut short.
+            let (first, rest) = message.split_once('\n').unwrap_or((message, ""));
+            let (new, crates) = (command("new", &[id], &[]), crates.join(", "));
+            format!("{first}; `{new}` adds the workspace's {crates} to its Cargo.toml\n{rest}")
+        }
         Advice::AddStressHelpers { id } => {
             let new = command("new", &[id], &["--stress"]);
             format!("{message}; `{new}` adds a generator and a reference to edit")

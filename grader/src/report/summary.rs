@@ -93,8 +93,12 @@ fn first_failure(page: &mut Page, graded: &Graded) {
         (None, Some(case)) => (format!("{id} {}", case.name), case.judgement.reason().to_owned()),
         (None, None) => return,
     };
+    in_one_line(page, &subject, graded.verdict(), &message);
+}
+
+pub(super) fn in_one_line(page: &mut Page, subject: &str, verdict: Verdict, message: &str) {
     let first_line = message.lines().next().unwrap_or_default();
-    headline(page, &subject, graded.verdict(), &clip(first_line, 100));
+    headline(page, subject, verdict, &clip(first_line, 100));
 }
 
 pub fn see_more(page: &mut Page, what: &[&str]) {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use glob::Pattern;
 
 use super::additions::Additions;
-use crate::base::files::{is_clutter, is_file_name, is_taken, walk};
+use crate::base::files::{is_clutter, is_file_name, is_taken, resolved, walk};
 use crate::base::text::{self, display, escape, natural_order, nearest};
 use crate::model::{Case, Group, GroupCases, Problem};
 
@@ -111,26 +111,43 @@ pub fn the_one(mut paths: Vec<PathBuf>) -> Result<Option<PathBuf>> {
 }
 
 /// The case that a word means: its name, that with an extension, or the path of one of its files.
+/// Where such a file exists, the word means that file, and no namesake of it.
 pub fn pick<'a>(cases: &'a [Case], word: &str) -> Option<&'a Case> {
     let named = |name: &Path| cases.iter().find(|case| Path::new(&case.name) == name);
     let path = Path::new(word);
+    if word.ends_with(std::path::is_separator) {
+        return None;
+    }
     if let Some(case) = named(path) {
         return Some(case);
     }
-    if Half::of(path).is_some()
-        && let Some(case) = named(&path.with_extension(""))
-    {
-        return Some(case);
+    Half::of(path)?;
+    if !path.is_file() {
+        return named(&path.with_extension(""));
     }
-    let file = dunce::canonicalize(path).ok()?;
-    let is_it = |path: &PathBuf| dunce::canonicalize(path).is_ok_and(|path| path == file);
-    cases.iter().find(|case| is_it(&case.input) || case.answer.iter().any(is_it))
+    // Cases may share a file or a folder through links, so as few links as can be are followed.
+    let as_typed = |file: &Path| std::path::absolute(file).ok().map(|it| it.with_extension(""));
+    let in_its_folder = |file: &Path| Some(resolved(&as_typed(file)?.with_added_extension("case")));
+    let found_by = |key: &dyn Fn(&Path) -> Option<PathBuf>| {
+        let wanted = key(path);
+        cases.iter().find(|case| key(&case.input) == wanted)
+    };
+    found_by(&as_typed).or_else(|| found_by(&in_its_folder))
+}
+
+/// Whether a word is the path of an input or an answer.
+pub fn is_file_of_one(word: &str) -> bool {
+    Half::of(Path::new(word)).is_some() && Path::new(word).is_file()
 }
 
 /// Like [`pick`], for a word that must mean one of the problem's cases.
 pub fn named(problem: &Problem, word: &str) -> Result<Case> {
     let cases = problem.cases()?;
     pick(cases, word).cloned().with_context(|| {
+        if is_file_of_one(word) {
+            let folder = display(&problem.folders.testdata);
+            return format!("the file {word} is no case of {}: those are in {folder}", problem.id);
+        }
         let advice = nearest(word, cases.iter().map(|case| case.name.as_str()));
         format!("{} has no case {word}{}", problem.id, advice.unwrap_or_default())
     })

@@ -11,10 +11,10 @@ use anyhow::{Result, bail, ensure};
 use super::{Workspace, cases, program};
 use crate::base::files::entries;
 use crate::base::text::{self, display};
-use crate::build::{rust, scripts};
+use crate::build::scripts;
 use crate::model::{
-    Bytes, Fault, Folders, Group, Helper, Limits, Manifest, Options, Protocol, Role, Settings,
-    Source,
+    Bytes, Fault, Folders, Group, Helper, Limits, Manifest, Options, Problem, Protocol, Role,
+    Settings, Source,
 };
 
 /// Files that may bear a helper's name without being the helper.
@@ -32,6 +32,13 @@ const CHECKERS: [&str; 8] = [
     "graders",
 ];
 const INTERACTORS: [&str; 4] = ["interactor", "interact", "interactive_lib", "manager"];
+
+/// What contestants often call the other helpers.
+const OTHER_NAMES: [(Role, &[&str]); 3] = [
+    (Role::Generator, &["gen", "generate", "genrand", "randgen", "testgen", "gentest"]),
+    (Role::Reference, &["brute", "bruteforce", "brut", "bf", "naive", "slow", "ref", "std"]),
+    (Role::Validator, &["val", "valid", "validate"]),
+];
 
 /// Files that may bear such a name without being a program.
 const DOCUMENTS: [&str; 7] = ["txt", "md", "pdf", "html", "tex", "h", "hpp"];
@@ -85,7 +92,7 @@ impl Search<'_> {
             _ => Manifest::None,
         };
         let mut source = Source { manifest, is_helper: true, ..self.workspace.source(path)? };
-        source.is_untouched = is_untouched(role, path);
+        source.is_untouched = self.is_untouched(role, path);
         if path.is_dir() {
             // One testlib.h serves all of a problem's helpers.
             source.include_folders.push(self.folders.problem.clone());
@@ -125,16 +132,16 @@ impl Search<'_> {
             }
         }
         // A folder beside a helper's file holds that file's modules or data.
-        if usable.iter().any(|path| !path.is_dir() && !is_untouched(role, path)) {
+        if usable.iter().any(|path| !path.is_dir() && !self.is_untouched(role, path)) {
             usable.retain(|path| !path.is_dir());
         }
         if usable.len() > 1 {
-            usable.retain(|path| !is_untouched(role, path));
+            usable.retain(|path| !self.is_untouched(role, path));
         }
         match (&usable[..], unusable.first()) {
             ([a, b, ..], _) => bail!("both {} and {} exist; keep one", display(a), display(b)),
             ([path], None) => Ok(Some(path)),
-            ([path], Some(_)) if !is_untouched(role, path) => Ok(Some(path)),
+            ([path], Some(_)) if !self.is_untouched(role, path) => Ok(Some(path)),
             (_, Some(path)) => {
                 let extensions = languages.extensions_in_words();
                 bail!("{} cannot be run: name it {}{extensions}", display(path), role.name())
@@ -170,11 +177,36 @@ impl Search<'_> {
         }
         Ok(())
     }
+
+    /// Whether a helper is still as it was made, and so gives way to another file for the same job.
+    fn is_untouched(&self, role: Role, file: &Path) -> bool {
+        let language = self.workspace.languages.of_file(file).ok();
+        let Some(templates) = language.and_then(|it| it.helper_templates()) else { return false };
+        text::read_to_string(file).is_ok_and(|source| source == templates[role as usize])
+    }
 }
 
-/// Whether a helper is still as it was made, and so gives way to another file for the same job.
-fn is_untouched(role: Role, file: &Path) -> bool {
-    text::read_to_string(file).is_ok_and(|source| source == rust::helper_template(role))
+/// A warning for each source that seems to be a helper which the problem lacks.
+pub fn misnamed(workspace: &Workspace, problem: &Problem) -> Vec<String> {
+    let Settings { extra_sources, extra_files, .. } = &problem.settings;
+    let mut warnings = Vec::new();
+    for (name, path) in entries(&problem.folders.problem).unwrap_or_default() {
+        let Some((stem, extension)) = name.rsplit_once('.') else { continue };
+        let letters = stem.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+        let meant = OTHER_NAMES.iter().find(|(_, names)| names.contains(&&*letters));
+        let is_extra = extra_sources.contains(&name) || extra_files.contains(&name);
+        if let Some(&(role, _)) = meant
+            && !is_extra
+            && workspace.languages.of_file(&path).is_ok()
+            && problem.helper(role).is_ok_and(|own| own.is_none_or(|it| it.source.is_untouched))
+        {
+            let (file, role) = (display(&path), role.name());
+            warnings.push(format!(
+                "{file} is not used; if it is the {role}, name it {role}.{extension}"
+            ));
+        }
+    }
+    warnings
 }
 
 fn is_meant_for(role: Role, name: &str) -> bool {

@@ -108,7 +108,10 @@ impl Workspace {
     /// The IDs with a folder in one place. A broken link counts, so that it gets reported.
     pub fn ids_in(&self, place: Place) -> Result<Vec<String>> {
         let entries = entries(&self.place(place))?.into_iter();
-        Ok(entries.filter(|(_, path)| !path.is_file()).map(|(id, _)| id).collect())
+        let is_library =
+            |path: &Path| matches!(place, Place::Solutions) && solution::is_library(path);
+        let folders = entries.filter(|(_, path)| !path.is_file() && !is_library(path));
+        Ok(folders.map(|(id, _)| id).collect())
     }
 
     pub fn ids(&self) -> Result<Vec<String>> {
@@ -177,6 +180,7 @@ impl Workspace {
                 format!("{file}: the checker decides, so no tolerance or ignore_case counts");
             problem.warnings.push(warning);
         }
+        problem.warnings.extend(helpers::misnamed(self, &problem));
         self.fit_to_machine(&mut problem);
         Ok(problem)
     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::additions::Additions;
 use super::solution::{self, USERS_TEMPLATE};
@@ -11,7 +11,7 @@ use super::{Place, Workspace};
 use crate::base::disk::TempDir;
 use crate::base::files::{is_clutter, is_file_name, is_taken, suits_windows};
 use crate::base::text::{display, escape, slug, unused};
-use crate::build::{Package, package_name, rust, shared_crates_in};
+use crate::build::{Language, Package, package_name, rust, shared_crates_in};
 use crate::model::{Options, Problem, Role, Settings};
 
 /// What a problem is to have.
@@ -38,7 +38,8 @@ pub fn make(workspace: &Workspace, id: &str, plan: &Plan) -> Result<Scaffold> {
 
     let solution = add_solution(workspace, id, plan, &mut additions)?;
     let cargo_toml = folders.solution.join("Cargo.toml");
-    if folders.solution.is_dir() && !is_taken(&cargo_toml) {
+    let is_crate = folders.solution.is_dir() && !solution::is_library(&folders.solution);
+    if is_crate && !is_taken(&cargo_toml) {
         let main = folders.rust_solution();
         if !is_taken(&main) {
             let plan = Plan { language: Some(rust::NAME), ..*plan };
@@ -52,10 +53,11 @@ pub fn make(workspace: &Workspace, id: &str, plan: &Plan) -> Result<Scaffold> {
     additions.file_if_missing(&problem_toml, &super::settings::text(settings)?)?;
     if !helpers.is_empty() {
         let problem = workspace.problem(id, &Options::default())?;
+        let (extension, templates) = helper_templates(workspace, &solution)?;
         for &role in helpers {
             if !problem.has(role)? {
-                let file = folders.problem.join(format!("{}.rs", role.name()));
-                additions.file(&file, rust::helper_template(role).as_bytes())?;
+                let file = folders.problem.join(format!("{}.{extension}", role.name()));
+                additions.file(&file, templates[role as usize].as_bytes())?;
             }
         }
     }
@@ -69,6 +71,22 @@ pub fn add_format(workspace: &Workspace, id: &str) -> Result<Vec<PathBuf>> {
     let file = workspace.folder(Place::Problems, id).join(Problem::FORMAT);
     additions.file_if_missing(&file, include_str!("../../templates/input.format"))?;
     Ok(additions.keep())
+}
+
+/// New helpers are in the solution's language if that has any. C gets C++, and the others Rust.
+fn helper_templates<'a>(
+    workspace: &'a Workspace,
+    solution: &Path,
+) -> Result<(&'a str, [&'static str; 5])> {
+    let languages = &workspace.languages;
+    let mut language = languages.of_file(solution)?;
+    let cpp = languages.named("cpp")?.as_ref();
+    if language.name() == "c" && cpp.is_set_up(&workspace.builder()) {
+        language = cpp;
+    }
+    let with_templates = |it: &'a dyn Language| Some((it.extensions()[0], it.helper_templates()?));
+    let fallback = languages.named(rust::NAME)?.as_ref();
+    with_templates(language).or(with_templates(fallback)).context("there are no templates")
 }
 
 /// Returns the solution's path, whether it is new or not.
@@ -184,7 +202,7 @@ fn replace(manifest: &Path, text: &str) -> Result<()> {
 /// Fails if a manifest that the user wrote or copied has a name that Cargo refuses.
 pub fn check_manifest(workspace: &Workspace, id: &str) -> Result<()> {
     let folder = workspace.folder(Place::Solutions, id);
-    if !folder.is_dir() {
+    if !folder.is_dir() || solution::is_library(&folder) {
         return Ok(());
     }
     let cause = match package_name(&folder) {

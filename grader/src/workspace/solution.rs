@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::{Place, Workspace, program};
-use crate::base::files::is_taken;
+use crate::base::files::{entries, is_taken};
 use crate::base::text::{self, display, escape};
 use crate::build::{Language, Languages, Streams, TITLE, rust};
 use crate::model::{Folders, Manifest, Options, Settings, Source};
@@ -58,6 +58,16 @@ pub fn id_of<'a>(workspace: &Workspace, name: &'a str) -> Option<&'a str> {
     let (id, extension) = name.rsplit_once('.')?;
     let language = workspace.languages.with_extension(extension)?;
     (language.name() != rust::NAME && id != USERS_TEMPLATE).then_some(id)
+}
+
+/// Whether a folder in `solutions/` holds something else than a crate, whole or begun: a Python
+/// package, say, or headers.
+pub fn is_library(folder: &Path) -> bool {
+    if ["Cargo.toml", "src"].iter().any(|name| is_taken(&folder.join(name))) {
+        return false;
+    }
+    let names = entries(folder).unwrap_or_default();
+    !names.is_empty() && !names.iter().any(|(name, _)| name.ends_with(".rs"))
 }
 
 pub fn files(languages: &Languages, folders: &Folders) -> Vec<PathBuf> {

@@ -81,7 +81,7 @@ fn a_long_dialogue_is_not_idleness() {
 fn a_checker_gets_the_interactors_result() {
     let space =
         dialogue("std::fs::write(&args[2], hear().unwrap()).unwrap();", "println!(\"guess\");");
-    space.expect("AC", "");
+    space.expect("UNCHECKED", "the interactor wrote a result");
     space.write("problems/sum/checker.rs", helper("eprint!(\"saw {}\", file(2)); exit(1)"));
     space.expect("WA", "saw guess");
 }

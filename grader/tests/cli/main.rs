@@ -20,6 +20,8 @@ mod interactive;
 mod layers;
 mod listen;
 mod machine;
+mod meant;
+mod next_steps;
 mod outputs;
 mod packages;
 mod programs;

@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result};
 
 use super::{CBuild, CFamily};
+use crate::base::files;
 use crate::base::system::NULL_DEVICE;
 use crate::build::Invocation;
 use crate::build::cache::{InputKind, Inputs};
@@ -85,18 +86,22 @@ impl HeaderPath {
         beside.into_iter().chain(named.map(PathBuf::as_path))
     }
 
-    fn all_folders(&self) -> impl Iterator<Item = &Path> {
+    pub(super) fn all_folders(&self) -> impl Iterator<Item = &Path> {
         self.quoted.iter().map(PathBuf::as_path).chain(self.folders(None))
     }
 }
 
 impl CBuild<'_> {
     /// `own_folders` are searched besides those of the flags and the environment.
-    fn header_path(&self, own_folders: &[PathBuf]) -> HeaderPath {
+    pub(super) fn header_path(&self, own_folders: &[PathBuf]) -> HeaderPath {
         let (_, flags) = self.compiler_and_flags();
         let is_cpp = self.language == CFamily::Cpp;
         let variable = if is_cpp { "CPLUS_INCLUDE_PATH" } else { "C_INCLUDE_PATH" };
-        let mut path = HeaderPath::new(&flags, variable, self.builder.root);
+        let mut path = if self.source.is_alone {
+            HeaderPath::of_flags(&flags, self.builder.root)
+        } else {
+            HeaderPath::new(&flags, variable, self.builder.root)
+        };
         path.usual.splice(..0, own_folders.iter().map(|folder| self.builder.root.join(folder)));
         path
     }
@@ -127,6 +132,23 @@ impl CBuild<'_> {
             names.iter().for_each(|name| inputs.add(folder.join(name), InputKind::Possible));
         }
         Ok(inputs)
+    }
+
+    /// For a build that failed: the user's files that it may have read, and each place where it
+    /// may have looked for one. A compiler that misses a header lists none of them.
+    pub fn files_sought(&self, known: &Inputs) -> Vec<PathBuf> {
+        let path = self.header_path(&self.own_folders());
+        let mut unread: Vec<_> = known.files_from(InputKind::Own).map(Path::to_owned).collect();
+        let mut sought = BTreeSet::new();
+        while let Some(file) = unread.pop() {
+            // Headers that include each other through `..` have ever longer paths.
+            if sought.insert(files::resolved(&file)) && file.is_file() {
+                for name in names_in(&file) {
+                    unread.extend(path.folders(file.parent()).map(|folder| folder.join(&name)));
+                }
+            }
+        }
+        sought.into_iter().collect()
     }
 
     /// The names by which an `#include` could have found these files.

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 pub use headers::HEADER_EXTENSIONS;
+pub use precompiled::precompile;
 
 use super::cache::{InputKind, Inputs, Kind, PROGRAM, Rules, Slot};
 use super::tool::{Tool, ToolOutput, ToolSearch, is_quotation, values_of};
@@ -112,6 +113,10 @@ impl Language for CFamily {
         usual.replacen(start_of_main, &opening, 1)
     }
 
+    fn helper_templates(&self) -> Option<[&'static str; 5]> {
+        (*self == Self::Cpp).then_some(helper_templates!("cpp"))
+    }
+
     fn is_set_up(&self, builder: &Builder) -> bool {
         self.compiler().finds_one(builder)
     }
@@ -133,8 +138,8 @@ impl Language for CFamily {
                 (output, inputs) = build.compile(checks, folder)?;
             }
             build.ensure_testlib(&output)?;
-            let read = inputs.files_from(InputKind::Own).map(Path::to_owned).collect();
-            output.compiled(&source.file, errors).map_err(|fault| Fault { read, ..fault })?;
+            let compiled = output.compiled(&source.file, errors);
+            compiled.map_err(|fault| Fault { read: build.files_sought(&inputs), ..fault })?;
             slot.keep_warnings(folder, &warnings(&output.stderr, &builder.name_of(source)))?;
             if checks == Checks::Sanitizers {
                 slot.writing(std::fs::write(folder.join(SANITIZED), ""))?;
@@ -205,7 +210,18 @@ impl<'a> CBuild<'a> {
         folders.extend(self.own_folders());
 
         let files = source.files().filter(|file| !headers::is_header(file));
-        let command = self.command_with(checks, &folders, files.map(|file| builder.short(file)));
+        let mut command =
+            self.command_with(checks, &folders, files.map(|file| builder.short(file)));
+        let nothing = folder.join("nothing.h");
+        if header.is_none() {
+            // A header that the user precompiled may be out of date, and hides those behind it.
+            // A compiler takes one only for the first include, and this comes before that.
+            std::fs::write(&nothing, "").map_err(anyhow::Error::from)?;
+            let first_flag = self.compiler_and_flags().0.len();
+            command
+                .argv
+                .splice(first_flag..first_flag, ["-include".into(), nothing.clone().into()]);
+        }
         let command = command.args(linked_stack(OS, source.stack).map(stack_flag));
         // With a file for the list, each source's would replace the one before.
         let command = command.args(["-lm", "-MD", "-MF", "-", "-o"]).arg(folder.join(PROGRAM));
@@ -213,6 +229,7 @@ impl<'a> CBuild<'a> {
 
         let mut read = Rules::parse(&output.stdout, builder.root).files;
         read.retain(|file| header.as_ref().is_none_or(|entry| !file.starts_with(&entry.folder)));
+        read.retain(|file| *file != nothing);
         let mut inputs = self.inputs(&self.own_folders(), &read)?;
         source.files().for_each(|file| inputs.add(file, InputKind::Own));
         if let Some(header) = &header {

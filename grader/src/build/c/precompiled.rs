@@ -3,6 +3,7 @@
 //! It is used only where the include is the first thing in the file. Whatever came before it, a
 //! `#define` or a `#pragma`, would have to act on the header, and might not.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,8 @@ use anyhow::Result;
 use super::{CBuild, CFamily, Checks, HeaderPath};
 use crate::base::disk;
 use crate::build::cache::{CacheEntry, InputKind, Kind, Rules, Slot};
-use crate::model::{Bytes, Fault, Verdict};
+use crate::build::{Builder, Language};
+use crate::model::{Bytes, Fault, Source, Verdict};
 
 const HEADER: &str = "bits/stdc++.h";
 /// It is a convenience, and must not be what fills a disk.
@@ -19,9 +21,51 @@ const ROOM_NEEDED: Bytes = Bytes::mib(1024);
 
 /// A folder to search first, in which GCC finds the precompiled header. `None` if it must not.
 pub fn header(build: &CBuild, checks: Checks) -> Result<Option<CacheEntry>, Fault> {
-    if !can_use_one(build) {
+    if !can_use_one(build) || !asks_for_one(build.source) {
         return Ok(None);
     }
+    usable_entry(build, checks)
+}
+
+/// Makes the headers that the first `grade`, `copy` and debug build of a C++ solution would wait for.
+pub fn precompile(builder: &Builder) -> Result<(), Fault> {
+    let plain = Source::new(CFamily::Cpp.name(), &builder.cache.join("a.cpp"));
+    let pasted = Source { is_alone: true, ..plain.clone() };
+    let checked = Source { debug: true, ..plain.clone() };
+    for source in [plain, pasted, checked] {
+        let build = CBuild::new(builder, CFamily::Cpp, &source)?;
+        if can_use_one(&build) {
+            usable_entry(&build, Checks::wanted_for(&source))?;
+        }
+    }
+    Ok(())
+}
+
+/// The header of a pasted file serves the solution too, unless the user's flags bear on it.
+fn usable_entry(build: &CBuild, checks: Checks) -> Result<Option<CacheEntry>, Fault> {
+    let pasted = CBuild { source: &Source { is_alone: true, ..build.source.clone() }, ..*build };
+    let shared = (!defines_a_name_of_the_library(build)).then_some(&pasted);
+    for maker in shared.into_iter().chain([build]) {
+        let entry = entry_of(maker, checks)?;
+        if !build.rivals_of(&entry)?.iter().any(|rival| rival.is_file()) {
+            return Ok(Some(entry));
+        }
+    }
+    Ok(None)
+}
+
+/// `-D_GLIBCXX_DEBUG` does, and `-DLOCAL` does not. A wrong guess costs only time: GCC passes over
+/// a precompiled header that a definition would have changed.
+fn defines_a_name_of_the_library(build: &CBuild) -> bool {
+    let flags = build.compiler_and_flags().1.join(" ".as_ref());
+    let flags = format!(" {}", flags.to_string_lossy());
+    let is_the_users = |name: &str| {
+        name.starts_with(|c: char| c.is_ascii_uppercase()) && !name.starts_with("NDEBUG")
+    };
+    flags.contains(" -U") || !flags.split(" -D").skip(1).map(str::trim_start).all(is_the_users)
+}
+
+fn entry_of(build: &CBuild, checks: Checks) -> Result<CacheEntry, Fault> {
     let builder = build.builder;
     let command = build.command_with(checks, &[], []);
     let slot = Slot::of(
@@ -29,7 +73,7 @@ pub fn header(build: &CBuild, checks: Checks) -> Result<Option<CacheEntry>, Faul
         Kind::PrecompiledHeader,
         &(build.environment(), &command.argv, &command.env),
     );
-    let entry = slot.entry(Path::new(HEADER), |folder| {
+    slot.entry(Path::new(HEADER), |folder| {
         // If GCC passes the precompiled one over, this leads it on to the real one.
         slot.writing(fs::create_dir(folder.join("bits")))?;
         slot.writing(fs::write(folder.join(HEADER), format!("#include_next <{HEADER}>\n")))?;
@@ -48,22 +92,24 @@ pub fn header(build: &CBuild, checks: Checks) -> Result<Option<CacheEntry>, Faul
         let mut read = Rules::parse(&output.stdout, builder.root).files;
         read.retain(|file| *file != start);
         Ok(build.inputs(&[], &read)?)
-    })?;
-    let is_hidden = build.rivals_of(&entry)?.iter().any(|rival| rival.is_file());
-    Ok((!is_hidden).then_some(entry))
+    })
 }
 
 impl CBuild<'_> {
-    /// Where this source's own folders could hold a header in place of a precompiled one.
+    /// Where the user's folders could hold a header in place of a precompiled one.
     pub(super) fn rivals_of(&self, header: &CacheEntry) -> Result<Vec<PathBuf>> {
         let read = header
             .inputs
             .files_from(InputKind::System)
             .chain(header.inputs.files_from(InputKind::Own));
-        let names = self.names_of(&[], read)?;
-        let mut folders = self.own_folders();
-        folders.retain(|folder| !self.builder.is_solutions(folder));
-        Ok(folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect())
+        let names = self.names_of(&[], read.clone())?;
+        let mut own_folders = self.own_folders();
+        own_folders.retain(|folder| !self.builder.is_solutions(folder));
+        let path = HeaderPath { late: Vec::new(), ..self.header_path(&own_folders) };
+        let read: HashSet<_> = read.collect();
+        let places =
+            path.all_folders().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+        Ok(places.filter(|place| !read.contains(place.as_path())).collect())
     }
 }
 
@@ -71,14 +117,12 @@ fn can_use_one(build: &CBuild) -> bool {
     let is_gcc = build.compiler.answer.contains("Free Software Foundation");
     let (_, flags) = build.compiler_and_flags();
     let has_room = disk::free_space(&build.builder.cache).is_some_and(|free| free > ROOM_NEEDED.0);
-    if build.language != CFamily::Cpp
-        || !is_gcc
-        || !has_room
-        || !HeaderPath::of_flags(&flags, build.builder.root).forced.is_empty()
-    {
-        return false;
-    }
-    let texts = build.source.files().map(|file| fs::read(file).unwrap_or_default());
+    let forces_none = HeaderPath::of_flags(&flags, build.builder.root).forced.is_empty();
+    build.language == CFamily::Cpp && is_gcc && has_room && forces_none
+}
+
+fn asks_for_one(source: &Source) -> bool {
+    let texts = source.files().map(|file| fs::read(file).unwrap_or_default());
     let texts = texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     let users: Vec<_> = texts.filter(|text| text.contains(HEADER)).collect();
     !users.is_empty() && users.iter().all(|text| starts_with_the_include(text))

@@ -2,10 +2,11 @@
 //!
 //! A recipe (compiler, flags, environment, source path) has a folder, its slot. The slot holds the
 //! last list of inputs, and entries named after a digest of their inputs, so a stale one is never
-//! found. An entry is a folder that appears whole and is never changed.
+//! found. An entry is a folder that appears whole and is never changed: see `seal`.
 
 mod inputs;
 mod leases;
+pub mod seal;
 
 use std::cmp::Reverse;
 use std::env::consts::EXE_EXTENSION;
@@ -15,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 pub use inputs::{ChangeTime, InputKind, Inputs, Rules, change_time};
 pub use leases::Leases;
@@ -145,6 +146,7 @@ impl<'a> Slot<'a> {
                 None => bail!("it has been removed"),
             }
         }
+        ensure!(seal::is_intact(&folder), "it is damaged");
         mark_used(&self.folder);
         mark_used(&folder);
         Ok(CacheEntry { folder, inputs })
@@ -169,7 +171,9 @@ impl<'a> Slot<'a> {
             return Ok(None);
         }
         self.builder.leases.take(&folder);
-        if !folder.is_dir() {
+        if !seal::is_intact(&folder) {
+            remove(&folder);
+            self.writing(seal::put_on(&draft))?;
             self.writing(disk::rename(&draft, &folder))?;
         }
         self.writing(disk::rename(list, self.folder.join(LIST)))?;

@@ -1,4 +1,4 @@
-"""check FILE FOLDER...: fails unless FILE compiles, and prints the user's modules that it imports."""
+"""check FILE FOLDER...: fails unless FILE compiles, and prints where its own modules may be."""
 
 import sys
 
@@ -27,7 +27,7 @@ def imported_names(file: str) -> "list[str]":
 
 
 def files_of(name: str, importer: str, folders: "list[str]") -> "list[str]":
-    """The module's file, and those of the packages above it."""
+    """Where the module's file may be, and those of the packages above it."""
     dots = len(name) - len(name.lstrip("."))
     parts = name[dots:].split(".")
     if dots:
@@ -39,7 +39,7 @@ def files_of(name: str, importer: str, folders: "list[str]") -> "list[str]":
         for count in range(1, len(parts) + 1):
             stem = os.path.join(folder, *parts[:count])
             files += [stem + ".py", os.path.join(stem, "__init__.py")]
-    return [file for file in files if os.path.isfile(file)]
+    return files
 
 
 def main() -> None:

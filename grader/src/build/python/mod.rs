@@ -1,18 +1,22 @@
 //! Python. `check.py` stands for the compiler, and `start.py` starts each run.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::fs::{self, File};
+use std::io;
+use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::tool::{Tool, ToolSearch};
 use super::{Builder, Built, Crash, Invocation, Language, Streams, crash};
-use crate::base::system;
-use crate::base::text::display;
+use crate::base::text::{self, display};
+use crate::base::{disk, files, system};
 use crate::model::{Fault, Source};
 use crate::run::Outcome;
 
 const CHECK: &str = include_str!("check.py");
 const START: &str = include_str!("start.py");
+/// Tells `start.py` the folder that [`copies_of`] made.
+const COPIES: &str = "GRADER_COPIES";
 const MAIN_HEADING: &str = "def main() -> None:\n";
 
 static INTERPRETER: ToolSearch = ToolSearch {
@@ -49,6 +53,10 @@ impl Language for Python {
         include_str!("../../../templates/solution.py").replacen(MAIN_HEADING, &opening, 1)
     }
 
+    fn helper_templates(&self) -> Option<[&'static str; 5]> {
+        Some(helper_templates!("py"))
+    }
+
     fn is_set_up(&self, builder: &Builder) -> bool {
         INTERPRETER.finds_one(builder)
     }
@@ -62,10 +70,13 @@ impl Language for Python {
         let output = check.args(&folders).run(builder)?;
         output.compiled(&source.file, str::to_owned)?;
         let modules = output.stdout.split(|&byte| byte == 0).filter(|path| !path.is_empty());
-        let mut includes: Vec<_> = modules.map(system::path_from).collect();
+        let modules = modules.map(system::path_from);
+        let (mut includes, missing): (Vec<_>, Vec<_>) = modules.partition(|file| file.is_file());
         refuse_unrun_main(source, &includes)?;
         includes.retain(|module| source.files().all(|file| file != module));
-        let read = source.files().map(Path::to_owned).chain(includes.clone()).collect();
+        let mut read: Vec<_> = source.files().map(Path::to_owned).chain(includes.clone()).collect();
+        let env = vec![(COPIES.into(), copies_of(&read)?.into())];
+        read.extend(missing);
         let warnings =
             output.stderr.lines().filter(|line| line.starts_with(&builder.name_of(source)));
 
@@ -79,12 +90,26 @@ impl Language for Python {
         argv.extend(folders.into_iter().map(OsString::from));
         argv.push(source.file.clone().into());
         let warnings = warnings.map(str::to_owned).collect();
-        Ok(Built { argv, includes, read, warnings, ..Built::default() })
+        Ok(Built { argv, env, includes, read, warnings, ..Built::default() })
     }
 
     fn crash(&self, outcome: &Outcome, file: &str) -> Option<Crash> {
         crash::python(outcome, file)
     }
+}
+
+/// A folder with each file as it is now, under its whole path. Every run reads these copies, so a
+/// save changes no program that is being judged.
+fn copies_of(files: &[PathBuf]) -> anyhow::Result<PathBuf> {
+    let folder = tempfile::tempdir_in(disk::scratch()?)?.keep();
+    for file in files {
+        let whole = files::resolved(file);
+        let names = whole.components().filter(|part| matches!(part, Component::Normal(_)));
+        let copy = folder.join(names.collect::<PathBuf>());
+        fs::create_dir_all(copy.with_file_name(""))?;
+        io::copy(&mut text::open(file)?, &mut File::create(copy)?)?;
+    }
+    Ok(folder)
 }
 
 pub fn interpreter(builder: &Builder, source: &Source) -> anyhow::Result<Invocation> {

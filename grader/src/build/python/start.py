@@ -1,6 +1,9 @@
 """start ROLE COUNT FOLDER... FILE ARGUMENT...: runs FILE, with modules from COUNT folders."""
 
+import os
 import sys
+
+COPIES = os.environ["GRADER_COPIES"]
 
 
 def show(kind: type, error: BaseException, trace: object) -> None:
@@ -12,7 +15,6 @@ def show(kind: type, error: BaseException, trace: object) -> None:
 
 def guard() -> None:
     """A helper's exception is no verdict. Python exits 1 for it, or even 0 if it was in a thread."""
-    import os
     import threading
 
     def crash(kind: type, error: BaseException, trace: object) -> None:
@@ -27,22 +29,43 @@ def guard() -> None:
     sys.excepthook, threading.excepthook = crash, thread_ended
 
 
-def distrust_bytecode(folders: "list[str]") -> None:
-    """Python trusts a .pyc by its source's size and date, which an edit can leave as they were."""
+def first_version(file: str) -> bytes:
+    """The file as the build found it. One that the build could not foresee is copied at first use."""
+    copy = os.path.join(COPIES, os.path.splitdrive(os.path.realpath(file))[1].lstrip(os.sep))
+    if not os.path.exists(copy):
+        os.makedirs(os.path.dirname(copy), exist_ok=True)
+        draft = f"{copy}.{os.getpid()}"
+        with open(file, "rb") as original, open(draft, "wb") as target:
+            target.write(original.read())
+        try:
+            os.link(draft, copy)
+        except FileExistsError:
+            pass  # Another case's run was first, and its copy counts.
+    with open(copy, "rb") as source:
+        return source.read()
+
+
+def is_installed(folder: str) -> bool:
+    """Whether a folder of sys.path is Python's own or pip's, and not the user's library."""
+    given = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    if folder not in map(os.path.abspath, given):
+        return True
+    return os.path.isdir(folder) and any(name.endswith(".dist-info") for name in os.listdir(folder))
+
+
+def import_first_versions(folders: "list[str]") -> None:
+    """No .pyc is used either: Python trusts one by a size and a date that an edit can keep."""
     from importlib.machinery import SourceFileLoader
-    from os import sep
 
-    usual = SourceFileLoader.path_stats
-    own = tuple(folder + sep for folder in folders)
-    # Python itself, or a virtual environment, may lie below the solution's folder.
-    installed = tuple(folder + sep for folder in sys.path if folder not in folders)
+    usual = SourceFileLoader.get_code
+    installed = tuple(it + os.sep for it in sys.path if it not in folders and is_installed(it))
 
-    def path_stats(loader: SourceFileLoader, path: str) -> "dict[str, float]":
-        if path.startswith(own) and not path.startswith(installed):
-            raise OSError("compile it afresh")
-        return usual(loader, path)
+    def get_code(loader: SourceFileLoader, name: str) -> object:
+        if loader.path.startswith(installed):
+            return usual(loader, name)
+        return compile(first_version(loader.path), loader.path, "exec")
 
-    SourceFileLoader.path_stats = path_stats
+    SourceFileLoader.get_code = get_code  # type: ignore[assignment]
 
 
 def main() -> None:
@@ -51,7 +74,7 @@ def main() -> None:
     if sys.path[0] == "":
         del sys.path[0]
     sys.excepthook = show
-    distrust_bytecode(folders)
+    import_first_versions(folders)
     if role == "helper":
         guard()
     at = 0
@@ -63,8 +86,7 @@ def main() -> None:
 
     module = type(sys)("__main__")
     module.__file__, module.__builtins__ = sys.argv[0], sys.modules["builtins"]
-    with open(module.__file__, "rb") as source:
-        code = compile(source.read(), module.__file__, "exec")
+    code = compile(first_version(sys.argv[0]), sys.argv[0], "exec")
     sys.modules["__start__"], sys.modules["__main__"] = sys.modules["__main__"], module
     exec(code, module.__dict__)
 

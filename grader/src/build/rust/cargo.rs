@@ -21,7 +21,7 @@ use super::manifest::{self, Lockfile};
 use crate::base::disk::{self, TempDir};
 use crate::base::text::{clip, display};
 use crate::base::{digest, system};
-use crate::build::cache::{Kind, Slot};
+use crate::build::cache::{Kind, Slot, seal};
 use crate::build::tool::{COMPILER_LIMITS, Tool, ToolOutput};
 use crate::build::{Builder, Environment, Invocation};
 use crate::model::{Bytes, Limits};
@@ -96,8 +96,13 @@ impl<'a> Cargo<'a> {
     }
 
     /// Writes the stand-in, and keeps other builds out until the result is dropped.
-    pub fn lock(&self) -> Result<File> {
-        let lock = self.slot.lock()?;
+    pub fn lock(&self) -> Result<Turn<'_>> {
+        let lock = Turn { _lock: self.slot.lock()?, folder: &self.slot.folder };
+        // Cargo would take a damaged library to be fresh.
+        if seal::take_off(&self.slot.folder) {
+            let _ = fs::remove_dir_all(self.real_target());
+            let _ = fs::remove_dir_all(self.package.with_file_name(""));
+        }
         // Its lockfile is kept from then on, so that no later build needs the network.
         if !self.package.join("Cargo.toml").exists() {
             self.write(STAND_IN_FILE, "fn main() {}\n")?;
@@ -184,6 +189,18 @@ impl<'a> Cargo<'a> {
     }
 }
 
+/// One build's use of Cargo's folder, which it leaves sealed.
+pub struct Turn<'a> {
+    folder: &'a Path,
+    _lock: File,
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        let _ = seal::put_on(self.folder);
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct RustcCall {
     pub arguments: Vec<String>,
@@ -213,7 +230,8 @@ fn pass_on_or_record(rustc: &str) -> Result<i32> {
     }
     let rustc: Vec<OsString> = serde_json::from_str(rustc)?;
     let mut command = Command::new(&rustc[0]);
-    let status = command.args(&rustc[1..]).args(arguments).status()?;
+    // Once a crate is pasted into the solution, it sees all that the solution sees.
+    let status = command.args(&rustc[1..]).args(arguments).args(super::ON_JUDGE).status()?;
     status.code().with_context(|| format!("rustc failed: {status}"))
 }
 

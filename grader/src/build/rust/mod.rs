@@ -24,14 +24,15 @@ use super::{crash, linked_stack, stack_flag};
 use crate::base::disk::TempDir;
 use crate::base::files::Stamp;
 use crate::base::text::display;
-use crate::model::{Fault, Role, Source, Symbols};
+use crate::model::{Advice, Fault, Manifest, Source, Symbols};
 use crate::run::Outcome;
 use cargo::Cargo;
 use dependencies::Dependencies;
 
 pub const NAME: &str = "rust";
 
-const USUAL: [&str; 5] = ["-O", "--cfg", "ONLINE_JUDGE", "--crate-name", PROGRAM];
+const USUAL: [&str; 3] = ["-O", "--crate-name", PROGRAM];
+const ON_JUDGE: [&str; 2] = ["--cfg", "ONLINE_JUDGE"];
 const DEBUG: [&str; 2] = ["-Cdebug-assertions", "-Coverflow-checks"];
 /// For a program that starts without the dynamic loader, which is most of a tiny case's time.
 const STATIC: [&str; 2] = ["-Ctarget-feature=+crt-static", "-Crelocation-model=static"];
@@ -74,6 +75,10 @@ impl Language for Rust {
         source
     }
 
+    fn helper_templates(&self) -> Option<[&'static str; 5]> {
+        Some(helper_templates!("rs"))
+    }
+
     fn is_set_up(&self, builder: &Builder) -> bool {
         RUSTC.finds_one(builder)
     }
@@ -97,7 +102,7 @@ impl Language for Rust {
             inputs.add_named_by(builder.root, &builder.users_flags(source));
             Ok(inputs)
         });
-        let entry = entry.map_err(|fault| Fault { read: build.library_files(), ..fault })?;
+        let entry = entry.map_err(|fault| build.explain(fault))?;
 
         let mut built =
             Built { linked_stack: linked_stack(OS, source.stack), ..entry.built(source) };
@@ -116,16 +121,6 @@ impl Language for Rust {
 
     fn crash(&self, outcome: &Outcome, file: &str) -> Option<Crash> {
         crash::rust(outcome, file)
-    }
-}
-
-pub fn helper_template(role: Role) -> &'static str {
-    match role {
-        Role::Checker => include_str!("../../../templates/checker.rs"),
-        Role::Interactor => include_str!("../../../templates/interactor.rs"),
-        Role::Reference => include_str!("../../../templates/reference.rs"),
-        Role::Generator => include_str!("../../../templates/generator.rs"),
-        Role::Validator => include_str!("../../../templates/validator.rs"),
     }
 }
 
@@ -172,6 +167,28 @@ impl<'a> RustBuild<'a> {
         }
     }
 
+    /// Adds the files in which a failure may be mended, and the next step if that is known.
+    fn explain(&self, mut fault: Fault) -> Fault {
+        fault.read = self.library_files();
+        // A module or an include that is missing is named in quotes, by each path that it may have.
+        let quoted = fault.message.split(['"', '`']).skip(1).filter(|text| text.len() < 1000);
+        let paths = quoted.filter(|text| text.contains(['/', '\\']) && !text.contains('\n'));
+        fault.read.extend(paths.map(|path| self.builder.root.join(path)));
+
+        if let Manifest::In(folder) = &self.source.manifest
+            && self.source.file == folder.join("src/main.rs")
+            && ["[E0432]", "[E0433]", "[E0463]"].iter().any(|code| fault.message.contains(code))
+        {
+            let mut crates = shared_crates_in(self.builder, &self.source.file).unwrap_or_default();
+            crates.retain(|name| !self.package.crates.contains(name));
+            if !crates.is_empty() {
+                let id = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+                fault.advice = Some(Advice::AddCrates { id, crates });
+            }
+        }
+        fault
+    }
+
     /// For when the build has failed, and nothing says which of them it read.
     fn library_files(&self) -> Vec<PathBuf> {
         let mut files = Inputs::default();
@@ -188,6 +205,7 @@ impl<'a> RustBuild<'a> {
         let mut command = Invocation::of(&self.rustc.command).arg(builder.short(&source.file));
         command = command
             .args(USUAL)
+            .args(ON_JUDGE)
             .args(["--edition", &self.package.edition])
             .args(&dependencies.flags);
         command.env.extend(dependencies.env.iter().cloned());
