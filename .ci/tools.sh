@@ -2,12 +2,14 @@
 # and installs the other languages.
 
 tools=$PWD/target/ci-tools
-PATH=$tools/just/bin:$PATH
+PATH=$tools/just/bin:$PATH:$tools/go/bin:$tools/kotlin/libexec/kotlin/bin
 has() { command -v "$1" >/dev/null; }
 from_conda_forge() { [ -d "$tools/$1/bin" ] || micromamba create -qy -p "$tools/$1" -c conda-forge "$2"; }
 
 if has micromamba; then
     has just || from_conda_forge just just
+    has go || from_conda_forge go go-nocgo
+    has kotlinc || from_conda_forge kotlin kotlin
     from_conda_forge rust rust=1.75.0
     old_rustc() { "$tools/rust/bin/rustc" "$@"; }
     from_conda_forge least-rust rust=1.91
@@ -28,5 +30,9 @@ just --version
 if ! { has gcc && has g++ && has python3 && has script && has git && has javac && has gdb; }; then
     apt-get update
     apt-get install -y gcc g++ python3 bsdutils git default-jdk-headless gdb
+fi
+if ! { has go && has kotlinc; }; then
+    apt-get update
+    apt-get install -y golang-go kotlin
 fi
 cargo clippy --version && cargo fmt --version || rustup component add clippy rustfmt

@@ -13,6 +13,8 @@ const MAX_MESSAGE: usize = 300;
 pub enum Crash {
     StackOverflow,
     AllocationRefused,
+    /// A heap that is as large as the memory limit has no more room.
+    HeapFull,
     FileTooLarge,
     /// A panic or an exception, in words that can follow the program's name.
     Error(String),
@@ -124,7 +126,47 @@ fn last_exception<'a>(stderr: &'a str, file: &str) -> Option<(&'a str, Option<&'
     Some((exception, number))
 }
 
-/// Only Node and the JVM are known. That serves Java, Kotlin and Scala.
+pub fn jvm(outcome: &Outcome, file: &str) -> Option<Crash> {
+    const LIBRARIES: [&str; 4] = ["java.", "jdk.", "sun.", "kotlin."];
+
+    let stderr = both_ends(outcome);
+    if stderr.contains("Terminating due to java.lang.OutOfMemoryError") {
+        return Some(Crash::HeapFull);
+    }
+    let thrown = jvm_exception(&stderr)?;
+    let report = &stderr[stderr.find(thrown)?..];
+    // What a static field's value throws is wrapped in another error.
+    let report = report.rsplit_once("\nCaused by: ").map_or(report, |(_, cause)| cause);
+    let exception = report.lines().next()?;
+    if exception.starts_with("java.lang.StackOverflowError") {
+        return Some(Crash::StackOverflow);
+    }
+    let mut frames = report.lines().filter_map(|line| line.trim_start().strip_prefix("at "));
+    let own_frame = frames.find(|frame| !LIBRARIES.iter().any(|name| frame.starts_with(name)));
+    let line = own_frame.and_then(|frame| frame.strip_suffix(')')?.rsplit_once(':'));
+    let place = line.map(|(_, number)| format!(" at {file}:{number}")).unwrap_or_default();
+    Some(Crash::Uncaught(format!("threw {}{place}", clip(exception, MAX_MESSAGE))))
+}
+
+/// `panic: WHAT` or `fatal error: WHAT`, and then the calls of each goroutine.
+pub fn go(outcome: &Outcome, file: &str) -> Option<Crash> {
+    if outcome.status != Status::Code(2) {
+        return None;
+    }
+    let stderr = both_ends(outcome);
+    let (_, report) = stderr.split_once("panic: ").or(stderr.split_once("fatal error: "))?;
+    let what = match report.lines().next()? {
+        "stack overflow" => return Some(Crash::StackOverflow),
+        what if what.ends_with("out of memory") => return Some(Crash::AllocationRefused),
+        what => clip(what, MAX_MESSAGE),
+    };
+    let own_frame = report.lines().find_map(|line| line.trim_start().strip_prefix("./Main.go:"));
+    let line = own_frame.and_then(|rest| rest.split(' ').next());
+    let place = line.map(|number| format!(" at {file}:{number}")).unwrap_or_default();
+    Some(Crash::Uncaught(format!("panicked{place}: {what}")))
+}
+
+/// Only Node and the JVM are known.
 pub fn custom(outcome: &Outcome) -> Option<Crash> {
     let stderr = both_ends(outcome);
     let exception = jvm_exception(&stderr).or_else(|| node_exception(&stderr))?;

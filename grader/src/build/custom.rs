@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::cache::{InputKind, Inputs, Kind, Slot};
+use super::cache::{CacheEntry, InputKind, Inputs, Kind, Slot};
 use super::tool::{self, values_of};
 use super::{Builder, Built, Crash, Invocation, Language, Streams, crash};
 use crate::base::files::Stamp;
 use crate::base::text::{escape, readable};
-use crate::model::{Config, CustomLanguage, Fault, Source};
+use crate::model::{Bytes, Config, CustomLanguage, Fault, Source};
 use crate::run::Outcome;
+
+const MEMORY: &str = "{memory_mib}";
 
 /// Where compilers look for libraries, and what else they often read.
 const PATH_VARIABLES: [&str; 5] =
@@ -42,17 +44,31 @@ impl Language for CustomLanguage {
         })
     }
 
+    fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
+        let entry = self.entry(builder, source)?;
+        let argv = self.filled_in(&self.run, builder.root, &entry.folder, source);
+        Ok(Built { argv, ..entry.built(source) })
+    }
+
+    fn crash(&self, outcome: &Outcome, _: &str) -> Option<Crash> {
+        crash::custom(outcome)
+    }
+}
+
+impl CustomLanguage {
     /// It is built in a folder that holds only its sources, so it finds other files only through
     /// the paths in its command and its environment.
-    fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
+    pub(super) fn entry(&self, builder: &Builder, source: &Source) -> Result<CacheEntry, Fault> {
         let root = builder.root;
         let compiler =
             self.build.as_ref().and_then(|build| tool::executable(root, build[0].as_ref()));
         let compiler = compiler.and_then(|program| Stamp::of(&program));
         let variables = (values_of(&PATH_VARIABLES), values_of(&OTHER_VARIABLES));
-        let recipe = (self, compiler, variables, &source.file, &source.more_files);
+        let reads_memory = self.build.iter().flatten().any(|word| word.contains(MEMORY));
+        let memory = reads_memory.then_some(source.memory.0);
+        let recipe = (self, compiler, variables, memory, &source.file, &source.more_files);
         let slot = Slot::of(builder, Kind::Program, &recipe);
-        let entry = slot.entry(&source.file, |folder| {
+        slot.entry(&source.file, |folder| {
             let mut inputs = Inputs::default();
             for file in &source.more_files {
                 slot.writing(fs::copy(file, folder.join(file.file_name().unwrap_or_default())))?;
@@ -67,17 +83,9 @@ impl Language for CustomLanguage {
             }
             self.compile(builder, source, folder)?;
             Ok(inputs)
-        })?;
-        let argv = self.filled_in(&self.run, root, &entry.folder, source);
-        Ok(Built { argv, ..entry.built(source) })
+        })
     }
 
-    fn crash(&self, outcome: &Outcome, _: &str) -> Option<Crash> {
-        crash::custom(outcome)
-    }
-}
-
-impl CustomLanguage {
     fn copy_in(&self, folder: &Path, source: &Source) -> PathBuf {
         match &self.file {
             Some(name) => folder.join(name),
@@ -94,10 +102,14 @@ impl CustomLanguage {
             output.with_context(|| format!("languages.{} in {}", self.name, Config::FILE))?;
 
         // Some compilers complain on stdout. All name the copy, and the user knows the original.
-        let copy = escape(self.copy_in(folder, source).as_os_str().as_encoded_bytes());
+        let copy = self.copy_in(folder, source);
+        let name = copy.file_name().unwrap_or_default().display();
+        let original = builder.name_of(source);
         output.compiled(&source.file, |stderr| {
-            let messages = format!("{}\n{stderr}", readable(&output.stdout));
-            messages.replace(&copy, &builder.name_of(source))
+            let messages = format!("\n{}\n{stderr}", readable(&output.stdout));
+            let messages = messages.replace(&format!("\n./{name}:"), &format!("\n{name}:"));
+            let messages = messages.replace(&format!("\n{name}:"), &format!("\n{original}:"));
+            messages.replace(&escape(copy.as_os_str().as_encoded_bytes()), &original)
         })
     }
 
@@ -112,6 +124,7 @@ impl CustomLanguage {
         let fill = |word: &String| match path_in(root, word) {
             Some(path) => path.into(),
             None => {
+                let word = word.replace(MEMORY, &(source.memory.0 / Bytes::mib(1).0).to_string());
                 let word = word.replace("{source}", &copy.to_string_lossy());
                 word.replace("{dir}", &folder.to_string_lossy()).into()
             }

@@ -20,6 +20,7 @@ mod c;
 mod cache;
 mod crash;
 mod custom;
+mod presets;
 pub mod python;
 pub mod rust;
 pub mod scripts;
@@ -35,15 +36,17 @@ use anyhow::{Context, Result};
 pub use c::{HEADER_EXTENSIONS, compiler as c_compiler, precompile};
 pub use cache::Rules;
 pub use crash::{Crash, last_words};
+pub use presets::MAIN_CLASS;
 pub use rust::{Package, package_name, shared_crates_in};
 pub use tool::Invocation;
 
 use crate::base::disk;
 use crate::base::text::{self, display, escape};
-use crate::model::{Bytes, Config, Fault, Limits, Source};
+use crate::model::{Bytes, Config, CustomLanguage, Fault, Limits, Source};
 use crate::run::Outcome;
 use c::CFamily;
 use cache::Leases;
+use presets::PRESETS;
 use python::Python;
 use rust::Rust;
 use scripts::Scripts;
@@ -175,10 +178,23 @@ impl Languages {
     pub fn of(config: &Config) -> Self {
         let mut all: Vec<Arc<dyn Language>> =
             vec![Arc::new(Rust), Arc::new(CFamily::Cpp), Arc::new(CFamily::C), Arc::new(Python)];
+        for preset in PRESETS {
+            let replaces_it = |own: &CustomLanguage| {
+                own.name == preset.name() || preset.extensions().contains(&&*own.extension)
+            };
+            if !config.custom_languages.iter().any(replaces_it) {
+                all.push(Arc::new(preset));
+            }
+        }
         for language in &config.custom_languages {
             all.push(Arc::new(language.clone()));
         }
         Self(all)
+    }
+
+    /// Whether a built-in language gives way to one of the user's with its name or its extension.
+    pub fn can_be_replaced(name: &str) -> bool {
+        PRESETS.iter().any(|preset| preset.name() == name)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &dyn Language> {
@@ -213,7 +229,7 @@ impl Languages {
         self.with_extension(extension).with_context(unknown)
     }
 
-    /// `.rs, .cpp, .c or .py`
+    /// `.rs, .cpp, .c, .py, .java, .kt or .go`
     pub fn extensions_in_words(&self) -> String {
         let usual = self.0.iter().map(|language| format!(".{}", language.extensions()[0]));
         let mut usual: Vec<_> = usual.collect();
@@ -253,6 +269,8 @@ pub struct Built {
     pub warnings: Vec<String>,
     /// The stack that it was linked with, which it gets whatever the system's limit is.
     pub linked_stack: Option<Bytes>,
+    /// In Java, the class after which a judge would have to name the file.
+    pub class_name: Option<String>,
     overhead: Overhead,
 }
 
@@ -278,7 +296,7 @@ impl Runtime {
     }
 }
 
-/// What a debug build may use beyond the limits, so that its checks never cause TLE or MLE.
+/// What a program may use beyond the limits, so that its checks or its runtime never cause TLE or MLE.
 #[derive(Clone, Copy, Default)]
 enum Overhead {
     #[default]
@@ -287,6 +305,8 @@ enum Overhead {
     Checks,
     /// A check of each access, and guard zones around each object.
     Sanitizers,
+    /// The machine itself, beside a heap that is as large as the memory limit.
+    Jvm { has_checks: bool },
 }
 
 impl Program {
@@ -297,7 +317,10 @@ impl Program {
 
         let (time_factor, memory_factor, more_memory) = match self.built.overhead {
             Overhead::None => return limits,
-            Overhead::Checks => (3, 1, Bytes::mib(128)),
+            Overhead::Jvm { has_checks: false } => {
+                return Limits { memory: Bytes(limits.memory.0 + Bytes::mib(96).0), ..limits };
+            }
+            Overhead::Checks | Overhead::Jvm { has_checks: true } => (3, 1, Bytes::mib(128)),
             Overhead::Sanitizers => (20, 4, Bytes::mib(256)),
         };
         Limits {

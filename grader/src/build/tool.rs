@@ -169,7 +169,9 @@ impl ToolOutput {
             Ending::Killed(words) => format!("the compiler {words}"),
         };
         let was_killed = matches!(self.ending, Ending::Killed(_));
-        if was_killed || self.shows(&MACHINE_SIGNS) {
+        // A compiler's script ends so if it cannot find the program that it starts.
+        let is_half_installed = self.ending == Ending::Exited(127);
+        if was_killed || is_half_installed || self.shows(&MACHINE_SIGNS) {
             return Err(anyhow!("this machine could not build {source}\n{reason}").into());
         }
         if self.shows(&BAD_FLAG_SIGNS) {

@@ -11,7 +11,7 @@ use super::rust::NeededCrate;
 use super::{Bundle, Bundler, Keep, Layout, SourceMap};
 use crate::base::disk;
 use crate::base::text::display;
-use crate::build::rust;
+use crate::build::{MAIN_CLASS, rust};
 use crate::inputs::{self, Stressed};
 use crate::judge::{Entry, Graded, Grader, Judged, grade, solution_of};
 use crate::model::{Exit, Fault, Manifest, Problem, Role, Settings, Source, Verdict};
@@ -325,6 +325,8 @@ pub enum Warning {
     Crates(Vec<String>),
     /// It does not compile in this edition.
     Edition(&'static str),
+    /// Its Java class has a name that the judge may not take.
+    ClassName(String),
     /// One of [`Bundle::warnings`].
     Meaning(String),
     /// It has more bytes than [`USUAL_SIZE_LIMIT`].
@@ -348,6 +350,11 @@ fn file_warnings(grader: &Grader, problem: &Problem, draft: &Draft) -> Result<Ve
     let crates: Vec<_> = lacking(problem, &draft.bundle).map(|it| it.package.clone()).collect();
     if !crates.is_empty() {
         warnings.push(Warning::Crates(crates));
+    }
+    if draft.source.language == "java" {
+        let judge = OnlineJudge::of(&problem.settings);
+        let class = grader.builder.build(&draft.source)?.built.class_name;
+        warnings.extend(class.filter(|name| !judge.takes_class(name)).map(Warning::ClassName));
     }
     if draft.source.language == rust::NAME {
         warnings.extend(
@@ -436,6 +443,10 @@ impl OnlineJudge {
 
     fn has_crate(self, name: &str) -> bool {
         self == Self::AtCoder && ATCODER_CRATES.split(' ').any(|offered| offered == name)
+    }
+
+    fn takes_class(self, name: &str) -> bool {
+        name == MAIN_CLASS || self == Self::Codeforces && !name.contains('.')
     }
 
     fn defines_online_judge(self, language: &str) -> bool {

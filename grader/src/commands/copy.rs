@@ -6,6 +6,7 @@ use anyhow::Result;
 use super::options::{One, Running};
 use super::refuse;
 use crate::base::text::{display, escape};
+use crate::build::MAIN_CLASS;
 use crate::bundle::{self, Check, Layout, Paste, Request, USUAL_SIZE_LIMIT, Warning};
 use crate::inputs::Stressed;
 use crate::model::{Exit, Verdict};
@@ -131,6 +132,9 @@ fn worded(warning: &Warning) -> String {
         Warning::Edition(edition) => {
             format!("the file does not compile in edition {edition}; check the judge's")
         }
+        Warning::ClassName(name) => format!(
+            "the class is {name}, but most judges want one called {MAIN_CLASS}, in no package"
+        ),
         Warning::Meaning(sentence) => sentence.clone(),
         Warning::Size(bytes) => format!(
             "the file has {} KiB; many judges take at most {} KiB",

@@ -89,7 +89,7 @@ impl Running {
 /// For the commands that make solutions.
 #[derive(clap::Args)]
 pub struct NewLanguage {
-    /// The solution's language: rust, cpp, c, python or one of your own [default: grader.toml's, else rust]
+    /// The solution's language: rust, cpp, c, python, java, kotlin, go or one of your own [default: grader.toml's, else rust]
     #[arg(long, value_name = "NAME")]
     language: Option<String>,
 }

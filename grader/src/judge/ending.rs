@@ -65,6 +65,9 @@ fn exit_code(
             (Verdict::Fail, reason)
         }
         (Some(Crash::StackOverflow), _) => (Verdict::Re, "had a stack overflow".into()),
+        (Some(Crash::HeapFull), _) => {
+            (Verdict::Mle, "filled its heap, which is as large as the memory limit".into())
+        }
         (Some(Crash::AllocationRefused), _)
             if outcome.memory_cap < with_headroom(limits.memory) =>
         {

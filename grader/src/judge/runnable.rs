@@ -31,7 +31,8 @@ pub(super) struct Run {
 
 impl Runnable {
     pub fn build(problem: &Problem, source: &Source, builder: &Builder) -> Result<Self, Fault> {
-        let source = Source { stack: problem.limits.stack, ..source.clone() };
+        let Limits { stack, memory, .. } = problem.limits;
+        let source = Source { stack, memory, ..source.clone() };
         let program = builder.build(&source)?;
         Ok(Self { limits: program.allowance(problem.limits), program })
     }

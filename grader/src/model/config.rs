@@ -35,7 +35,7 @@ impl Flags {
     }
 }
 
-/// A language of the user's own. Its commands may hold `{dir}` and `{source}`.
+/// A language of the user's own. Its commands may hold `{dir}`, `{source}` and `{memory_mib}`.
 #[derive(Clone, Debug, Hash)]
 pub struct CustomLanguage {
     pub name: String,

@@ -153,6 +153,8 @@ pub struct Source {
     pub extra_files: Vec<PathBuf>,
     /// The stack that the program will be allowed, which some systems must know when linking.
     pub stack: Bytes,
+    /// Its memory limit, which a runtime that collects garbage must know.
+    pub memory: Bytes,
     pub manifest: Manifest,
     /// The Rust edition to use in place of the manifest's.
     pub edition: Option<String>,
@@ -180,6 +182,7 @@ impl Source {
             more_files: Vec::new(),
             include_folders: Vec::new(),
             stack: Settings::default().limits().stack,
+            memory: Settings::default().limits().memory,
             manifest: Manifest::None,
             edition: None,
             debug: false,

@@ -185,17 +185,18 @@ impl Workspace {
         Ok(problem)
     }
 
-    /// Scales the time limits, and tells each source the stack that it will run with.
+    /// Scales the time limits, and tells each source the stack and the memory that it will run with.
     fn fit_to_machine(&self, problem: &mut Problem) {
         let scale = self.config.time_scale.unwrap_or(1.0);
         problem.limits.cpu = problem.limits.cpu.mul_f64(scale);
         if let Ok(Some(solution)) = &mut problem.solution {
-            solution.stack = problem.limits.stack;
+            (solution.stack, solution.memory) = (problem.limits.stack, problem.limits.memory);
         }
         for helper in &mut problem.helpers {
             let Ok(Some(helper)) = helper else { continue };
             helper.limits.cpu = helper.limits.cpu.mul_f64(scale);
-            helper.source.stack = helper.limits.stack;
+            (helper.source.stack, helper.source.memory) =
+                (helper.limits.stack, helper.limits.memory);
         }
     }
 

@@ -86,7 +86,9 @@ fn in_folder(languages: &Languages, folder: &Path) -> Result<Source> {
     }
     // A compiler finds `main` by itself, but an interpreter would run whichever file it is given.
     ensure!(
-        sources.is_empty() || start.is_some() || matches!(&*source.language, "c" | "cpp"),
+        sources.is_empty()
+            || start.is_some()
+            || matches!(&*source.language, "c" | "cpp" | "java" | "kotlin" | "go"),
         "{} has several sources; name the one that it starts in main",
         display(folder)
     );

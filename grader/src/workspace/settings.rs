@@ -188,7 +188,11 @@ fn read_config(table: &mut Table) -> Result<Config> {
 
 fn read_language(config: &mut Config, name: &str, table: &mut Table) -> Result<()> {
     let so_far = Languages::of(config);
-    if so_far.named(name).is_ok() {
+    let run = table.get("run", command)?;
+    let is_built_in = Languages::of(&Config::default()).named(name).is_ok();
+    if is_built_in && (run.is_none() || !Languages::can_be_replaced(name)) {
+        let place = table.place("run");
+        ensure!(run.is_none(), "{place}: {name} is built in, and takes only flags and debug_flags");
         let flags = Flags {
             always: table.get("flags", words)?.unwrap_or_default(),
             debug: table.get("debug_flags", words)?.unwrap_or_default(),
@@ -200,13 +204,16 @@ fn read_language(config: &mut Config, name: &str, table: &mut Table) -> Result<(
     let extension = table.get("extension", extension)?;
     let file = table.get("file", file_name)?;
     let build = table.get("build", command)?;
-    let run = table.get("run", command)?;
+    let extension = extension.or_else(|| Some(so_far.named(name).ok()?.extensions()[0].to_owned()));
     let (Some(extension), Some(run)) = (extension, run) else {
         let meant = nearest(name, so_far.names()).unwrap_or_default();
         let (place, name) = (table.own_place(), escape(name));
         bail!("{place}: {name} is not built in, so it needs the keys extension and run{meant}");
     };
-    if let Some(other) = so_far.with_extension(&extension) {
+    let is_users = config.custom_languages.iter().any(|own| own.extension == extension);
+    if let Some(other) = so_far.with_extension(&extension)
+        && (is_users || !Languages::can_be_replaced(other.name()))
+    {
         bail!("{}: .{extension} is taken by {}", table.place("extension"), other.name());
     }
     let name = name.to_owned();

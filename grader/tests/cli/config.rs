@@ -10,7 +10,8 @@ fn a_mistake_in_grader_toml_is_named_with_its_line() {
     let java = "[languages.java]\nrun = ['java']";
     for (text, words) in [
         ("\nlanguge = 'c'", "line 2: unknown key languge; did you mean language?"),
-        ("language = 'go'", "line 1: there is no language go; there are rust, cpp, c, python"),
+        ("language = 'd'", "line 1: there is no language d; there are rust, cpp, c, python"),
+        ("[languages.c]\nrun = ['tcc']", "line 2: c is built in, and takes only flags"),
         ("time_scale = 0", "line 1: time_scale must be a number from 0.1 to 100"),
         ("open = 'code {file}'", "line 1: open must be a command as a list of words"),
         ("open = []", "line 1: open must be a command"),

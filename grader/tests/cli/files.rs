@@ -70,7 +70,7 @@ fn a_doubtful_file_is_named_with_the_cause() {
         ("testdata/sum/2.in.txt", "2.in.txt has .txt after its name"),
         ("problems/sum/check.cpp", "check.cpp cannot be run: name it checker.rs"),
         ("problems/sum/checker", "checker cannot be run"),
-        ("problems/sum/checker.java", "checker.java cannot be run"),
+        ("problems/sum/checker.pas", "checker.pas cannot be run"),
     ] {
         space.write(file, "4").expect("FAIL", words);
         space.remove(file);

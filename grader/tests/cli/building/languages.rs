@@ -1,5 +1,6 @@
-//! Python, and languages of the user's own.
+//! Python, Java, Kotlin, Go, and languages of the user's own.
 
+use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::fixture::*;
@@ -30,6 +31,111 @@ fn java_is_built_and_graded_as_grader_toml_says() {
     space.write(file, java("System.out.println(3);")).expect("AC", "");
     space.write(file, java("a[0] = null;")).expect("RE", "threw java.lang.ArrayIndexOutOfBounds");
     space.write(file, java("nonsense")).expect("CE", "\nsolutions/sum.java:2: error");
+}
+
+#[test]
+fn a_table_with_run_replaces_the_built_in_language_of_its_name_or_extension() {
+    let space = with_one_case();
+    space.write(SETTINGS, "memory_limit_mib = 300").case("1", "", "300");
+    space.write("solutions/sum.go", "echo $1");
+    for table in ["[languages.go]", "[languages.golang]\nextension = 'go'"] {
+        space
+            .write("grader.toml", format!("{table}\nrun = ['sh', '{{source}}', '{{memory_mib}}']"));
+        space.expect("AC", "");
+    }
+}
+
+/// The problem `sum`, with its files named, as `new` makes it in a language. The input is the answer.
+fn from_template(language: &str) -> Space {
+    let space = Space::empty();
+    let files = "input_file = 'in.txt'\noutput_file = 'out.txt'\ntime_limit_ms = 20000";
+    space.write(SETTINGS, files).case("1", "7\n", "7\n");
+    space.run(&format!("new sum --language {language}")).success();
+    space.expect("AC", "");
+    space.write(SETTINGS, "time_limit_ms = 20000\nmemory_limit_mib = 64");
+    space
+}
+
+#[test]
+fn java_gets_mle_only_for_what_it_holds_and_its_crash_is_named() {
+    if lacks("javac") {
+        return;
+    }
+    let space = from_template("java");
+    space.write(
+        "solutions/sum.java",
+        "public class Sum {
+            static int deep(int n) { return n == 0 ? 7 : deep(n - 1); }
+            static byte[] held, garbage;
+            public static void main(String[] args) {
+                int n = new java.util.Scanner(System.in).nextInt();
+                if (n == 1) held = new byte[50 << 20];
+                if (n == 1) for (int i = 0; i < 500_000; i++) garbage = new byte[1000];
+                if (n == 2) new Thread(() -> held = new byte[65 << 20]).start();
+                assert n != 3 : \"three\";
+                System.out.println(deep(n == 4 ? -1 : 300_000));
+            }
+        }",
+    );
+    for (input, flags, verdict, words) in [
+        ("1", "", "AC", ""),
+        ("2", "", "MLE", "filled its heap"),
+        ("3", "", "AC", ""),
+        ("3", "--debug", "RE", "threw java.lang.AssertionError: three at solutions/sum.java:9"),
+        ("4", "", "RE", "had a stack overflow"),
+        ("x", "", "RE", "threw java.util.InputMismatchException at solutions/sum.java:5"),
+    ] {
+        space.case("1", input, "7").expect_with(flags, verdict, words);
+    }
+}
+
+#[test]
+fn javas_main_class_is_found_and_copy_warns_of_a_name_that_the_judge_refuses() {
+    if lacks("javac") {
+        return;
+    }
+    let space = with_one_case();
+    let (file, time) = ("solutions/sum.java", "time_limit_ms = 20000");
+    let main = "{ public static void main(String[] a) { System.out.println(3); } }";
+    space.write(SETTINGS, time).write(file, format!("package p; class Io {{}} class A {main}"));
+    space.run("copy sum").success().stderr(contains("the class is p.A, but"));
+    space.write(file, format!("class A {main} public class B {main}"));
+    space.run("copy sum").success().stderr(contains("the class is B, but"));
+    space.write(SETTINGS, format!("{time}\nurl = 'https://codeforces.com/1/A'"));
+    space.run("copy sum").success().stderr(contains("the class is").not());
+    space.write(file, format!("class A {main} class B {main}")).expect("FAIL", "(A B)");
+    space.write(file, "class A {}").expect("CE", "no class with a main method");
+    space.write(file, "public class A {\nnonsense }").expect("CE", "\nsolutions/sum.java:2: error");
+}
+
+#[test]
+fn kotlin_is_built_in() {
+    if lacks("kotlinc") {
+        return;
+    }
+    let space = from_template("kotlin");
+    space.expect("RE", "threw java.io.FileNotFoundException: in.txt (No such file or directory) at solutions/sum.kt:6");
+}
+
+#[test]
+fn go_gets_mle_only_for_what_it_holds_and_its_crash_is_named() {
+    if lacks("go") {
+        return;
+    }
+    let space = from_template("go");
+    let source = "package main
+        import (\"bytes\"; \"fmt\")
+        func main() {
+            var n int
+            fmt.Scan(&n)
+            held := make([][]byte, n*1024)
+            for i := 0; i < 300_000; i++ { held[i%len(held)] = bytes.Repeat([]byte{1}, 1000) }
+            fmt.Println(7)
+        }";
+    space.write("solutions/sum.go", source).case("1", "40", "7").expect("AC", "");
+    space.case("1", "100", "7").expect("MLE", "more than 64 MiB");
+    space.case("1", "0", "7").expect("RE", "at solutions/sum.go:7: runtime error: integer divide");
+    space.write("solutions/sum.go", "package main\nx").expect("CE", "\nsolutions/sum.go:2:1: ");
 }
 
 #[test]

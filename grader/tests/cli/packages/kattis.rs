@@ -30,7 +30,7 @@ fn a_legacy_package_verifies_with_no_manual_step() {
             ("data/invalid_input/1.in", ""),
             ("submissions/accepted/off.py", "print(sum(map(int, input().split())) + 1)"),
             ("submissions/accepted/old.py", "#!/usr/bin/env python2\nprint 3"),
-            ("submissions/accepted/Sum.kt", ""),
+            ("submissions/accepted/Sum.hs", ""),
             ("submissions/wrong_answer/minus.py", SUBTRACT),
             ("submissions/run_time_error/dies.py", "1 / 0"),
             (
@@ -41,7 +41,7 @@ fn a_legacy_package_verifies_with_no_manual_step() {
     );
     let report = import(&space);
     assert!(report.contains("5 × the") && report.contains("of accepted/off.py"), "{report}");
-    assert!(report.contains("not set up): accepted/Sum.kt accepted/old.py2"), "{report}");
+    assert!(report.contains("not set up): accepted/Sum.hs accepted/old.py2"), "{report}");
     assert_eq!(settings(&space)["memory_limit_mib"].as_integer(), Some(99));
     let report = stdout(&space.run("verify sum").success());
     for words in [
@@ -51,7 +51,7 @@ fn a_legacy_package_verifies_with_no_manual_step() {
         "run_time_error/dies.py gets RE",
         "wrong_answer/tagged.py gets RE",
         "accepted/old.py2: its language is not set up",
-        "accepted/Sum.kt: its language is not set up",
+        "accepted/Sum.hs: its language is not set up",
     ] {
         assert!(report.contains(words), "{report}");
     }
@@ -90,7 +90,7 @@ fn no_run_starts_nothing_and_says_that_the_time_limit_is_missing() {
 #[test]
 fn a_time_limit_that_cannot_be_measured_is_not_guessed_and_domjudges_is_taken() {
     let space = plain_package();
-    add_files(&space, &[("problem.yaml", ""), ("submissions/accepted/Sum.kt", "")]);
+    add_files(&space, &[("problem.yaml", ""), ("submissions/accepted/Sum.hs", "")]);
     import(&space);
     space.write(MAIN, program(SUM)).expect("FAIL", "lacks the time limit");
 

@@ -1,0 +1,294 @@
+//! Java, Kotlin and Go. Each is a row of data, and is built as a language of the user's own is.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, anyhow};
+use memchr::memmem;
+
+use super::{Builder, Built, Crash, Language, Overhead, Streams, crash, tool};
+use crate::base::files::walk;
+use crate::base::text::{display, some_of};
+use crate::model::{Bytes, CustomLanguage, Fault, Source, Verdict};
+use crate::run::Outcome;
+
+/// The name that most judges want for a Java program's class.
+pub const MAIN_CLASS: &str = "Main";
+
+#[derive(Clone, Copy)]
+pub struct Preset {
+    name: &'static str,
+    extension: &'static str,
+    /// The user's flags and the sources follow it.
+    build: &'static str,
+    product: Product,
+    template: &'static str,
+    /// The template's words for stdin and stdout, each with those for the file `{}`.
+    streams: [(&'static str, &'static str); 2],
+}
+
+/// What a build leaves in its folder.
+#[derive(Clone, Copy, PartialEq)]
+enum Product {
+    Classes,
+    Jar,
+    GoProgram,
+}
+
+pub const PRESETS: [Preset; 3] = [
+    Preset {
+        name: "java",
+        extension: "java",
+        build: "javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -encoding UTF-8 -d .",
+        product: Product::Classes,
+        template: include_str!("../../templates/solution.java"),
+        streams: [
+            ("System.in", "new FileInputStream({})"),
+            ("System.out", "new FileOutputStream({})"),
+        ],
+    },
+    Preset {
+        name: "kotlin",
+        extension: "kt",
+        build: "kotlinc -nowarn -include-runtime -d main.jar",
+        product: Product::Jar,
+        template: include_str!("../../templates/solution.kt"),
+        streams: [("System.`in`", "FileInputStream({})"), ("System.out", "FileOutputStream({})")],
+    },
+    Preset {
+        name: "go",
+        extension: "go",
+        build: "go build -trimpath -o main.exe",
+        product: Product::GoProgram,
+        template: include_str!("../../templates/solution.go"),
+        streams: [
+            (" := os.Stdin", ", _ := os.Open({})"),
+            (" := os.Stdout", ", _ := os.Create({})"),
+        ],
+    },
+];
+
+impl Language for Preset {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn extensions(&self) -> Vec<&str> {
+        vec![self.extension]
+    }
+
+    fn template(&self, streams: Streams) -> String {
+        let mut source = self.template.to_owned();
+        let Streams::Files { input, output } = streams else { return source };
+        for ((stream, file), name) in self.streams.into_iter().zip([input, output]) {
+            if let Some(name) = name {
+                source = source.replacen(stream, &file.replace("{}", &format!("{name:?}")), 1);
+            }
+        }
+        source
+    }
+
+    fn is_set_up(&self, builder: &Builder) -> bool {
+        self.missing_tool(builder).is_none()
+    }
+
+    fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
+        if let Some(tool) = self.missing_tool(builder) {
+            let file = display(&source.file);
+            return Err(anyhow!("{file} needs {tool}, and it is not on the PATH").into());
+        }
+        let stem = self.stem_of_copy(source)?;
+        let entry = self.with_commands(builder, source, &stem).entry(builder, source)?;
+        let mut built = entry.built(source);
+        let folder = entry.folder;
+        let start: Vec<OsString> = match self.product {
+            Product::GoProgram => {
+                built.argv = vec![folder.join("main.exe").into()];
+                // Garbage would otherwise grow to the size of all that the program holds.
+                built
+                    .env
+                    .push(("GOMEMLIMIT".into(), (source.memory.0 / 10 * 9).to_string().into()));
+                return Ok(built);
+            }
+            Product::Jar => vec!["-jar".into(), folder.join("main.jar").into()],
+            Product::Classes => {
+                let class = main_class(&folder, source, &stem)?;
+                if source.more_files.is_empty() {
+                    built.class_name = Some(if class == MAIN_CLASS { stem } else { class.clone() });
+                }
+                vec!["-cp".into(), folder.into(), class.into()]
+            }
+        };
+        built.argv = jvm(source).into_iter().map(OsString::from).chain(start).collect();
+        built.overhead = Overhead::Jvm { has_checks: source.debug };
+        Ok(built)
+    }
+
+    fn crash(&self, outcome: &Outcome, file: &str) -> Option<Crash> {
+        match self.product {
+            Product::Classes | Product::Jar => crash::jvm(outcome, file),
+            Product::GoProgram => crash::go(outcome, file),
+        }
+    }
+}
+
+impl Preset {
+    fn missing_tool(&self, builder: &Builder) -> Option<&str> {
+        let compiler = self.build.split(' ').next();
+        let machine = (self.product != Product::GoProgram).then_some("java");
+        let is_missing = |name: &&str| tool::executable(builder.root, name.as_ref()).is_none();
+        compiler.into_iter().chain(machine).find(is_missing)
+    }
+
+    /// javac wants a file named after its public class, and Go passes over `a_test.go` or `_a.go`.
+    fn stem_of_copy(&self, source: &Source) -> Result<String, Fault> {
+        if self.product == Product::Classes {
+            let text = fs::read(&source.file);
+            let text = text.with_context(|| format!("cannot read {}", display(&source.file)))?;
+            if let Some(class) = public_class(&String::from_utf8_lossy(&text)) {
+                return Ok(class.to_owned());
+            }
+        }
+        // One of the other files may be called so.
+        Ok(if source.more_files.is_empty() { MAIN_CLASS } else { "MainFile" }.to_owned())
+    }
+
+    fn with_commands(&self, builder: &Builder, source: &Source, stem: &str) -> CustomLanguage {
+        let flags = builder.users_flags(source);
+        let others = source.more_files.iter().filter_map(|file| file.file_name());
+        let more = flags.iter().map(OsString::as_os_str).chain(others);
+
+        let mut build: Vec<_> = self.build.split(' ').map(str::to_owned).collect();
+        build.extend(more.map(|word| word.to_string_lossy().into_owned()));
+        let file = format!("{stem}.{}", self.extension);
+        build.push(file.clone());
+        CustomLanguage {
+            name: self.name.to_owned(),
+            extension: self.extension.to_owned(),
+            file: Some(file),
+            build: Some(build),
+            run: Vec::new(),
+        }
+    }
+}
+
+/// The heap is what limits a program's memory. So garbage is collected, and never gives MLE.
+fn jvm(source: &Source) -> Vec<String> {
+    const FLAGS: [&str; 8] = [
+        "java",
+        // The other collectors work on every core, and all of that counts as CPU time.
+        "-XX:+UseSerialGC",
+        "-XX:-UsePerfData",
+        // With these pages, an overflow takes four times the stack's size to report.
+        "-XX:StackReservedPages=0",
+        // In a thread other than the main one, the error would end with exit code 0.
+        "-XX:+ExitOnOutOfMemoryError",
+        "-XX:+DisplayVMOutputToStderr",
+        "-Dfile.encoding=UTF-8",
+        "-DONLINE_JUDGE=true",
+    ];
+
+    let mib = |size: Bytes| size.0 / Bytes::mib(1).0;
+    // The JVM starts with no smaller heap, and with no larger stack.
+    let (heap, stack) = (mib(source.memory).max(8), mib(source.stack).min(1024));
+    // An array must fit in the rest of the heap, which is usually only two thirds.
+    let young = (heap / 8).min(64);
+    let mut command: Vec<_> = FLAGS.map(str::to_owned).into();
+    command.extend([format!("-Xmx{heap}m"), format!("-Xms{}m", heap / 4)]);
+    command.extend([format!("-Xmn{young}m"), format!("-Xss{stack}m")]);
+    if source.debug {
+        command.push("-ea".into());
+    }
+    command
+}
+
+/// The class to start, among those built in a folder. `public` names the source's public class.
+fn main_class(folder: &Path, source: &Source, public: &str) -> Result<String, Fault> {
+    /// The name `main`, as a class file holds it.
+    const MAIN: &[u8] = b"\x01\x00\x04main";
+
+    let mut classes = Vec::new();
+    for file in walk(folder, |name| !name.contains('$')) {
+        let file = file?.into_path();
+        let is_class = file.extension().is_some_and(|end| end == "class");
+        if is_class && fs::read(&file).is_ok_and(|bytes| memmem::find(&bytes, MAIN).is_some()) {
+            let path = file.strip_prefix(folder).unwrap_or(&file).with_extension("");
+            classes.push(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "."));
+        }
+    }
+    classes.sort();
+    let called = |name| classes.iter().find(|class| class.rsplit('.').next() == Some(name));
+    // A judge's own source may hold the `main` that is meant.
+    let usual = called(MAIN_CLASS).or(called(public)).filter(|_| source.more_files.is_empty());
+    let file = display(&source.file);
+    match (usual, &classes[..]) {
+        (Some(class), _) | (None, [class]) => Ok(class.clone()),
+        (None, []) => {
+            Err(Fault::new(Verdict::Ce, format!("{file} has no class with a main method")))
+        }
+        (None, all) => {
+            let all = some_of(all.iter().map(String::as_str));
+            Err(anyhow!("{file} has several classes with a main method ({all}); keep one").into())
+        }
+    }
+}
+
+/// The name of the public class, or the like, at the top level of a Java source.
+fn public_class(source: &str) -> Option<&str> {
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
+    let (mut rest, mut is_public, mut last_word) = (source, false, "");
+    let mut depth = 0;
+    while let Some(first) = rest.chars().next() {
+        let word = rest.split(|c| !is_in_word(c)).next().unwrap_or_default();
+        let length = comment_or_literal(rest).unwrap_or(word.len().max(first.len_utf8()));
+        rest = rest.get(length..)?;
+        match first {
+            '{' => (depth, is_public) = (depth + 1, false),
+            '}' => depth -= 1,
+            _ if word.is_empty() || depth > 0 => {}
+            _ if is_public && ["class", "interface", "enum", "record"].contains(&last_word) => {
+                return Some(word);
+            }
+            _ => (is_public, last_word) = (is_public || word == "public", word),
+        }
+    }
+    None
+}
+
+/// The length of the comment, string or character that a text starts with.
+fn comment_or_literal(text: &str) -> Option<usize> {
+    const KINDS: [(&str, &str); 5] =
+        [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
+
+    let (open, close) = KINDS.into_iter().find(|(open, _)| text.starts_with(open))?;
+    let (bytes, mut at) = (text.as_bytes(), open.len());
+    while at < bytes.len() && !bytes[at..].starts_with(close.as_bytes()) {
+        let is_escape = bytes[at] == b'\\' && !open.starts_with('/');
+        at += if is_escape { 2 } else { 1 };
+    }
+    Some(at + close.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_public_class_at_the_top_level_names_the_file() {
+        for (source, class) in [
+            ("import a.b;\npublic final class Sum<T> {}", Some("Sum")),
+            ("class A { public class B {} } public /* é */ record 题_1() {}", Some("题_1")),
+            ("// public class A\n/* public class B { */ class C {}", None),
+            (
+                r#"class A { char c = '{', d = '\''; String s = "\\", t = "{"; } public class B"#,
+                Some("B"),
+            ),
+            ("class A { String s = \"\"\"\n\"}\"\"\"; public class B {} }", None),
+            ("public void main() {} class A {}", None),
+            ("} \"unended \\", None),
+        ] {
+            assert_eq!(public_class(source), class, "{source}");
+        }
+    }
+}
