@@ -187,18 +187,18 @@ impl Search {
         test: impl Fn(u64, Generated) -> Result<Tested> + Sync,
     ) -> Result<Result<Pass, (u64, Counterexample)>> {
         let (started, tally) = (Instant::now(), Mutex::new(Tally::default()));
+        let elapsed = || started.elapsed().saturating_sub(*lock(&tester.building));
         let progress = tester.grader.observer.progress("stressing", PROGRESS_STEPS);
         let is_by_format = tester.generator.described().is_some();
         // However short the time, a format's largest inputs have their turn.
         let is_in_first_round = |k: u64| is_by_format && k < Size::FIRST_ROUND;
         let go_on = |k| {
-            let has_time =
-                |time| started.elapsed() < time && lock(&tally).repeats_in_a_row < MAX_REPEATS;
+            let has_time = |time| elapsed() < time && lock(&tally).repeats_in_a_row < MAX_REPEATS;
             is_in_first_round(k) || self.time.is_none_or(has_time)
         };
         let try_one = |k| -> Result<Option<Counterexample>> {
-            progress.set((self.share_done(k, started.elapsed()) * PROGRESS_STEPS as f64) as u64);
-            let (began, is_large) = (Instant::now(), is_by_format && !Size::of(k).is_small());
+            progress.set((self.share_done(k, elapsed()) * PROGRESS_STEPS as f64) as u64);
+            let (began, is_large) = (elapsed(), is_by_format && !Size::of(k).is_small());
             let [on_small, on_large] = lock(&tally).spent;
             if is_large && on_large > on_small && self.time.is_some() && !is_in_first_round(k) {
                 return Ok(None);
@@ -212,7 +212,7 @@ impl Search {
             let source = if is_by_format { "format" } else { "generator" };
             let tested = test(k, input).with_context(|| format!("input {k} of the {source}"))?;
             let mut tally = lock(&tally);
-            tally.spent[usize::from(is_large)] += began.elapsed();
+            tally.spent[usize::from(is_large)] += elapsed().saturating_sub(began);
             Ok(tally.add(digest, tested))
         };
         let (found, next) =
@@ -223,7 +223,7 @@ impl Search {
         let pass = std::mem::take(&mut lock(&tally).pass);
         match pass.refused {
             Some((error, _)) if pass.inputs == 0 => Err(error.context("no input could be used")),
-            _ => Ok(Ok(Pass { next, took: started.elapsed(), ..pass })),
+            _ => Ok(Ok(Pass { next, took: elapsed(), ..pass })),
         }
     }
 

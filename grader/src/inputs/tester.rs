@@ -5,7 +5,7 @@
 
 use std::path::Path;
 use std::sync::{Mutex, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use tempfile::TempPath;
@@ -57,6 +57,8 @@ pub struct Tester<'a> {
     reference: Option<HelperProgram<'a>>,
     /// Built when it is first needed. `None` inside if there is none.
     with_checks: OnceLock<Option<Runnable>>,
+    /// How long the debug builds have taken, which is no time spent searching.
+    pub building: Mutex<Duration>,
     /// The reference's least time so far, which is about what it takes to start.
     quickest: Mutex<Option<Duration>>,
     /// The sizes at which the reference has given up.
@@ -71,9 +73,17 @@ impl<'a> Tester<'a> {
         generator: &'a Generator,
         solution: &'a Runnable,
     ) -> Self {
-        let (quickest, too_large) = (Mutex::default(), Mutex::default());
-        let (reference, with_checks) = (None, OnceLock::from(None));
-        Self { grader, judge, generator, solution, reference, with_checks, quickest, too_large }
+        Self {
+            grader,
+            judge,
+            generator,
+            solution,
+            reference: None,
+            with_checks: OnceLock::from(None),
+            building: Mutex::default(),
+            quickest: Mutex::default(),
+            too_large: Mutex::default(),
+        }
     }
 
     pub fn new(
@@ -85,15 +95,11 @@ impl<'a> Tester<'a> {
         let problem = judge.problem;
         let reference = written_helper(problem, Role::Reference, &grader.builder)?;
         let uses_it = judge.interactor.is_none() || problem.takes_answers_from_dialogues()?;
-        let tester = Self {
+        Ok(Self {
             reference: reference.filter(|_| uses_it),
             with_checks: OnceLock::new(),
             ..Self::of_limits(grader, judge, generator, solution)
-        };
-        if !tester.can_check_answers() {
-            tester.with_checks();
-        }
-        Ok(tester)
+        })
     }
 
     pub fn can_check_answers(&self) -> bool {
@@ -101,8 +107,18 @@ impl<'a> Tester<'a> {
     }
 
     fn with_checks(&self) -> Option<&Runnable> {
-        let build = || debug_build(self.grader, self.judge.problem, self.solution).ok().flatten();
-        self.with_checks.get_or_init(build).as_ref()
+        self.with_checks.get_or_init(|| self.debug_build(self.solution)).as_ref()
+    }
+
+    fn debug_build(&self, ordinary: &Runnable) -> Option<Runnable> {
+        let started = Instant::now();
+        let built = debug_build(self.grader, self.judge.problem, ordinary);
+        *lock(&self.building) += started.elapsed();
+        built.unwrap_or_else(|fault| {
+            let cause = fault.message.lines().next().unwrap_or_default();
+            self.grader.observer.warn(&format!("there is no debug build: {cause}"));
+            None
+        })
     }
 
     /// Judges `solution`, which is the tester's own or the same under other limits. An error is a
@@ -202,8 +218,7 @@ impl<'a> Tester<'a> {
         let Some(reference) = self.reference.as_ref().filter(|_| case.answer.is_some()) else {
             return false;
         };
-        let built = debug_build(self.grader, self.judge.problem, &reference.runnable);
-        let Ok(Some(with_checks)) = built else { return false };
+        let Some(with_checks) = self.debug_build(&reference.runnable) else { return false };
         self.judge.case(&with_checks, &case_of(0, &case.input, None, true)).verdict() == Verdict::Re
     }
 

@@ -1,9 +1,10 @@
 //! What users stored with format 1 still opens, and grades as it did.
 //!
 //! `tests/format-1/` holds a workspace with every key, made by the first release, and that
-//! release's report on it. Neither may be edited.
+//! release's report on it. `tests/format-1-more/` has the same for the keys and files that the
+//! second release added. None of them may be edited.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -11,14 +12,33 @@ use crate::fixture::*;
 
 const MEASURED: [&str; 3] = ["cpu_ms", "wall_ms", "memory_kib"];
 
-fn stored(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1").join(name)
+/// A copy of a stored workspace, which grades as it did for its release.
+fn graded_as_before(release: &str) -> Space {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(release);
+    let (space, stored) = (Space::empty(), folder.join("workspace"));
+    for file in walkdir::WalkDir::new(&stored).into_iter().map(Result::unwrap) {
+        if file.file_type().is_file() {
+            let name = file.path().strip_prefix(&stored).unwrap().to_str().unwrap();
+            space.write(name, std::fs::read(file.path()).unwrap());
+        }
+    }
+    let before = space.files();
+    let old = serde_json::from_slice(&std::fs::read(folder.join("grade.json")).unwrap()).unwrap();
+    let new = serde_json::from_str(&stdout(&space.run("grade --json").code(2))).unwrap();
+    assert_kept(&old, &new, "report");
+    assert!(space.files() == before);
+    space
 }
 
-fn workspace() -> Space {
-    let space = Space::empty();
-    space.spawnable("cp").arg("-R").arg(stored("workspace/.")).arg(".").status().unwrap();
-    space
+#[test]
+fn the_second_releases_keys_and_files_mean_what_they_did() {
+    if lacks("python3") || lacks("gcc") {
+        return;
+    }
+    let verified = stdout(&graded_as_before("format-1-more").run("verify scored").code(1));
+    for proved in ["the validator accepts 3", "65/same.py scores 65", "other/short.py scores 30"] {
+        assert!(verified.contains(&format!("proved       {proved}")), "{verified}");
+    }
 }
 
 /// Every field of the old report is in the new one, which may have more.
@@ -46,12 +66,8 @@ fn assert_kept(old: &Value, new: &Value, path: &str) {
 
 #[test]
 fn it_gives_the_same_verdicts_exit_codes_and_json_fields() {
-    let space = workspace();
+    let space = graded_as_before("format-1");
     let before = space.files();
-    let old = serde_json::from_slice(&std::fs::read(stored("grade.json")).unwrap()).unwrap();
-    let new = serde_json::from_str(&stdout(&space.run("grade --json").code(2))).unwrap();
-    assert_kept(&old, &new, "report");
-
     for (line, code) in [
         ("grade helpers", 0),
         ("grade exact dialogue", 1),

@@ -152,6 +152,7 @@ impl<'a> Maker<'a> {
         if rows == 0 {
             return Ok(Table::default());
         }
+        let size = size.inside(rows);
         let mut plans = self.plans(scope, rows, size);
         match model {
             Some(model) => model.plans(self, scope, rows, &mut plans),
@@ -274,6 +275,9 @@ impl<'a> Maker<'a> {
                     2 => Shape::AnyLength,
                     _ => Shape::Uniform,
                 }
+            }
+            Theme::Chance if var.is_size && !size.is_small() && self.random.one_in(2) => {
+                self.as_few_tests_as_fill(id)
             }
             Theme::Chance if var.is_size => self.random.pick(&[Shape::Greatest, Shape::Uniform]),
             Theme::Chance => {
@@ -460,7 +464,7 @@ impl<'a> Maker<'a> {
                 if is_left_out && inner.branches.is_some() {
                     Table::default()
                 } else {
-                    self.table(child, filling.size.inside(rows), model.as_deref())?
+                    self.table(child, filling.size, model.as_deref())?
                 };
         }
         filling.taken.extend(keys);
