@@ -55,6 +55,11 @@ mod native {
         OsStr::from_bytes(bytes).into()
     }
 
+    /// What an older program has printed, as UTF-8. Only Windows has code pages.
+    pub fn from_code_page(bytes: &[u8]) -> Vec<u8> {
+        bytes.to_owned()
+    }
+
     /// Whether the error may pass, as another program has the file open.
     pub fn is_held(_: &io::Error) -> bool {
         false
@@ -75,6 +80,7 @@ mod native {
     pub use std::os::windows::fs::symlink_dir as link_to_folder;
 
     use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION};
+    use windows_sys::Win32::Globalization::{CP_ACP, MultiByteToWideChar};
     use windows_sys::Win32::Storage::FileSystem::*;
 
     use super::Facts;
@@ -134,6 +140,15 @@ mod native {
 
     pub fn path_from(bytes: &[u8]) -> PathBuf {
         String::from_utf8_lossy(bytes).into_owned().into()
+    }
+
+    pub fn from_code_page(bytes: &[u8]) -> Vec<u8> {
+        let mut wide = vec![0; bytes.len()];
+        let size = bytes.len() as i32;
+        // SAFETY: both buffers have that size.
+        let length =
+            unsafe { MultiByteToWideChar(CP_ACP, 0, bytes.as_ptr(), size, wide.as_mut_ptr(), size) };
+        String::from_utf16_lossy(&wide[..length as usize]).into()
     }
 
     /// A folder in which a file is open gives the first of these.

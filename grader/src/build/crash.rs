@@ -80,6 +80,9 @@ pub fn c(outcome: &Outcome, file: &str) -> Option<Crash> {
 
 /// A failed assertion, or an exception that nothing caught.
 fn abort_message(stderr: &str) -> Option<String> {
+    if let Some((_, rest)) = stderr.split_once("uncaught exception of type ") {
+        return Some(format!("threw {}", rest.lines().next()?));
+    }
     if let Some((_, rest)) = stderr.split_once("terminate called after throwing an instance of ") {
         let mut lines = rest.lines();
         let kind = lines.next()?.trim_matches('\'');
@@ -87,8 +90,15 @@ fn abort_message(stderr: &str) -> Option<String> {
         let what = what.map(|what| format!(": {}", what.trim())).unwrap_or_default();
         return Some(format!("threw {kind}{what}"));
     }
-    let (_, rest) = stderr.split_once(": Assertion ")?;
-    let condition = rest.lines().next()?.strip_suffix(" failed.")?;
+    // As glibc and libstdc++ say it, then macOS, then Windows in its two ways.
+    let forms = [
+        (": Assertion ", " failed."),
+        ("Assertion failed: (", "), function "),
+        ("Assertion failed: ", ", file "),
+        ("\nExpression: ", "\n"),
+    ];
+    let between = |(start, end): (&str, &str)| stderr.split_once(start)?.1.split_once(end);
+    let (condition, _) = forms.into_iter().find_map(between)?;
     Some(format!("failed the assertion {}", condition.trim_matches(['`', '\''])))
 }
 

@@ -50,6 +50,7 @@ use presets::PRESETS;
 use python::Python;
 use rust::Rust;
 use scripts::Scripts;
+use tool::Tool;
 
 /// What every language builds with: the workspace's root, its flags and its cache.
 pub struct Builder<'a> {
@@ -334,28 +335,50 @@ impl Program {
 
 /// The stack to link a program with, on a system where the linker sets its size.
 ///
-/// macOS caps a stack's limit at 64 MiB, but gives a program the size that it was linked with.
+/// Windows has no other way. macOS caps a stack's limit at 64 MiB, but gives a program the size
+/// that it was linked with.
 fn linked_stack(os: &str, wanted: Bytes) -> Option<Bytes> {
-    /// The most that Apple's linker takes on every processor.
-    const LARGEST: Bytes = Bytes::mib(512);
-
     // The size must be a whole number of pages.
     let whole = Bytes(wanted.0.next_multiple_of(Bytes::mib(1).0));
-    (os == "macos").then_some(whole.min(LARGEST))
+    match os {
+        // The most that Apple's linker takes on every processor.
+        "macos" => Some(whole.min(Bytes::mib(512))),
+        // Its linkers take a number of 32 bits, which some read as signed.
+        "windows" => Some(whole.min(Bytes::mib(2047))),
+        _ => None,
+    }
 }
 
-/// For the C compiler that drives the linker.
-fn stack_flag(stack: Bytes) -> String {
-    format!("-Wl,-stack_size,{:#x}", stack.0)
+/// For what the compiler links with: a C compiler, or Microsoft's linker.
+fn stack_flag(os: &str, compiler: &Tool, stack: Bytes) -> String {
+    match os {
+        "windows" if compiler.answer.contains("-windows-msvc") => {
+            format!("/STACK:{}", stack.0)
+        }
+        "windows" => format!("-Wl,--stack,{}", stack.0),
+        _ => format!("-Wl,-stack_size,{:#x}", stack.0),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn flag(os: &str, answer: &str, wanted: Bytes) -> Option<String> {
+        let compiler = Tool { command: Vec::new(), answer: answer.into(), stamps: Vec::new() };
+        linked_stack(os, wanted).map(|size| stack_flag(os, &compiler, size))
+    }
+
     #[test]
-    fn only_macos_links_with_a_stack_and_of_at_most_512_mib() {
-        let flag_for = |os, wanted| linked_stack(os, wanted).map(stack_flag);
+    fn on_windows_each_linker_is_told_of_the_stack_in_its_own_words() {
+        let flag_for = |host| flag("windows", host, Bytes::mib(256)).unwrap();
+        assert_eq!(flag_for("host: x86_64-pc-windows-msvc"), "/STACK:268435456");
+        assert_eq!(flag_for("host: x86_64-pc-windows-gnu"), "-Wl,--stack,268435456");
+    }
+
+    #[test]
+    fn macos_links_with_a_stack_and_of_at_most_512_mib() {
+        let flag_for = |os, wanted| flag(os, "", wanted);
         assert_eq!(flag_for("linux", Bytes::mib(256)), None);
         assert_eq!(flag_for("macos", Bytes::mib(256)).unwrap(), "-Wl,-stack_size,0x10000000");
         assert_eq!(flag_for("macos", Bytes::mib(2048)).unwrap(), "-Wl,-stack_size,0x20000000");

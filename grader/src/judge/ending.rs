@@ -56,6 +56,11 @@ fn exit_code(
             let reason = format!("had a stack overflow, but this system has no stack over {stack}");
             (Verdict::Fail, reason)
         }
+        (_, Status::Killed { cause: Cause::StackOverflow, .. }) if linked_stack.is_none() => {
+            let reason = "had a stack overflow, but on Windows this language has a small stack of \
+                          its own; recurse in a thread with a larger one";
+            (Verdict::Fail, reason.into())
+        }
         (Some(Crash::StackOverflow), _) if stack < limits.stack => {
             let reason = format!(
                 "had a stack overflow, but this system caps the stack at {}, below the memory \
@@ -124,9 +129,14 @@ fn over_the_limit(limit: Stop, outcome: &Outcome, limits: Limits) -> Judgement {
     Judgement::failed(verdict, reason)
 }
 
-/// C and C++ say nothing of an overflow. It is told from a stack that grew, and memory that is full.
+/// C and C++ say nothing of an overflow. On Unix it is told from a stack that grew, and memory that is full.
 fn filled_its_stack(outcome: &Outcome, allowed: Bytes) -> bool {
-    outcome.cause() == Some(Cause::BadAccess)
-        && outcome.usage.memory.0 >= allowed.0 / 10 * 9
-        && outcome.stack_seen.is_none_or(|stack| stack >= Bytes::mib(1))
+    match outcome.cause() {
+        Some(Cause::StackOverflow) => true,
+        Some(Cause::BadAccess) if cfg!(unix) => {
+            outcome.usage.memory.0 >= allowed.0 / 10 * 9
+                && outcome.stack_seen.is_none_or(|stack| stack >= Bytes::mib(1))
+        }
+        _ => false,
+    }
 }

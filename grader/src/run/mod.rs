@@ -7,7 +7,9 @@
 
 mod monitor;
 mod runner;
-mod unix;
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+mod system;
 
 use std::ffi::OsString;
 use std::fmt;
@@ -21,7 +23,6 @@ pub use monitor::{TICK, timeout};
 pub use runner::{Output, Runner};
 pub use system::{Relay, cancel, detached, exit_when_asked};
 pub use system::{own_command, own_stdin, serve_if_worker};
-use unix as system;
 
 use crate::base::text::{clip, readable};
 use crate::model::{Bytes, Limits};
@@ -111,6 +112,8 @@ pub enum Cause {
     Abort,
     /// It touched memory that is not its own.
     BadAccess,
+    /// Only Windows tells this from a bad access.
+    StackOverflow,
     FileTooLarge,
     /// Nothing that it did: the system does this when memory runs out.
     Outside,
@@ -131,7 +134,7 @@ pub enum Stop {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Activity {
     /// It sleeps, or waits for itself.
-    #[cfg_attr(target_os = "macos", expect(dead_code, reason = "macOS cannot tell"))]
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux can tell"))]
     Napping,
     /// It waits to read or to write. So does any waiting on a system that does not tell why.
     Blocked,

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
@@ -179,13 +179,16 @@ impl CBuild<'_> {
         let moves_the_library = |flag: &OsString| flag.as_encoded_bytes().starts_with(b"-stdlib=");
         let mut question =
             Invocation::of(program).args(flags.into_iter().filter(moves_the_library));
+        question.argv.extend(self.flag_for_missing_headers());
         question.env.extend(PATH_VARIABLES.map(|name| (name.into(), OsString::new())));
         let output = question.args(["-E", "-v", "-x", language, NULL_DEVICE]).run(self.builder)?;
 
         let list = output.stderr.split_once("<...> search starts here:");
         let (_, list) = list.context("the compiler does not say where its headers are")?;
         let lines = list.lines().skip(1).take_while(|line| line.starts_with(' '));
-        Ok(known.get_or_init(|| lines.map(|line| line.trim().into()).collect()))
+        // On Windows this removes each `..`, as MinGW does in the paths of the files that it lists.
+        let folders = lines.filter_map(|line| absolute(self.builder.root.join(line.trim())).ok());
+        Ok(known.get_or_init(|| folders.collect()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! C and C++: the compiler's command line, the build, and the compiler's messages.
 
+mod compilers;
 mod headers;
 mod precompiled;
 
@@ -11,7 +12,7 @@ use std::sync::OnceLock;
 pub use headers::HEADER_EXTENSIONS;
 pub use precompiled::precompile;
 
-use super::cache::{InputKind, Inputs, Kind, PROGRAM, Rules, Slot};
+use super::cache::{InputKind, Inputs, Kind, PROGRAM, Slot};
 use super::tool::{Tool, ToolOutput, ToolSearch, is_quotation, values_of};
 use super::{Builder, Built, Crash, Environment, Invocation, Language, Overhead, Streams};
 use super::{crash, linked_stack, stack_flag, without_definitions};
@@ -178,7 +179,12 @@ enum Checks {
 
 impl Checks {
     fn wanted_for(source: &Source) -> Self {
-        if source.debug { Self::Sanitizers } else { Self::None }
+        match source.debug {
+            false => Self::None,
+            // MinGW has no sanitizers.
+            true if cfg!(windows) => Self::Traps,
+            true => Self::Sanitizers,
+        }
     }
 }
 
@@ -193,7 +199,9 @@ struct CBuild<'a> {
 impl<'a> CBuild<'a> {
     fn new(builder: &'a Builder, language: CFamily, source: &'a Source) -> anyhow::Result<Self> {
         let compiler = language.compiler().tool_for(builder, &source.file)?;
-        Ok(Self { builder, language, compiler, source })
+        let build = Self { builder, language, compiler, source };
+        build.write_missing_headers()?;
+        Ok(build)
     }
 
     /// What decides the result, besides the command and the files.
@@ -220,14 +228,21 @@ impl<'a> CBuild<'a> {
             let first_flag = self.compiler_and_flags().0.len();
             command
                 .argv
-                .splice(first_flag..first_flag, ["-include".into(), nothing.clone().into()]);
+                .splice(first_flag..first_flag, ["-include".into(), builder.short(&nothing).into()]);
         }
-        let command = command.args(linked_stack(OS, source.stack).map(stack_flag));
-        // With a file for the list, each source's would replace the one before.
-        let command = command.args(["-lm", "-MD", "-MF", "-", "-o"]).arg(folder.join(PROGRAM));
-        let output = self.link(command)?;
+        let stack = linked_stack(OS, source.stack);
+        let link = command.clone().args(stack.map(|size| stack_flag(OS, self.compiler, size)));
+        let link = link.args(["-lm", "-o"]).arg(builder.short(&folder.join(PROGRAM)));
+        let (output, list) = if self.lists_while_compiling() {
+            // With a file for the list, each source's would replace the one before.
+            let mut output = self.link(link.args(["-MD", "-MF", "-"]))?;
+            let list = std::mem::take(&mut output.stdout);
+            (output, list)
+        } else {
+            (self.link(link)?, command.arg("-M").run(builder)?.stdout)
+        };
 
-        let mut read = Rules::parse(&output.stdout, builder.root).files;
+        let mut read = self.files_in(&list);
         read.retain(|file| header.as_ref().is_none_or(|entry| !file.starts_with(&entry.folder)));
         read.retain(|file| *file != nothing);
         let mut inputs = self.inputs(&self.own_folders(), &read)?;
@@ -294,8 +309,7 @@ impl<'a> CBuild<'a> {
         files: impl IntoIterator<Item = &'p Path>,
     ) -> Invocation {
         let (program, given) = self.compiler_and_flags();
-        let standard = if self.language == CFamily::Cpp { "-std=gnu++20" } else { "-std=gnu17" };
-        let mut command = Invocation::of(program).arg(standard).args(USUAL).args(WARNINGS);
+        let mut command = Invocation::of(program).args(self.own_flags()).args(USUAL).args(WARNINGS);
         command = match checks {
             Checks::None => command,
             Checks::Sanitizers => command.args(DEBUG).args(SANITIZERS),

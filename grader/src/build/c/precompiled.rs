@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::compilers::ALL_HEADERS as HEADER;
 use super::{CBuild, CFamily, Checks, HeaderPath};
 use crate::base::disk;
 use crate::build::cache::{CacheEntry, InputKind, Kind, Rules, Slot};
 use crate::build::{Builder, Language};
 use crate::model::{Bytes, Fault, Source, Verdict};
 
-const HEADER: &str = "bits/stdc++.h";
 /// It is a convenience, and must not be what fills a disk.
 const ROOM_NEEDED: Bytes = Bytes::mib(1024);
 
@@ -114,7 +114,8 @@ impl CBuild<'_> {
 }
 
 fn can_use_one(build: &CBuild) -> bool {
-    let is_gcc = build.compiler.answer.contains("Free Software Foundation");
+    // Many a MinGW crashes on so large a precompiled header.
+    let is_gcc = build.gcc_version().is_some() && build.lists_while_compiling() && !cfg!(windows);
     let (_, flags) = build.compiler_and_flags();
     let has_room = disk::free_space(&build.builder.cache).is_some_and(|free| free > ROOM_NEEDED.0);
     let forces_none = HeaderPath::of_flags(&flags, build.builder.root).forced.is_empty();

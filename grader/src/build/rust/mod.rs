@@ -221,7 +221,7 @@ impl<'a> RustBuild<'a> {
             Symbols::Everything => command.args(["-Cdebuginfo=2", "-Copt-level=0"]),
         };
         if let Some(size) = linked_stack(OS, source.stack) {
-            command = command.arg(format!("-Clink-arg={}", stack_flag(size)));
+            command = command.arg(format!("-Clink-arg={}", stack_flag(OS, self.rustc, size)));
         }
         command.args(builder.users_flags(source))
     }
@@ -257,7 +257,9 @@ fn add_rules(inputs: &mut Inputs, rules: Rules, kind: InputKind) {
 /// Starting rustc only to hear its version would be most of a grade that builds nothing. So where
 /// rustup can name the compiler's file, that file and its libraries tell which one it is.
 fn identify(builder: &Builder, command: Vec<OsString>) -> Result<Tool> {
-    let Some(compiler) = behind_rustup(builder, &command) else {
+    // On Windows only its answer tells which linker it uses.
+    let compiler = if cfg!(windows) { None } else { behind_rustup(builder, &command) };
+    let Some(compiler) = compiler else {
         return Tool::ask(builder, command, &["-vV"]);
     };
     let stamps = vec![Stamp::of(&compiler), Stamp::of(&compiler.with_file_name("../lib"))];

@@ -1,0 +1,164 @@
+//! Windows. Each program runs in a Job Object, and a thread of the grader watches it.
+
+mod job;
+mod program;
+mod relay;
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io;
+use std::os::windows::io::AsHandle;
+use std::os::windows::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+
+use anyhow::{Context, Result, anyhow};
+use windows_sys::Win32::System::Threading::{
+    CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED,
+};
+
+pub use relay::Relay;
+
+use super::runner::{ALWAYS_SET, NOT_INHERITED};
+use super::{Activity, Job, Mode, Outcome, Stream};
+use crate::base::cleanup::{self, Cleanup, lock};
+use crate::base::disk;
+use job::JobObject;
+use program::{Program, Shared};
+
+/// Runs one job at a time.
+pub struct Worker {
+    scratch: PathBuf,
+    running: Mutex<Option<Running>>,
+}
+
+struct Running {
+    shared: Arc<Shared>,
+    watcher: JoinHandle<Result<Outcome>>,
+    _cleanup: Cleanup,
+}
+
+impl Worker {
+    pub fn open(scratch: &Path) -> Result<Self> {
+        Ok(Self { scratch: scratch.to_owned(), running: Mutex::new(None) })
+    }
+
+    pub fn start(&self, job: Job, streams: [Stream; 3]) -> Result<()> {
+        self.start_and_tell(job, streams, || ())
+    }
+
+    /// `on_end` is called once `finish` need not wait.
+    fn start_and_tell(
+        &self,
+        job: Job,
+        streams: [Stream; 3],
+        on_end: impl FnOnce() + Send + 'static,
+    ) -> Result<()> {
+        log::debug!("running {job}");
+        let program = self.spawn(&job, streams);
+        let program = program.with_context(|| format!("cannot start {}", job.argv[0].display()))?;
+        let shared = Arc::clone(&program.shared);
+        let to_end = Arc::clone(&shared);
+        let _cleanup = cleanup::register(move || _ = to_end.job.end_all());
+        let watcher = std::thread::spawn(move || {
+            let outcome = program.watch(&job);
+            on_end();
+            outcome
+        });
+        *lock(&self.running) = Some(Running { shared, watcher, _cleanup });
+        Ok(())
+    }
+
+    fn spawn(&self, job: &Job, [stdin, stdout, stderr]: [Stream; 3]) -> io::Result<Program> {
+        let mut command = Command::new(found(&job.argv[0], job.dir.as_ref()));
+        command.args(&job.argv[1..]).current_dir(&job.dir);
+        for name in NOT_INHERITED {
+            command.env_remove(name);
+        }
+        // What a program or a stopped compiler leaves there goes with the folder.
+        command.envs(["TMP", "TEMP"].map(|name| (name, &self.scratch)));
+        // Python would read and write in the machine's code page.
+        command.env("PYTHONUTF8", "1").envs(ALWAYS_SET).envs(job.env.iter().cloned());
+        // A new group does not hear Ctrl-C, which would look like a crash.
+        let group = if job.mode == Mode::Live { 0 } else { CREATE_NEW_PROCESS_GROUP };
+        command.creation_flags(CREATE_SUSPENDED | group);
+
+        command.stdin(joined_to(stdin)?).stdout(joined_to(stdout)?);
+        match stderr {
+            Stream::Null => command.stderr(Stdio::piped()),
+            _ => command.stderr(joined_to(stderr)?),
+        };
+        let output = match stdout {
+            Stream::File(file) if job.mode == Mode::Files => Some(file.try_clone()?),
+            _ => None,
+        };
+        let object = JobObject::for_a_program()?;
+        Program::start(disk::patiently(|| command.spawn())?, object, output, job)
+    }
+
+    pub fn finish(&self) -> Result<Outcome> {
+        let running = lock(&self.running).take().context("no program was started")?;
+        running.watcher.join().map_err(|_| anyhow!("the program's watcher failed"))?
+    }
+
+    pub fn is_busy(&self) -> bool {
+        lock(&self.running).is_some()
+    }
+
+    fn stop(&self) {
+        lock(&self.running).iter().for_each(|running| running.shared.ask_to_stop());
+    }
+
+    fn activity(&self) -> Activity {
+        lock(&self.running).as_ref().map_or(Activity::Running, |running| running.shared.activity())
+    }
+}
+
+fn joined_to(stream: Stream) -> io::Result<Stdio> {
+    Ok(match stream {
+        Stream::Null => Stdio::null(),
+        Stream::File(file) => file.try_clone()?.into(),
+        Stream::Inherited => Stdio::inherit(),
+    })
+}
+
+/// The file that a shell in that folder would start. `Command` knows no `code.cmd` as `code`.
+fn found(program: &OsStr, folder: &Path) -> PathBuf {
+    which::which_in(program, std::env::var_os("PATH"), folder).unwrap_or_else(|_| program.into())
+}
+
+/// No process is a worker here.
+pub fn serve_if_worker() {}
+
+pub fn file_in_memory() -> io::Result<File> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub fn own_command() -> Result<Command> {
+    Ok(Command::new(std::env::current_exe()?))
+}
+
+/// The grader's stdin, read with no buffer that could keep words from a program.
+pub fn own_stdin() -> io::Result<File> {
+    io::stdin().as_handle().try_clone_to_owned().map(File::from)
+}
+
+/// A command for a program that outlives the grader, and the Ctrl-C that stops it.
+pub fn detached(program: &str) -> Command {
+    let mut command = Command::new(found(program.as_ref(), Path::new(".")));
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_BREAKAWAY_FROM_JOB);
+    command
+}
+
+/// Ends another grader, with its programs. The next one removes its temporary folders.
+pub fn cancel(grader: &mut Child) {
+    let _ = grader.kill();
+}
+
+/// From now on the grader cleans up and exits on Ctrl-C, and no program outlives it.
+pub fn exit_when_asked() -> Result<()> {
+    JobObject::around_the_grader().context("cannot make a Job Object")?;
+    Ok(ctrlc::set_handler(cleanup::on_ctrl_c)?)
+}

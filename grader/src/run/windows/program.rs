@@ -1,0 +1,170 @@
+//! Watches one program to its end, and reads its exit code.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read};
+use std::process::{Child, ChildStderr};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, bail, ensure};
+use windows_sys::Win32::Foundation::*;
+
+use super::job::{self, JobObject};
+use crate::base::cleanup::lock;
+use crate::model::Bytes;
+use crate::run::monitor::{Monitor, Sample};
+use crate::run::{Activity, Captured, Cause, Job, Outcome, Status, Stop, Usage};
+
+/// CPU time is all that shows whether a program runs. It waits if that has not moved for so long.
+const QUIET: Duration = Duration::from_millis(100);
+/// For how long an antivirus may hold a new program before its first step.
+const FIRST_START: Duration = Duration::from_secs(5);
+
+/// The programs that have run to an end, and so are no longer new.
+static KNOWN: Mutex<BTreeSet<OsString>> = Mutex::new(BTreeSet::new());
+
+pub struct Program {
+    pub shared: Arc<Shared>,
+    child: Child,
+    /// Its stdout, if that file's size is limited.
+    output: Option<File>,
+    started: Instant,
+}
+
+/// What other threads than its watcher need of a program.
+pub struct Shared {
+    pub job: JobObject,
+    is_asked_to_stop: AtomicBool,
+    /// The CPU time at the last look, and until when that counts as running.
+    progress: Mutex<(Duration, Instant)>,
+}
+
+impl Shared {
+    pub fn ask_to_stop(&self) {
+        self.is_asked_to_stop.store(true, Relaxed);
+    }
+
+    pub fn activity(&self) -> Activity {
+        let (_, runs_until) = *lock(&self.progress);
+        if Instant::now() < runs_until { Activity::Running } else { Activity::Blocked }
+    }
+
+    fn note(&self, cpu: Duration) {
+        let mut progress = lock(&self.progress);
+        if cpu > progress.0 {
+            *progress = (cpu, progress.1.max(Instant::now() + QUIET));
+        }
+    }
+}
+
+impl Program {
+    /// `child` was made suspended.
+    pub fn start(
+        mut child: Child,
+        object: JobObject,
+        output: Option<File>,
+        job: &Job,
+    ) -> io::Result<Self> {
+        object.start(&child).inspect_err(|_| _ = child.kill())?;
+        let started = Instant::now();
+        let patience = if lock(&KNOWN).contains(&job.argv[0]) { QUIET } else { FIRST_START };
+        let progress = Mutex::new((Duration::ZERO, started + patience));
+        let shared = Arc::new(Shared { job: object, is_asked_to_stop: false.into(), progress });
+        Ok(Self { shared, child, output, started })
+    }
+
+    pub fn watch(mut self, job: &Job) -> Result<Outcome> {
+        let errors = self.child.stderr.take();
+        let capture = std::thread::spawn(|| errors.map(captured).unwrap_or_default());
+        let mut monitor = Monitor::new(job, self.output.take());
+        let stopped = self.wait(&mut monitor);
+        let wall = self.started.elapsed();
+        ensure!(self.shared.job.end_all(), "the program left a process that cannot be killed");
+        lock(&KNOWN).insert(job.argv[0].clone());
+
+        let code = self.child.wait()?.code().unwrap_or(1);
+        let stderr = capture.join().map_err(|_| anyhow!("cannot read the program's stderr"))?;
+        let memory = monitor.peak.max(Bytes(job::memory_of(&self.child).peak));
+        Ok(Outcome {
+            status: status(code, &stderr, job)?,
+            stopped,
+            usage: Usage { cpu: self.shared.job.cpu()?, wall, memory },
+            stack_seen: None,
+            // The system sets none: a program has the stack that it was linked with.
+            stack_limit: job.limits.stack,
+            memory_cap: job::machine_memory(),
+            stderr,
+        })
+    }
+
+    /// Waits for the program's exit, not for the end of its output, or for a reason to stop it.
+    fn wait(&self, monitor: &mut Monitor) -> Option<Stop> {
+        while !job::has_exited(&self.child, monitor.tick()) {
+            if self.shared.is_asked_to_stop.load(Relaxed) {
+                return Some(Stop::Asked);
+            }
+            if let Some(limit) = monitor.look(|| self.sample()) {
+                return Some(limit);
+            }
+        }
+        None
+    }
+
+    fn sample(&self) -> Sample {
+        // If this fails, it does so again at the end, where that is reported.
+        let cpu = self.shared.job.cpu().unwrap_or_default();
+        self.shared.note(cpu);
+        let memory = self.shared.job.memory();
+        let together = memory.iter().map(|process| process.now).sum();
+        Sample {
+            processes: memory.len(),
+            activity: self.shared.activity(),
+            cpu,
+            resident: memory.iter().map(|process| process.peak).fold(together, u64::max),
+            stack: 0,
+        }
+    }
+}
+
+fn captured(mut stream: ChildStderr) -> Captured {
+    let mut captured = Captured::default();
+    let mut buffer = vec![0; job::PIPE_SIZE];
+    while let Ok(length @ 1..) = stream.read(&mut buffer) {
+        captured.push(&buffer[..length]);
+    }
+    captured
+}
+
+/// A program that an exception ends has that exception's number as its exit code.
+fn status(code: i32, stderr: &Captured, job: &Job) -> Result<Status> {
+    /// An older C library's `abort` exits with this, as a program may itself.
+    const ABORTED: i32 = 3;
+    const SIGNS_OF_ABORT: [&str; 3] = ["terminate called", "Assertion failed", "Assertion '"];
+
+    let (cause, words) = match code {
+        ABORTED if SIGNS_OF_ABORT.iter().any(|sign| stderr.contains(sign)) => {
+            (Cause::Abort, "an abort")
+        }
+        STATUS_STACK_BUFFER_OVERRUN | STATUS_FATAL_APP_EXIT => (Cause::Abort, "an abort"),
+        STATUS_STACK_OVERFLOW => (Cause::StackOverflow, "a stack overflow"),
+        STATUS_ACCESS_VIOLATION => (Cause::BadAccess, "an access to memory that is not its own"),
+        STATUS_HEAP_CORRUPTION => (Cause::Other, "a damaged heap"),
+        STATUS_INTEGER_DIVIDE_BY_ZERO => (Cause::Other, "a division by zero"),
+        STATUS_INTEGER_OVERFLOW => (Cause::Other, "an overflow in a division"),
+        STATUS_ILLEGAL_INSTRUCTION => (Cause::Other, "an illegal instruction"),
+        STATUS_CONTROL_C_EXIT => (Cause::Outside, "Ctrl-C"),
+        STATUS_DLL_NOT_FOUND
+        | STATUS_DLL_INIT_FAILED
+        | STATUS_ENTRYPOINT_NOT_FOUND
+        | STATUS_INVALID_IMAGE_FORMAT => bail!(
+            "cannot start {}: a DLL that it needs is missing from the PATH, or does not fit ({code:#X})",
+            job.argv[0].display()
+        ),
+        _ if matches!(code as u32 >> 16, 0x8000 | 0xC000) => (Cause::Other, "an exception"),
+        _ => return Ok(Status::Code(code)),
+    };
+    Ok(Status::Killed { cause, name: format!("{words} ({code:#X})") })
+}
