@@ -4,93 +4,101 @@ set positional-arguments
 # How the commands that reports suggest begin.
 export GRADER_LAUNCHER := "just"
 
-grader := quote(justfile_directory() / "scripts/grader")
+# A recipe's shell is given its line, its name and its arguments. Windows has no sh: there Cargo
+# stands in, and takes the line for the launcher's manifest.
+set windows-shell := ["cargo", "run", "--quiet", "--manifest-path"]
 
-_recipes:
-    @{{ quote(just_executable()) }} --justfile {{ quote(justfile()) }} --list --unsorted
+launch := if os_family() == "windows" {
+    justfile_directory() / "scripts/launcher/alone/Cargo.toml"
+} else {
+    "exec " + quote(justfile_directory() / "scripts/grader") + ' "$0" "$@"'
+}
+
+@_recipes:
+    {{ launch }}
 
 # Build the solutions and judge them: [ID...]
 [no-cd, no-exit-message]
 @grade *args:
-    exec {{ grader }} grade "$@"
+    {{ launch }}
 
 # Show all of a failure, and look for its cause: [ID] [CASE]
 [no-cd, no-exit-message]
 @diff *args:
-    exec {{ grader }} diff "$@"
+    {{ launch }}
 
 # Run a solution on stdin or a case, with no verdict: [ID] [CASE]
 [no-cd, no-exit-message]
 @run *args:
-    exec {{ grader }} run "$@"
+    {{ launch }}
 
 # Show the problems and their last results
 [no-cd, no-exit-message]
 @list *args:
-    exec {{ grader }} list "$@"
+    {{ launch }}
 
 # Make the folders of a new problem: ID
 [no-cd, no-exit-message]
 @new *args:
-    exec {{ grader }} new "$@"
+    {{ launch }}
 
 # Store a case from files, a pipe or pasted text: ID [NAME]
 [no-cd, no-exit-message]
 @add *args:
-    exec {{ grader }} add "$@"
+    {{ launch }}
 
 # Make a problem of a package, or take a download's cases: ID PATH
 [no-cd, no-exit-message]
 @import *args:
-    exec {{ grader }} import "$@"
+    {{ launch }}
 
 # Make a new, empty workspace: [DIR]
 [no-cd, no-exit-message]
 @init *args:
-    exec {{ grader }} init "$@"
+    {{ launch }}
 
 # Print a shell's completion script: SHELL
 [no-cd, no-exit-message]
 @completions *args:
-    exec {{ grader }} completions "$@"
+    {{ launch }}
 
 # Make one file of a solution and its library, grade it, and copy it: [ID]
 [no-cd, no-exit-message]
 @copy *args:
-    exec {{ grader }} copy "$@"
+    {{ launch }}
 
 # Look for a failing input: [ID]
 [no-cd, no-exit-message]
 @stress *args:
-    exec {{ grader }} stress "$@"
+    {{ launch }}
 
 # Check the problem folders themselves: [ID...]
 [no-cd, no-exit-message]
 @verify *args:
-    exec {{ grader }} verify "$@"
+    {{ launch }}
 
 # Take problems from the Competitive Companion extension
 [no-cd, no-exit-message]
 @listen *args:
-    exec {{ grader }} listen "$@"
+    {{ launch }}
 
 # Grade again on every save: [ID...]
 [no-cd, no-exit-message]
 @watch *args:
-    exec {{ grader }} watch "$@"
+    {{ launch }}
 
 # Run the grader's tests
-test *args:
-    cargo test -p grader "$@"
+@test *args:
+    {{ launch }}
 
 # Measure speed and memory: [PART...]
-bench *args:
-    cargo bench --quiet -p grader --bench speed -- "$@"
+@bench *args:
+    {{ launch }}
 
 # Format all code, the helper programs too
-fmt:
-    scripts/lint --format
+@fmt:
+    {{ launch }}
 
 # Check formatting and clippy on all code, the helper programs too
-lint:
-    scripts/lint
+@lint:
+    {{ launch }}

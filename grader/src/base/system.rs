@@ -146,8 +146,9 @@ mod native {
         let mut wide = vec![0; bytes.len()];
         let size = bytes.len() as i32;
         // SAFETY: both buffers have that size.
-        let length =
-            unsafe { MultiByteToWideChar(CP_ACP, 0, bytes.as_ptr(), size, wide.as_mut_ptr(), size) };
+        let length = unsafe {
+            MultiByteToWideChar(CP_ACP, 0, bytes.as_ptr(), size, wide.as_mut_ptr(), size)
+        };
         String::from_utf16_lossy(&wide[..length as usize]).into()
     }
 

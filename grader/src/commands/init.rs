@@ -28,8 +28,19 @@ set positional-arguments
 # How the commands that reports suggest begin.
 export GRADER_LAUNCHER := \"just\"
 
+# A recipe's shell is given its line, its name and its arguments. Windows has no sh: there the
+# grader stands in, and takes the line for a flag.
+set windows-shell := [\"grader\"]
+
+launch := if os_family() == \"windows\" { \"--as-shell\" } else { 'exec grader \"$0\" \"$@\"' }
+
+[unix]
 _recipes:
     @{{ quote(just_executable()) }} --justfile {{ quote(justfile()) }} --list --unsorted
+
+[windows]
+_recipes:
+    @--help
 ";
 
 /// Make a new, empty workspace
@@ -94,7 +105,7 @@ fn justfile() -> String {
     for command in Cli::command().get_subcommands() {
         let (name, about) = (command.get_name(), command.get_about().cloned().unwrap_or_default());
         text += &format!(
-            "\n# {about}\n[no-cd, no-exit-message]\n@{name} *args:\n    exec grader {name} \"$@\"\n"
+            "\n# {about}\n[no-cd, no-exit-message]\n@{name} *args:\n    {{{{ launch }}}}\n"
         );
     }
     text

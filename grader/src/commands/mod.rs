@@ -42,6 +42,9 @@ struct Cli {
     /// The workspace [default: the nearest folder upward with problems/ or testdata/]
     #[arg(long, global = true, value_name = "DIR", display_order = 100)]
     root: Option<PathBuf>,
+    /// Does nothing. It is the line of each recipe in a Justfile on Windows.
+    #[arg(long, hide = true)]
+    as_shell: bool,
     #[command(subcommand)]
     command: Command,
 }

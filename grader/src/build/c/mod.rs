@@ -226,9 +226,10 @@ impl<'a> CBuild<'a> {
             // A compiler takes one only for the first include, and this comes before that.
             std::fs::write(&nothing, "").map_err(anyhow::Error::from)?;
             let first_flag = self.compiler_and_flags().0.len();
-            command
-                .argv
-                .splice(first_flag..first_flag, ["-include".into(), builder.short(&nothing).into()]);
+            command.argv.splice(
+                first_flag..first_flag,
+                ["-include".into(), builder.short(&nothing).into()],
+            );
         }
         let stack = linked_stack(OS, source.stack);
         let link = command.clone().args(stack.map(|size| stack_flag(OS, self.compiler, size)));
