@@ -14,7 +14,7 @@ void require(bool holds, const string& complaint) {
 }
 
 // A line of `count` numbers from `low` to `high`, with one space between them.
-vector<long long> numbers(size_t count, long long low, long long high) {
+vector<long long> read_numbers(size_t count, long long low, long long high) {
     string line, plain;
     require(bool(getline(cin, line)), "a line is missing");
     istringstream words(line);
@@ -29,6 +29,6 @@ vector<long long> numbers(size_t count, long long low, long long high) {
 
 int main() {
     // No input passes until the statement's counts and bounds replace these.
-    numbers(1, 1, 0);
+    read_numbers(1, 1, 0);
     require(cin.peek() == EOF, "the input goes on too long");
 }

@@ -70,8 +70,10 @@ fn new_helpers_are_in_the_solutions_language_and_work() {
         }
         let space = Space::empty();
         space.run(&format!("new sum --language {language} --checker --generator")).success();
+        space.run("new sum --validator").success();
         assert!(space.path(&format!("problems/sum/generator.{extension}")).exists());
         space.case("1", "3", "3").expect("AC", "");
+        space.run("verify sum").code(2).stdout(contains("rejects the input"));
         space.case("1", "3", "3 4").expect("WA", "");
         // An untouched one gives way to one that is written.
         space.write("problems/sum/checker.rs", helper("")).expect("AC", "");

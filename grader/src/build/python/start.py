@@ -3,10 +3,14 @@
 import os
 import sys
 
+TYPE_CHECKING = False  # To import typing would slow every run.
+if TYPE_CHECKING:
+    from types import TracebackType
+
 COPIES = os.environ["GRADER_COPIES"]
 
 
-def show(kind: type, error: BaseException, trace: object) -> None:
+def show(kind: type, error: BaseException, trace: "TracebackType | None") -> None:
     """Prints a traceback without this file's frames."""
     while trace and trace.tb_frame.f_globals is globals():
         trace = trace.tb_next
@@ -17,14 +21,15 @@ def guard() -> None:
     """A helper's exception is no verdict. Python exits 1 for it, or even 0 if it was in a thread."""
     import threading
 
-    def crash(kind: type, error: BaseException, trace: object) -> None:
+    def crash(kind: type, error: BaseException, trace: "TracebackType | None") -> None:
         show(kind, error, trace)
         sys.stderr.flush()
         os._exit(70)
 
     def thread_ended(end: "threading.ExceptHookArgs") -> None:
-        if end.exc_type is not SystemExit or end.exc_value.code:
-            crash(end.exc_type, end.exc_value, end.exc_traceback)
+        error = end.exc_value
+        if error is not None and (not isinstance(error, SystemExit) or error.code):
+            crash(end.exc_type, error, end.exc_traceback)
 
     sys.excepthook, threading.excepthook = crash, thread_ended
 
@@ -85,10 +90,10 @@ def main() -> None:
     sys.path[at:at] = folders
 
     module = type(sys)("__main__")
-    module.__file__, module.__builtins__ = sys.argv[0], sys.modules["builtins"]
+    vars(module).update(__file__=sys.argv[0], __builtins__=sys.modules["builtins"])
     code = compile(first_version(sys.argv[0]), sys.argv[0], "exec")
     sys.modules["__start__"], sys.modules["__main__"] = sys.modules["__main__"], module
-    exec(code, module.__dict__)
+    exec(code, vars(module))  # noqa: S102
 
 
 main()
