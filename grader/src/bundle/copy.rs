@@ -112,7 +112,7 @@ fn first_that_compiles(
 ) -> Result<Draft, Fault> {
     let bundled = [&grader.workspace.config.bundle[..], &request.bundle].concat();
     let mut bundler =
-        Bundler::read(&grader.builder, dir.solution, &problem.folders.problem, &bundled)?;
+        Bundler::read(&grader.builder, dir.solution, problem.judges_files(), &bundled)?;
     request.bundle.iter().try_for_each(|name| bundler.expect_dependency(name))?;
 
     let mut failure: Option<Fault> = None;
@@ -129,7 +129,7 @@ fn first_that_compiles(
         }
         bytes.clone_from(&bundle.text);
         obstacle = obstacle.or(bundle.obstacle.clone());
-        match dir.compile(&bundler, &bundle, &problem.folders.problem) {
+        match dir.compile(&bundler, &bundle, problem.judges_files()) {
             Ok(source) => {
                 let draft = Draft { bundle, layout, source };
                 let draft = without_spare_crates(draft, &mut bundler, keep, problem, dir)?;
@@ -188,14 +188,14 @@ fn without_spare_crates(
         spare.push(name);
         bundler.do_without(&spare);
         let bundle = bundler.bundle(keep, draft.layout)?;
-        match dir.compile(bundler, &bundle, &problem.folders.problem) {
+        match dir.compile(bundler, &bundle, problem.judges_files()) {
             Ok(_) => draft.bundle = bundle,
             Err(_) => _ = spare.pop(),
         }
     }
     // The folder must hold the one that is chosen.
     bundler.do_without(&spare);
-    draft.source = dir.compile(bundler, &draft.bundle, &problem.folders.problem)?;
+    draft.source = dir.compile(bundler, &draft.bundle, problem.judges_files())?;
     Ok(draft)
 }
 

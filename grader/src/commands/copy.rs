@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    running: Running,
+    pub running: Running,
 }
 
 impl Args {
@@ -49,6 +49,7 @@ impl Args {
         let mut grader = self.running.start(workspace)?;
         let problem = self.problem.load(&grader)?;
         let (started, id) = (Instant::now(), problem.id.clone());
+        let is_loose = problem.loose.is_some();
         let judge_url = problem.settings.submit_url.clone().or(problem.settings.url.clone());
         let request = Request { bundle: self.bundle.clone(), minify: self.minify };
         grader.witness = Some(Live::start([&problem], IfStopped::Stderr));
@@ -81,10 +82,11 @@ impl Args {
             terminal::note(format!("the file has {size:.1} KiB, with the library {how}"));
         }
         self.deliver(&name, &paste.bytes)?;
-        terminal::note(match judge_url {
-            Some(url) => format!("submit it at {}", escape(url)),
-            None => "problem.toml names no url to submit at".into(),
-        });
+        match judge_url {
+            Some(url) => terminal::note(format!("submit it at {}", escape(url))),
+            None if is_loose => {}
+            None => terminal::note("problem.toml names no url to submit at"),
+        }
         Ok(if self.force { Exit::Success } else { exit })
     }
 

@@ -28,7 +28,7 @@ pub struct Args {
     /// The case [default: the first that fails]
     case: Option<String>,
     #[command(flatten)]
-    running: Running,
+    pub running: Running,
 }
 
 impl Args {

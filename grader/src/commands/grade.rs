@@ -48,7 +48,7 @@ pub struct Args {
     #[arg(long, hide = true)]
     brief: bool,
     #[command(flatten)]
-    running: Running,
+    pub running: Running,
 }
 
 impl Args {
@@ -66,7 +66,9 @@ impl Args {
         }
         if self.for_watch {
             // `watch` names every problem, but one that is not ready must be SKIP and not FAIL.
-            chosen.iter_mut().for_each(|choice| choice.by_name = false);
+            for choice in &mut chosen {
+                choice.by_name = workspace.named_files.contains_key(&choice.id);
+            }
         }
         let mut case_words = self.case;
         if self.problems.ids.iter().all(|word| cases::is_file_of_one(word)) {

@@ -11,21 +11,20 @@ mod list;
 mod listen;
 mod new;
 mod options;
+mod place;
 mod run;
 mod stress;
 mod verify;
 mod watch;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::base::disk;
-use crate::base::text::display;
 use crate::model::{Exit, Fault};
 use crate::report::{suggest, terminal};
-use crate::workspace::{Place, Workspace};
+use options::Running;
 
 /// A local grader for online-judge problems. `just X` is `grader X`.
 #[derive(Parser)]
@@ -34,6 +33,7 @@ use crate::workspace::{Place, Workspace};
     after_help = "\
 Examples:
   grader grade                  grade every problem
+  grader grade a.cpp            grade one file, on the cases that lie beside it
   grader diff poj1753           show all of the first failure
 
 Exit codes: 0 all AC, 1 a solution failed, 2 could not judge or wrong usage"
@@ -68,16 +68,16 @@ enum Command {
 }
 
 impl Command {
-    /// The arguments that may name a source file as the solution.
-    fn solutions(&self) -> &[String] {
+    /// The arguments that may name a source file as the solution, and the flags that go with it.
+    fn solutions(&self) -> (&[String], Option<&Running>) {
         match self {
-            Self::Grade(args) => &args.problems.ids,
-            Self::Watch(args) => &args.problems.ids,
-            Self::Diff(args) => args.problem.id.as_slice(),
-            Self::Run(args) => args.problem.id.as_slice(),
-            Self::Copy(args) => args.problem.id.as_slice(),
-            Self::Stress(args) => args.problem.id.as_slice(),
-            _ => &[],
+            Self::Grade(args) => (&args.problems.ids, Some(&args.running)),
+            Self::Watch(args) => (&args.problems.ids, Some(&args.running)),
+            Self::Diff(args) => (args.problem.id.as_slice(), Some(&args.running)),
+            Self::Run(args) => (args.problem.id.as_slice(), Some(&args.running)),
+            Self::Copy(args) => (args.problem.id.as_slice(), Some(&args.running)),
+            Self::Stress(args) => (args.problem.id.as_slice(), Some(&args.running)),
+            _ => (&[], None),
         }
     }
 }
@@ -97,8 +97,9 @@ impl Cli {
     fn run(self) -> Result<Exit> {
         crate::run::exit_when_asked()?;
         terminal::start_log()?;
-        let words = self.command.solutions().to_vec();
-        let workspace = || open_workspace(self.root.as_deref(), &words);
+        let (words, running) = self.command.solutions();
+        let (words, running) = (words.to_vec(), running.cloned());
+        let workspace = || place::open(self.root.as_deref(), &words, running.as_ref());
         match self.command {
             Command::Grade(args) => args.run(&workspace()?),
             Command::Diff(args) => args.run(&workspace()?),
@@ -116,30 +117,4 @@ impl Cli {
             Command::Watch(args) => args.run(&workspace()?),
         }
     }
-}
-
-fn open_workspace(root: Option<&Path>, words: &[String]) -> Result<Workspace> {
-    let mut workspace = Workspace::open(find_root(root)?)?;
-    workspace.name_files(words)?;
-    disk::sweep(workspace.cache().join("temporary"));
-    Ok(workspace)
-}
-
-fn find_root(given: Option<&Path>) -> Result<PathBuf> {
-    let Some(given) = given else {
-        let here = std::env::current_dir().context("cannot read the current folder")?;
-        let root = Workspace::root_above(&here).context(
-            "no folder from here upward holds problems/ or testdata/; \
-             give --root DIR, or make a workspace with `grader init DIR`",
-        )?;
-        return Ok(root.to_owned());
-    };
-    let root = dunce::canonicalize(given).with_context(|| format!("--root {}", display(given)))?;
-    ensure!(
-        Place::ALL.iter().any(|place| place.exists_in(&root)),
-        "{} holds neither problems/ nor testdata/; `grader init DIR` makes a workspace",
-        display(given)
-    );
-    suggest::remember_root(given);
-    Ok(root)
 }

@@ -19,14 +19,14 @@ pub fn plain_grader(workspace: &Workspace) -> Grader<'_> {
 }
 
 /// For every command that runs a solution.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Running {
     /// Use this file, in any language, in place of the solution
     #[arg(long, value_name = "FILE")]
     solution: Option<PathBuf>,
     /// Use this file as the checker
     #[arg(long, value_name = "FILE")]
-    checker: Option<PathBuf>,
+    pub checker: Option<PathBuf>,
     /// Use this file as the reference, whose answers are right
     #[arg(long, value_name = "FILE")]
     reference: Option<PathBuf>,
@@ -36,6 +36,9 @@ pub struct Running {
     /// Use this file as the input's format
     #[arg(long, value_name = "FILE")]
     format: Option<PathBuf>,
+    /// For a file outside a workspace: take its cases from this folder or archive
+    #[arg(long, value_name = "PATH")]
+    pub data: Option<PathBuf>,
     /// Build the solution with checks and sanitizers, and give it more time and memory for them
     #[arg(long)]
     debug: bool,
@@ -72,6 +75,13 @@ impl Running {
         }
         if let Some(file) = &self.format {
             options.format_override = Some(take("format", file)?);
+        }
+        if let Some(path) = &self.data {
+            ensure!(
+                workspace.loose_files().next().is_some(),
+                "--data is for a source file outside a workspace; `import` adds cases to a problem"
+            );
+            flags.extend(["--data".into(), path.to_string_lossy().into_owned()]);
         }
         if self.debug {
             flags.push("--debug".into());

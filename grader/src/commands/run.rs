@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "COMMAND")]
     under: Option<String>,
     #[command(flatten)]
-    running: Running,
+    pub running: Running,
 }
 
 impl Args {

@@ -35,7 +35,7 @@ pub struct Args {
     #[arg(long, value_name = "K", default_value_t = 0)]
     from: u64,
     #[command(flatten)]
-    running: Running,
+    pub running: Running,
 }
 
 fn seconds(word: &str) -> Result<Duration> {

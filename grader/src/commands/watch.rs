@@ -32,7 +32,7 @@ pub struct Args {
     #[command(flatten)]
     listening: Listening,
     #[command(flatten)]
-    running: Running,
+    pub running: Running,
 }
 
 impl Args {

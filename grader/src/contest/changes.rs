@@ -14,7 +14,7 @@ use crate::base::files::is_clutter;
 use crate::base::text::display;
 use crate::judge::Grader;
 use crate::model::Config;
-use crate::workspace::Place;
+use crate::workspace::{Home, Place};
 
 /// One save is several events. They count as one until there is a pause this long.
 const PAUSE: Duration = Duration::from_millis(60);
@@ -68,6 +68,11 @@ impl<'a> Changes<'a> {
         }
         for place in changes.places.clone().iter().filter(|place| place.is_dir()) {
             changes.add(place, RecursiveMode::Recursive)?;
+        }
+        for (_, source, beside) in workspace.loose_files() {
+            for folder in BTreeSet::from_iter(beside.folders(source)) {
+                changes.add(folder, RecursiveMode::NonRecursive)?;
+            }
         }
         Ok(changes)
     }
@@ -157,11 +162,20 @@ impl<'a> Changes<'a> {
         }
         let users = self.libraries.iter().filter(|(_, library)| library.contains(path));
         let mut ids: Vec<_> = users.map(|(id, _)| id.clone()).collect();
-        if let Some(owner) = self.owner_of(path) {
-            let named = self.grader.workspace.named_files.iter();
-            ids.extend(named.filter(|(_, file)| file.owner == owner).map(|(id, _)| id.clone()));
-            ids.push(owner);
+        let owner = self.owner_of(path);
+        for (name, file) in &self.grader.workspace.named_files {
+            match &file.home {
+                Home::Problem(id) if owner.as_ref() == Some(id) => ids.push(name.clone()),
+                Home::Loose(beside) if beside.bears_on(&file.path, path) => {
+                    ids.push(name.clone());
+                    if path.is_dir() {
+                        self.add(path, RecursiveMode::NonRecursive)?;
+                    }
+                }
+                _ => {}
+            }
         }
+        ids.extend(owner);
         Ok(ids.into_iter().map(Change::Problem).collect())
     }
 

@@ -140,6 +140,10 @@ fn problem_stamp(workspace: &Workspace, problem: &Problem) -> String {
     if let Ok(Some(solution)) = &problem.solution {
         files.push(solution.file.clone());
     }
+    // Nothing lists a loose file's result, and its folder may be a whole home.
+    if problem.loose.is_some() {
+        return files_stamp(&files);
+    }
     let Folders { solution, problem, testdata } = &problem.folders;
     for folder in [solution, problem, testdata] {
         // What cannot be read is left out, so the stamp changes once it can be.

@@ -310,7 +310,7 @@ fn store(judge: &Judge, k: u64, found: &mut Counterexample) -> Result<Saved> {
                        seems to need the answer that only a reference can give";
         bail!(Fault::fail(message).with(Advice::AddStressHelpers { id: judge.problem.id.clone() }));
     }
-    let store = CaseStore::open(&judge.problem.folders.testdata)?;
+    let store = CaseStore::of(judge.problem)?;
     let mut additions = Additions::default();
     let Case { input, answer, .. } = &found.case;
     let mut attempt = 1;

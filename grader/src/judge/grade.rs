@@ -142,7 +142,11 @@ pub fn solution_of(problem: &Problem) -> Result<Source, Fault> {
 }
 
 pub fn no_cases(problem: &Problem) -> Fault {
-    Fault::new(Verdict::Skip, "no cases yet").with(Advice::AddCase { id: problem.id.clone() })
+    let message = match &problem.loose {
+        Some(loose) => format!("no cases yet; looked in\n  {}", loose.looked.join("\n  ")),
+        None => "no cases yet".into(),
+    };
+    Fault::new(Verdict::Skip, message).with(Advice::AddCase { id: problem.id.clone() })
 }
 
 /// The result of one problem.
@@ -179,6 +183,11 @@ impl Graded {
         deciding(&self.cases)
             .map(|case| case.verdict().exit())
             .fold(self.verdict().exit(), Exit::max)
+    }
+
+    /// Where the cases of a loose file were found, in words.
+    pub fn cases_from(&self) -> Option<&str> {
+        self.entry.problem().ok()?.loose.as_ref()?.cases_from.as_deref()
     }
 
     /// `None` for a problem without groups.

@@ -7,6 +7,8 @@ use super::{Bytes, Fault, GroupCases, Limits, Protocol, Rule, Settings};
 pub struct Problem {
     pub id: String,
     pub folders: Folders,
+    /// `None` for a problem of the workspace.
+    pub loose: Option<Loose>,
     pub settings: Settings,
     /// The solution's.
     pub limits: Limits,
@@ -61,6 +63,15 @@ impl Problem {
         }
     }
 
+    /// What lies under this path is the judge's, and is never pasted into a solution.
+    pub fn judges_files(&self) -> &Path {
+        match &self.loose {
+            // What lies beside it is the user's own.
+            Some(loose) if self.settings.extra_sources.is_empty() => &loose.source,
+            _ => &self.folders.problem,
+        }
+    }
+
     pub fn groups(&self) -> Result<&[GroupCases], Fault> {
         self.groups.as_deref().map_err(Clone::clone)
     }
@@ -70,7 +81,16 @@ impl Problem {
     }
 }
 
-/// None of them has to exist.
+/// A source file that belongs to no workspace's problem, and so is a problem by itself.
+pub struct Loose {
+    pub source: PathBuf,
+    /// In words; `None` if it has no case.
+    pub cases_from: Option<String>,
+    /// The places that had no case, in words.
+    pub looked: Vec<String>,
+}
+
+/// None of them has to exist. A loose file has its Cargo package, and twice its own folder.
 #[derive(Clone)]
 pub struct Folders {
     /// `solutions/ID`
@@ -101,6 +121,12 @@ impl Case {
     /// Whether it is judged on the limits alone.
     pub fn is_limits_only(&self) -> bool {
         self.answer.is_none() && self.name.ends_with(Self::LIMITS)
+    }
+}
+
+impl Case {
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(self.input.as_path()).chain(self.answer.as_deref())
     }
 }
 

@@ -38,6 +38,8 @@ struct ProblemJson<'a> {
     id: &'a str,
     verdict: String,
     message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cases_from: Option<&'a str>,
     cases: Vec<CaseJson<'a>>,
     score: Option<Value>,
     max_score: Option<Value>,
@@ -71,6 +73,7 @@ fn problem(graded: &Graded) -> ProblemJson<'_> {
         id: &graded.entry.id,
         verdict: graded.verdict().to_string(),
         message: graded.fault.as_ref().map(suggest::message_of),
+        cases_from: graded.cases_from(),
         cases: graded.cases.iter().map(case).collect(),
         score: score.as_ref().map(|score| number(score.points)),
         max_score: score.as_ref().map(|score| number(score.max_points)),

@@ -11,6 +11,19 @@ use crate::model::{Advice, Fault};
 static ROOT_FLAGS: OnceLock<Vec<String>> = OnceLock::new();
 static PROGRAM_FLAGS: OnceLock<Vec<String>> = OnceLock::new();
 
+/// The arguments that name files outside a workspace, for which `new` and `add` are no advice.
+static LOOSE_FILES: OnceLock<Vec<String>> = OnceLock::new();
+
+pub fn remember_loose(names: Vec<String>) {
+    LOOSE_FILES.get_or_init(|| names);
+}
+
+/// For a loose `a.cpp`, the `a` that the names of its cases start with.
+fn loose_stem(id: &str) -> Option<String> {
+    let name = LOOSE_FILES.get()?.iter().find(|name| *name == id)?;
+    Some(display(&Path::new(name).with_extension("")))
+}
+
 pub fn remember_root(root: &Path) {
     ROOT_FLAGS.get_or_init(|| vec!["--root".into(), root.to_string_lossy().into_owned()]);
 }
@@ -63,12 +76,21 @@ fn line(name: &str, arguments: &[&str], flags: &[&str], repeated: &[String]) -> 
 }
 
 pub fn adding_a_reference(id: &str) -> String {
+    if loose_stem(id).is_some() {
+        return "--reference FILE names a reference".into();
+    }
     format!("`{}` adds a reference to edit", command("new", &[id], &["--stress"]))
 }
 
 /// The command that stores these files as a case.
 pub fn adding_a_case(id: &str, name: &str, input: &Path, answer: Option<&Path>) -> String {
     let (input, answer) = (display(input), answer.map(display));
+    if let Some(stem) = loose_stem(id) {
+        let copy =
+            |file, end| format!("cp {} {}", quoted(file), quoted(&format!("{stem}.{name}.{end}")));
+        let answer = answer.as_deref().map(|answer| format!("; {}", copy(answer, "out")));
+        return copy(&input, "in") + &answer.unwrap_or_default();
+    }
     let mut flags = vec!["--input", &input];
     flags.extend(answer.iter().flat_map(|answer| ["--answer", answer]));
     command("add", &[id, name], &flags)
@@ -82,6 +104,19 @@ pub fn with_advice(message: &str, advice: Option<&Advice>) -> String {
     let Some(advice) = advice else { return message.to_owned() };
     match advice {
         Advice::NewProblem { id } => format!("{message}; `{}` adds it", command("new", &[id], &[])),
+        Advice::AddCase { id } if loose_stem(id).is_some() => {
+            let stem = loose_stem(id).unwrap_or_default();
+            format!("{message}\nsave a case as {stem}-1.in and {stem}-1.out, or give --data PATH")
+        }
+        Advice::AddStressHelpers { id } if loose_stem(id).is_some() => {
+            format!("{message}; {}", adding_a_reference(id))
+        }
+        Advice::AddFormat { id } if loose_stem(id).is_some() => {
+            let describe = command("describe", &[id], &[]);
+            format!(
+                "{message}; `{describe}` writes a format, and --generator FILE names a generator"
+            )
+        }
         Advice::AddCase { id } => format!("{message}: `{}` adds one", command("add", &[id], &[])),
         Advice::AddCrates { id, crates } => {
             // The compiler's messages follow, and may be cut short.

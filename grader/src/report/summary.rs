@@ -149,6 +149,9 @@ fn table(page: &mut Page, graded: &[Graded], verbose: bool) {
                 }
             }
         }
+        if let Some(place) = problem.cases_from() {
+            page.pad(2).put(DIM, format!("cases from {place}")).end();
+        }
         if verbose {
             every_case(page, problem);
             failure::warnings(page, &problem.warnings);

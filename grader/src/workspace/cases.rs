@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use glob::Pattern;
 
 use super::additions::Additions;
-use crate::base::files::{is_clutter, is_file_name, is_taken, resolved, walk};
+use crate::base::files::{entries, is_clutter, is_file_name, is_taken, resolved, walk};
 use crate::base::text::{self, display, escape, natural_order, nearest};
 use crate::model::{Case, Group, GroupCases, Problem};
 
@@ -211,13 +211,30 @@ pub enum Stored {
 /// Stores cases, and never replaces one.
 pub struct CaseStore {
     folder: PathBuf,
+    /// What each file's name starts with.
+    prefix: String,
     /// What the folder held when it was opened, under any extension.
     index: BTreeMap<OsString, Files>,
 }
 
 impl CaseStore {
     pub fn open(folder: &Path) -> Result<Self> {
-        Ok(Self { folder: folder.to_owned(), index: index(folder)? })
+        Ok(Self { folder: folder.to_owned(), prefix: String::new(), index: index(folder)? })
+    }
+
+    /// Beside a loose `a.cpp`, the case `NAME` is `a.NAME.in` and `a.NAME.out`.
+    pub fn of(problem: &Problem) -> Result<Self> {
+        let folder = &problem.folders.testdata;
+        let Some(loose) = &problem.loose else { return Self::open(folder) };
+        let prefix = format!("{}.", loose.source.file_stem().unwrap_or_default().display());
+        let mut index = BTreeMap::<OsString, Files>::new();
+        for (file, path) in entries(folder)? {
+            let name = file.strip_prefix(&prefix).and_then(|rest| rest.rsplit_once('.'));
+            if let (Some((name, _)), Some(half)) = (name, Half::of(&path)) {
+                index.entry(name.into()).or_default().push(half, path);
+            }
+        }
+        Ok(Self { folder: folder.clone(), prefix, index })
     }
 
     /// Fails unless a case of that name would lie inside the folder, and be found there.
@@ -250,7 +267,7 @@ impl CaseStore {
     }
 
     pub fn path(&self, name: &str, extension: &str) -> PathBuf {
-        self.folder.join(format!("{name}.{extension}"))
+        self.folder.join(format!("{}{name}.{extension}", self.prefix))
     }
 
     /// Copies in whichever halves of the case are missing, if those that are there agree with it.

@@ -56,14 +56,14 @@ const SETTINGS: [&str; 9] = [
     "domjudge-problem.ini",
 ];
 
-/// In the order of [`Role::ALL`].
+/// In the order of [`Role::ALL`]. `files` are the names and paths that may be helpers.
 pub fn find(
     workspace: &Workspace,
     folders: &Folders,
+    files: Vec<(String, PathBuf)>,
     settings: &Settings,
     options: &Options,
-) -> Result<[Result<Option<Helper>, Fault>; 5]> {
-    let files = entries(&folders.problem)?;
+) -> [Result<Option<Helper>, Fault>; 5] {
     let search = Search { workspace, folders, settings, options, files };
     let mut helpers = Role::ALL.map(|role| search.helper(role).map_err(Fault::from));
     // No judging goes on without the checker, so that is where this fault belongs.
@@ -72,7 +72,7 @@ pub fn find(
     {
         helpers[Role::Checker as usize] = Err(error.into());
     }
-    Ok(helpers)
+    helpers
 }
 
 struct Search<'a> {
@@ -155,7 +155,10 @@ impl Search<'_> {
         let has_checker = checker.is_some_and(|checker| !checker.source.is_untouched);
         let mut files: Vec<_> = self.files.iter().map(|(_, path)| path.clone()).collect();
         files.retain(|file| checker.is_none_or(|checker| *file != checker.source.file));
-        files.extend(cases::other_files(&self.folders.testdata));
+        // A loose file's folder serves as both, and holds other problems' files too.
+        if self.folders.testdata != self.folders.problem {
+            files.extend(cases::other_files(&self.folders.testdata));
+        }
         let extensions = self.workspace.languages.extensions_in_words();
         let refuse = |role| refuse_helper(role, &files, &self.folders.problem, &extensions);
         if has_interactor {

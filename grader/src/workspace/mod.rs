@@ -4,6 +4,7 @@ mod additions;
 pub mod cases;
 mod draft;
 pub mod helpers;
+mod loose;
 mod named;
 mod program;
 pub mod scaffold;
@@ -16,13 +17,14 @@ mod toml_table;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 
 pub use additions::Additions;
 pub use cases::{self as groups, CaseStore, Files, Half, Stored, matching};
 pub use draft::Draft;
 pub use helpers as foreign;
-pub use named::NamedFile;
+pub use loose::{Beside, LocalCases};
+pub use named::{Home, NamedFile};
 pub use scaffold::Plan;
 pub use select::Choice;
 pub use solution::USERS_TEMPLATE;
@@ -30,7 +32,9 @@ pub use solution::USERS_TEMPLATE;
 use crate::base::files::{entries, is_taken};
 use crate::base::text::{display, escape, natural_order};
 use crate::build::{Builder, Languages};
-use crate::model::{Config, Fault, Folders, Options, Problem, Role, Rule, Settings, Source};
+use crate::model::{
+    Case, Config, Fault, Folders, Loose, Options, Problem, Role, Rule, Settings, Source,
+};
 
 /// The three folders in which a problem may have one of its own.
 #[derive(Clone, Copy)]
@@ -62,6 +66,8 @@ pub struct Workspace {
     pub languages: Languages,
     /// By the arguments that name them.
     pub named_files: BTreeMap<String, NamedFile>,
+    /// Only for one that stands in for a workspace, and so may write nothing under its root.
+    users_cache: Option<PathBuf>,
 }
 
 impl Workspace {
@@ -74,16 +80,19 @@ impl Workspace {
 
     pub fn open(root: PathBuf) -> Result<Self> {
         let config = settings::config(&root)?;
-        Ok(Self { root, languages: Languages::of(&config), config, named_files: BTreeMap::new() })
+        let languages = Languages::of(&config);
+        Ok(Self { root, languages, config, named_files: BTreeMap::new(), users_cache: None })
     }
 
     /// The same workspace, as its `grader.toml` is now.
     pub fn reopen(&self) -> Result<Self> {
-        Ok(Self { named_files: self.named_files.clone(), ..Self::open(self.root.clone())? })
+        let (named_files, users_cache) = (self.named_files.clone(), self.users_cache.clone());
+        Ok(Self { named_files, users_cache, ..Self::open(self.root.clone())? })
     }
 
     pub fn place(&self, place: Place) -> PathBuf {
-        self.root.join(place.name())
+        // A stand-in has no problems, whatever folders its root happens to hold.
+        self.users_cache.as_ref().unwrap_or(&self.root).join(place.name())
     }
 
     pub fn folder(&self, place: Place, id: &str) -> PathBuf {
@@ -97,6 +106,9 @@ impl Workspace {
 
     /// Where the grader keeps builds and saved outputs. It can be deleted at any time.
     pub fn cache(&self) -> PathBuf {
+        if let Some(cache) = &self.users_cache {
+            return cache.clone();
+        }
         let target = std::env::var_os("CARGO_TARGET_DIR").filter(|dir| !dir.is_empty());
         self.root.join(target.unwrap_or_else(|| "target".into())).join("grader")
     }
@@ -140,17 +152,29 @@ impl Workspace {
     /// The same for a problem that is not yet in its place.
     pub fn problem_in(&self, id: &str, folders: Folders, options: &Options) -> Result<Problem> {
         let settings = settings::in_folder(&folders.problem)?;
+        let cases = cases::find(&folders.testdata).map_err(Fault::from);
+        self.assemble(id, folders, settings, cases, None, options)
+    }
+
+    fn assemble(
+        &self,
+        id: &str,
+        folders: Folders,
+        settings: Settings,
+        cases: Result<Vec<Case>, Fault>,
+        loose: Option<Loose>,
+        options: &Options,
+    ) -> Result<Problem> {
         let file = folders.problem.join(Settings::FILE);
         let mut warnings = settings::warnings(&settings, &file);
         let cases = match &settings.missing {
-            Some(what) => Err(anyhow!(
+            Some(what) => Err(Fault::fail(format!(
                 "{} says that the problem lacks {}; to judge without that, remove the key missing",
                 display(&file),
                 escape(what)
-            )),
-            None => cases::find(&folders.testdata),
+            ))),
+            None => cases,
         };
-        let cases = cases.map_err(Fault::from);
         let groups = match &cases {
             Ok(cases) => {
                 cases::in_groups(&file, &settings.groups, cases, &mut warnings).map_err(Fault::from)
@@ -160,18 +184,21 @@ impl Workspace {
             Err(fault) => Err(fault.clone()),
         };
         let format = Some(folders.problem.join(Problem::FORMAT)).filter(|file| is_taken(file));
+        // A helper beside a loose file may be any problem's, so only flags name one.
+        let own_files = if loose.is_some() { Vec::new() } else { entries(&folders.problem)? };
         let mut problem = Problem {
             id: id.to_owned(),
             limits: settings.limits(),
             rule: settings.rule(),
             solution: solution::find(self, &folders, &settings, options).map_err(Fault::from),
-            helpers: helpers::find(self, &folders, &settings, options)?,
+            helpers: helpers::find(self, &folders, own_files, &settings, options),
             format: options.format_override.clone().or(format),
             cases,
             groups,
             warnings,
             settings,
             folders,
+            loose,
         };
         let Rule { tolerance, ignore_case, .. } = problem.rule;
         if (tolerance.is_some() || ignore_case) && problem.has(Role::Checker).unwrap_or(false) {
@@ -180,7 +207,9 @@ impl Workspace {
                 format!("{file}: the checker decides, so no tolerance or ignore_case counts");
             problem.warnings.push(warning);
         }
-        problem.warnings.extend(helpers::misnamed(self, &problem));
+        if problem.loose.is_none() {
+            problem.warnings.extend(helpers::misnamed(self, &problem));
+        }
         self.fit_to_machine(&mut problem);
         Ok(problem)
     }

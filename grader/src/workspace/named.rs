@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::select::without_dots;
-use super::{Place, Workspace};
+use super::{Beside, Place, Workspace};
 use crate::base::digest;
 use crate::base::files::{is_clutter, walk};
 use crate::base::text;
@@ -15,27 +15,66 @@ use crate::model::{Options, Problem, Role, Source};
 pub struct NamedFile {
     /// Absolute.
     pub path: PathBuf,
-    /// The problem in one of whose folders it lies.
-    pub owner: String,
+    pub home: Home,
+}
+
+#[derive(Clone)]
+pub enum Home {
+    /// It lies in one of the folders of the problem with this ID.
+    Problem(String),
+    Loose(Beside),
 }
 
 impl Workspace {
+    /// The absolute path, if the word names a file. The file itself may be a link.
+    pub fn file_named(word: &str) -> Option<PathBuf> {
+        let path = std::path::absolute(word).ok().filter(|path| path.is_file())?;
+        Some(without_dots(&path))
+    }
+
+    /// The problem that a file belongs to. Many archives have a `problems/` and are no workspace.
+    pub fn owner_of(&self, file: &Path) -> Option<String> {
+        let is_workspace =
+            self.place(Place::Testdata).is_dir() || file.starts_with(self.place(Place::Solutions));
+        self.id_at(file).filter(|_| is_workspace)
+    }
+
     /// Takes the words that name a source file as solutions, unless a problem uses that file anyway.
-    pub fn name_files(&mut self, words: &[String]) -> Result<()> {
+    /// `look` finds the cases of one that belongs to no problem.
+    pub fn name_files(
+        &mut self,
+        words: &[String],
+        look: impl Fn(&Self, &Path) -> Beside,
+    ) -> Result<()> {
         for word in words {
             let is_id = Place::ALL.iter().any(|&place| self.folder(place, word).is_dir());
-            let file = Path::new(word);
-            if is_id || !file.is_file() || self.languages.of_file(file).is_err() {
+            let Some(mut path) = Self::file_named(word) else { continue };
+            if is_id || self.languages.of_file(&path).is_err() {
                 continue;
             }
-            let path = without_dots(&std::path::absolute(file)?);
-            let Some(owner) = self.id_at(&path) else { continue };
-            let problem = self.problem(&owner, &Options::default());
-            if !problem.is_ok_and(|problem| uses(&problem, &path)) {
-                self.named_files.insert(word.clone(), NamedFile { path, owner });
-            }
+            let home = if let Some(owner) = self.owner_of(&path) {
+                let problem = self.problem(&owner, &Options::default());
+                if problem.is_ok_and(|problem| uses(&problem, &path)) {
+                    continue;
+                }
+                Home::Problem(owner)
+            } else {
+                // With its folder's links resolved, as a watcher of files reports it.
+                let folder = dunce::canonicalize(path.with_file_name(""))?;
+                path = folder.join(path.file_name().unwrap_or_default());
+                Home::Loose(look(self, &path))
+            };
+            self.named_files.insert(word.clone(), NamedFile { path, home });
         }
         Ok(())
+    }
+
+    /// The name, the path and the cases of each file that belongs to no problem.
+    pub fn loose_files(&self) -> impl Iterator<Item = (&str, &Path, &Beside)> {
+        self.named_files.iter().filter_map(|(name, file)| match &file.home {
+            Home::Loose(beside) => Some((name.as_str(), file.path.as_path(), beside)),
+            Home::Problem(_) => None,
+        })
     }
 
     pub(super) fn problem_of_file(
@@ -46,7 +85,19 @@ impl Workspace {
     ) -> Result<Problem> {
         let mut options = options.clone();
         options.solution_override.get_or_insert_with(|| file.path.clone());
-        self.problem_in(name, self.folders(&file.owner), &options)
+        match &file.home {
+            Home::Problem(id) => self.problem_in(name, self.folders(id), &options),
+            Home::Loose(beside) => self.loose_problem(name, &file.path, beside, &options),
+        }
+    }
+
+    /// Where the format of what an argument names is written: `a.format` for a loose `a.cpp`, and
+    /// else in the problem's folder. Neither has to exist.
+    pub fn format_place(&self, word: &str) -> PathBuf {
+        match self.named_files.get(word) {
+            Some(NamedFile { path, home: Home::Loose(_) }) => path.with_extension("format"),
+            _ => self.folder(Place::Problems, &self.id_from(word)).join(Problem::FORMAT),
+        }
     }
 
     /// Where the cache keeps one kind of thing for a problem. An ID may be any file's path.

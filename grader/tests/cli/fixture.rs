@@ -146,6 +146,7 @@ impl Space {
         command.current_dir(&self.root).env("TMPDIR", self.folder.path().join("tmp"));
         command.env("PATH", path).env("RUST_BACKTRACE", "1").env("TERM", "xterm");
         command.env("GRADER_LAUNCHER", "just");
+        command.env("XDG_CACHE_HOME", self.folder.path().join("target"));
         let unset = "CARGO_TARGET_DIR NO_COLOR CLICOLOR CLICOLOR_FORCE DISPLAY \
                      WAYLAND_DISPLAY SSH_TTY SSH_CONNECTION";
         unset.split(' ').for_each(|name| _ = command.env_remove(name));

@@ -19,6 +19,7 @@ mod importing_archives;
 mod interactive;
 mod layers;
 mod listen;
+mod loose;
 mod machine;
 mod meant;
 mod next_steps;

@@ -180,6 +180,18 @@ pub fn package_name(folder: &Path) -> Option<String> {
     Some(lookup(&read(folder).ok()?, &["package", "name"])?.as_str()?.to_owned())
 }
 
+/// The folder of the nearest manifest above a Rust file.
+pub fn package_of(file: &Path) -> Option<&Path> {
+    let package = file.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
+    package.filter(|_| file.extension().is_some_and(|end| end == "rs"))
+}
+
+/// The folder of a package's Cargo workspace, or else its own.
+pub fn root_of(package: &Path) -> &Path {
+    let is_root = |folder: &&Path| read(folder).is_ok_and(|it| it.contains_key("workspace"));
+    package.ancestors().find(is_root).unwrap_or(package)
+}
+
 /// Adds what the workspace says of a dependency to what the package says. Features add up.
 fn merge(own: &mut Table, shared: Value) {
     let shared = match shared {

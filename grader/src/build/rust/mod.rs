@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 use anyhow::{Result, anyhow};
 
 pub use cargo::serve_if_wrapper;
-pub use manifest::{Package, package_name};
+pub use manifest::{Package, package_name, package_of, root_of};
 pub use metadata::{metadata, shared_crates_in};
 
 use super::cache::{InputKind, Inputs, Kind, PROGRAM, Rules, Slot};

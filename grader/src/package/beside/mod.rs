@@ -21,8 +21,9 @@ use super::{find, pairs, tools};
 use crate::base::disk::TempDir;
 use crate::base::files::{entries, is_clutter};
 use crate::base::text::{self, count, display, escape, some_of};
-use crate::build::Languages;
+use crate::build::{Languages, rust};
 use crate::model::{Case, Role, Settings};
+use crate::workspace::LocalCases;
 use owners::Owners;
 
 /// Follows the source's name in the files that `stress` stores, as in `a.stress-7.in`.
@@ -31,19 +32,6 @@ const STRESS: &str = ".stress-";
 const TEST_FOLDER_DEPTH: usize = 3;
 /// How a compiled program starts, on Linux and on macOS.
 const PROGRAM_STARTS: [&[u8]; 2] = [b"\x7fELF", b"\xcf\xfa\xed\xfe"];
-
-pub struct LocalCases {
-    pub cases: Vec<Case>,
-    pub settings: Settings,
-    /// Words that can follow "the cases are from"; `None` if there is no case.
-    pub place: Option<String>,
-    /// The places that had no case, in words.
-    pub looked: Vec<String>,
-    /// What was left out, and what else the user must know.
-    pub notes: Vec<String>,
-    /// Holds the cases that were inside another file.
-    _staging: TempDir,
-}
 
 /// An error that the user can answer by naming something. A command adds the flag for that.
 #[derive(Debug)]
@@ -116,6 +104,17 @@ pub fn local_cases(
         .extend(package.no_cases.iter().map(|it| format!("left {}: {}", escape(&it.what), it.why)));
     let place = (!words.is_empty()).then(|| words.join(", and "));
     Ok(LocalCases { cases, settings: package.settings, place, looked, notes, _staging: staging })
+}
+
+/// Where a source's cases may come to be, other than in its own folder.
+pub fn places_of_cases(source: &Path) -> Vec<PathBuf> {
+    let mut places = vec![source.with_file_name(".cph")];
+    let package = rust::package_of(source);
+    for folder in source.parent().into_iter().chain(package) {
+        places.extend(["test", "tests"].map(|name| folder.join(name)));
+    }
+    places.extend(package.map(|package| package.join("testcases")));
+    places
 }
 
 impl Search<'_> {
