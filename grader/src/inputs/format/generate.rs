@@ -42,7 +42,9 @@ impl Format {
             // Where the rules do not allow what was meant, a plainer or another size will do.
             let theme = if attempt < 2 { Theme::of(k) } else { Theme::Chance };
             let size = Size::of(if attempt < 6 { k } else { 64 - attempt });
-            let mut maker = Maker::new(self, theme, k.wrapping_mul(TRIES_OF_AN_INPUT) + attempt);
+            let mut maker =
+                Maker::new(self, theme, k.wrapping_mul(TRIES_OF_AN_INPUT).wrapping_add(attempt));
+            maker.effort /= 1 + attempt as usize;
             line = match maker.table(ROOT, size, None) {
                 Ok(root) => {
                     let mut input = Input { root, words: maker.words };
@@ -469,7 +471,7 @@ impl<'a> Maker<'a> {
         }
         filling.taken.extend(keys);
         for (term, _, so_far) in &mut filling.sums {
-            *so_far += check::sum(&[self.ranges.of[*term].low]);
+            *so_far = check::sum(&[*so_far, self.ranges.of[*term].low]);
         }
         for column in 0..own.vars.len() {
             filling.table.cells[row * own.vars.len() + column] =
@@ -527,7 +529,7 @@ impl<'a> Maker<'a> {
         let mut attempt = 0;
         loop {
             let near = match (attempt, &var.among) {
-                (0, _) => wish,
+                (0, among) if among.as_ref().is_none_or(|among| among.contains(&wish)) => wish,
                 (_, Some(among)) => self.random.pick(among),
                 (1, _) => wish + 1,
                 (2, _) => wish - 1,
@@ -543,7 +545,12 @@ impl<'a> Maker<'a> {
                 None if var.conditions.is_empty() => range.nearest_to(near),
                 None => self.on_its_grid(id, range.nearest_to(near)),
             };
-            match self.ranges.narrow(id, Range::only(value), var.line) {
+            let work = self.ranges.work;
+            let narrowed = self.ranges.narrow(id, Range::only(value), var.line);
+            // Rules that narrow each other by small steps are slow, even where they succeed.
+            self.effort = self.effort.saturating_sub((self.ranges.work - work).saturating_sub(12));
+            match narrowed {
+                Ok(()) if self.effort == 0 => return Err(Stuck(var.line)),
                 Ok(()) => {
                     if self.seen.len() < MAX_SEEN {
                         self.seen.push(value);

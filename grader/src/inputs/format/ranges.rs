@@ -9,8 +9,10 @@
 use super::{ABSENT, Condition, Format, Kind, Mistake, Relation, ScopeId, Var, VarId};
 
 pub const LARGEST: i128 = 10i128.pow(36);
-/// `a < b` and `b < a` would take turns to narrow by one for ever.
-const MAX_STEPS: usize = 300;
+/// How often the variables may narrow each other, for each that there is: before anything is chosen,
+/// and after a choice. `a < b` and `b < a` would take turns to narrow by one for ever.
+const FIRST_STEPS: usize = 100;
+const LATER_STEPS: usize = 2;
 
 /// Both ends count.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -263,6 +265,8 @@ pub struct Ranges<'a> {
     pub of: Vec<Range>,
     /// For each scope, whether one of its rows is being filled.
     pub is_entered: Vec<bool>,
+    /// How many times a range has been narrowed, which is what takes time.
+    pub work: usize,
     /// Each narrowing, with the range that was there before.
     trail: Vec<(VarId, Range)>,
     /// The variables whose conditions are to be looked at.
@@ -273,7 +277,7 @@ impl<'a> Ranges<'a> {
     pub fn new(format: &'a Format) -> Self {
         let of = format.vars.iter().map(|var| var.range).collect();
         let is_entered = vec![false; format.scopes.len()];
-        Self { format, of, is_entered, trail: Vec::new(), pending: Vec::new() }
+        Self { format, of, is_entered, work: 0, trail: Vec::new(), pending: Vec::new() }
     }
 
     /// A state to go back to with [`Self::undo`].
@@ -302,12 +306,13 @@ impl<'a> Ranges<'a> {
             return Err(Stuck(line));
         }
         self.set(var, new);
-        self.settle(MAX_STEPS, false).inspect_err(|_| self.undo(mark))
+        self.settle(LATER_STEPS, false).inspect_err(|_| self.undo(mark))
     }
 
     fn set(&mut self, var: VarId, range: Range) {
         self.trail.push((var, self.of[var]));
         self.of[var] = range;
+        self.work += 1;
         if !self.format.vars[var].conditions.is_empty() && !self.pending.contains(&var) {
             self.pending.push(var);
         }
@@ -317,7 +322,7 @@ impl<'a> Ranges<'a> {
         let format = self.format;
         let mut result = Ok(());
         let mut step = 0;
-        while !self.pending.is_empty() && step < steps && result.is_ok() {
+        while !self.pending.is_empty() && step < steps * self.of.len() && result.is_ok() {
             let mut conditions = format.vars[self.pending.remove(0)].conditions.iter();
             result = conditions.try_for_each(|&at| self.apply(&format.conditions[at], is_strict));
             step += 1;
@@ -391,7 +396,7 @@ pub fn prepare(format: &mut Format) -> Result<(), Mistake> {
     }
     let mut ranges = Ranges::new(format);
     let applied = format.conditions.iter().try_for_each(|condition| ranges.apply(condition, true));
-    let settled = applied.and_then(|()| ranges.settle(MAX_STEPS * format.vars.len(), true));
+    let settled = applied.and_then(|()| ranges.settle(FIRST_STEPS, true));
     settled.map_err(|Stuck(line)| format.unmet(line))?;
     let ranges = ranges.of;
     for (var, range) in format.vars.iter_mut().zip(ranges) {

@@ -32,7 +32,7 @@ fn a_bad_format_is_told_by_its_line_with_a_suggestion() {
         ("n;n <= 5", 1, "n has no lower bound"),
         ("s;s in \"a-z\"", 2, "len(s) has no upper bound"),
         ("n;5 <= n <= 3", 2, "no input was found"),
-        ("a b;1 <= a, b <= 1e9;a < b;b < a", 4, "no input was found"),
+        ("a b;1 <= a, b <= 1e9;a < b;b < a", 3, "no input was found"),
         ("n;a[n];5 <= n <= 9;1 <= a <= 3;distinct(a)", 5, "no input was found"),
         ("n;1 <= n <= 99;n % 4 == 1;n % 2 == 0", 3, "no input was found"),
         ("n;a[n];1 <= n <= 1e9;0 <= a <= 1", 2, "over 20 million items"),
@@ -209,7 +209,7 @@ const PARTS: [(&str, &str, &[&str]); 7] = [
     (
         "m;repeat m: x y",
         "0 <= m <= 60;1 <= x, y <= n",
-        &["simple(x, y)", "connected(n, x, y)", "x >= y"],
+        &["simple(x, y)", "connected(n, x, y)", "x >= y", "y in {1, 2, 7}"],
     ),
     (
         "repeat k: s f",
