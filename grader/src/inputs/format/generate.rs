@@ -6,11 +6,12 @@
 
 use std::collections::HashSet;
 
+use super::plans::Plan;
 use super::ranges::{Expr, Op, Range, Ranges, Stuck};
-use super::shapes::{self, Random, Shape, Size, Spelling, Theme};
+use super::shapes::{Random, Shape, Size, Spelling, Theme};
 use super::{
-    ABSENT, Condition, Format, Input, Kind, Mistake, Pattern, PatternKind, ROOT, Relation, ScopeId,
-    Table, VarId, Words, check, text,
+    ABSENT, Condition, Format, Input, Kind, Mistake, PatternKind, ROOT, Relation, ScopeId, Table,
+    VarId, Words, check, text,
 };
 
 /// An input of more numbers is not made. Eight letters count as one.
@@ -75,13 +76,6 @@ impl Format {
     }
 }
 
-/// What one variable wishes for, in one table.
-pub struct Plan {
-    pub var: VarId,
-    pub shape: Shape,
-    spelling: Option<Spelling>,
-}
-
 /// For a table that is filled again after another: the plans, and the tables inside each row.
 pub trait Model {
     fn plans(&self, maker: &mut Maker, scope: ScopeId, rows: usize, plans: &mut [Plan]);
@@ -96,8 +90,8 @@ pub struct Maker<'a> {
     pub format: &'a Format,
     pub ranges: Ranges<'a>,
     pub words: Words,
-    theme: Theme,
-    random: Random,
+    pub theme: Theme,
+    pub random: Random,
     /// Values that the input has so far, for later ones to echo.
     seen: Vec<i128>,
     items: i128,
@@ -237,169 +231,6 @@ impl<'a> Maker<'a> {
         let items = if self.is_probe { items.saturating_mul(self.alike) } else { items };
         self.items = self.items.saturating_add(items);
         if self.items > MAX_ITEMS { Err(Failure::TooLarge(line)) } else { Ok(()) }
-    }
-
-    /// In the order in which the values are chosen.
-    fn plans(&mut self, scope: ScopeId, rows: usize, size: Size) -> Vec<Plan> {
-        let format = self.format;
-        let mut vars = format.scopes[scope].vars.clone();
-        vars.retain(|&var| !matches!(format.vars[var].kind, Kind::Sum(_)));
-        vars.sort_by_key(|&var| match format.vars[var].kind {
-            Kind::Choice => 0,
-            Kind::Term(_) => 3,
-            Kind::Word { .. } => 4,
-            _ => 2 - i32::from(format.vars[var].is_size),
-        });
-        let plan = |var: VarId| {
-            let spelling = match &format.vars[var].kind {
-                Kind::Word { letters, .. } => {
-                    Some(Spelling::by_chance(&mut self.random, letters, self.theme))
-                }
-                _ => None,
-            };
-            Plan { var, shape: self.shape(var, rows, size), spelling }
-        };
-        vars.into_iter().map(plan).collect()
-    }
-
-    fn shape(&mut self, id: VarId, rows: usize, size: Size) -> Shape {
-        let var = &self.format.vars[id];
-        let is_in_a_list = rows > 1 || var.scope != ROOT && self.is_leaf(var.scope);
-        let is_below_another = self.format.conditions.iter().any(|it| {
-            let is_own = |other: VarId| self.format.vars[other].scope == var.scope;
-            it.left == Expr::Var(id) && matches!(it.right, Expr::Var(other) if is_own(other))
-        });
-        match self.theme {
-            Theme::Chance if var.is_size && size.is_largest() => {
-                match self.random.pick(&[0, 0, 0, 0, 1, 1, 2, 3]) {
-                    0 => Shape::Greatest,
-                    1 => self.as_few_tests_as_fill(id),
-                    2 => Shape::AnyLength,
-                    _ => Shape::Uniform,
-                }
-            }
-            Theme::Chance if var.is_size && !size.is_small() && self.random.one_in(2) => {
-                self.as_few_tests_as_fill(id)
-            }
-            Theme::Chance if var.is_size => self.random.pick(&[Shape::Greatest, Shape::Uniform]),
-            Theme::Chance => {
-                let window = self.window(id, size);
-                Shape::by_chance(&mut self.random, window, rows)
-            }
-            Theme::MostTests if var.is_size => Shape::Greatest,
-            _ if var.is_size => self.as_few_tests_as_fill(id),
-            _ if var.kind == Kind::Choice => Shape::Uniform,
-            _ if !is_in_a_list => Shape::Greatest,
-            Theme::Random | Theme::MostTests => Shape::Uniform,
-            Theme::Greatest => Shape::Greatest,
-            Theme::Rising if is_below_another => Shape::Least,
-            Theme::Rising => Shape::Rising,
-        }
-    }
-
-    fn is_leaf(&self, scope: ScopeId) -> bool {
-        self.format.scopes[scope].children.is_empty()
-    }
-
-    /// For a count of tests whose sizes have a total. Any other count is at its greatest.
-    fn as_few_tests_as_fill(&self, count: VarId) -> Shape {
-        let format = self.format;
-        let needed = format.vars.iter().enumerate().filter_map(|(sum, var)| {
-            let Kind::Sum(term) = var.kind else { return None };
-            let tests = &format.scopes[format.vars[term].scope];
-            let counts_them = tests.rows.vars().contains(&count) && format.vars[term].is_size;
-            counts_them.then(|| self.ranges.of[sum].high / self.ranges.of[term].high.max(1))
-        });
-        needed.min().map_or(Shape::Greatest, |needed| Shape::Few(vec![needed]))
-    }
-
-    /// The values that a variable may wish for; of a set, their places in it.
-    #[inline]
-    fn window(&self, id: VarId, size: Size) -> Range {
-        let var = &self.format.vars[id];
-        match &var.among {
-            Some(among) => Range { low: 0, high: among.len() as i128 - 1 },
-            None => size.window(self.ranges.of[id], var.is_size),
-        }
-    }
-
-    fn plan_pattern(&mut self, pattern: &Pattern, rows: usize, size: Size, plans: &mut [Plan]) {
-        let columns = match (&pattern.kind, &pattern.vars[..]) {
-            (PatternKind::Simple | PatternKind::Connected { .. }, &[u, v]) => {
-                self.edges(u, v, rows).to_vec()
-            }
-            (kind, &[var]) if self.format.vars[var].is_plain_number() => {
-                let step = if let PatternKind::Rising(step) = kind { *step } else { 1 };
-                let roomy =
-                    Size { count: size.count + rows as i128, reach: size.reach + rows as i128 };
-                let window = self.window(var, if step == 0 { size } else { roomy });
-                let shape = plans.iter().find(|plan| plan.var == var).map(|plan| &plan.shape);
-                let is_planned = matches!(shape, Some(Shape::Planned(_)));
-                if is_planned && *kind == PatternKind::Distinct {
-                    return;
-                }
-                let shape = shape.filter(|_| !is_planned).unwrap_or(&Shape::Uniform);
-                let mut values = shape.ordered(&mut self.random, window, rows, step);
-                match (kind, self.theme, self.random.below(6)) {
-                    (PatternKind::Rising(_), ..)
-                    | (_, Theme::Rising, _)
-                    | (_, Theme::Chance, 0) => {}
-                    (_, Theme::Greatest, _) | (_, Theme::Chance, 1) => values.reverse(),
-                    _ => self.random.shuffle(&mut values),
-                }
-                vec![values]
-            }
-            _ => return,
-        };
-        for (var, values) in pattern.vars.iter().zip(columns) {
-            let plan = plans.iter_mut().find(|plan| plan.var == *var);
-            plan.expect("each variable of a scope has a plan").shape = Shape::Planned(values);
-        }
-    }
-
-    /// A tree first, if the graph is to be connected. An edge comes twice only if no rule can mind.
-    fn edges(&mut self, u: VarId, v: VarId, rows: usize) -> [Vec<i128>; 2] {
-        let format = self.format;
-        let (from, to) = (self.ranges.of[u], self.ranges.of[v]);
-        let mut all = Range { low: from.low.min(to.low), high: from.high.max(to.high) };
-        let mut edges: Vec<[i128; 2]> = Vec::new();
-        let mut may_repeat = self.random.one_in(2);
-        for pattern in &format.scopes[format.vars[u].scope].patterns {
-            let PatternKind::Connected { vertices, .. } = &pattern.kind else {
-                may_repeat = false;
-                continue;
-            };
-            all = Range { low: 1, high: vertices.range(&self.ranges.of).low.min(rows as i128 + 1) };
-            let tree = shapes::tree(&mut self.random, all.high.max(1) as usize, self.theme);
-            edges = tree.into_iter().map(|edge| edge.map(|vertex| vertex as i128)).collect();
-        }
-        let sorted = |[a, b]: [i128; 2]| [a.min(b), a.max(b)];
-        let pairs = all.len().saturating_mul(all.len() - 1) / 2;
-        if edges.len() < rows {
-            let mut used: HashSet<_> = edges.iter().copied().map(sorted).collect();
-            while edges.len() < rows {
-                let edge = [self.random.within(all), self.random.within(all)];
-                let is_new = edge[0] != edge[1] && used.insert(sorted(edge));
-                if is_new || may_repeat || used.len() as i128 >= pairs {
-                    edges.push(edge);
-                }
-            }
-            self.random.shuffle(&mut edges);
-        }
-        let comes_first = |a: VarId, b: VarId| {
-            let mut orders = format.conditions.iter().filter(|it| it.relation != Relation::Unequal);
-            orders.any(|it| it.left == Expr::Var(a) && it.right == Expr::Var(b))
-        };
-        let (rises, falls) = (comes_first(u, v), comes_first(v, u));
-        for edge in &mut edges {
-            if rises || falls {
-                edge.sort();
-            }
-            if falls || !rises && self.theme != Theme::Rising && self.random.one_in(2) {
-                edge.reverse();
-            }
-        }
-        [0, 1].map(|end| edges.iter().map(|edge| edge[end]).collect())
     }
 
     fn row(&mut self, filling: &mut Filling, row: usize, rows: usize) -> Result<(), Failure> {
@@ -644,11 +475,5 @@ impl<'a> Maker<'a> {
             keys.push(key);
         }
         Ok(keys)
-    }
-}
-
-impl super::Var {
-    fn is_plain_number(&self) -> bool {
-        matches!(self.kind, Kind::Integer | Kind::Real { .. }) && self.among.is_none()
     }
 }

@@ -20,12 +20,13 @@
 //! | `ranges.rs` | what values the rules leave to each variable, given those already chosen |
 //! | `text.rs` | reads an input into tables, and prints one |
 //! | `check.rs` | holds the tables to the rules |
-//! | `generate.rs` | fills tables, with the values that `shapes.rs` wishes for |
+//! | `generate.rs` | fills tables, by the `plans.rs` that are drawn from `shapes.rs` |
 //! | `shrink.rs` | fills them again, with fewer or plainer values |
 
 mod check;
 mod generate;
 mod layout;
+mod plans;
 mod ranges;
 mod rules;
 mod shapes;

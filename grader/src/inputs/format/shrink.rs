@@ -4,7 +4,8 @@
 //! values as wishes. So all that depends on the change follows it: each list of n loses two items
 //! at one place, positions behind that place move up, a permutation and a tree stay what they are.
 
-use super::generate::{Maker, Model, Plan};
+use super::generate::{Maker, Model};
+use super::plans::Plan;
 use super::shapes::{Shape, Size, Theme};
 use super::{
     ABSENT, Components, Format, Input, Kind, PatternKind, ROOT, ScopeId, Table, VarId, text,
