@@ -47,6 +47,11 @@ launch := if os_family() == "windows" {
 @add *args:
     {{ launch }}
 
+# Read the samples, limits and input's format from a statement: ID [FILE]
+[no-cd, no-exit-message]
+@describe *args:
+    {{ launch }}
+
 # Make a problem of a package, or take a download's cases: ID PATH
 [no-cd, no-exit-message]
 @import *args:

@@ -12,6 +12,7 @@ mod model;
 mod package;
 mod report;
 mod run;
+mod statement;
 mod verify;
 mod workspace;
 

@@ -20,7 +20,7 @@ use crate::report::{suggest, terminal};
 use crate::run::Runner;
 use crate::workspace::{Additions, CaseStore, Half, Stored, Workspace};
 
-const STDIN: &str = "-";
+pub const STDIN: &str = "-";
 /// A terminal drops what is typed or pasted beyond this on one line.
 const TERMINAL_LINE: usize = if cfg!(target_os = "linux") { 4095 } else { 1023 };
 
@@ -158,9 +158,13 @@ fn has_text(file: &TempPath) -> bool {
 
 /// A copy of a file, which may be a pipe, or of stdin.
 fn take(file: &Path, prompt: &str) -> Result<TempPath> {
+    take_at_most(u64::MAX, file, prompt)
+}
+
+pub fn take_at_most(size: u64, file: &Path, prompt: &str) -> Result<TempPath> {
     let mut copy = scratch_file()?;
     if file != STDIN {
-        let copied = io::copy(&mut text::open(file)?, &mut copy);
+        let copied = io::copy(&mut text::open(file)?.take(size), &mut copy);
         copied.with_context(|| format!("cannot read {}", display(file)))?;
     } else if io::stdin().is_terminal() {
         terminal::note(prompt);
@@ -168,11 +172,11 @@ fn take(file: &Path, prompt: &str) -> Result<TempPath> {
         io::stdin().read_to_end(&mut text)?;
         ensure!(
             text.split(|&byte| byte == b'\n').all(|line| line.len() < TERMINAL_LINE),
-            "the terminal cuts a line after {TERMINAL_LINE} bytes; use a file or a pipe for this case"
+            "the terminal cuts a line after {TERMINAL_LINE} bytes; use a file or a pipe for this text"
         );
         copy.write_all(&text)?;
     } else {
-        io::copy(&mut io::stdin(), &mut copy)?;
+        io::copy(&mut io::stdin().take(size), &mut copy)?;
     }
     Ok(copy.into_temp_path())
 }

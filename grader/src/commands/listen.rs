@@ -10,6 +10,7 @@ use crate::base::text::{clip, count, display, escape};
 use crate::contest::{self, Inbox, Received, Refusal, Task};
 use crate::model::Exit;
 use crate::report::progress::{self, OnTerminal};
+use crate::report::suggest;
 use crate::report::terminal::{self, BOLD, Page};
 use crate::workspace::Workspace;
 
@@ -92,6 +93,10 @@ impl Listener {
             }
         };
         page(&title, &received).print()?;
+        if !received.was_known && !task.is_interactive() {
+            let describe = suggest::command("describe", &[&received.id], &[]);
+            terminal::say(format!("  for more tests, paste its statement into `{describe}`"))?;
+        }
         contest::precompile_meanwhile(&workspace, None);
         if received.is_solution_new
             && let Err(error) = contest::open_in_editor(&workspace, &received.solution, &OnTerminal)

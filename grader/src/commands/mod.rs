@@ -3,6 +3,7 @@
 mod add;
 mod completions;
 mod copy;
+mod describe;
 mod diff;
 mod grade;
 mod import;
@@ -57,6 +58,7 @@ enum Command {
     List(list::Args),
     New(new::Args),
     Add(add::Args),
+    Describe(describe::Args),
     Import(import::Args),
     Init(init::Args),
     Completions(completions::Args),
@@ -77,6 +79,7 @@ impl Command {
             Self::Run(args) => (args.problem.id.as_slice(), Some(&args.running)),
             Self::Copy(args) => (args.problem.id.as_slice(), Some(&args.running)),
             Self::Stress(args) => (args.problem.id.as_slice(), Some(&args.running)),
+            Self::Describe(args) => (args.problem.id.as_slice(), None),
             _ => (&[], None),
         }
     }
@@ -107,6 +110,7 @@ impl Cli {
             Command::List(args) => args.run(&workspace()?),
             Command::New(args) => args.run(&workspace()?),
             Command::Add(args) => args.run(&workspace()?),
+            Command::Describe(args) => args.run(&workspace()?),
             Command::Import(args) => args.run(&workspace()?),
             Command::Init(args) => args.run(self.root.as_deref()),
             Command::Completions(args) => args.run(),

@@ -99,7 +99,13 @@ impl Args {
             page.line(format!("  edit {}", display(source)));
         }
         let can_stress = self.stress || self.generator || self.format;
-        for (name, is_next) in [("add", needs_cases), ("grade", true), ("stress", can_stress)] {
+        let can_describe = needs_cases && !self.format && !self.interactor;
+        for (name, is_next) in [
+            ("describe", can_describe),
+            ("add", needs_cases),
+            ("grade", true),
+            ("stress", can_stress),
+        ] {
             if is_next {
                 page.pad(2).put(BOLD, suggest::command(name, &[&id], &[])).end();
             }

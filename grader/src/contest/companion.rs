@@ -7,6 +7,7 @@ use serde::Deserialize;
 use crate::base::files::is_file_name;
 use crate::base::text::slug;
 use crate::model::{SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
+use crate::workspace::Sample;
 
 const MAX_ID_LENGTH: usize = 40;
 const CODEFORCES: [&str; 4] = ["codeforces.com", "codeforces.net", "codeforces.ml", "codeforc.es"];
@@ -32,12 +33,6 @@ pub struct Task {
 struct Batch {
     id: Option<String>,
     size: Option<u64>,
-}
-
-#[derive(Deserialize)]
-pub struct Sample {
-    pub input: String,
-    pub output: String,
 }
 
 #[derive(Deserialize)]

@@ -2,20 +2,15 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Context, Result};
-use tempfile::NamedTempFile;
 
-use super::companion::{Sample, Task, link_key};
-use crate::base::disk::scratch_file;
+use super::companion::{Task, link_key};
 use crate::base::{Observer, files, text};
 use crate::model::{Config, Role, Settings};
-use crate::workspace::{
-    Additions, CaseStore, Place, Plan, Stored, USERS_TEMPLATE, Workspace, scaffold, settings,
-};
+use crate::workspace::{CaseStore, Place, Plan, USERS_TEMPLATE, Workspace, scaffold, settings};
 
 const PLACEHOLDER: &str = "{file}";
 
@@ -125,37 +120,9 @@ fn store_problem(
     }
 
     let samples = if is_replaced { &[] } else { task.samples() };
-    let new_samples = store_samples(&cases, samples, &mut remarks)?;
+    let new_samples = cases.put_samples(samples, &mut remarks)?;
     let is_solution_new = made.paths.contains(&made.solution);
     Ok(Received { id, was_known, solution: made.solution, is_solution_new, new_samples, remarks })
-}
-
-/// Returns how many were new.
-fn store_samples(
-    cases: &CaseStore,
-    samples: &[Sample],
-    remarks: &mut Vec<String>,
-) -> Result<usize> {
-    let in_a_file = |text: &str| -> Result<NamedTempFile> {
-        let mut file = scratch_file()?;
-        file.write_all(text.as_bytes())?;
-        Ok(file)
-    };
-    let mut additions = Additions::default();
-    let mut new_samples = 0;
-    for (number, sample) in (1..).zip(samples) {
-        let name = format!("sample-{number}");
-        let (input, answer) = (in_a_file(&sample.input)?, in_a_file(&sample.output)?);
-        match cases.put(&mut additions, &name, input.path(), Some(answer.path()))? {
-            Stored::New => new_samples += 1,
-            Stored::Same => {}
-            Stored::Conflict => {
-                remarks.push(format!("your {name} differs from the page's, and was kept"));
-            }
-        }
-    }
-    additions.keep();
-    Ok(new_samples)
 }
 
 /// Opens a file with the user's own command.

@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::{OsStr, OsString};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use glob::Pattern;
+use tempfile::NamedTempFile;
 
 use super::additions::Additions;
+use crate::base::disk::scratch_file;
 use crate::base::files::{entries, is_clutter, is_file_name, is_taken, resolved, walk};
 use crate::base::text::{self, display, escape, natural_order, nearest};
 use crate::model::{Case, Group, GroupCases, Problem};
@@ -208,6 +211,13 @@ pub enum Stored {
     Conflict,
 }
 
+/// A case that a statement shows.
+#[derive(serde::Deserialize)]
+pub struct Sample {
+    pub input: String,
+    pub output: String,
+}
+
 /// Stores cases, and never replaces one.
 pub struct CaseStore {
     folder: PathBuf,
@@ -268,6 +278,30 @@ impl CaseStore {
 
     pub fn path(&self, name: &str, extension: &str) -> PathBuf {
         self.folder.join(format!("{}{name}.{extension}", self.prefix))
+    }
+
+    /// Returns how many were new.
+    pub fn put_samples(&self, samples: &[Sample], remarks: &mut Vec<String>) -> Result<usize> {
+        let in_a_file = |text: &str| -> Result<NamedTempFile> {
+            let mut file = scratch_file()?;
+            file.write_all(text.as_bytes())?;
+            Ok(file)
+        };
+        let mut additions = Additions::default();
+        let mut new_samples = 0;
+        for (number, sample) in (1..).zip(samples) {
+            let name = format!("sample-{number}");
+            let (input, answer) = (in_a_file(&sample.input)?, in_a_file(&sample.output)?);
+            match self.put(&mut additions, &name, input.path(), Some(answer.path()))? {
+                Stored::New => new_samples += 1,
+                Stored::Same => {}
+                Stored::Conflict => {
+                    remarks.push(format!("your {name} differs from the page's, and was kept"));
+                }
+            }
+        }
+        additions.keep();
+        Ok(new_samples)
     }
 
     /// Copies in whichever halves of the case are missing, if those that are there agree with it.

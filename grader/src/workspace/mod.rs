@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 pub use additions::Additions;
-pub use cases::{self as groups, CaseStore, Files, Half, Stored, matching};
+pub use cases::{self as groups, CaseStore, Files, Half, Sample, Stored, matching};
 pub use draft::Draft;
 pub use helpers as foreign;
 pub use loose::{Beside, LocalCases};

@@ -14,6 +14,8 @@ use crate::base::text::{display, escape, slug, unused};
 use crate::build::{Language, Package, package_name, rust, shared_crates_in};
 use crate::model::{Options, Problem, Role, Settings};
 
+pub const EXAMPLE_FORMAT: &str = include_str!("../../templates/input.format");
+
 /// What a problem is to have.
 pub struct Plan<'a> {
     pub settings: &'a Settings,
@@ -69,7 +71,7 @@ pub fn make(workspace: &Workspace, id: &str, plan: &Plan) -> Result<Scaffold> {
 pub fn add_format(workspace: &Workspace, id: &str) -> Result<Vec<PathBuf>> {
     let mut additions = Additions::default();
     let file = workspace.folder(Place::Problems, id).join(Problem::FORMAT);
-    additions.file_if_missing(&file, include_str!("../../templates/input.format"))?;
+    additions.file_if_missing(&file, EXAMPLE_FORMAT)?;
     Ok(additions.keep())
 }
 

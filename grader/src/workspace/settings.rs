@@ -151,11 +151,14 @@ pub fn text(settings: &Settings) -> Result<String> {
     Ok(toml::to_string(&settings)?)
 }
 
-/// The lines about limits and files in which `new` differs from a problem that exists.
+/// The lines about limits, comparing and files in which `new` differs from a problem that exists.
 pub fn differences(new: &Settings, stored: &Settings) -> Result<Vec<String>> {
     let updated = Settings {
         time_limit_ms: new.time_limit_ms.or(stored.time_limit_ms),
         memory_limit_mib: new.memory_limit_mib.or(stored.memory_limit_mib),
+        abs_tolerance: new.abs_tolerance.or(stored.abs_tolerance),
+        rel_tolerance: new.rel_tolerance.or(stored.rel_tolerance),
+        ignore_case: new.ignore_case.or(stored.ignore_case),
         input_file: new.input_file.clone(),
         output_file: new.output_file.clone(),
         ..stored.clone()

@@ -7,7 +7,7 @@ use crate::fixture::*;
 
 /// What judges a case, from the bottom up.
 const CORE: &[&str] = &["base", "model", "compare", "run", "build", "workspace", "judge"];
-const FEATURES: &[&str] = &["bundle", "contest", "inputs", "package", "verify"];
+const FEATURES: &[&str] = &["bundle", "contest", "inputs", "package", "statement", "verify"];
 /// What the user sees, from the bottom up.
 const TOP: &[&str] = &["report", "commands"];
 

@@ -8,6 +8,7 @@ mod causes;
 mod checkers;
 mod config;
 mod copy;
+mod describe;
 mod diffs;
 mod files;
 mod fixture;

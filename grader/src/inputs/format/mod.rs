@@ -251,14 +251,20 @@ impl Format {
 
     /// Fails too if no input can be made, or if one could be too large to make.
     pub fn parse(source: &str) -> Result<Self, Mistake> {
+        let mut format = Self::without_bounds(source)?;
+        ranges::prepare(&mut format)?;
+        format.ensure_size()?;
+        format.generate(0)?;
+        Ok(format)
+    }
+
+    /// A format that may still lack rules. It can check inputs, but not make them.
+    pub fn without_bounds(source: &str) -> Result<Self, Mistake> {
         let lines = tokens::lines(source)?;
         let source = source.lines().map(|line| line.trim().to_owned()).collect();
         let mut format = Self { source, promises: lines.promises, ..Self::default() };
         let counts = layout::read(&mut format, &lines.layout)?;
         rules::read(&mut format, &counts, &lines.rules)?;
-        ranges::prepare(&mut format)?;
-        format.ensure_size()?;
-        format.generate(0)?;
         Ok(format)
     }
 
@@ -270,19 +276,36 @@ impl Format {
     /// Lets the values of a sample turn up in generated inputs.
     pub fn take_ideas(&mut self, sample: &[u8]) {
         let Ok(sample) = self.read_valid(sample) else { return };
-        let mut tables = vec![(ROOT, &sample.root)];
+        for (var, cell) in self.cells(&sample) {
+            let var = &mut self.vars[var];
+            match var.kind {
+                Kind::Word { .. } => var.ideas.push(self.words.add(sample.words.text(cell))),
+                _ => var.ideas.push(cell),
+            }
+        }
+    }
+
+    /// The text of each item of a valid input, under its name.
+    pub fn items(&self, input: &[u8]) -> Result<HashMap<&str, Vec<String>>, Mistake> {
+        let input = self.read_valid(input)?;
+        let mut items: HashMap<_, Vec<_>> = HashMap::new();
+        for (var, cell) in self.cells(&input) {
+            let (var, mut text) = (&self.vars[var], Vec::new());
+            var.print(cell, &input.words, &mut text);
+            items.entry(&*var.name).or_default().push(String::from_utf8_lossy(&text).into());
+        }
+        Ok(items)
+    }
+
+    fn cells(&self, input: &Input) -> Vec<(VarId, i128)> {
+        let (mut cells, mut tables) = (Vec::new(), vec![(ROOT, &input.root)]);
         while let Some((scope, table)) = tables.pop() {
             let Scope { vars, children, .. } = &self.scopes[scope];
-            for (&cell, &var) in table.cells.iter().zip(vars.iter().cycle()) {
-                let var = &mut self.vars[var];
-                match var.kind {
-                    _ if cell == ABSENT => {}
-                    Kind::Word { .. } => var.ideas.push(self.words.add(sample.words.text(cell))),
-                    _ => var.ideas.push(cell),
-                }
-            }
+            let all = vars.iter().copied().cycle().zip(table.cells.iter().copied());
+            cells.extend(all.filter(|&(_, cell)| cell != ABSENT));
             tables.extend(children.iter().copied().cycle().zip(&table.children));
         }
+        cells
     }
 
     fn read_valid(&self, text: &[u8]) -> Result<Input, Mistake> {

@@ -1,0 +1,126 @@
+//! `describe`: makes a problem's samples, limits and `input.format` of its statement.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::add::{STDIN, take_at_most};
+use super::options::Named;
+use crate::base::files::is_taken;
+use crate::base::shell::END_OF_INPUT;
+use crate::base::text::{self, count, display};
+use crate::model::{Exit, Options, Role, Settings};
+use crate::report::suggest;
+use crate::report::terminal::{self, BOLD, Page};
+use crate::statement::{self, MAX_SIZE, Statement};
+use crate::workspace::{CaseStore, Plan, Workspace, scaffold, settings};
+
+/// Read the samples, the limits and the input's format from a problem's statement
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  grader describe abc300c               then paste the whole page, as the browser copies it
+  grader describe cf1873a page.html     a saved page, or a Markdown file
+  grader describe a.cpp                 outside a workspace: writes only a.format
+
+It reads the English statements of AtCoder and Codeforces, by rules and with no network.")]
+pub struct Args {
+    #[command(flatten)]
+    pub problem: Named,
+    /// The statement [default: stdin]
+    file: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, workspace: &Workspace) -> Result<Exit> {
+        let id = match &self.problem.id {
+            Some(word) => workspace.id_from(word),
+            None => workspace.id_here().context("give the problem's ID, such as cf1873a")?,
+        };
+        let loose = self
+            .problem
+            .id
+            .as_ref()
+            .filter(|word| workspace.loose_files().any(|(name, ..)| name == *word));
+        let id = loose.cloned().unwrap_or(id);
+        if loose.is_none() {
+            scaffold::check_id(workspace, &id)?;
+        }
+        let statement = read(self.file.as_deref().unwrap_or(STDIN.as_ref()))?;
+        // Only the format is written beside a source that is in no workspace.
+        if loose.is_none() {
+            store(workspace, &id, &statement)?;
+        }
+
+        statement.remarks.iter().for_each(terminal::warn);
+        let problem = workspace.problem(&id, &Options::default())?;
+        let problem_toml = display(&problem.folders.problem.join(Settings::FILE));
+        for line in settings::differences(&statement.settings, &problem.settings)? {
+            terminal::warn(format!("by the statement, {problem_toml} needs {line}"));
+        }
+        if statement.has_several_answers && !problem.has(Role::Checker)? {
+            let checker = suggest::command("new", &[&id], &["--checker"]);
+            let checker = if loose.is_some() { "--checker FILE" } else { &checker };
+            terminal::warn(format!("several answers are right, so it needs a checker: {checker}"));
+        }
+
+        let file = workspace.format_place(&id);
+        let format = match statement.format {
+            Ok(format) => format,
+            Err(lost) => {
+                terminal::print_raw(lost.draft.as_bytes())?;
+                bail!("{}\nwrite {} by hand", lost.cause, display(&file));
+            }
+        };
+        write(&file, &format)?;
+        let mut page = Page::default();
+        if format.lines().any(|line| line.starts_with('?')) {
+            page.end()
+                .line("The grader cannot check the ? lines; turn into rules those that you can.");
+        }
+        page.end().line("Next:").line("  compare the format with the statement");
+        page.pad(2).put(BOLD, suggest::command("stress", &[&id], &[])).end().print()?;
+        Ok(Exit::Success)
+    }
+}
+
+fn read(file: &Path) -> Result<Statement> {
+    let name = if file == STDIN { "the text".into() } else { display(file) };
+    let prompt = format!("Paste the statement, then press {END_OF_INPUT} on an empty line:");
+    let copy = take_at_most(MAX_SIZE + 1, file, &prompt)?;
+    let is_small = copy.metadata()?.len() <= MAX_SIZE;
+    ensure!(is_small, "{name} has over {} MiB, so it is no statement", MAX_SIZE >> 20);
+    let text = text::read_to_string(&copy).ok();
+    let text = text.with_context(|| format!("{name} is not UTF-8; save it as UTF-8"))?;
+    statement::read(&text).with_context(|| format!("cannot describe {name}"))
+}
+
+/// Makes the problem if there is none, and gives it the samples if it has no case.
+fn store(workspace: &Workspace, id: &str, statement: &Statement) -> Result<()> {
+    let plan = Plan { settings: &statement.settings, helpers: &[], language: None };
+    for path in scaffold::make(workspace, id, &plan)?.paths.iter().filter(|it| it.is_file()) {
+        terminal::say(format!("made {}", display(path)))?;
+    }
+    let folders = workspace.folders(id);
+    let cases = CaseStore::open(&folders.testdata)?;
+    if cases.is_empty() {
+        let stored = count(cases.put_samples(&statement.samples, &mut Vec::new())?, "sample");
+        terminal::say(format!("stored {stored} in {}/", display(&folders.testdata)))?;
+    }
+    Ok(())
+}
+
+/// Prints the format, and writes it unless that would lose something of the user's.
+fn write(file: &Path, format: &str) -> Result<()> {
+    let is_free = !is_taken(file)
+        || [format, scaffold::EXAMPLE_FORMAT].contains(&&*text::read_to_string(file)?);
+    if is_free {
+        fs::write(file, format).with_context(|| format!("cannot write {}", display(file)))?;
+        terminal::say(format!("wrote {}:", display(file)))?;
+        Page::default().end().print()?;
+    }
+    terminal::print_raw(format.as_bytes())?;
+    ensure!(is_free, "{} exists and was kept; remove it to get the format above", display(file));
+    Ok(())
+}

@@ -1,0 +1,207 @@
+//! Brings a browser's copy of a page to the plain form. Its formulas are rendered, not TeX.
+//!
+//! | `A_i ≤ 10^5` in | is copied as |
+//! |---|---|
+//! | KaTeX | `𝐴⏎𝑖⏎≤⏎10⏎5⏎A ⏎i⏎·⏎ ≤10 ⏎5⏎ `: a line for each sign, if the browser knows MathML, and then the formula as it is seen, with a line for each index and a space of no width after a low one |
+//! | MathJax | `Ai≤105⏎`: flat, so that only habit tells 10^5 from 105 |
+
+use regex_lite::Captures;
+
+use super::markup::{fraction, tex};
+use super::re;
+
+const NO_WIDTH: char = '\u{200b}';
+/// The most lines of signs that one formula is taken to have.
+const MAX_SIGNS: usize = 150;
+
+pub fn is_flat(text: &str) -> bool {
+    let has_heights = text.contains(NO_WIDTH) || re!(r"\d \n\d+\n |\n≤\n|10\^").is_match(text);
+    text.contains('≤') && !has_heights
+}
+
+pub fn plain(text: &str, is_flat: bool) -> String {
+    if is_flat {
+        // A line ends after each formula, even within a sentence.
+        let ended = re!(r"([^ \n]+)\n([ ,.;:)\-—\x{a0}]|th\b)").replace_all(text, "$1⟧$2");
+        return marked(&ended.replace('\u{a0}', "~"));
+    }
+    let (mut plain, mut rest) = (String::new(), text);
+    while !rest.is_empty() {
+        if let Some((seen, after)) = doubled(rest) {
+            // A formula starts a line of its own, even within a sentence.
+            if [" \n", "(\n", "-\n", ",\n"].iter().any(|end| plain.ends_with(end)) {
+                plain.pop();
+            }
+            // What is left of a stack must not be read as a product.
+            plain += &format!("⟦{}⟧", tex(&with_indices(seen).replace('\n', "?")));
+            rest = after;
+        }
+        let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
+        plain = plain + line + "\n";
+        rest = after;
+    }
+    if plain.contains('⟦') { plain } else { marked(&with_indices(text)) }
+}
+
+/// If the text starts with a formula's signs and then the formula: that, and what follows it.
+fn doubled(text: &str) -> Option<(&str, &str)> {
+    // The sum of the characters does not depend on their order, which a fraction changes.
+    let weight = |sign: char| match upright(sign) {
+        '≠' => u64::from('=').pow(2),
+        '∣' | '∥' => u64::from('|').pow(2),
+        '⋯' => u64::from('…').pow(2),
+        NO_WIDTH | '\u{e020}' | '\u{338}' | '\u{2061}' => 0,
+        sign if sign.is_whitespace() => 0,
+        sign => u64::from(sign).pow(2),
+    };
+    let (mut wanted, mut start, mut longest) = (0, 0, None);
+    for line in text.split_inclusive('\n').take(MAX_SIGNS) {
+        if line.len() > 40 || line == "\n" || line.ends_with(" \n") {
+            break;
+        }
+        wanted += line.chars().map(weight).sum::<u64>();
+        start += line.len();
+        let (mut sum, mut end) = (0, start);
+        for sign in text[start..].chars() {
+            if sum >= wanted {
+                break;
+            }
+            sum += weight(sign);
+            end += sign.len_utf8();
+        }
+        // The formula as it is seen has no italics, and no line that ends but for an index.
+        let seen = &text[start..end];
+        let is_seen = || {
+            let is_one_line = seen.contains([' ', '\u{e020}']) || !seen.contains('\n');
+            is_one_line && seen.chars().all(|sign| upright(sign) == sign)
+        };
+        if sum == wanted && wanted > 0 && is_seen() {
+            let mut open = seen.matches(" \n").count().saturating_sub(seen.matches("\n ").count());
+            while open > 0
+                && let Some(closer) = re!("^(\n\u{200b})?\n ").find(&text[end..])
+            {
+                end += closer.len();
+                open -= 1;
+            }
+            longest = Some((&text[start..end], &text[end..]));
+        }
+    }
+    longest
+}
+
+/// `𝐴` is `A`.
+pub fn upright(sign: char) -> char {
+    match u32::from(sign) {
+        0x210e => 'h',
+        code @ 0x1d400..0x1d6a4 => {
+            let place = ((code - 0x1d400) % 52) as u8;
+            char::from(if place < 26 { b'A' + place } else { b'a' + place - 26 })
+        }
+        _ => sign,
+    }
+}
+
+/// KaTeX's lines for indices, as TeX. The innermost go first.
+fn with_indices(seen: &str) -> String {
+    let mut text = seen.replace("\n\u{e020}\n=", "≠").replace("\u{e020}\n=", "≠");
+    text = text.replace('{', "\\{").replace('}', "\\}");
+    let stack =
+        re!("(.?) \n([^\n]*[^ \n])(?:\n([^ \n\u{200b}](?:[^\n]*[^ \n])?))?(\n\u{200b})?\n ");
+    for _ in 0..4 {
+        let flatter = stack.replace_all(&text, |it: &Captures| match (it.get(3), it.get(4)) {
+            (None, None) => format!("{}^{{{}}}", &it[1], &it[2]),
+            (None, Some(_)) => format!("{}_{{{}}}", &it[1], &it[2]),
+            (Some(above), _) if it[1].ends_with(|c: char| c == '∑' || c.is_alphabetic()) => {
+                format!("{}_{{{}}}^{{{}}}", &it[1], &it[2], above.as_str())
+            }
+            (Some(above), _) => format!("{}{}", &it[1], fraction(above.as_str(), &it[2])),
+        });
+        text = flatter.into_owned();
+    }
+    text
+}
+
+/// Tells the formulas from the words around them, by their looks.
+fn marked(text: &str) -> String {
+    let text: String = text.chars().map(upright).collect();
+    let mut lines = Vec::new();
+    for line in text.lines() {
+        let words: Vec<_> = line.split(' ').collect();
+        let marked = words.iter().enumerate().map(|(at, word)| {
+            let next = words.get(at + 1).copied().unwrap_or_default();
+            let is_article = re!("^[aAI]$").is_match(word)
+                && re!("^[a-z]{2}").is_match(next)
+                && !re!("^(and|or|is|are|of|consists|contains)$").is_match(next);
+            if is_article { (*word).to_owned() } else { mark(word) }
+        });
+        lines.push(marked.collect::<Vec<_>>().join(" "));
+    }
+    lines.join("\n")
+}
+
+fn mark(word: &str) -> String {
+    if let Some((formula, after)) = word.split_once('⟧') {
+        let start = usize::from(formula.matches('(').count() > formula.matches(')').count());
+        let start = if formula.starts_with('(') { start } else { 0 };
+        let start = start + formula[start..].find(|c| !"\"'—".contains(c)).unwrap_or(0);
+        return format!("{}⟦{}⟧{}", &formula[..start], tex(&formula[start..]), mark(after));
+    }
+    let mut formula = word.strip_suffix("-th").unwrap_or(word);
+    formula = formula.trim_end_matches([',', '.', ';', ':']);
+    if formula.matches(')').count() > formula.matches('(').count() {
+        formula = formula.strip_suffix(')').unwrap_or(formula);
+    }
+    let looks =
+        re!(r"[≤≥≠<>=_^…⋯⋮×⋅∣|]|^\(?([a-zA-Z]([-−+]?\d+)?|[-−]?\d[\d,]*[a-zA-Z]?|\d+e\d+)$");
+    if looks.is_match(formula) {
+        mark(&format!("{formula}⟧{}", &word[formula.len()..]))
+    } else {
+        word.replace('~', " ")
+    }
+}
+
+/// A flat formula with its indices back in their places. Each number that could be read in two
+/// ways is added to `choices`, as it stood and as it is read.
+pub fn unflatten(formula: &str, choices: &mut Vec<(String, String)>) -> String {
+    let mut formula = formula.replace("(n-1)2", "(n-1)/2");
+    if let Some(first) = re!(r"([a-zA-Z]+?)(i,?)?[012][^…]*…").captures(&formula) {
+        let base = first[1].to_owned();
+        let mut parts = formula.split(&base);
+        let start = parts.next().unwrap_or_default().to_owned();
+        let index = re!(r"^(i,)?[0-9a-zA-Z]+([-+*][0-9a-z]+)*");
+        let items = parts.map(|part| format!("{base}{}", index.replace(part, "_{$0}")));
+        formula = start + &items.collect::<String>();
+    } else {
+        let indexed = re!(r"\b([a-zA-Z]+?)(i,j|ij|[ij]([-+]1)?)\b");
+        formula = indexed.replace_all(&formula, "${1}_{$2}").into_owned();
+    }
+    let power = re!(r"\b(10)([2-9]|1[0-8]|[1-9]00+)\b|\b(2)(1[0-9]|[2-5][0-9]|6[0-4])\b");
+    let formula = power.replace_all(&formula, |it: &Captures| {
+        let (base, exponent) =
+            if it.get(1).is_some() { (&it[1], &it[2]) } else { (&it[3], &it[4]) };
+        let is_usual = ["250", "255", "256"].contains(&&it[0]);
+        let read = if is_usual { it[0].to_owned() } else { format!("{base}^({exponent})") };
+        choices.push((it[0].to_owned(), read.replace(['(', ')'], "")));
+        read
+    });
+    re!(r"⌊([a-z])(\d)⌋").replace_all(&formula, "⌊$1/$2⌋").into_owned()
+}
+
+/// How many of these lines are a sample's answer. In a copy, its explanation follows at once.
+pub fn lines_of_answer(lines: &[&str]) -> usize {
+    let is_prose = |line: &&str| {
+        let words = re!(r"(?i)\b(the|is|of|are|we|in|to|and|for|can|this|be|as|it|if|has) \S");
+        let is_unfinished = re!(r"^[A-Z(].*([ :,{(]|[a-z] .*\.)$").is_match(line);
+        !line.is_ascii() || is_unfinished || words.is_match(line) && line.len() > 20
+    };
+    let end = lines.iter().position(is_prose).unwrap_or(lines.len());
+    // The explanation may start with a formula, whose first signs look like an answer's lines.
+    let reaches_prose = |&start: &usize| {
+        let text = lines[start..lines.len().min(end + 3 * MAX_SIGNS)].join("\n");
+        let answer = lines[start..end].iter().map(|line| line.len() + 1).sum::<usize>();
+        doubled(&text).is_some_and(|(_, after)| {
+            text.len() - after.len() > answer || after.starts_with([' ', ',', '.'])
+        })
+    };
+    (end.saturating_sub(MAX_SIGNS).max(1)..end).find(reaches_prose).unwrap_or(end)
+}

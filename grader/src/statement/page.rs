@@ -1,0 +1,235 @@
+//! Cuts a page into its sections, its sentences and its samples.
+
+use std::cmp::Ordering;
+
+use anyhow::{Result, bail, ensure};
+use regex_lite::Captures;
+
+use super::{BLOCK_END, BLOCK_START, Sample, copy, markup, re};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Section {
+    Story,
+    Constraints,
+    Input,
+    Output,
+    Interaction,
+    Examples,
+    SampleInput,
+    SampleOutput,
+    Notes,
+}
+
+const HEADINGS: [(&str, Section); 9] = [
+    ("problem statement|statement|problem|description", Section::Story),
+    ("constraints|constraint", Section::Constraints),
+    ("input|inputs|input format", Section::Input),
+    ("output|outputs|output format", Section::Output),
+    ("interaction|input and output|input/output", Section::Interaction),
+    ("example|examples|samples", Section::Examples),
+    ("sample input", Section::SampleInput),
+    ("sample output", Section::SampleOutput),
+    (
+        "note|notes|partial score|partial scores|subscore|subscores|scoring|explanation",
+        Section::Notes,
+    ),
+];
+
+/// Each section is a list of sentences in the plain form. A line's end ends a sentence too.
+#[derive(Default)]
+pub struct Page {
+    pub story: Vec<String>,
+    pub constraints: Vec<String>,
+    pub input: Vec<String>,
+    pub output: Vec<String>,
+    pub samples: Vec<Sample>,
+    pub time_limit_ms: Option<u64>,
+    pub memory_limit_mib: Option<u64>,
+    pub is_interactive: bool,
+    /// Whether its formulas have lost the heights of their indices.
+    pub is_flat: bool,
+    /// The numbers of such formulas that can be read in two ways: as they stand, and as read.
+    pub choices: Vec<(String, String)>,
+}
+
+impl Page {
+    pub fn read(text: &str) -> Result<Self> {
+        let is_markup = markup::is_markup(text);
+        let text = if is_markup { markup::plain(text) } else { text.to_owned() };
+        ensure!(text.len() < 200_000, "it has over 200 kB of text, so it is no single statement");
+        let mut page = Self { is_flat: !is_markup && copy::is_flat(&text), ..Self::default() };
+        page.read_limits(&text)?;
+
+        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+        let mut has_notes_apart = false;
+        for (section, lines) in sections(&text) {
+            let mut sentences = || {
+                let text = lines.join("\n") + "\n";
+                let has_marks = text.contains('⟦');
+                page.sentences(&if has_marks { text } else { copy::plain(&text, page.is_flat) })
+            };
+            match section {
+                Section::SampleInput => inputs.push(sample(&lines, false)),
+                Section::SampleOutput => outputs.push(sample(&lines, !has_notes_apart)),
+                Section::Story | Section::Constraints if !inputs.is_empty() => bail!(SEVERAL),
+                // What stands above the statement's own heading is the site's.
+                Section::Story => page.story = sentences(),
+                Section::Constraints => page.constraints = sentences(),
+                Section::Input => page.input = sentences(),
+                Section::Output => page.output = sentences(),
+                Section::Interaction => page.is_interactive = true,
+                Section::Notes if inputs.is_empty() => {
+                    let notes = sentences();
+                    page.story.extend(notes);
+                }
+                Section::Examples => has_notes_apart = true,
+                Section::Notes => {}
+            }
+        }
+        let says_so = re!("(?i)is an interactive (problem|task)|(problem|task) is interactive");
+        page.is_interactive |= page.story.iter().any(|sentence| says_so.is_match(sentence));
+        if page.input.is_empty() && !page.is_interactive {
+            let letters = text.chars().filter(|sign| sign.is_alphabetic());
+            let foreign = letters.clone().filter(|&sign| !copy::upright(sign).is_ascii()).count();
+            ensure!(foreign * 5 <= letters.count(), "it is not in English; give the English page");
+            bail!("no statement was found: no line is the heading \"Input\"; copy the whole page");
+        }
+        let pairs = inputs.into_iter().zip(outputs);
+        page.samples = pairs.map(|(input, output)| Sample { input, output }).collect();
+        Ok(page)
+    }
+
+    fn read_limits(&mut self, text: &str) -> Result<()> {
+        let time = re!(r"(?i)time limit(?: per test|:)[\s:]*([\d.]+) ?(ms|milli|s)");
+        ensure!(time.find_iter(text).count() < 2, SEVERAL);
+        let amount = |found: &Captures, factor: f64| {
+            found[1].parse().ok().map(|amount: f64| (amount * factor).round() as u64)
+        };
+        let factor = |unit: &str| if unit.starts_with(['s', 'S']) { 1000.0 } else { 1.0 };
+        self.time_limit_ms = time.captures(text).and_then(|it| amount(&it, factor(&it[2])));
+        let memory = re!(r"(?i)memory limit(?: per test|:)[\s:]*([\d.]+) ?(mi?b|mega)");
+        self.memory_limit_mib = memory.captures(text).and_then(|it| amount(&it, 1.0));
+        Ok(())
+    }
+
+    fn sentences(&mut self, text: &str) -> Vec<String> {
+        let mut text = text.to_owned();
+        for (pattern, replacement) in super::compiled!(TIDYING) {
+            text = pattern.replace_all(&text, *replacement).into_owned();
+        }
+        let text = re!("⟦([^⟧]*)⟧").replace_all(&text, |it: &Captures| {
+            let formula = it[1].trim();
+            let formula =
+                if self.is_flat { &copy::unflatten(formula, &mut self.choices) } else { formula };
+            without_brackets(formula)
+        });
+        let text = with_quoted_characters(&text);
+        let end = re!(r"‹[^›\n]*›|⟦[^⟧]*⟧|(?:i\. ?e|e\.g)\.|\([^()\n]*\)|([.!?]) +");
+        let text = end.replace_all(&text, |it: &Captures| match it.get(1) {
+            Some(stop) => format!("{}\n", stop.as_str()),
+            None => it[0].to_owned(),
+        });
+        let mut sentences: Vec<_> = text.lines().map(|it| it.trim().to_owned()).collect();
+        sentences.retain(|it| !it.is_empty());
+        sentences.dedup_by(|a, b| a == "⟦⋮⟧" && a == b);
+        sentences
+    }
+}
+
+const SEVERAL: &str = "it holds several problems; give one at a time";
+
+/// Replacements, in this order, that leave one way to write each thing.
+const TIDYING: &[(&str, &str)] = &[
+    (r"[\x01\x02\x{200b}\x{2061}]", ""),
+    (r"[\x00-\x09\x0b-\x1f\x7f-\xa0\x{2000}-\x{200a}\x{202f}\x{3000} ]+", " "),
+    (r"(?m)^ ?(>|[-*] )+ ?", ""),
+    ("<=|≦|⩽", "≤"),
+    (">=|≧|⩾", "≥"),
+    ("!=", "≠"),
+    ("−", "-"),
+    ("[×⋅·∗]", "*"),
+    ("∣", "|"),
+    ("’", "'"),
+    (r"\.\.\.+|⋯|‥|\. \. \.|⟦\.\.⟧", "…"),
+    (r"⟧ \.\. ⟦", "⟧ … ⟦"),
+    (r"(?m)^(⟦ ?)?[.:：⋮]( ?⟧)?( ⟦?[:⋮]⟧?)* ?$", "⟦⋮⟧"),
+    (r"(⟧[, ]*)…", "$1⟦…⟧"),
+    (r"(⟧ ?)([≤<≠=≥>])( ?⟦)", "$1⟦$2⟧$3"),
+    (r"⟧( ?,? ?)⟦", "$1"),
+    (r"\b(\d{1,3})[ ,](\d{3})\b(?:[ ,](\d{3})\b)?(?:[ ,](\d{3})\b)?", "$1$2$3$4"),
+    (r"\b(min|max) ?\{([^⟧]*)\}( ?⟧)", "$1($2)$3"),
+    (r"(\w)\[([^\[\]⟧]+)\]\[([^\[\]⟧]+)\]", "${1}_{$2,$3}"),
+    (r"(\w)\[([^\[\]⟧]+)\]", "${1}_{$2}"),
+    (r#"["'“‘«] ?(‹[^›]*›|⟦[^⟧]*⟧) ?["'”»]"#, "$1"),
+    (r#"\B["'“‘«]([^\s"'‹⟦]{1,12})["'”»]\B"#, "‹$1›"),
+    (r"(?i)\btest-?(cases?)\b", "test $1"),
+    (r"(?i)\bdoesn't", "does not"),
+];
+
+/// Leaves to the sentence the brackets around a comparison, as in `n (1 ≤ n ≤ 9)`.
+fn without_brackets(formula: &str) -> String {
+    let bracketed = re!(&format!(r"\(({0}[≤<≥>≠=]{0})\)", r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"));
+    let marked = format!("⟦{}⟧", bracketed.replace_all(formula, "⟧ (⟦$1⟧) ⟦"));
+    let marked = match formula.matches('(').count().cmp(&formula.matches(')').count()) {
+        Ordering::Greater => marked.replacen('(', "⟧ (⟦", 1),
+        Ordering::Less => re!(r"\)([^)]*)$").replace(&marked, "⟧)⟦$1").into_owned(),
+        Ordering::Equal => marked,
+    };
+    let marked = re!(r" *([,.;]*) *⟧").replace_all(&marked, "⟧$1");
+    let marked = re!(r"⟦ *([,;]*) *").replace_all(&marked, "$1⟦");
+    marked.replace("⟦⟧ ", "").replace(" ⟦⟧", "").replace("⟦⟧", "")
+}
+
+/// A copy does not show what was set as code: `consists of # and ..`
+fn with_quoted_characters(text: &str) -> String {
+    let list = re!(
+        r"(?m)\b(of|is|are|either|only|characters?:?|letters|and|or) ((?:[!-~](?:, and |, or |, | and | or ))*[!-~])(\.? ?$|\. |, |\)| \()"
+    );
+    let quoted = list.replace_all(text, |it: &Captures| {
+        let signs = re!("([!-~])(, and |, or |, | and | or |$)").replace_all(&it[2], "‹$1›$2");
+        format!("{} {signs}{}", &it[1], &it[3])
+    });
+    quoted.into_owned()
+}
+
+fn sections(text: &str) -> Vec<(Section, Vec<&str>)> {
+    let mut sections = vec![(Section::Story, Vec::new())];
+    let (mut is_in_block, mut is_in_examples) = (false, false);
+    let mut lines = text.lines().peekable();
+    while let Some(line) = lines.next() {
+        is_in_block = line == BLOCK_START || is_in_block && line != BLOCK_END;
+        let title = re!(r"^[#\s]*([A-Za-z/ ]+?)[ #]*\d*:?\s*(Copy\s*)*$").captures(line);
+        let title = title.map(|it| it[1].to_lowercase()).unwrap_or_default();
+        let heading = HEADINGS.iter().find(|(titles, _)| titles.split('|').any(|it| it == title));
+        // Above a statement, `input` is followed by the name of its file.
+        let is_file =
+            lines.peek().is_some_and(|next| re!(r"^(standard |std)(in|out)").is_match(next));
+        let section = match heading.filter(|_| !is_in_block && !is_file) {
+            Some((_, Section::Input)) if is_in_examples => Section::SampleInput,
+            Some((_, Section::Output)) if is_in_examples => Section::SampleOutput,
+            Some(&(_, section)) => section,
+            None => {
+                sections.last_mut().expect("there is a first section").1.push(line);
+                continue;
+            }
+        };
+        is_in_examples |= section == Section::Examples;
+        sections.push((section, Vec::new()));
+    }
+    sections
+}
+
+fn sample(lines: &[&str], may_be_explained: bool) -> String {
+    let block = lines.iter().position(|line| *line == BLOCK_START);
+    let is_filler = |line: &&&str| matches!(line.trim(), "" | "Copy");
+    let lines = &lines[block.map_or(0, |at| at + 1)..];
+    let lines = &lines[lines.iter().take_while(is_filler).count()..];
+    let is_end = |line: &&str| *line == BLOCK_END || line.starts_with("Codeforces (c)");
+    let end = match lines.iter().position(is_end) {
+        Some(end) => end,
+        None if may_be_explained => copy::lines_of_answer(lines),
+        None => lines.len(),
+    };
+    let lines: Vec<_> = lines[..end].iter().map(|line| line.trim_end()).collect();
+    lines.join("\n").trim_end().to_owned() + "\n"
+}

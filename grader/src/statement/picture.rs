@@ -1,0 +1,243 @@
+//! Reads a layout that is drawn line by line, as AtCoder does:
+//!
+//! ```text
+//! N M
+//! A_1 … A_N
+//! u_1 v_1
+//! ⋮
+//! u_M v_M
+//! ```
+
+use super::formula::split;
+use super::layout::{Layout, Line, literal};
+use super::re;
+
+#[derive(Clone, PartialEq)]
+enum Token {
+    /// A name and its indices.
+    Item(String, Vec<String>),
+    Literal(String),
+    Dots,
+}
+use Token::{Dots, Item, Literal};
+
+type Row = Vec<Token>;
+
+/// Whether a sentence is a line of a picture.
+pub fn is_row(sentence: &str) -> bool {
+    let outside = re!("⟦[^⟧]*⟧|‹[^›]*›").replace_all(sentence, "");
+    re!(r"^(\S{1,3} |[a-zA-Z]+ |\d)?[ …:.]*$").is_match(&outside)
+        && !super::formula::compares(&re!("‹[^›]*›").replace_all(sentence, ""))
+        && !sentence.ends_with("⟧.")
+}
+
+/// Fails with the sentence at which it was lost.
+pub fn read(layout: &mut Layout, sentences: &[String]) -> Result<(), String> {
+    let mut pictures: Vec<Vec<Row>> = Vec::new();
+    for rows in sentences.chunk_by(|a, b| is_row(a) == is_row(b)).filter(|it| is_row(&it[0])) {
+        pictures.push(rows.iter().map(|it| tokens(it).ok_or(it)).collect::<Result<_, _>>()?);
+    }
+    let lost = || sentences.iter().filter(|it| is_row(it)).cloned().collect::<Vec<_>>().join(" / ");
+    let [first, others @ ..] = &pictures[..] else { return Err(lost()) };
+    let mut reader = Reader { layout, others };
+    let mut lines = reader.block(first);
+    // The first picture may hold only the number of tests, and the second one test.
+    if let (Some(lines), [test, others @ ..]) = (&mut lines, reader.others)
+        && let [Line::Items(items)] = &lines[..]
+    {
+        reader.others = others;
+        let count = reader.layout.count(1, &items[0]).ok_or_else(lost)?;
+        lines.push(Line::Repeat(count, reader.block(test).ok_or_else(lost)?));
+    }
+    reader.layout.lines = lines.ok_or_else(lost)?;
+    Ok(())
+}
+
+fn tokens(sentence: &str) -> Option<Row> {
+    let sentence = &re!(r"\|(\w+)\|").replace_all(sentence, "$1").replace("test case", "case");
+    let token = re!(r"‹([^›]*)›|([A-Za-z]+\d*'?)(?:_\{([^{}]*)\})?|(\d+)|([…⋮:]|\.\.+)|[^ ⟦⟧,]");
+    let mut row = Vec::new();
+    for found in token.captures_iter(sentence) {
+        row.push(if let Some(name) = found.get(2) {
+            let indices = found.get(3).map(|it| split(it.as_str(), ',')).unwrap_or_default();
+            Item(name.as_str().into(), indices.into_iter().map(str::to_owned).collect())
+        } else if found.get(5).is_some() {
+            Dots
+        } else {
+            Literal(literal(found.get(1).map_or(&found[0], |it| it.as_str()))?)
+        });
+    }
+    row.dedup_by(|a, b| *a == Dots && *b == Dots);
+    Some(row)
+}
+
+struct Reader<'a> {
+    layout: &'a mut Layout,
+    /// The pictures that are left, to say what a `case` or a `query` is.
+    others: &'a [Vec<Row>],
+}
+
+impl Reader<'_> {
+    fn block(&mut self, rows: &[Row]) -> Option<Vec<Line>> {
+        let Some(dots) = rows.iter().position(|row| *row == [Dots]) else {
+            return self.plain(rows);
+        };
+        let (before, after) = (&rows[..dots], &rows[dots + 1..]);
+        let are_alike = |a: &[Row], b: &[Row]| a.iter().map(names).eq(b.iter().map(names));
+        let period = (1..=before.len().min(after.len()))
+            .find(|&period| are_alike(&before[dots - period..], &after[..period]))?;
+        let is_turn = |turn: &&[Row]| are_alike(turn, &after[..period]);
+        let is_indexed = |turn: &&[Row]| is_turn(turn) && indices(&turn[0]).is_some();
+        let start = dots - period * before.rchunks(period).take_while(is_indexed).count().max(1);
+        let end = period * after.chunks(period).take_while(is_indexed).count().max(1);
+        let (first, last) = (&before[start..start + period], &after[end - period..end]);
+
+        let mut lines = self.plain(&before[..start])?;
+        // The index that counts the turns is the one in which the first and the last differ.
+        let (from, to) = (indices(&first[0])?, indices(&last[0])?);
+        let (from, to) = unglued(from, to);
+        let place = from.iter().zip(&to).position(|(from, to)| from != to)?;
+        let number = from[place].parse::<i32>().ok()?.into();
+        let count = self.layout.count(number, &to[place])?;
+        let known = self.layout.names.len();
+        let body = match (&first[0][..], self.others) {
+            ([Item(name, _)], [_, ..]) if name.len() > 2 => self.placeholder()?,
+            _ => self.turn(first, last, place)?,
+        };
+        let is_placeholder = self.layout.find(names(&first[0])[0], 0).is_none();
+        for name in self.layout.names[known..].iter_mut().filter(|_| !is_placeholder) {
+            name.first = if name.is_list { name.first } else { number };
+        }
+        lines.push(Line::Repeat(count, body));
+        lines.extend(self.block(&after[end..])?);
+        Some(lines)
+    }
+
+    /// Rows that stand once.
+    fn plain(&mut self, rows: &[Row]) -> Option<Vec<Line>> {
+        rows.iter().map(|row| self.items(row, row, None).map(Line::Items)).collect()
+    }
+
+    fn turn(&mut self, first: &[Row], last: &[Row], place: usize) -> Option<Vec<Line>> {
+        let rows = first.iter().zip(last);
+        rows.map(|(first, last)| self.items(first, last, Some(place)).map(Line::Items)).collect()
+    }
+
+    fn placeholder(&mut self) -> Option<Vec<Line>> {
+        let rows = self.others.concat();
+        if rows.len() > 1 && rows.iter().all(|row| matches!(row.first(), Some(Literal(_)))) {
+            self.others = &[];
+            let mut choices = Vec::new();
+            for row in &rows {
+                let known = self.layout.names.len();
+                choices.push(self.items(row, row, Some(0))?);
+                self.share_names(known, choices.last_mut()?);
+            }
+            return Some(vec![Line::Either(choices)]);
+        }
+        let (picture, others) = self.others.split_first()?;
+        self.others = others;
+        self.block(picture)
+    }
+
+    /// The lines of an `either` have one item for one name, since the constraints do.
+    fn share_names(&mut self, known: usize, items: &mut [String]) {
+        for new in self.layout.names.split_off(known) {
+            match self.layout.find(&new.written, 0) {
+                Some(old) if !new.is_list && !old.is_count => {
+                    items
+                        .iter_mut()
+                        .filter(|it| **it == new.name)
+                        .for_each(|it| *it = old.name.clone());
+                }
+                _ => self.layout.names.push(new),
+            }
+        }
+    }
+
+    /// A row, as it is in the first turn and in the last. `place` is that of the turn's index.
+    fn items(&mut self, first: &Row, last: &Row, place: Option<usize>) -> Option<Vec<String>> {
+        let mut items = Vec::new();
+        let last_runs = runs(last);
+        for (at, run) in runs(first).into_iter().enumerate() {
+            // A triangle: each row has one item more than the one before.
+            if let ([Item(name, _)], Some([_, .., Dots, _])) = (run, last_runs.get(at)) {
+                items.push(self.layout.add_list(name, 0, "index".into(), 1));
+                continue;
+            }
+            match run {
+                [Literal(word)] => items.push(word.clone()),
+                [Item(name, from), .., Item(_, to)] if run.contains(&Dots) => {
+                    let (number, mut count) = self.extent(from, to)?;
+                    let in_last = match last_runs.get(at)? {
+                        [Item(_, from), .., Item(_, to)] => self.extent(from, to).map(|it| it.1),
+                        _ => Some("1".into()),
+                    };
+                    // A triangle: each row has one item less than the one before.
+                    if in_last.as_ref() != Some(&count) {
+                        count = format!("{}-index", super::formula::plus(&count, 1));
+                    }
+                    items.push(self.layout.add_list(name, 0, count, number));
+                }
+                _ => {
+                    for token in run {
+                        let Item(name, indices) = token else { return None };
+                        let mut indices = indices.clone();
+                        if let Some(place) = place.filter(|&place| place < indices.len()) {
+                            indices.remove(place);
+                        }
+                        items.push(
+                            self.layout.add(&(name.clone() + &indices.join(",")), 0).name.clone(),
+                        );
+                    }
+                }
+            }
+        }
+        Some(items)
+    }
+
+    /// The first number and the count of the items from one to another.
+    fn extent(&mut self, from: &[String], to: &[String]) -> Option<(i64, String)> {
+        let (from, to) = unglued(from, to);
+        let place = from.iter().zip(&to).rposition(|(from, to)| from != to)?;
+        let number = from[place].parse::<i32>().ok()?.into();
+        Some((number, self.layout.count(number, &to[place])?))
+    }
+}
+
+/// The tokens of one name each, with the dots between them.
+fn runs(row: &Row) -> Vec<&[Token]> {
+    let runs = row.chunk_by(|a, b| match (a, b) {
+        (Item(a, indices), Item(b, others)) => a == b && !indices.is_empty() && !others.is_empty(),
+        (Item(..), Dots) | (Dots, Item(..)) => true,
+        _ => false,
+    });
+    runs.collect()
+}
+
+fn names(row: &Row) -> Vec<&str> {
+    let mut names = Vec::new();
+    for token in row {
+        if let Item(name, _) = token {
+            names.push(&**name);
+        }
+    }
+    names.dedup();
+    names
+}
+
+fn indices(row: &Row) -> Option<&[String]> {
+    match row.first()? {
+        Item(_, indices) if !indices.is_empty() => Some(indices),
+        _ => None,
+    }
+}
+
+/// `a_{11}` and `a_{H1}` have two indices each.
+fn unglued(from: &[String], to: &[String]) -> (Vec<String>, Vec<String>) {
+    let apart = |it: &String| it.chars().map(String::from).collect();
+    match (from, to) {
+        ([from], [to]) if from.len() == 2 && to.len() == 2 => (apart(from), apart(to)),
+        _ => (from.to_vec(), to.to_vec()),
+    }
+}

@@ -1,0 +1,388 @@
+//! Reads what one sentence promises.
+//!
+//! Each phrase that is known gives its rule and is taken out. If more than fillers are left, the
+//! sentence is not understood.
+
+use std::sync::LazyLock;
+
+use regex_lite::{Captures, Regex};
+
+use super::formula::{Reader, compares, listed};
+use super::layout::Name;
+use super::phrases::{ALPHABETS, EXPLAINING, FILLERS, HARMLESS, LETTERS, RULES, SUM, WARNINGS};
+use super::{compiled, re, regex};
+
+#[derive(Default)]
+pub struct Promises {
+    /// Those of formulas. A sample that breaks one contradicts the statement.
+    pub stated: Vec<String>,
+    /// Those of phrases, which may have been misread.
+    pub phrased: Vec<String>,
+    /// Those of formulas that hold only in some case. They serve where nothing else gives a bound.
+    pub conditional: Vec<String>,
+    pub is_understood: bool,
+}
+
+struct Sentence<'a> {
+    reader: Reader<'a>,
+    /// What has not yet been read.
+    rest: String,
+    /// The items that it brings in.
+    own: Vec<&'a Name>,
+    found: Promises,
+}
+
+/// `may_explain` is for the input's section, where most words promise nothing.
+pub fn read(reader: Reader, text: &str, may_explain: bool) -> Promises {
+    let names = reader.layout.names.iter();
+    let own = names.filter(|it| may_explain && it.sentence == reader.sentence).collect();
+    let found = Promises { is_understood: true, ..Promises::default() };
+    let rest = re!(HARMLESS).replace_all(text, "").into_owned();
+    let rest = if may_explain { rest } else { text.to_owned() };
+    let mut sentence = Sentence { reader, rest, own, found };
+    let is_claim =
+        !may_explain || re!("(?i)guarantee|constraint|it is given").is_match(&sentence.rest);
+
+    sentence.sums();
+    sentence.formulas(is_claim);
+    sentence.phrases(is_claim);
+    sentence.alphabets();
+    // A bound for one kind of query is taken for all kinds, unless a sample shows otherwise.
+    if !may_explain && re!("type|kind|format").is_match(text) {
+        sentence.found.phrased.append(&mut sentence.found.stated);
+    }
+
+    let Sentence { rest, own, mut found, .. } = sentence;
+    let words = re!("⟦[^⟧]*⟧").replace_all(&rest, |it: &Captures| {
+        if reader.names(&it[0].replace(['⟦', '⟧'], "")).is_some()
+            || re!("^⟦[ij, ]+⟧$").is_match(&it[0])
+        {
+            ""
+        } else {
+            " formula "
+        }
+    });
+    let mut words =
+        re!(r"[\w‹›]+(?:['.]\w)?").find_iter(&words).map(|it| it.as_str().to_lowercase());
+    let is_spent = words.all(|word| FILLERS.split_whitespace().any(|it| it == word));
+    let explains =
+        !own.is_empty() || re!(EXPLAINING).is_match(text) || rest.trim().len() < text.len() / 3;
+    found.is_understood &= is_spent || !is_claim && explains && !re!(WARNINGS).is_match(&rest);
+    found
+}
+
+impl<'a> Sentence<'a> {
+    fn sums(&mut self) {
+        let mut rest = self.rest.clone();
+        for found in re!(SUM).captures_iter(&self.rest) {
+            let Some(rules) = self.sum(&found) else { continue };
+            self.found.phrased.extend(rules);
+            rest = rest.replacen(&found[0], " ", 1);
+        }
+        let over = re!(
+            r"(?i)\b(over|across|among|in|for) (all|each|a single|one)\b[a-z ]*(test cases|tests|input|file)"
+        );
+        self.rest = if rest == self.rest { rest } else { over.replace_all(&rest, "").into_owned() };
+    }
+
+    fn sum(&self, found: &Captures) -> Option<Vec<String>> {
+        let bound = self.reader.expression(&found["bound"])?;
+        let of_lengths = found.name("is_length").or(found.name("of_lengths")).is_some();
+        let mut terms = Vec::new();
+        let formulas = found.name("terms").map_or("", |it| it.as_str());
+        for formula in re!("⟦([^⟧]*)⟧").captures_iter(formulas) {
+            match self.reader.names(&formula[1]) {
+                Some(names) => terms.extend(names.iter().map(|it| size(it, of_lengths))),
+                None => terms.push(self.reader.expression(&formula[1])?),
+            }
+        }
+        if formulas.is_empty() && !of_lengths {
+            // "The total number of students", where a test has only one size.
+            let mut sizes = self.reader.layout.names.iter().skip(1).filter(|it| it.is_count);
+            let is_size = re!("total number|sizes").is_match(&found[0]);
+            terms.push(sizes.next().filter(|_| is_size && sizes.next().is_none())?.name.clone());
+        } else if formulas.is_empty() {
+            let words = self.reader.layout.names.iter().filter(|it| it.is_word);
+            let lengths: Vec<_> = words.map(|it| size(it, true)).collect();
+            terms.push(Some(lengths.join(" + ")).filter(|it| !it.is_empty())?);
+        }
+        let is_total =
+            re!(r"(?i)\b(all|the|over|across) (\S+ )?(test|cases|input|sets|queries)|input|file")
+                .is_match(&self.rest);
+        let function = if is_total || formulas.contains(",j") || !formulas.contains("_{") {
+            "total"
+        } else {
+            "sum"
+        };
+        Some(terms.iter().map(|term| format!("{function}({term}) <= {bound}")).collect())
+    }
+
+    fn formulas(&mut self, is_claim: bool) {
+        // These conditions say only that a rule holds for all items.
+        let for_all = re!(
+            r"(?i)\b(if|when|for(?: all| each| every| any)?) ⟦\(?(i ?[≠<] ?j|[12] ?≤ ?i ?[≠<,] ?j ?≤ ?\w)\)?⟧(,? then)?"
+        );
+        let has_more = re!("j⟧,? and ⟦").is_match(&self.rest);
+        let text =
+            if has_more { self.rest.as_str().into() } else { for_all.replace_all(&self.rest, "") };
+        let text = text.replace("⟧,", "⟧ ,");
+        let text = re!(r"^ ?⟦i ?≠ ?j⟧ implies").replace(&text, "");
+        let text = text.replace("⟦i≠j,", "⟦");
+        let text = re!(r"(?i)^if ⟦i ?≠ ?j ?,").replace(&text, "⟦");
+        let pairs = re!(r"⟦(\w+_\{i\}) ?≠ ?(\w+_\{j\})⟧ ,? ?or ⟦(\w+_\{i\}) ?≠ ?(\w+_\{j\})⟧");
+        let text = pairs.replace_all(&text, "⟦($1,$3)≠($2,$4)⟧");
+        let rest = re!("⟦([^⟧]*)⟧").replace_all(&text, |it: &Captures| {
+            let whole = it.get(0).expect("a match has a whole");
+            let (before, after) = (&text[..whole.start()], &text[whole.end()..]);
+            let is_list = re!(r"^\w+ ?= ?[(\[].*…").is_match(&it[1]);
+            if is_list || !compares(&it[1]) && !it[1].contains('∈') {
+                return it[0].to_owned();
+            }
+            let is_bracketed = before.matches('(').count() > before.matches(')').count();
+            let is_equation = !it[1].contains(['≤', '<', '≥', '>', '≠', '∈']);
+            let is_conditional = re!(r"(?i)\b(if|when|unless|or|exists?|some|no|such that)\b")
+                .is_match(before)
+                && !(is_bracketed
+                    && !is_claim
+                    && !self.own.is_empty()
+                    && !re!(r"\([^()]*\b(if|or)\b[^()]*$").is_match(before))
+                || re!(r"^[ ,]*(or|if|when|unless|for some)\b").is_match(after);
+            // "where a_i = 0 means…" promises nothing.
+            if is_equation && !is_claim && (is_conditional || !is_bracketed) {
+                return String::new();
+            }
+            let said = self.reader.rules(&it[1]);
+            self.found.is_understood &=
+                !said.is_partial && (!is_conditional || said.rules.is_empty());
+            let rules =
+                if is_conditional { &mut self.found.conditional } else { &mut self.found.stated };
+            rules.extend(said.rules);
+            String::new()
+        });
+        self.rest = rest.into_owned();
+    }
+
+    fn phrases(&mut self, is_claim: bool) {
+        static PATTERNS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+            let pattern = |it: &str| {
+                let it = it
+                    .replace('@', "(?P<subject>⟦[^⟧]*⟧(?: and ⟦[^⟧]*⟧)?)")
+                    .replace('#', "⟦([^⟧]*)⟧");
+                regex(&format!(
+                    "(?i){}",
+                    it.replace("(?=letters)", &format!("(?P<kept>{LETTERS})"))
+                ))
+            };
+            RULES.iter().map(|&(phrase, rule)| (pattern(phrase), rule)).collect()
+        });
+        for (pattern, template) in PATTERNS.iter() {
+            let text = self.rest.clone();
+            let Some(found) = pattern.captures(&text) else { continue };
+            let whole = found.get(0).expect("a match has a whole");
+            let before = &text[..whole.start()];
+            if re!(r"(?i)\b(not|no|if|either|or)\b[^.,(]*$").is_match(before)
+                && !template.contains('U')
+            {
+                continue;
+            }
+            let subject = found.name("subject").map(|it| it.as_str());
+            let Some(rules) = self.phrase(template, &found, subject.unwrap_or(before), is_claim)
+            else {
+                continue;
+            };
+            self.found.phrased.extend(rules);
+            let kept = subject.or(found.name("kept").map(|it| it.as_str())).unwrap_or_default();
+            self.rest = format!("{before} {kept} {}", &text[whole.end()..]);
+        }
+    }
+
+    fn phrase(
+        &mut self,
+        template: &str,
+        found: &Captures,
+        before: &str,
+        is_claim: bool,
+    ) -> Option<Vec<String>> {
+        if template.is_empty() {
+            return Some(Vec::new());
+        }
+        if template.contains('U') {
+            return Some(on_edges(self.reader, template)).filter(|it| !it.is_empty());
+        }
+        let (mut names, formula) = self.subject(before)?;
+        let parts = found.iter().skip(1).flatten().map(|it| it.as_str());
+        let is_value = |it: &&str| {
+            !it.starts_with('⟦') && found.name("kept").is_none_or(|kept| kept.as_str() != *it)
+        };
+        let values: Vec<_> =
+            parts.filter(is_value).map(|it| self.reader.expression(it)).collect::<Option<_>>()?;
+        let is_of_words = template.contains("len(");
+        if is_of_words {
+            names.retain(|it| it.is_word);
+        } else if template.starts_with("permutation") {
+            names.retain(|it| it.is_list || is_claim);
+        }
+        if names.is_empty() {
+            return None;
+        }
+        if template.starts_with("distinct") && names.len() > 1 {
+            return self.all_differ(&names, &formula);
+        }
+        // A rule about a list in a repeat holds within each line, and the statement may mean all.
+        if template.starts_with("distinct") && re!(r"_\{i,?j\}").is_match(&self.rest) {
+            return None;
+        }
+        let rules = names.iter().map(|name| {
+            let rule = template.replace('X', "\0");
+            let fill = |rule: String, (at, value): (usize, &String)| {
+                rule.replace(&format!("${}", at + 1), value)
+            };
+            values.iter().enumerate().fold(rule, fill).replace('\0', &name.name)
+        });
+        Some(rules.filter(|it| it.split_once(" == ").is_none_or(|(a, b)| a != b)).collect())
+    }
+
+    fn all_differ(&self, names: &[&Name], formula: &str) -> Option<Vec<String>> {
+        if formula.starts_with('(')
+            || re!("(?i)(all|the) (the )?(given )?(pairs|points|cells|triples)")
+                .is_match(&self.rest)
+        {
+            return Some(vec![format!("distinct({})", listed(names))]);
+        }
+        let is_of_one_line =
+            !self.own.is_empty() || !formula.contains(['…', 'i']) && !formula.is_empty();
+        let is_of_one_line = is_of_one_line && !re!(r"(?i)\ball ⟦\w+_\{i").is_match(&self.rest);
+        if !is_of_one_line || names.iter().any(|it| it.is_list) {
+            return None;
+        }
+        let others = |at: usize| format!("{} != {}", names[at].name, listed(&names[at + 1..]));
+        Some((0..names.len() - 1).map(others).collect())
+    }
+
+    /// The items that were named last in this text, or else those of the latest line.
+    fn subject(&self, before: &str) -> Option<(Vec<&'a Name>, String)> {
+        let lists = re!("⟦[^⟧]*⟧(?:[ ,]*(?:and|,) +(?:each )?⟦[^⟧]*⟧)*").find_iter(before);
+        let formulas =
+            lists.map(|it| re!("⟧[^⟦]*⟦").replace_all(it.as_str(), ",").replace(['⟦', '⟧'], ""));
+        let named = formulas.filter_map(|it| Some((self.reader.names(&it)?, it)));
+        let is_own = |name: &&Name| self.own.is_empty() || name.sentence == self.reader.sentence;
+        let named = named.filter(|(names, _)| names.iter().all(is_own)).last();
+        let all = &self.reader.layout.names;
+        let latest =
+            all.iter().map(|it| it.sentence).filter(|&it| it <= self.reader.sentence).max();
+        let mut latest: Vec<_> = all.iter().filter(|it| Some(it.sentence) == latest).collect();
+        if re!("(?i)strings?|characters?|letters").is_match(&self.rest)
+            && latest.iter().any(|it| it.is_word)
+        {
+            latest.retain(|it| it.is_word);
+        }
+        if self.own.is_empty() && re!("(?i)(both|all|the|two) strings").is_match(&self.rest) {
+            latest = all.iter().filter(|it| it.is_word).collect();
+        }
+        // A formula that names no item, such as `A_{i+1}`, may be the subject.
+        let is_unnamed = !self.own.is_empty() || !before.contains('⟦');
+        named.or(is_unnamed.then(|| (latest, String::new()))).filter(|(names, _)| !names.is_empty())
+    }
+
+    /// `consists of digits and ?`, `is L or R`, `is 0 or 1`.
+    fn alphabets(&mut self) {
+        let mut rest = self.rest.clone();
+        let (mut ranges, mut start) = (String::new(), rest.len());
+        for (pattern, range) in compiled!(ALPHABETS) {
+            if let Some(found) = pattern.find(&rest) {
+                (ranges, start) = (ranges + range, start.min(found.start()));
+                rest.replace_range(found.range(), &" ".repeat(found.len()));
+            }
+        }
+        let rest = re!(r"\(? ?(from )?‹[aA]› ?(-|to|through) ?‹[zZ]› ?\)?")
+            .replace(&rest, "")
+            .into_owned();
+        let listing = re!(
+            r"(?i)(?:\b(?:of|is|are|be|either|only|characters?|letters|digits|symbols|and|or|contains?|equals?(?: to)?):?|  ,?) +((?:(?:‹[^›]+›|(?-i:⟦(?:-?\d+|[A-Z])(?: ?, ?(?:-?\d+|[A-Z]))*⟧))(?:'?s\b)?(?: ?\([^()]*\))?(?:[ ,]|and/or|and\b|or\b|characters? )*)+)"
+        );
+        let listing = listing.captures_iter(&rest).find(|it| {
+            let has_several = it[1].matches(['‹', '⟦', ',']).count() > 1;
+            let mut letters = re!("[⟦ ,]([A-Z])[⟧,]").captures_iter(&it[1]);
+            let is_named = letters.any(|letter| self.reader.names(&letter[1]).is_some());
+            (has_several || !ranges.is_empty()) && !is_named
+        });
+        let mut choices: Vec<String> = Vec::new();
+        let mut left = rest.clone();
+        if let Some(listing) = listing.and_then(|it| it.get(1)) {
+            for it in re!("‹([^›]+)›|⟦([^⟧]*)⟧").captures_iter(listing.as_str()) {
+                match it.get(1) {
+                    Some(word) => choices.push(word.as_str().into()),
+                    None => choices.extend(it[2].split(',').map(|it| it.trim().to_owned())),
+                }
+            }
+            start = start.min(listing.start());
+            left.replace_range(listing.range(), " ");
+        }
+        let is_denied = re!(r"(?i)\b(not|no|if|first|last|at least|exactly one)\b").is_match(
+            &re!("(?i)first (and only )?line|last line")
+                .replace_all(&rest[..start.min(rest.len())], ""),
+        );
+        if ranges.is_empty() && choices.is_empty() || is_denied {
+            return;
+        }
+        let before = self.rest.get(..start).unwrap_or(&self.rest);
+        let Some((names, _)) = self.subject(before) else { return };
+        choices.sort();
+        choices.dedup();
+        let are_numbers = ranges.is_empty() && choices.iter().all(|it| it.parse::<i64>().is_ok());
+        let are_signs = choices.iter().all(|it| it.len() == 1);
+        let mut has_rule = false;
+        let has_word = names.iter().any(|it| it.is_word);
+        for name in names.iter().filter(|it| it.is_word || !has_word && are_numbers) {
+            let rule = if !name.is_word {
+                format!("in {{{}}}", choices.join(", "))
+            } else if are_signs {
+                // After a letter, a hyphen would make a range.
+                let signs = choices.concat();
+                let hyphen = if signs.contains('-') { "-" } else { "" };
+                let is_one = re!(r"(?i)^[^a-z]*(each( of)? )?(⟦[^⟧]*⟧|[ ,()]|and)+(is|are) +(either |one of |an? )?$").is_match(before);
+                if is_one && name.length.is_none() && !re!("string").is_match(&self.rest) {
+                    self.found.conditional.push(format!("len({}) == 1", name.name));
+                }
+                format!("in \"{hyphen}{ranges}{}\"", signs.replace('-', ""))
+            } else {
+                format!("in {{\"{}\"}}", choices.join("\", \""))
+            };
+            self.found.phrased.push(format!("{} {rule}", name.name));
+            has_rule = true;
+        }
+        if has_rule {
+            self.rest = left;
+        }
+    }
+}
+
+fn size(name: &Name, is_length: bool) -> String {
+    if is_length || name.is_word { format!("len({})", name.name) } else { name.name.clone() }
+}
+
+/// A rule about a graph, for each repeated line that seems to be its edges.
+pub fn on_edges(reader: Reader, template: &str) -> Vec<String> {
+    let mut pairs = reader.layout.pairs();
+    let is_tree = |count: &str| count.ends_with("-1");
+    let is_edges = |count: &str| count.eq_ignore_ascii_case("m") && !template.starts_with("tree");
+    if pairs.iter().any(|(count, ..)| is_edges(count)) {
+        pairs.retain(|(count, ..)| is_edges(count));
+    } else if template.starts_with("tree") || pairs.len() > 1 {
+        pairs.retain(|(count, ..)| is_tree(count));
+    }
+    let usual = ["n", "N"].into_iter().find(|it| reader.layout.find(it, 0).is_some());
+    let rule = |&(count, u, v): &(&str, &str, &str)| {
+        let vertices = count.strip_suffix("-1").or(usual)?;
+        let filled = re!(r"\b[NUV]\b").replace_all(template, |it: &Captures| {
+            match &it[0] {
+                "N" => vertices,
+                "U" => u,
+                _ => v,
+            }
+            .to_owned()
+        });
+        Some(filled.into_owned())
+    };
+    pairs.iter().filter_map(rule).collect()
+}
