@@ -1,0 +1,165 @@
+# Builds the grader for Windows, and uses it under Wine. docs/reference/systems.md says what that shows.
+. .ci/expect.sh
+. .ci/wine/setup.sh
+
+# Unoptimised, as that builds soonest.
+cargo build --locked --quiet -p grader --target x86_64-pc-windows-gnu --target-dir target/ci-windows \
+    --config 'profile.dev.package."*".opt-level=0'
+built=$PWD/target/ci-windows/x86_64-pc-windows-gnu/debug
+WINEPATH="Z:$built;$WINEPATH"
+checkout=$PWD
+
+# Through a file, so that nothing that Wine leaves running can keep `expect` waiting.
+windows() {
+    local code=0
+    timeout 600 wine "$@" </dev/null &>"$scratch/printed" || code=$?
+    cat "$scratch/printed"
+    return $code
+}
+grader() { windows grader "$@"; }
+
+# eventually COMMAND...: waits until it succeeds.
+eventually() {
+    for _ in {1..1500}; do
+        "$@" && echo "ok $*" && return
+        sleep 0.2
+    done
+    cat "$scratch/background"
+    echo "never: $*"
+    exit 1
+}
+
+cd "$scratch"
+expect 0 'cd "my 题"' grader init 'my 题'
+cd 'my 题'
+
+echo "the ten problems"
+cp -r "$checkout"/{problems,solutions,testdata} .
+# Wine tells no CPU time, so all of a run counts as waiting, however busy the machine is.
+echo 'time_scale = 20' >grader.toml
+expect 0 '10 of 10 problems passed' windows just grade
+expect 0 'small/n01' grader grade gray-balanced --json
+expect 0 'poj1753' windows just list 'solutions\poj1753\'
+expect 0 'Usage: grader' windows just
+expect 2 "cannot be a problem's ID" grader new con
+
+echo "every verdict"
+mkdir -p problems/sum testdata/sum
+printf 'time_limit_ms = 1000\nmemory_limit_mib = 64\noutput_limit_mib = 1\n' >problems/sum/problem.toml
+echo 'fn main() { println!("3") }' >solutions/sum.rs
+for number in {1..8}; do
+    echo "$number 0" >testdata/sum/$number.in
+    echo 3 >testdata/sum/$number.out
+done
+cat >'my try.cpp' <<'CPP'
+#include <bits/stdc++.h>
+int deep(long long n) { volatile char frame[100]; frame[0] = 1; return n ? deep(n - 1) + frame[0] : 0; }
+int main() {
+    int what;
+    std::cin >> what;
+    if (what == 2) std::cout << 4;
+    if (what == 3) assert(what != 3);
+    if (what == 4) *(volatile int *)8 = 0;
+    if (what == 5) return deep(1LL << 40);
+    if (what == 6) for (;;) std::cerr << new std::string(1 << 20, 'x');
+    if (what == 7) for (;;) std::cout << std::string(1000, 'x');
+    if (what == 8) deep(300000);
+    std::cout << 3 << std::endl;
+}
+CPP
+expect 1 '--solution "my try.cpp"' windows just grade sum --solution 'my try.cpp'
+expect 1 '' grader grade sum --solution 'my try.cpp' --json
+verdicts=$(python3 -c 'import json, sys
+for case in json.load(sys.stdin)["problems"][0]["cases"]:
+    print(case["name"], case["verdict"], case.get("message"))' <<<"$printed")
+for line in '1 AC' '2 WA' '3 RE failed the assertion what != 3' '4 RE was killed by an access to memory' \
+    '5 RE had a stack overflow' '6 MLE' '7 OLE' '8 AC'; do
+    expect 0 "$line" echo "$verdicts"
+done
+rm testdata/sum/[2-8].*
+
+try() { echo "$2" >"$1" && grader grade sum --solution "$1"; }
+expect 1 'CE' try a.rs 'fn main() { oops }'
+expect 0 'AC' try a.rs 'fn deep(n: u32) -> u32 { if n == 0 { 3 } else { *std::hint::black_box(&deep(n - 1)) } }
+    fn main() { println!("{}", deep(500_000)) }'
+expect 1 'panicked at a.rs:1' try a.rs 'fn main() { panic!("no") }'
+expect 1 'raised ValueError: 题 at a.py:1' try a.py 'raise ValueError("题")'
+expect 0 'AC' try a.py 'print(3)'
+expect 2 'FAIL' env PYTHON=none bash -c 'timeout 600 wine grader grade sum --solution a.py </dev/null'
+mv testdata/sum/1.out 1.out
+expect 2 'UNCHECKED' grader grade sum
+mv 1.out testdata/sum
+
+echo "no program is left, after TLE or when the grader is killed"
+cat >spin.c <<'C'
+#include <stdlib.h>
+#include <process.h>
+int main(int count, char **words) {
+    if (count == 1) _spawnl(_P_NOWAIT, words[0], "child", "MARK", NULL);
+    for (;;) _sleep(100);
+}
+C
+sed -i "s/MARK/spinner-$$/" spin.c
+spins() { grep -qs "spinne[r]-$$" /proc/[0-9]*/cmdline; }
+is_quiet() { ! spins; }
+rm grader.toml
+expect 1 'TLE' grader grade sum --solution spin.c
+eventually is_quiet
+echo 'time_scale = 20' >grader.toml
+wine grader run sum 1 --solution spin.c </dev/null &>"$scratch/background" &
+eventually spins
+kill -KILL $!
+eventually is_quiet
+
+echo "a dialogue"
+mkdir -p problems/guess testdata/guess
+echo 737 >testdata/guess/1.in
+cat >problems/guess/interactor.py <<'PYTHON'
+import sys
+
+with open(sys.argv[1]) as file:
+    secret = int(file.read())
+for _ in range(10):
+    guess = int(input())
+    print("=" if guess == secret else "<" if secret < guess else ">", flush=True)
+    if guess == secret:
+        sys.exit(0)
+sys.exit(1)
+PYTHON
+cat >solutions/guess.py <<'PYTHON'
+low, high, reply = 1, 1000, ""
+while reply != "=":
+    middle = (low + high) // 2
+    print(middle, flush=True)
+    reply = input()
+    low, high = (low, middle - 1) if reply == "<" else (middle + 1, high)
+PYTHON
+expect 0 'AC' grader grade guess
+sed -i 's|(low + high) // 2|low|' solutions/guess.py
+expect 1 'WA' grader grade guess
+echo 'raise KeyError' >solutions/guess.py
+expect 1 'raised KeyError' grader grade guess
+
+echo "copy, import, stress and watch"
+mkdir -p solutions/sum/parts
+rm solutions/sum.rs
+echo 'def three() -> int: return 3' >solutions/sum/parts/number.py
+printf 'from parts.number import three\nprint(three())\n' >solutions/sum/main.py
+expect 0 'return 3' grader copy sum --stdout
+rm -r solutions/sum
+
+mkdir -p download/深
+echo '1 2' >download/深/1.in
+echo 3 | tee download/深/1.out >download/2.out
+echo '2 1' >download/2.in
+python3 -m zipfile -c cases.zip download
+expect 0 '2 cases' grader import from-zip cases.zip
+expect 0 '2 cases' grader import from-folder '.\download'
+expect 0 '' test -f testdata/from-zip/深/1.in -a -f testdata/from-folder/深/1.in
+
+wine grader watch poj1753 </dev/null &>"$scratch/background" &
+eventually grep -q 'waiting for a save' "$scratch/background"
+sed -i 's/moves + 1/moves + 2/' solutions/poj1753/src/main.rs
+eventually grep -q 'WA' "$scratch/background"
+kill -KILL $!
+expect 1 'stress' grader stress poj1753
