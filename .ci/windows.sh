@@ -37,10 +37,10 @@ echo "the ten problems"
 cp -r "$checkout"/{problems,solutions,testdata} .
 # Wine tells no CPU time, so all of a run counts as waiting, however busy the machine is.
 echo 'time_scale = 20' >grader.toml
-expect 0 '10 of 10 problems passed' windows just grade
+expect 0 '10 of 10 problems passed' grader grade
 expect 0 'small/n01' grader grade gray-balanced --json
-expect 0 'poj1753' windows just list 'solutions\poj1753\'
-expect 0 'Usage: grader' windows just
+expect 0 'poj1753' grader --as-shell list 'solutions\poj1753\'
+expect 0 'Usage: grader' grader --help _recipes
 expect 2 "cannot be a problem's ID" grader new con
 
 echo "every verdict"
@@ -67,7 +67,7 @@ int main() {
     std::cout << 3 << std::endl;
 }
 CPP
-expect 1 '--solution "my try.cpp"' windows just grade sum --solution 'my try.cpp'
+expect 1 '--solution "my try.cpp"' grader grade sum --solution 'my try.cpp'
 expect 1 '' grader grade sum --solution 'my try.cpp' --json
 verdicts=$(python3 -c 'import json, sys
 for case in json.load(sys.stdin)["problems"][0]["cases"]:

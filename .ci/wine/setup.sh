@@ -1,4 +1,4 @@
-# Sourced by .ci/windows.sh: installs Wine, with Python, g++, rustc and just for Windows, and starts it.
+# Sourced by .ci/windows.sh: installs Wine, with Python, g++ and rustc for Windows, and starts it.
 
 bench=$PWD/target/ci-tools/wine
 mingw=x86_64-w64-mingw32
@@ -12,8 +12,8 @@ fi
 rustup target add x86_64-pc-windows-gnu
 if [ ! -f "$bench/installed" ]; then
     rm -rf "$bench"
-    micromamba create -qy -p "$bench" --platform win-64 -c conda-forge \
-        python=3.12 m2w64-gcc rust=1.93.1 just
+    micromamba create -y -p "$bench" --platform win-64 -c conda-forge \
+        python=3.12 m2w64-gcc rust=1.93.1 >"$scratch/log" 2>&1 || { cat "$scratch/log"; exit 1; }
     touch "$bench/installed"
 fi
 
@@ -35,7 +35,7 @@ $mingw-gcc -shared -o "$bench/bcryptprimitives.dll" "$scratch/random.def"
 export WINEPREFIX=$scratch/prefix WINEDEBUG=-all LC_ALL=C.UTF-8
 # Wine's desktop would inherit the linker's pipes, and rustc would wait for their end for ever.
 export WINEDLLOVERRIDES='mscoree,mshtml,explorer.exe=d'
-export WINEPATH="Z:$bench;Z:$bench/Library/bin;Z:$bench/Library/mingw-w64/bin;Z:$bench/bin"
+export WINEPATH="Z:$bench;Z:$bench/Library/bin;Z:$bench/Library/mingw-w64/bin"
 export LIB="Z:$bench/sdk"
 
 # Its services stay, and would hold the pipes of the first command if that had started them.

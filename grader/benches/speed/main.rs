@@ -2,6 +2,7 @@
 
 mod archive;
 mod diffs;
+#[cfg(unix)]
 mod import;
 mod library;
 mod measure;
@@ -10,13 +11,13 @@ mod pasting;
 mod saves;
 mod stressing;
 
-use std::os::unix::process::CommandExt;
 
 fn main() {
     // Cargo sets this, and it would slow the baselines: each dynamic program would search it.
     if std::env::var_os("LD_LIBRARY_PATH").is_some() {
         let mut again = std::process::Command::new(std::env::current_exe().unwrap());
-        panic!("{}", again.args(std::env::args().skip(1)).env_remove("LD_LIBRARY_PATH").exec());
+        again.args(std::env::args().skip(1)).env_remove("LD_LIBRARY_PATH");
+        std::process::exit(again.status().unwrap().code().unwrap_or(1));
     }
     let all: [(&str, fn()); _] = [
         ("tiny", parts::tiny_cases),
@@ -28,6 +29,7 @@ fn main() {
         ("diff", diffs::huge_outputs),
         ("many", parts::many_problems),
         ("list", archive::list),
+        #[cfg(unix)]
         ("import", import::many_entries),
         ("clone", parts::fresh_clone),
     ];

@@ -23,6 +23,7 @@ fn a_new_problem_goes_from_nothing_to_ac() {
     space.expect("AC", "");
 }
 
+#[cfg(unix)]
 #[test]
 fn cargo_accepts_the_workspace_after_every_outcome() {
     let space = initialised();
@@ -188,6 +189,7 @@ fn add_stores_a_case_for_each_of_a_range_of_generated_inputs() {
     space.run("add sum --generate 1-3 --answer a").code(2).stderr(contains("several inputs"));
 }
 
+#[cfg(unix)]
 #[test]
 fn add_takes_pasted_text_and_refuses_a_line_that_the_terminal_cut() {
     if lacks("script") {

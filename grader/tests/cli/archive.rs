@@ -162,6 +162,7 @@ fn an_untouched_solution_is_not_started_and_keeps_its_verdict() {
     space.run("diff sum").code(1).stdout(contains("expected 3, got 1"));
 }
 
+#[cfg(unix)]
 #[test]
 fn with_no_id_a_command_takes_the_solution_saved_last_and_says_so() {
     let space = Space::with(SUM);

@@ -76,6 +76,7 @@ fn copying_changed_files_does_not_grow_the_cache_without_bound() {
     assert_eq!(files_after_four_more(0), files_after_four_more(4));
 }
 
+#[cfg(unix)]
 #[test]
 fn copied_is_said_only_when_a_clipboard_program_took_it() {
     let space = Space::with(SUM);
@@ -90,6 +91,7 @@ fn copied_is_said_only_when_a_clipboard_program_took_it() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn over_ssh_it_is_sent_to_the_terminal() {
     if !lacks("script") {

@@ -1,5 +1,6 @@
 //! Files as people save and name them.
 
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 
 use predicates::prelude::*;
@@ -37,6 +38,7 @@ fn raw_input_gives_the_bytes_as_stored() {
     space.case("1", "1\r\n2", "3").write(SETTINGS, "raw_input = true").expect("AC", "");
 }
 
+#[cfg(unix)]
 #[test]
 fn cases_are_found_under_any_ordinary_name_and_clutter_is_not() {
     let space = Space::with(SUM);
@@ -81,6 +83,7 @@ fn a_doubtful_file_is_named_with_the_cause() {
         .expect("FAIL", "rename it problem.toml");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_broken_link_is_named_with_the_cause() {
     let space = Space::with(SUM);

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use assert_cmd::assert::Assert;
+#[cfg(unix)]
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -48,6 +48,7 @@ pub const ECHO: &str =
 
 /// Whether a program is missing. The test then says that it is skipped, unless none may be.
 pub fn lacks(program: &str) -> bool {
+    let program = if cfg!(windows) && program == "python3" { "python" } else { program };
     let missing = Command::new(program).arg("--version").output().is_err();
     if missing {
         say_skipped(program);
@@ -85,7 +86,7 @@ impl Space {
     /// An empty workspace, on a path with a space, a dot and Chinese in it.
     pub fn empty() -> Self {
         let folder = TempDir::new().unwrap();
-        let root = folder.path().canonicalize().unwrap().join("my 题.s");
+        let root = dunce::canonicalize(folder.path()).unwrap().join("my 题.s");
         fs::create_dir_all(root.join("testdata")).unwrap();
         fs::create_dir(folder.path().join("tmp")).unwrap();
         Self { root, folder }
@@ -110,7 +111,10 @@ impl Space {
     }
 
     /// A shell script in a folder that is first on the grader's PATH.
+    #[cfg(unix)]
     pub fn install(&self, name: &str, script: &str) -> &Self {
+        use std::os::unix::fs::PermissionsExt;
+
         let path = format!("../bin/{name}");
         self.write(&path, format!("#!/bin/sh\n{script}\n"));
         fs::set_permissions(self.path(&path), fs::Permissions::from_mode(0o755)).unwrap();
@@ -142,8 +146,11 @@ impl Space {
     /// Any program, in the workspace, with an environment that the test's machine does not colour.
     pub fn spawnable(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let path = format!("{}:{}", self.path("../bin").display(), std::env::var("PATH").unwrap());
-        command.current_dir(&self.root).env("TMPDIR", self.folder.path().join("tmp"));
+        let usual = std::env::var_os("PATH").unwrap();
+        let folders = [self.path("../bin")].into_iter().chain(std::env::split_paths(&usual));
+        let path = std::env::join_paths(folders).unwrap();
+        let temporary = if cfg!(windows) { "TMP" } else { "TMPDIR" };
+        command.current_dir(&self.root).env(temporary, self.folder.path().join("tmp"));
         command.env("PATH", path).env("RUST_BACKTRACE", "1").env("TERM", "xterm");
         command.env("GRADER_LAUNCHER", "just");
         command.env("XDG_CACHE_HOME", self.folder.path().join("target"));
@@ -165,25 +172,34 @@ impl Space {
     }
 
     /// A shell's command line, in which `$G` is the grader.
+    #[cfg(unix)]
     pub fn shell(&self, line: &str) -> Assert {
         let mut command = assert_cmd::Command::from_std(self.spawnable("sh"));
         command.args(["-c", line]).env("G", GRADER).timeout(PATIENCE).assert()
     }
 
     /// The same, with a folder that is an empty disk of this size. Only that line sees the disk.
+    #[cfg(unix)]
     pub fn with_small_disk(&self, folder: &str, size: &str, line: &str) -> Assert {
         let line = format!("mount -t tmpfs -o size={size} none {folder} && {{ {line}; }}");
         self.shell(&format!("unshare -rm sh -c {}", shlex::try_quote(&line).unwrap()))
     }
 
+    #[cfg(unix)]
     pub fn can_mount(&self) -> bool {
         self.with_small_disk("../tmp", "1m", "true").get_output().status.success()
     }
 
     /// A shell's command line on a terminal, where `typed` is typed. It needs `script`.
+    #[cfg(unix)]
     pub fn terminal(&self, line: &str, typed: &str) -> Assert {
         let mut command = assert_cmd::Command::from_std(self.spawnable("script"));
-        command.args(["-qec", line, "/dev/null"]).env("G", GRADER).env("SHELL", "/bin/sh");
+        if cfg!(target_os = "macos") {
+            command.args(["-q", "/dev/null", "/bin/sh", "-c", line]);
+        } else {
+            command.args(["-qec", line, "/dev/null"]);
+        }
+        command.env("G", GRADER).env("SHELL", "/bin/sh");
         command.write_stdin(typed).timeout(PATIENCE).assert()
     }
 
@@ -192,6 +208,8 @@ impl Space {
         let before = self.files();
         let run = self.run(&format!("grade --json {flags}")).code(code);
         assert!(self.files() == before, "grading changed a file");
+        // On Windows one that still ran would have kept its folder from being removed.
+        #[cfg(unix)]
         assert_eq!(self.running(), 0, "a program is still running");
         let mut report: Value = serde_json::from_str(&stdout(&run)).unwrap();
         assert_eq!(report["problems"].as_array().unwrap().len(), 1);
@@ -221,13 +239,15 @@ impl Space {
 
     /// How many programs run that a grader started here, in any language. They are known by the
     /// folder that they run in.
+    #[cfg(unix)]
     pub fn running(&self) -> usize {
-        let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
-        let folders = processes.filter_map(|process| process.path().join("cwd").read_link().ok());
-        folders.filter(|folder| folder.starts_with(self.root.with_file_name("tmp"))).count()
+        let folders = working_folders();
+        assert!(!folders.is_empty(), "no process can be seen, not even this one");
+        folders.iter().filter(|folder| folder.starts_with(self.root.with_file_name("tmp"))).count()
     }
 
     /// Makes whoever opens the file wait, by taking a lease on it. It needs Linux and Python.
+    #[cfg(target_os = "linux")]
     pub fn hold(&self, path: &str) -> Background {
         let script = "import fcntl, signal, sys\n\
                       signal.signal(signal.SIGIO, signal.SIG_IGN)\n\
@@ -243,6 +263,18 @@ impl Space {
     pub fn start(&self, line: &str) -> Background {
         Background::of(self.spawnable(GRADER).args(shlex::split(line).unwrap()))
     }
+}
+
+/// Those of all processes.
+#[cfg(unix)]
+fn working_folders() -> Vec<PathBuf> {
+    if cfg!(target_os = "linux") {
+        let processes = fs::read_dir("/proc").unwrap().flatten();
+        return processes.filter_map(|it| it.path().join("cwd").read_link().ok()).collect();
+    }
+    let listing = Command::new("lsof").args(["-w", "-d", "cwd", "-Fn"]).output().unwrap().stdout;
+    let listing = String::from_utf8_lossy(&listing);
+    listing.lines().filter_map(|line| line.strip_prefix('n')).map(PathBuf::from).collect()
 }
 
 /// A program that goes on running.
@@ -273,11 +305,13 @@ impl Background {
         printed
     }
 
+    #[cfg(unix)]
     pub fn send(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
     }
 
     /// Sends the signal, and returns the exit code.
+    #[cfg(unix)]
     pub fn signal(&mut self, signal: Signal) -> Option<i32> {
         self.send(signal);
         self.child.wait().unwrap().code()

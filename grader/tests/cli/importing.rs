@@ -52,6 +52,7 @@ fn a_case_is_taken_from_a_folder_and_a_zip_once() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn what_is_left_is_named_with_the_reason_and_nothing_is_overwritten() {
     let space = Space::with(SUM);

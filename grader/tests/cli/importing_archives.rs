@@ -116,6 +116,7 @@ fn links_in_a_tar_are_followed_only_inside_it() {
     assert_eq!(space.read("testdata/sum/b/2.out"), "3");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_plain_folder_of_cases_may_still_link_anywhere() {
     let space = no_cases();

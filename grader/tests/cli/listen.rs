@@ -187,6 +187,7 @@ fn bad_requests_are_refused_and_it_goes_on() {
     space.run(&format!("listen --port {}", server.port)).code(2).stderr(contains("is in use"));
 }
 
+#[cfg(unix)]
 #[test]
 fn each_new_solution_is_opened_once() {
     let space = Space::empty();

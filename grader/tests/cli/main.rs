@@ -1,5 +1,8 @@
 //! The real binary, in small workspaces made for each test.
 
+// What only the tests of another system use.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
+
 mod adding;
 mod archive;
 mod building;

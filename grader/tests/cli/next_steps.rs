@@ -127,6 +127,7 @@ fn watch_grades_again_when_what_was_missing_is_written() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn listen_precompiles_the_one_header_that_grade_and_copy_use() {
     let space = Space::empty();

@@ -30,6 +30,7 @@ fn add_files(space: &Space, files: &[(&str, &str)]) {
     }
 }
 
+#[cfg(unix)]
 fn link(space: &Space, path: &str, target: &str) {
     let path = space.path(&format!("../pack/{path}"));
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -108,6 +109,7 @@ fn loose_cases_beside_what_seems_to_be_a_checker_make_no_problem() {
     assert!(report.find("spj.cpp") < report.find("took 1 case"), "{report}");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_folder_of_packages_gives_a_problem_for_each_that_can_be_honoured() {
     let space = Space::empty();
@@ -179,6 +181,7 @@ fn cms_and_tps_are_refused_by_name_but_give_their_cases() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_that_leaves_the_package_refuses_it_from_a_folder_and_an_archive() {
     for path in ["data/secret/2.in", "data/secret/group"] {
@@ -212,6 +215,7 @@ fn a_title_stays_text() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn an_import_that_is_interrupted_while_it_runs_the_package_leaves_nothing() {
     if lacks("python3") {

@@ -2,6 +2,7 @@
 
 use predicates::prelude::*;
 use predicates::str::contains;
+#[cfg(unix)]
 use rustix::process::Signal;
 
 use crate::fixture::*;
@@ -23,6 +24,7 @@ fn spin(ms: u32) -> String {
 }
 
 /// Starts the program again as a child, with this body and with these calls on its `Command`.
+#[cfg(unix)]
 fn child(body: &str, calls: &str) -> String {
     format!(
         "use std::os::unix::process::CommandExt;
@@ -72,6 +74,7 @@ fn endless_recursion_in_c_is_a_stack_overflow_and_a_null_pointer_is_not() {
     space.expect_with("--solution null.c", "RE", "SIGSEGV");
 }
 
+#[cfg(unix)]
 #[test]
 fn an_overflow_under_the_systems_own_cap_is_not_the_solutions_fault() {
     let space = Space::with(&format!("{RECURSE} let a = a + down(20_000); {SUM}"));
@@ -94,6 +97,7 @@ fn stderr_has_no_limit() {
     Space::with(&format!("{flood} {SUM}")).write(SETTINGS, "time_limit_ms = 5000").expect("AC", "");
 }
 
+#[cfg(unix)]
 #[test]
 fn children_are_ended_and_not_waited_for() {
     let sleep = "std::thread::sleep(Duration::from_secs(600))";
@@ -103,6 +107,7 @@ fn children_are_ended_and_not_waited_for() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn the_time_and_memory_of_children_count() {
     let wait = "child.wait().unwrap();";

@@ -85,6 +85,7 @@ fn a_suggested_command_works_as_printed() {
     space.run(suggested.unwrap()).code(1).stdout(contains("sum -0 x: WA"));
 }
 
+#[cfg(unix)]
 #[test]
 fn colour_and_the_bar_are_for_terminals_only() {
     let space = Space::with(SUM);
@@ -98,6 +99,7 @@ fn colour_and_the_bar_are_for_terminals_only() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn ctrl_c_wipes_the_bar_which_leaves_room_for_the_terminals_echo() {
     if lacks("script") {
@@ -117,6 +119,7 @@ fn ctrl_c_wipes_the_bar_which_leaves_room_for_the_terminals_echo() {
     assert!(last_bar.contains("\x1b[2K"), "{last_bar:?}");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_closed_pipe_is_quiet_and_a_full_disk_is_not() {
     let space = echo("");
@@ -148,6 +151,7 @@ fn every_command_has_examples_and_a_completion() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_suggested_command_begins_as_the_user_started_the_grader() {
     let space = Space::with(r#"println!("0");"#);

@@ -2,6 +2,7 @@
 
 use predicates::prelude::*;
 use predicates::str::contains;
+#[cfg(unix)]
 use rustix::process::Signal;
 
 use crate::fixture::*;
@@ -11,6 +12,7 @@ const VANDAL: &str = r#"for path in std::env::args().skip(1).chain(["/dev/stdin"
     if std::path::Path::new(&path).is_file() { let _ = std::fs::write(path, "9 9\n"); }
 }"#;
 
+#[cfg(unix)]
 #[test]
 fn no_program_harms_a_stored_file_through_what_it_is_handed() {
     for (protocol, yes) in [("testlib", 0), ("kattis", 42)] {

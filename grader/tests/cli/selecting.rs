@@ -132,6 +132,7 @@ fn run_passes_the_streams_through_and_gives_no_verdict() {
     space.write(MAIN, "oops").run("run sum 1").code(2).stderr(contains("does not compile"));
 }
 
+#[cfg(unix)]
 #[test]
 fn run_reads_a_terminal() {
     if !lacks("script") {

@@ -8,6 +8,7 @@ use crate::fixture::*;
 const PYTHON_SUM: &str = "print(sum(map(int, input().split())))";
 const C_FOUR: &str = "#include <stdio.h>\nint main() { puts(\"4\"); }";
 
+#[cfg(unix)]
 #[test]
 fn a_file_in_solutions_is_a_problems_solution_and_its_path_is_an_id() {
     if lacks("python3") {

@@ -1,6 +1,7 @@
 //! `watch`.
 
 use predicates::str::contains;
+#[cfg(unix)]
 use rustix::process::Signal;
 
 use crate::fixture::*;
@@ -9,6 +10,7 @@ fn next_run(watch: &Background) -> String {
     watch.until("waiting for a save")
 }
 
+#[cfg(unix)]
 #[test]
 fn a_save_grades_that_problem_again() {
     let space = Space::with(SUM);
@@ -132,6 +134,7 @@ fn a_solution_that_is_one_file_is_watched_with_its_modules_and_the_settings() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_cancelled_compiler_leaves_no_temporary_file() {
     let space = Space::with(SUM);

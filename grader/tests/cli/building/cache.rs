@@ -5,6 +5,7 @@ use std::fs;
 use predicates::prelude::*;
 use predicates::str::contains;
 
+#[cfg(unix)]
 use super::wrap_rustc;
 use crate::fixture::*;
 
@@ -51,6 +52,7 @@ fn what_has_long_been_unused_is_removed() {
     assert!(!space.path("target/grader/programs/old").exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn a_compiler_that_is_replaced_builds_again() {
     let space = Space::with("println!(\"{}\", 3 + cfg!(other) as i32);");
@@ -60,6 +62,7 @@ fn a_compiler_that_is_replaced_builds_again() {
     space.expect("WA", "got 4");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_compiler_that_the_system_kills_is_fail() {
     let space = Space::with(SUM);
@@ -67,6 +70,7 @@ fn a_compiler_that_the_system_kills_is_fail() {
     space.expect("FAIL", "this machine could not build");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_disk_that_fills_during_a_build_is_fail_and_is_named() {
     let space = Space::with(SUM);

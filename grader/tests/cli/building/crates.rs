@@ -2,7 +2,9 @@
 
 use predicates::str::contains;
 
-use super::{MANIFEST, backdate, wrap_rustc};
+#[cfg(unix)]
+use super::wrap_rustc;
+use super::{MANIFEST, backdate};
 use crate::fixture::*;
 
 const PRINTS_N: &str = "println!(\"{}\", mine::n());";
@@ -20,6 +22,7 @@ pub fn with_library(expression: &str) -> Space {
     space
 }
 
+#[cfg(unix)]
 #[test]
 fn a_library_is_built_once_for_all_edits_and_all_problems() {
     let space = with_library("3");
@@ -95,6 +98,7 @@ fn what_a_librarys_build_script_reads_is_an_input() {
     space.expect("WA", "got 4");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_build_for_the_named_host_in_a_folder_with_a_colon_is_graded() {
     let space = with_library("3");

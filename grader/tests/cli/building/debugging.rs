@@ -16,6 +16,7 @@ fn with_c(body: &str) -> Space {
     space
 }
 
+#[cfg(unix)]
 fn lacks_sanitizers() -> bool {
     let build = "echo 'int main() {}' | gcc -fsanitize=address,undefined -xc - && ./a.out";
     let lacks = !Space::empty().shell(build).get_output().status.success();
@@ -34,6 +35,7 @@ fn debug_checks_a_library_and_names_the_line_that_called_it() {
     assert!(case["message"].as_str().unwrap().starts_with(&format!("at {MAIN}:6 ")), "{case}");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_sanitizer_names_the_fault_and_its_line() {
     if lacks_sanitizers() {
@@ -51,6 +53,7 @@ fn a_sanitizer_names_the_fault_and_its_line() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn under_a_sanitizer_a_leak_is_no_error_and_its_memory_is_no_mle() {
     if lacks_sanitizers() {
@@ -63,6 +66,7 @@ fn under_a_sanitizer_a_leak_is_no_error_and_its_memory_is_no_mle() {
     assert!(case["memory_kib"].as_u64().unwrap() > 16 << 10, "{case}");
 }
 
+#[cfg(unix)]
 #[test]
 fn without_sanitizers_a_debug_build_still_traps_an_overflow() {
     if lacks("gcc") {
@@ -89,6 +93,7 @@ fn run_gives_a_backtrace_only_if_one_is_asked_for() {
     run("0").stderr(contains("stack backtrace").not());
 }
 
+#[cfg(unix)]
 #[test]
 fn run_starts_the_program_under_a_command() {
     let space = Space::with(SUM);
@@ -120,6 +125,7 @@ fn warnings_about_the_users_own_file_are_shown_when_detail_is_asked_for() {
     assert!(!case["message"].as_str().unwrap().contains("unused"), "{case}");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_debugger_alone_adds_no_overflow_checks() {
     let space = Space::with(r#"println!("{}", black_box(255u8) + a as u8);"#);

@@ -62,6 +62,7 @@ fn a_flag_that_the_compiler_refuses_is_not_the_solutions_fault() {
         .expect("FAIL", "see grader.toml");
 }
 
+#[cfg(unix)]
 #[test]
 fn what_comes_before_bits_stdcpp_acts_on_it_though_it_is_precompiled() {
     if lacks("g++") {
@@ -95,6 +96,7 @@ fn what_comes_before_bits_stdcpp_acts_on_it_though_it_is_precompiled() {
     space.run("grade sum --solution try/sum.cpp").success();
 }
 
+#[cfg(unix)]
 #[test]
 fn a_header_that_is_installed_later_or_hides_a_computed_one_is_used() {
     if lacks("gcc") {

@@ -232,6 +232,7 @@ fn what_a_build_finds_by_an_absolute_path_or_a_variable_is_an_input() {
     space.command("grade").env("CPATH", space.path("5")).assert().code(1).stdout(contains("got 5"));
 }
 
+#[cfg(unix)]
 #[test]
 fn pythons_own_cache_of_a_module_is_not_trusted() {
     if lacks("python3") {

@@ -17,6 +17,7 @@ use crate::fixture::*;
 const MANIFEST: &str = "solutions/sum/Cargo.toml";
 
 /// Puts a script before every call of rustc that compiles.
+#[cfg(unix)]
 fn wrap_rustc(space: &Space, script: &str) {
     space.install(
         "rustc",
@@ -28,6 +29,7 @@ fn backdate(space: &Space, path: &str) {
     File::open(space.path(path)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
 }
 
+#[cfg(unix)]
 #[test]
 fn only_a_change_of_content_or_flags_builds_again() {
     let space = Space::with(SUM);
@@ -60,6 +62,7 @@ fn an_edit_to_a_module_builds_again() {
     space.expect("WA", "got 4");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_save_during_the_build_is_not_missed() {
     let space = Space::with("println!(\"{}\", include!(\"n\"));");
@@ -69,6 +72,7 @@ fn a_save_during_the_build_is_not_missed() {
     space.run("grade").code(1).stdout(contains("got 4"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_system_that_cannot_link_statically_still_grades() {
     let space = Space::with(SUM);
@@ -79,6 +83,7 @@ fn a_system_that_cannot_link_statically_still_grades() {
     space.expect("AC", "");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_compiler_has_limits() {
     let space = Space::with(SUM);

@@ -99,6 +99,7 @@ fn a_time_limit_that_cannot_be_measured_is_not_guessed_and_domjudges_is_taken() 
     assert!(import(&space).contains("2500 ms"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_validator_may_be_built_and_started_by_scripts_of_its_own() {
     let space = plain_package();

@@ -3,6 +3,7 @@
 use super::*;
 
 /// A sample, the group `a` with one small case, and `b` with a large one and a link to `a`'s.
+#[cfg(unix)]
 fn scored_package(problem: &str, configs: &[(&str, &str)]) -> Space {
     let space = with_package(&[
         ("problem.yaml", &format!("type: scoring\nlimits: {{time_limit: 1}}\n{problem}")),
@@ -39,6 +40,7 @@ fn score(space: &Space, program: &str) -> (f64, f64) {
     (report["score"].as_f64().unwrap(), report["max_score"].as_f64().unwrap())
 }
 
+#[cfg(unix)]
 #[test]
 fn a_linked_case_is_stored_once_and_counts_in_each_group_from_any_kind_of_download() {
     if lacks("python3") {
@@ -55,6 +57,7 @@ fn a_linked_case_is_stored_once_and_counts_in_each_group_from_any_kind_of_downlo
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn legacy_folders_add_up_as_their_flags_say() {
     if lacks("python3") {
@@ -74,6 +77,7 @@ fn legacy_folders_add_up_as_their_flags_say() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_validators_score_counts_up_to_the_range_and_an_accepted_solution_may_fall_short() {
     if lacks("python3") {
@@ -94,6 +98,7 @@ fn a_validators_score_counts_up_to_the_range_and_an_accepted_solution_may_fall_s
         .stdout(contains("accepted/a.py scores 30 of 100").and(contains("should").not()));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_case_without_a_score_file_earns_the_accept_score() {
     if lacks("python3") {
@@ -107,6 +112,7 @@ fn a_case_without_a_score_file_earns_the_accept_score() {
     assert_eq!(score(&space, ADD), (37.0, 100.0));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_sample_with_a_multiplier_is_passed() {
     if lacks("python3") {
@@ -121,6 +127,7 @@ fn a_sample_with_a_multiplier_is_passed() {
     assert_eq!(score(&space, ADD), (50.0, 100.0));
 }
 
+#[cfg(unix)]
 #[test]
 fn groups_of_2025_have_a_maximum_a_rule_and_requirements() {
     if lacks("python3") {
@@ -142,6 +149,7 @@ fn groups_of_2025_have_a_maximum_a_rule_and_requirements() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn the_keys_say_which_version_scores_and_both_kinds_at_once_are_refused() {
     if lacks("python3") {

@@ -12,6 +12,7 @@ params = { MOST = 1_000 }
 const CHECKER: &str = r#"#include "io.h"
 int main(int, char** argv) { return number(fopen(argv[2], "r")) != number(fopen(argv[3], "r")); }"#;
 
+#[cfg(unix)]
 fn repository() -> Space {
     let space = with_package(&[
         ("info.toml", INFO),
@@ -42,6 +43,7 @@ fn repository() -> Space {
     space
 }
 
+#[cfg(unix)]
 #[test]
 fn a_problem_is_generated_with_its_parameters_and_the_repositorys_headers() {
     if lacks("g++") {
@@ -56,6 +58,7 @@ fn a_problem_is_generated_with_its_parameters_and_the_repositorys_headers() {
     space.run("verify sum").success().stdout(verified);
 }
 
+#[cfg(unix)]
 #[test]
 fn data_that_comes_out_differently_than_on_the_judge_is_refused() {
     if lacks("g++") {
@@ -66,6 +69,7 @@ fn data_that_comes_out_differently_than_on_the_judge_is_refused() {
     is_refused(&space, "random_01.in comes out differently");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_problem_away_from_the_repositorys_headers_is_refused() {
     let space = repository();
