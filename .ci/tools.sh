@@ -4,6 +4,7 @@
 tools=$PWD/target/ci-tools
 PATH=$tools/just/bin:$PATH:$tools/go/bin:$tools/kotlin/libexec/kotlin/bin
 has() { command -v "$1" >/dev/null; }
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 from_conda_forge() { [ -d "$tools/$1/bin" ] || micromamba create -qy -p "$tools/$1" -c conda-forge "$2"; }
 
 if has micromamba; then
@@ -28,11 +29,16 @@ least_cargo --version | grep -F 'cargo 1.91'
 just --version
 
 if ! { has gcc && has g++ && has python3 && has script && has git && has javac && has gdb; }; then
-    apt-get update
-    apt-get install -y gcc g++ python3 bsdutils git default-jdk-headless gdb
+    as_root apt-get update
+    as_root apt-get install -y gcc g++ python3 bsdutils git default-jdk-headless gdb
 fi
 if ! { has go && has kotlinc; }; then
-    apt-get update
-    apt-get install -y golang-go kotlin
+    as_root apt-get update
+    as_root apt-get install -y golang-go kotlin
+fi
+# Clang with its own library stands for the compiler of macOS.
+if ! clang++ -stdlib=libc++ -E -include __config -x c++ /dev/null &>/dev/null; then
+    as_root apt-get update
+    as_root apt-get install -y --no-install-recommends clang libc++-dev libc++abi-dev
 fi
 cargo clippy --version && cargo fmt --version || rustup component add clippy rustfmt

@@ -10,13 +10,12 @@ WINEPATH="Z:$built;$WINEPATH"
 checkout=$PWD
 
 # Through a file, so that nothing that Wine leaves running can keep `expect` waiting.
-windows() {
+grader() {
     local code=0
-    timeout 600 wine "$@" </dev/null &>"$scratch/printed" || code=$?
-    cat "$scratch/printed"
+    timeout 600 wine "$built/grader.exe" "$@" </dev/null >"$scratch/stdout" 2>"$scratch/stderr" || code=$?
+    cat "$scratch/stderr" "$scratch/stdout"
     return $code
 }
-grader() { windows grader "$@"; }
 
 # eventually COMMAND...: waits until it succeeds.
 eventually() {
@@ -71,7 +70,7 @@ expect 1 '--solution "my try.cpp"' grader grade sum --solution 'my try.cpp'
 expect 1 '' grader grade sum --solution 'my try.cpp' --json
 verdicts=$(python3 -c 'import json, sys
 for case in json.load(sys.stdin)["problems"][0]["cases"]:
-    print(case["name"], case["verdict"], case.get("message"))' <<<"$printed")
+    print(case["name"], case["verdict"], case.get("message"))' <"$scratch/stdout")
 for line in '1 AC' '2 WA' '3 RE failed the assertion what != 3' '4 RE was killed by an access to memory' \
     '5 RE had a stack overflow' '6 MLE' '7 OLE' '8 AC'; do
     expect 0 "$line" echo "$verdicts"
@@ -85,7 +84,7 @@ expect 0 'AC' try a.rs 'fn deep(n: u32) -> u32 { if n == 0 { 3 } else { *std::hi
 expect 1 'panicked at a.rs:1' try a.rs 'fn main() { panic!("no") }'
 expect 1 'raised ValueError: 题 at a.py:1' try a.py 'raise ValueError("题")'
 expect 0 'AC' try a.py 'print(3)'
-expect 2 'FAIL' env PYTHON=none bash -c 'timeout 600 wine grader grade sum --solution a.py </dev/null'
+PYTHON=none expect 2 'FAIL' grader grade sum --solution a.py
 mv testdata/sum/1.out 1.out
 expect 2 'UNCHECKED' grader grade sum
 mv 1.out testdata/sum
@@ -106,7 +105,7 @@ rm grader.toml
 expect 1 'TLE' grader grade sum --solution spin.c
 eventually is_quiet
 echo 'time_scale = 20' >grader.toml
-wine grader run sum 1 --solution spin.c </dev/null &>"$scratch/background" &
+wine "$built/grader.exe" run sum 1 --solution spin.c </dev/null &>"$scratch/background" &
 eventually spins
 kill -KILL $!
 eventually is_quiet
@@ -157,7 +156,7 @@ expect 0 '2 cases' grader import from-zip cases.zip
 expect 0 '2 cases' grader import from-folder '.\download'
 expect 0 '' test -f testdata/from-zip/深/1.in -a -f testdata/from-folder/深/1.in
 
-wine grader watch poj1753 </dev/null &>"$scratch/background" &
+wine "$built/grader.exe" watch poj1753 </dev/null &>"$scratch/background" &
 eventually grep -q 'waiting for a save' "$scratch/background"
 sed -i 's/moves + 1/moves + 2/' solutions/poj1753/src/main.rs
 eventually grep -q 'WA' "$scratch/background"

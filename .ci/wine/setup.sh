@@ -2,11 +2,11 @@
 
 bench=$PWD/target/ci-tools/wine
 mingw=x86_64-w64-mingw32
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 
 if ! command -v wine >/dev/null || ! command -v $mingw-gcc >/dev/null; then
-    as_root=$([ "$(id -u)" = 0 ] || echo sudo)
-    $as_root apt-get update -qq
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends \
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends \
         wine wine64 gcc-mingw-w64-x86-64-posix
 fi
 rustup target add x86_64-pc-windows-gnu

@@ -11,7 +11,6 @@ mod pasting;
 mod saves;
 mod stressing;
 
-
 fn main() {
     // Cargo sets this, and it would slow the baselines: each dynamic program would search it.
     if std::env::var_os("LD_LIBRARY_PATH").is_some() {

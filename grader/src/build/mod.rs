@@ -33,7 +33,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-pub use c::{HEADER_EXTENSIONS, compiler as c_compiler, precompile};
+pub use c::{
+    HEADER_EXTENSIONS, compiler as c_compiler, precompile, system_folders as c_system_folders,
+};
 pub use cache::Rules;
 pub use crash::{Crash, last_words};
 pub use presets::MAIN_CLASS;

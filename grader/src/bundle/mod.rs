@@ -86,7 +86,9 @@ impl Bundler {
             name @ ("c" | "cpp") => {
                 let compiler = build::c_compiler(builder, source)?;
                 let variable = if name == "c" { "C_INCLUDE_PATH" } else { "CPLUS_INCLUDE_PATH" };
-                let search = c::Search::new(&compiler.argv, variable, builder.root, judges);
+                let unasked = build::c_system_folders(builder, source)?;
+                let search =
+                    c::Search::new(&compiler.argv, variable, unasked, builder.root, judges);
                 let files_read = || headers_read(builder, &compiler, file);
                 c::Bundler::read(file, &search, files_read).map(Self::C)
             }

@@ -168,7 +168,7 @@ impl CBuild<'_> {
     }
 
     /// Those that the compiler searches of its own accord. It is asked once.
-    fn system_folders(&self) -> Result<&'static [PathBuf]> {
+    pub fn system_folders(&self) -> Result<&'static [PathBuf]> {
         static FOLDERS: [OnceLock<Vec<PathBuf>>; 2] = [OnceLock::new(), OnceLock::new()];
         let known = &FOLDERS[self.language as usize];
         if let Some(folders) = known.get() {

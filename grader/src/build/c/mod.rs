@@ -165,8 +165,12 @@ impl Language for CFamily {
 
 /// The compiler with all flags for a C or C++ source, but with no file and no output.
 pub fn compiler(builder: &Builder, source: &Source) -> anyhow::Result<Invocation> {
-    let language = if source.language == CFamily::C.name() { CFamily::C } else { CFamily::Cpp };
-    Ok(CBuild::new(builder, language, source)?.command(Checks::wanted_for(source)))
+    Ok(CBuild::of(builder, source)?.command(Checks::wanted_for(source)))
+}
+
+/// The folders that the compiler for a C or C++ source searches of its own accord.
+pub fn system_folders(builder: &Builder, source: &Source) -> anyhow::Result<&'static [PathBuf]> {
+    CBuild::of(builder, source)?.system_folders()
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -197,6 +201,11 @@ struct CBuild<'a> {
 }
 
 impl<'a> CBuild<'a> {
+    fn of(builder: &'a Builder, source: &'a Source) -> anyhow::Result<Self> {
+        let language = if source.language == CFamily::C.name() { CFamily::C } else { CFamily::Cpp };
+        Self::new(builder, language, source)
+    }
+
     fn new(builder: &'a Builder, language: CFamily, source: &'a Source) -> anyhow::Result<Self> {
         let compiler = language.compiler().tool_for(builder, &source.file)?;
         let build = Self { builder, language, compiler, source };

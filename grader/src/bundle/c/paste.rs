@@ -281,12 +281,12 @@ fn guard(lines: &[Line]) -> Option<String> {
     is_defined.then(|| name.to_owned())
 }
 
-/// The compiler keeps these last even if a flag names them, and every judge has its own.
-const SYSTEM: [&str; 2] = ["/usr/include", "/usr/lib"];
-/// Where a user installs headers by hand. The compiler looks there unasked, but no judge has them.
-const INSTALLED: &str = "/usr/local/include";
+/// Where a user installs headers. The compiler may look there unasked, but no judge has them.
+const BY_HAND: [&str; 2] = ["local/include", "homebrew/include"];
 
 pub struct Search {
+    /// The compiler keeps these last even if a flag names them, and every judge has its own.
+    system: Vec<PathBuf>,
     /// Searched only for a name in quotes.
     quoted: Vec<PathBuf>,
     folders: Vec<PathBuf>,
@@ -300,8 +300,19 @@ pub struct Search {
 
 impl Search {
     /// `flags` are the compiler's, with paths from `root`, and `variable` is the one that it
-    /// reads besides `CPATH`. A header in the folder `judges` is never pasted.
-    pub fn new(flags: &[OsString], variable: &str, root: &Path, judges: &Path) -> Self {
+    /// reads besides `CPATH`. It searches `unasked` too. A header in `judges` is never pasted.
+    pub fn new(
+        flags: &[OsString],
+        variable: &str,
+        unasked: &[PathBuf],
+        root: &Path,
+        judges: &Path,
+    ) -> Self {
+        let unasked = unasked.iter().filter_map(|folder| dunce::canonicalize(folder).ok());
+        let (by_hand, mut system): (Vec<_>, Vec<_>) =
+            unasked.partition(|folder| BY_HAND.iter().any(|end| folder.ends_with(end)));
+        // On macOS many keep a copy of this there, in place of the one that a judge has.
+        system.extend(by_hand.iter().map(|folder| folder.join("bits/stdc++.h")));
         let named = |flag| values(flags, flag).into_iter().map(|value| root.join(value));
         let listed = |name| {
             let list = env::var_os(name).filter(|list| !list.is_empty());
@@ -310,14 +321,14 @@ impl Search {
         };
         let mut folders: Vec<_> = named("-I").chain(listed("CPATH")).collect();
         folders.extend(named("-isystem").chain(listed(variable)));
-        folders.push(INSTALLED.into());
+        folders.extend(by_hand);
         folders.extend(named("-idirafter"));
 
         let judges = dunce::canonicalize(judges).unwrap_or_else(|_| judges.to_owned());
         let quoted = named("-iquote").collect();
         let late =
             named("-idirafter").filter_map(|folder| dunce::canonicalize(folder).ok()).collect();
-        let mut search = Self { quoted, folders, late, forced: Vec::new(), judges };
+        let mut search = Self { system, quoted, folders, late, forced: Vec::new(), judges };
         let forced = values(flags, "-include").into_iter();
         search.forced = forced.filter_map(|name| search.find(&name, Some(root))).collect();
         search
@@ -336,7 +347,7 @@ impl Search {
         folders.extend(self.folders.iter().map(PathBuf::as_path));
         let file = folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file())?;
         let file = dunce::canonicalize(file).ok()?;
-        let is_system = SYSTEM.iter().any(|folder| file.starts_with(folder));
+        let is_system = self.system.iter().any(|folder| file.starts_with(folder));
         (!is_system && !file.starts_with(&self.judges)).then_some(file)
     }
 }

@@ -20,7 +20,7 @@ fn printing(head: &str, three: &str) -> String {
 
 fn read(folder: &Folder, source: &str) -> Result<Bundler> {
     let (root, file) = (folder.path(""), folder.write("mine/main.cpp", source));
-    let search = Search::new(&["-Ilibrary".into()], "CPATH", &root, &folder.path("problem"));
+    let search = Search::new(&["-Ilibrary".into()], "CPATH", &[], &root, &folder.path("problem"));
     Bundler::read(&file, &search, || {
         let rules = folder.run(Command::new("g++").args(["-Ilibrary", "-MM"]).arg(&file));
         Ok(Rules::parse(rules.as_bytes(), &root).files.into_iter().collect())

@@ -165,14 +165,14 @@ impl Search<'_> {
     /// Reads what `import` would, less all that needs a program of the package's.
     fn download(&self, path: &Path) -> Result<Place> {
         let words = display(path);
-        let path = path.canonicalize().with_context(|| format!("cannot read {words}"))?;
+        let path = dunce::canonicalize(path).with_context(|| format!("cannot read {words}"))?;
         let mut download = PackageFiles::read(&tools::the_file_in(&path)?, self.staging)?;
         let mut package = match &find(&download)[..] {
             [] => {
                 download.follow_outside_links();
                 let root = download.root();
                 // What `stress` found beside the source is added later.
-                let is_beside = self.folder.canonicalize()? == path;
+                let is_beside = dunce::canonicalize(&self.folder)? == path;
                 let found = root.paths().filter(|path| is_beside && path.contains(STRESS));
                 let found: Vec<_> = found.collect();
                 return Ok(Place {
@@ -207,9 +207,9 @@ impl Search<'_> {
             (self.folder.join(".cph"), self.source.file_name().unwrap_or_default());
         let mut files = tools::files_in(&folder);
         files.retain(|file| tools::source_name(file).is_some_and(|own| *own == *name));
-        let here = self.source.canonicalize().ok();
+        let here = dunce::canonicalize(&self.source).ok();
         let is_current = |file: &&PathBuf| {
-            tools::source_path(file).is_some_and(|path| path.canonicalize().ok() == here)
+            tools::source_path(file).is_some_and(|path| dunce::canonicalize(path).ok() == here)
         };
         match (files.iter().find(is_current), &files[..]) {
             (Some(file), _) | (None, [file]) => self.download(file),
@@ -226,7 +226,7 @@ impl Search<'_> {
 
     fn cargo_compete(&self) -> Result<Option<Place>> {
         // A relative path may reach the folder through `..`.
-        let folder = self.folder.canonicalize()?;
+        let folder = dunce::canonicalize(&self.folder)?;
         let is_rust = self.source.extension().is_some_and(|end| end == "rs");
         let (true, Some(package)) =
             (is_rust && folder.ends_with("src/bin"), folder.ancestors().nth(2))

@@ -140,3 +140,20 @@ fn a_flag_that_the_compiler_refuses_is_no_fault_of_the_solutions() {
         space.expect("FAIL", "refuses a flag");
     }
 }
+
+/// As on macOS.
+#[cfg(unix)]
+#[test]
+fn clang_with_its_own_library_gets_the_header_that_a_judge_has() {
+    let space = Space::empty();
+    let probe = space.shell("clang++ -stdlib=libc++ -E -include __config -x c++ /dev/null");
+    if !probe.get_output().status.success() {
+        return say_skipped("clang++ with libc++");
+    }
+    let source = "#include <bits/stdc++.h>\nint main() { std::cout << std::set{3, 3}.size() + 2; }";
+    space.case("1", "", "3").write("solutions/sum.cpp", source);
+    let with_clang = |line| space.command(line).env("CXX", "clang++ -stdlib=libc++").assert();
+    with_clang("grade").success();
+    let copied = stdout(&with_clang("copy sum --stdout").success());
+    assert_eq!(copied.trim_end(), source);
+}
