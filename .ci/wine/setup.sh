@@ -34,7 +34,8 @@ $mingw-gcc -shared -o "$bench/bcryptprimitives.dll" "$scratch/random.def"
 
 export WINEPREFIX=$scratch/prefix WINEDEBUG=-all LC_ALL=C.UTF-8
 # Wine's desktop would inherit the linker's pipes, and rustc would wait for their end for ever.
-export WINEDLLOVERRIDES='mscoree,mshtml,explorer.exe=d'
+# Its debugger would start in a crashed program's job, and count as that program's memory.
+export WINEDLLOVERRIDES='mscoree,mshtml,explorer.exe,winedbg.exe=d'
 export WINEPATH="Z:$bench;Z:$bench/Library/bin;Z:$bench/Library/mingw-w64/bin"
 export LIB="Z:$bench/sdk"
 
