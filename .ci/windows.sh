@@ -45,7 +45,6 @@ expect 2 "cannot be a problem's ID" grader new con
 echo "every verdict"
 mkdir -p problems/sum testdata/sum
 printf 'time_limit_ms = 1000\nmemory_limit_mib = 64\noutput_limit_mib = 1\n' >problems/sum/problem.toml
-echo 'fn main() { println!("3") }' >solutions/sum.rs
 for number in {1..8}; do
     echo "$number 0" >testdata/sum/$number.in
     echo 3 >testdata/sum/$number.out
@@ -86,19 +85,21 @@ expect 1 'raised ValueError: 题 at a.py:1' try a.py 'raise ValueError("题")'
 expect 0 'AC' try a.py 'print(3)'
 PYTHON=none expect 2 'FAIL' grader grade sum --solution a.py
 mv testdata/sum/1.out 1.out
-expect 2 'UNCHECKED' grader grade sum
+expect 2 'UNCHECKED' grader grade sum --solution a.py
 mv 1.out testdata/sum
 
 echo "no program is left, after TLE or when the grader is killed"
-cat >spin.c <<'C'
-#include <stdlib.h>
-#include <process.h>
+cat >spin.c <<C
+#include <windows.h>
 int main(int count, char **words) {
-    if (count == 1) _spawnl(_P_NOWAIT, words[0], "child", "MARK", NULL);
-    for (;;) _sleep(100);
+    wchar_t own[1000], line[] = L"child spinner-$$";
+    STARTUPINFOW how = {sizeof how};
+    PROCESS_INFORMATION child;
+    GetModuleFileNameW(NULL, own, 1000);
+    if (count == 1 && !CreateProcessW(own, line, 0, 0, 0, 0, 0, 0, &how, &child)) return 1;
+    Sleep(INFINITE);
 }
 C
-sed -i "s/MARK/spinner-$$/" spin.c
 spins() { grep -qs "spinne[r]-$$" /proc/[0-9]*/cmdline; }
 is_quiet() { ! spins; }
 rm grader.toml
@@ -141,7 +142,6 @@ expect 1 'raised KeyError' grader grade guess
 
 echo "copy, import, stress and watch"
 mkdir -p solutions/sum/parts
-rm solutions/sum.rs
 echo 'def three() -> int: return 3' >solutions/sum/parts/number.py
 printf 'from parts.number import three\nprint(three())\n' >solutions/sum/main.py
 expect 0 'return 3' grader copy sum --stdout
