@@ -141,19 +141,22 @@ echo 'raise KeyError' >solutions/guess.py
 expect 1 'raised KeyError' grader grade guess
 
 echo "copy, import, stress and watch"
-mkdir -p solutions/sum/parts
-echo 'def three() -> int: return 3' >solutions/sum/parts/number.py
-printf 'from parts.number import three\nprint(three())\n' >solutions/sum/main.py
+mkdir solutions/parts
+echo 'def three() -> int: return 3' >solutions/parts/number.py
+printf 'from parts.number import three\nprint(three())\n' >solutions/sum.py
 expect 0 'return 3' grader copy sum --stdout
-rm -r solutions/sum
+mkdir library
+echo 'int three(void) { return 3; }' >library/three.h
+printf '#include <stdio.h>\n#include "library/three.h"\nint main(void) { printf("%%d", three()); }\n' >b.c
+expect 0 'return 3' grader copy sum --solution b.c --stdout
 
 mkdir -p download/深
 echo '1 2' >download/深/1.in
 echo 3 | tee download/深/1.out >download/2.out
 echo '2 1' >download/2.in
 python3 -m zipfile -c cases.zip download
-expect 0 '2 cases' grader import from-zip cases.zip
-expect 0 '2 cases' grader import from-folder '.\download'
+expect 0 'cases        2' grader import from-zip cases.zip
+expect 0 'cases        2' grader import from-folder '.\download'
 expect 0 '' test -f testdata/from-zip/深/1.in -a -f testdata/from-folder/深/1.in
 
 wine "$built/grader.exe" watch poj1753 </dev/null &>"$scratch/background" &
@@ -161,4 +164,4 @@ eventually grep -q 'waiting for a save' "$scratch/background"
 sed -i 's/moves + 1/moves + 2/' solutions/poj1753/src/main.rs
 eventually grep -q 'WA' "$scratch/background"
 kill -KILL $!
-expect 1 'stress' grader stress poj1753
+expect 1 'WA' grader stress poj1753
