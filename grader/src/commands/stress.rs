@@ -71,9 +71,8 @@ impl Args {
             Err(failure) => {
                 report::stress::show_failure(&mut page, &problem, &stressed, failure);
                 page.print()?;
-                let Err(failure) = stressed.result else { return Ok(Exit::SolutionFailed) };
-                let Failure { found, saved, .. } = *failure;
-                saved?;
+                let Failure { found, saved, .. } = &**failure;
+                saved.as_ref().map_err(Fault::clone)?;
                 // The report does not wait for this build.
                 let ordinary = &found.judged.judgement;
                 if let Some(finding) = inputs::debug_run(grader, &problem, &found.case, ordinary) {

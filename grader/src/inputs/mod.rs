@@ -16,7 +16,6 @@ mod tester;
 
 pub use cause::{Finding, debug_rerun, debug_run};
 pub use failing_test::{FailingTest, FailingTests, failing_test, quick_failing_tests};
-#[allow(unused_imports)]
 pub use format::Format;
 pub use generator::{Generator, Validator, written_helper};
 pub use stress::{Failure, Pass, Saved, Search, Stressed, stress, try_largest};

@@ -5,6 +5,7 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -71,7 +72,7 @@ pub struct Failure {
     pub shrunk_bytes: Option<u64>,
     pub can_shrink_lists: bool,
     pub found: Counterexample,
-    pub saved: Result<Saved>,
+    pub saved: Result<Saved, Fault>,
 }
 
 pub enum Saved {
@@ -121,7 +122,7 @@ pub fn stress(grader: &Grader, problem: &Problem, search: &Search) -> Result<Str
     let mut found = shrunk.unwrap_or(found);
     found.judged.name = format!("stress-{number}{}", found.ending());
     let saved = match generator.doubts() {
-        [] => store(&judge, number, &mut found),
+        [] => store(&judge, number, &mut found).map_err(Fault::from),
         _ => put_aside(&tester, &found),
     };
     let can_shrink_lists = generator.validator.name().is_some();
@@ -220,7 +221,10 @@ impl Search {
         if let Some((first, found)) = found {
             return Ok(Err((first, found?)));
         }
-        let pass = std::mem::take(&mut lock(&tally).pass);
+        let mut pass = std::mem::take(&mut lock(&tally).pass);
+        if !tester.has_checked.load(Relaxed) {
+            pass.checked = 0;
+        }
         match pass.refused {
             Some((error, _)) if pass.inputs == 0 => Err(error.context("no input could be used")),
             _ => Ok(Ok(Pass { next, took: elapsed(), ..pass })),
@@ -250,7 +254,8 @@ impl Tally {
                 self.digests.insert(digest);
                 self.repeats_in_a_row = 0;
                 let pass = &mut self.pass;
-                (pass.inputs, pass.different) = (pass.inputs + 1, pass.different + 1);
+                pass.inputs += 1;
+                pass.different += 1;
                 pass.checked += usize::from(is_checked);
                 pass.worst = pass.worst.max(usage);
             }
@@ -327,7 +332,7 @@ fn store(judge: &Judge, k: u64, found: &mut Counterexample) -> Result<Saved> {
 }
 
 /// Inputs can be large, so only the last is kept.
-fn put_aside(tester: &Tester, found: &Counterexample) -> Result<Saved> {
+fn put_aside(tester: &Tester, found: &Counterexample) -> Result<Saved, Fault> {
     let folder = tester.grader.workspace.kept("found", &tester.judge.problem.id);
     let _ = fs::remove_dir_all(&folder);
     let file = |ending: &str| folder.join(format!("{}.{ending}", found.judged.name));

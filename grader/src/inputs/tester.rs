@@ -4,6 +4,7 @@
 //! only the limits are judged, and then a debug build looks for an overflow or a bad index.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,7 @@ use super::cause::debug_build;
 use super::format::Size;
 use super::generator::{Generated, Generator, written_helper};
 use crate::base::cleanup::lock;
+use crate::base::text::Clean;
 use crate::judge::{Grader, HelperProgram, Judge, Judged, Runnable, input_as_given};
 use crate::model::{Case, Exit, Role, Verdict};
 use crate::run::{Runner, Usage};
@@ -63,6 +65,9 @@ pub struct Tester<'a> {
     quickest: Mutex<Option<Duration>>,
     /// The sizes at which the reference has given up.
     too_large: Mutex<Vec<Size>>,
+    /// Whether an AC has meant something. A checker that compares with a missing answer may take
+    /// any output, even an empty one.
+    pub has_checked: AtomicBool,
 }
 
 impl<'a> Tester<'a> {
@@ -83,6 +88,7 @@ impl<'a> Tester<'a> {
             building: Mutex::default(),
             quickest: Mutex::default(),
             too_large: Mutex::default(),
+            has_checked: AtomicBool::new(false),
         }
     }
 
@@ -152,16 +158,19 @@ impl<'a> Tester<'a> {
     /// A valid input as a case, with the reference's answer if it can give one. The case lasts as
     /// long as the files do.
     pub fn case(&self, k: u64, input: Generated) -> Result<(Case, Vec<TempPath>)> {
-        let (validator, cleaned) = (&self.generator.validator, input.size.is_none());
-        let given = match cleaned {
-            true => Some(input_as_given(self.judge.problem, &input.file, &Runner::take()?)?),
-            false => None,
+        let validator = &self.generator.validator;
+        let given = if input.size.is_some() {
+            // The format has checked its own input, and that is clean.
+            validator.ask_program("", &input.file)?;
+            Clean::as_stored(&input.file)
+        } else {
+            let given = input_as_given(self.judge.problem, &input.file, &Runner::take()?)?;
+            validator.check("", &given.path)?;
+            given
         };
-        let path = given.as_ref().map_or(&*input.file, |given| &given.path);
-        if cleaned { validator.check("", path) } else { validator.ask_program("", path) }?;
 
         let answer = match &self.reference {
-            Some(reference) => self.answer(reference, path, input.size)?,
+            Some(reference) => self.answer(reference, &given.path, input.size)?,
             None => None,
         };
         let lacks_answer =
@@ -236,7 +245,12 @@ impl<'a> Tester<'a> {
             }
         }
         match judged.verdict().exit() {
-            Exit::Success => return Ok(Tested::Passed { usage, is_checked: true }),
+            Exit::Success => {
+                if !self.has_checked.load(Relaxed) && !self.judge.misses_answer(&case, &judged) {
+                    self.has_checked.store(true, Relaxed);
+                }
+                return Ok(Tested::Passed { usage, is_checked: true });
+            }
             Exit::CannotJudge => bail!("{}", judged.judgement.reason()),
             Exit::SolutionFailed => {}
         }

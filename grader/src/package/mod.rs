@@ -26,7 +26,6 @@ use std::path::Path;
 
 use anyhow::Result;
 
-#[allow(unused_imports)]
 pub use beside::{Needs, local_cases, places_of_cases};
 pub use description::Skipped;
 pub use import::{ImportRequest, Imported, Made, Taken, import};

@@ -104,10 +104,14 @@ pub fn with_advice(message: &str, advice: Option<&Advice>) -> String {
     let Some(advice) = advice else { return message.to_owned() };
     match advice {
         Advice::NewProblem { id } => format!("{message}; `{}` adds it", command("new", &[id], &[])),
-        Advice::AddCase { id } if loose_stem(id).is_some() => {
-            let stem = loose_stem(id).unwrap_or_default();
-            format!("{message}\nsave a case as {stem}-1.in and {stem}-1.out, or give --data PATH")
-        }
+        Advice::AddCase { id } => match loose_stem(id) {
+            Some(stem) => {
+                format!(
+                    "{message}\nsave a case as {stem}-1.in and {stem}-1.out, or give --data PATH"
+                )
+            }
+            None => format!("{message}: `{}` adds one", command("add", &[id], &[])),
+        },
         Advice::AddStressHelpers { id } if loose_stem(id).is_some() => {
             format!("{message}; {}", adding_a_reference(id))
         }
@@ -117,7 +121,6 @@ pub fn with_advice(message: &str, advice: Option<&Advice>) -> String {
                 "{message}; `{describe}` writes a format, and --generator FILE names a generator"
             )
         }
-        Advice::AddCase { id } => format!("{message}: `{}` adds one", command("add", &[id], &[])),
         Advice::AddCrates { id, crates } => {
             // The compiler's messages follow, and may be cut short.
             let (first, rest) = message.split_once('\n').unwrap_or((message, ""));

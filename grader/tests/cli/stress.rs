@@ -122,6 +122,15 @@ fn nothing_is_saved_on_the_word_of_a_checker_that_needs_an_answer() {
         "{said}"
     );
     assert!(space.files() == before);
+
+    space.write(
+        "problems/sum/checker.rs",
+        helper("exit(i32::from(!file(2).starts_with(&file(3))))"),
+    );
+    space
+        .run("stress sum --runs 3")
+        .success()
+        .stdout(contains("answers were not checked").and(contains("AC").not()));
 }
 
 #[test]

@@ -9,11 +9,12 @@ use crate::base::text::{clip, escape};
 
 /// Of an input that could not be read to its end, only the single values are checked.
 pub fn check(format: &Format, input: &mut Input, is_whole: bool) -> Result<(), Mistake> {
-    let mut by_scope = vec![(Vec::new(), 0); format.scopes.len()];
-    for condition in format.conditions.iter().filter(|condition| !condition.is_hint) {
-        let (all, bounds) = &mut by_scope[condition.scope];
-        all.insert(if condition.is_constant_bound() { *bounds } else { all.len() }, condition);
-        *bounds += usize::from(condition.is_constant_bound());
+    let mut by_scope = vec![Vec::new(); format.scopes.len()];
+    for condition in format.stated() {
+        by_scope[condition.scope].push(condition);
+    }
+    for conditions in &mut by_scope {
+        conditions.sort_by_key(|condition| !condition.is_constant_bound());
     }
     let mut checker = Checker {
         format,
@@ -30,8 +31,8 @@ pub fn check(format: &Format, input: &mut Input, is_whole: bool) -> Result<(), M
 
 struct Checker<'a> {
     format: &'a Format,
-    /// Each scope's conditions, and how many of them, at the front, are constant bounds.
-    by_scope: &'a [(Vec<&'a Condition>, usize)],
+    /// Each scope's conditions, with its constant bounds first.
+    by_scope: &'a [Vec<&'a Condition>],
     words: &'a Words,
     is_whole: bool,
     values: Vec<Range>,
@@ -69,18 +70,16 @@ impl Checker<'_> {
         }
     }
 
-    fn is_in_range(&self, own: &Scope, table: &Table) -> bool {
-        let places = self.format.vars[own.index].range;
-        let has_its_places = places.low == 1 && places.high >= table.rows as i128;
-        has_its_places
-            && own.vars.iter().enumerate().all(|(column, &var)| {
-                let Range { low, high } = self.format.vars[var].range;
-                let mut at = column;
-                while at < table.cells.len() && (low..=high).contains(&table.cells[at]) {
-                    at += own.vars.len();
-                }
-                at >= table.cells.len()
-            })
+    /// Whether it is a constant bound, and holds down its variable's whole column.
+    fn is_kept_bound(&mut self, condition: &Condition, own: &Scope, table: &Table) -> bool {
+        if !condition.is_constant_bound() || condition.vars[0] == own.index {
+            return false;
+        }
+        let id = condition.vars[0];
+        let Range { low, high } = condition.range_for(id, &mut self.values);
+        let mut column =
+            table.cells.iter().skip(self.format.vars[id].column).step_by(own.vars.len());
+        column.all(|cell| (low..=high).contains(cell))
     }
 
     fn has(&self, var: VarId) -> bool {
@@ -90,9 +89,10 @@ impl Checker<'_> {
     fn table(&mut self, scope: ScopeId, table: &Table) -> Result<(), Mistake> {
         let format = self.format;
         let own = &format.scopes[scope];
-        // Most lists have only constant bounds, and one pass over the cells settles those.
-        let (all, bounds) = &self.by_scope[scope];
-        let conditions = if self.is_in_range(own, table) { &all[*bounds..] } else { &all[..] };
+        // Most lists have only constant bounds, and those need no look at each row.
+        let all = &self.by_scope[scope];
+        let kept = all.iter().take_while(|it| self.is_kept_bound(it, own, table)).count();
+        let conditions = &all[kept..];
         let rows = if conditions.is_empty() && own.children.is_empty() { 0 } else { table.rows };
         for row in 0..rows {
             own.load(table, row, &mut self.values);

@@ -9,6 +9,7 @@ use std::collections::HashSet;
 use super::plans::Plan;
 use super::ranges::{Expr, Op, Range, Ranges, Stuck};
 use super::shapes::{Random, Shape, Size, Spelling, Theme};
+use super::shrink::Model;
 use super::{
     ABSENT, Condition, Format, Input, Kind, Mistake, PatternKind, ROOT, Relation, ScopeId, Table,
     VarId, Words, check, text,
@@ -21,6 +22,7 @@ const TRIES_OF_A_ROW: usize = 40;
 const TRIES_OF_A_VALUE: i128 = 130;
 /// How many tries may fail in all, besides a few for each row that is made.
 const EFFORT: usize = 10_000;
+const EFFORT_OF_A_ROW: usize = 3;
 const MAX_SEEN: usize = 8;
 
 pub enum Failure {
@@ -40,9 +42,10 @@ impl Format {
     pub fn generate(&self, k: u64) -> Result<Vec<u8>, Mistake> {
         let mut line = 1;
         for attempt in 0..TRIES_OF_AN_INPUT {
-            // Where the rules do not allow what was meant, a plainer or another size will do.
+            // Where the rules do not allow what was meant, another theme will do, and then each size
+            // from the largest down.
             let theme = if attempt < 2 { Theme::of(k) } else { Theme::Chance };
-            let size = Size::of(if attempt < 6 { k } else { 64 - attempt });
+            let size = Size::of(if attempt < 6 { k } else { Size::FIRST_ROUND - attempt });
             let mut maker =
                 Maker::new(self, theme, k.wrapping_mul(TRIES_OF_AN_INPUT).wrapping_add(attempt));
             maker.effort /= 1 + attempt as usize;
@@ -52,7 +55,9 @@ impl Format {
                     if check::check(self, &mut input, true).is_ok() {
                         return Ok(text::print(self, &input));
                     }
-                    self.scopes.iter().flat_map(|it| &it.patterns).next().map_or(line, |it| it.line)
+                    // Only a pattern can be broken without the maker noticing.
+                    let mut patterns = self.scopes.iter().flat_map(|scope| &scope.patterns);
+                    patterns.next().map_or(line, |pattern| pattern.line)
                 }
                 Err(Failure::Stuck(Stuck(line)) | Failure::TooLarge(line)) => line,
             };
@@ -76,16 +81,6 @@ impl Format {
     }
 }
 
-/// For a table that is filled again after another: the plans, and the tables inside each row.
-pub trait Model {
-    fn plans(&self, maker: &mut Maker, scope: ScopeId, rows: usize, plans: &mut [Plan]);
-
-    fn child(&self, scope: ScopeId, rows: usize, row: usize) -> Box<dyn Model + '_>;
-
-    /// A word that is to have this length, in place of the one with that number.
-    fn word(&self, old: &[u8], length: usize) -> Vec<u8>;
-}
-
 pub struct Maker<'a> {
     pub format: &'a Format,
     pub ranges: Ranges<'a>,
@@ -97,7 +92,9 @@ pub struct Maker<'a> {
     items: i128,
     /// How many rows like the one being filled there are, if all tables are like these.
     alike: i128,
+    /// How many more tries may fail.
     effort: usize,
+    /// Whether it only estimates the largest input's size, by one row of each table.
     is_probe: bool,
 }
 
@@ -113,7 +110,7 @@ struct Filling<'m> {
     greed: i128,
     /// The digests of the values that must not come again.
     taken: HashSet<(usize, u64)>,
-    model: Option<&'m dyn Model>,
+    model: Option<Model<'m>>,
 }
 
 impl<'a> Maker<'a> {
@@ -136,7 +133,7 @@ impl<'a> Maker<'a> {
         &mut self,
         scope: ScopeId,
         size: Size,
-        model: Option<&dyn Model>,
+        model: Option<Model>,
     ) -> Result<Table, Failure> {
         let own = &self.format.scopes[scope];
         let count = own.rows.range(&self.ranges.of);
@@ -186,6 +183,7 @@ impl<'a> Maker<'a> {
     fn fill(&mut self, filling: &mut Filling, rows: usize) -> Result<(), Failure> {
         let format = self.format;
         let own = &format.scopes[filling.scope];
+        // A long list of free values is filled a column at a time, which is much quicker.
         let is_bare = own.children.is_empty() && own.patterns.is_empty() && filling.sums.is_empty();
         let is_free = is_bare && rows > MAX_SEEN && own.vars.iter().all(|&var| self.is_free(var));
         let careful = if is_free { MAX_SEEN } else { rows }.min(filling.table.rows);
@@ -242,7 +240,11 @@ impl<'a> Maker<'a> {
             tries += 1;
             match filled {
                 Err(Failure::Stuck(_)) if tries < TRIES_OF_A_ROW && self.effort > 0 => {}
-                _ => return filled.inspect(|()| self.effort += 3),
+                Err(failure) => return Err(failure),
+                Ok(()) => {
+                    self.effort += EFFORT_OF_A_ROW;
+                    return Ok(());
+                }
             }
             // These shapes leave too few values, so the rest of the table has none.
             self.effort = self.effort.saturating_sub(1 + (self.items - items) as usize);
@@ -281,9 +283,10 @@ impl<'a> Maker<'a> {
                 self.spell(plan, row, filling.model.filter(|_| tries == 0))?;
                 continue;
             }
-            if !own.patterns.is_empty() || !filling.sums.is_empty() {
-                self.leave_room(filling, plan, row, rows)?;
+            if plan.var == filling.plans[0].var {
+                self.share_sums(filling, rows - row - 1)?;
             }
+            self.keep_rising(filling, plan.var, row)?;
             let shape = if tries < 3 { &plan.shape } else { &Shape::Uniform };
             let wish = self.wish(plan.var, shape, self.window(plan.var, filling.size), (row, rows));
             self.choose(plan.var, wish)?;
@@ -291,14 +294,13 @@ impl<'a> Maker<'a> {
         let keys = self.new_keys(filling)?;
         for &child in &own.children {
             let inner = &format.scopes[child];
-            let is_left_out = inner.vars.first().is_some_and(|&var| self.is_left_out(var));
+            let is_left_out = inner.branches.is_some() && self.is_left_out(inner.vars[0]);
             let model = filling.model.map(|model| model.child(child, rows, row));
-            filling.table.children[own.child(row, inner)] =
-                if is_left_out && inner.branches.is_some() {
-                    Table::default()
-                } else {
-                    self.table(child, filling.size, model.as_deref())?
-                };
+            filling.table.children[own.child(row, inner)] = if is_left_out {
+                Table::default()
+            } else {
+                self.table(child, filling.size, model)?
+            };
         }
         filling.taken.extend(keys);
         for (term, _, so_far) in &mut filling.sums {
@@ -318,19 +320,10 @@ impl<'a> Maker<'a> {
         choice.is_one() && !branches.lines.contains(&choice.low)
     }
 
-    /// Narrows the row to what the rows before it, and those still to come, leave of its sums and
-    /// of its rising values.
-    fn leave_room(
-        &mut self,
-        filling: &Filling,
-        plan: &Plan,
-        row: usize,
-        rows: usize,
-    ) -> Result<(), Stuck> {
-        let own = &self.format.scopes[filling.scope];
-        let later = (rows - row - 1) as i128;
-        for &(term, sum, so_far) in filling.sums.iter().filter(|_| plan.var == filling.plans[0].var)
-        {
+    /// Narrows a row to what the rows before it, and so many later ones, leave of its sums.
+    fn share_sums(&mut self, filling: &Filling, later: usize) -> Result<(), Stuck> {
+        let later = later as i128;
+        for &(term, sum, so_far) in &filling.sums {
             let (each, all) = (self.ranges.of[term], self.ranges.of[sum]);
             let left = |all: i128, each: i128| {
                 all.saturating_sub(so_far).saturating_sub(later.saturating_mul(each))
@@ -343,12 +336,17 @@ impl<'a> Maker<'a> {
             // A row may need more than its share.
             let _ = self.ranges.narrow(term, Range::up_to(share), line);
         }
-        for pattern in own.patterns.iter().filter(|pattern| pattern.vars[0] == plan.var) {
+        Ok(())
+    }
+
+    fn keep_rising(&mut self, filling: &Filling, id: VarId, row: usize) -> Result<(), Stuck> {
+        let own = &self.format.scopes[filling.scope];
+        for pattern in own.patterns.iter().filter(|pattern| pattern.vars[0] == id) {
             if let (PatternKind::Rising(step), 1..) = (&pattern.kind, row) {
-                let var = &self.format.vars[plan.var];
+                let var = &self.format.vars[id];
                 let mut earlier = (0..row).rev().map(|row| filling.table.cells[own.cell(row, var)]);
                 let before = earlier.find(|&cell| cell != ABSENT).unwrap_or(ABSENT);
-                self.ranges.narrow(plan.var, Range::from(before + step), pattern.line)?;
+                self.ranges.narrow(id, Range::from(before + step), pattern.line)?;
             }
         }
         Ok(())
@@ -359,6 +357,7 @@ impl<'a> Maker<'a> {
         let (var, range) = (&self.format.vars[id], self.ranges.of[id]);
         let mut attempt = 0;
         loop {
+            // First the wish, then its neighbours, and then at random ever farther from it.
             let near = match (attempt, &var.among) {
                 (0, among) if among.as_ref().is_none_or(|among| among.contains(&wish)) => wish,
                 (_, Some(among)) => self.random.pick(among),
@@ -420,7 +419,7 @@ impl<'a> Maker<'a> {
         value
     }
 
-    fn spell(&mut self, plan: &Plan, row: usize, model: Option<&dyn Model>) -> Result<(), Failure> {
+    fn spell(&mut self, plan: &Plan, row: usize, model: Option<Model>) -> Result<(), Failure> {
         let var = &self.format.vars[plan.var];
         let (Kind::Word { letters, length }, Some(spelling)) = (&var.kind, &plan.spelling) else {
             return Ok(());

@@ -17,6 +17,7 @@
 //! | File | Its job |
 //! |---|---|
 //! | `layout.rs`, `rules.rs` | read the format's two kinds of line, from the tokens of `tokens.rs` |
+//! | `prepare.rs` | adds what the rules take for granted, and refuses a number that lacks a bound |
 //! | `ranges.rs` | what values the rules leave to each variable, given those already chosen |
 //! | `text.rs` | reads an input into tables, and prints one |
 //! | `check.rs` | holds the tables to the rules |
@@ -27,6 +28,7 @@ mod check;
 mod generate;
 mod layout;
 mod plans;
+mod prepare;
 mod ranges;
 mod rules;
 mod shapes;
@@ -64,6 +66,8 @@ pub struct Format {
     scopes: Vec<Scope>,
     vars: Vec<Var>,
     conditions: Vec<Condition>,
+    /// Bounds that a chain suggests: `1 <= u <= n` gives n one, even where there may be no u.
+    implied: Vec<Condition>,
     /// The words that the rules name.
     words: Words,
     /// The `?` lines. A format with none is *complete*.
@@ -252,7 +256,7 @@ impl Format {
     /// Fails too if no input can be made, or if one could be too large to make.
     pub fn parse(source: &str) -> Result<Self, Mistake> {
         let mut format = Self::without_bounds(source)?;
-        ranges::prepare(&mut format)?;
+        prepare::prepare(&mut format)?;
         format.ensure_size()?;
         format.generate(0)?;
         Ok(format)

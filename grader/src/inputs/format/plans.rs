@@ -25,7 +25,8 @@ impl Maker<'_> {
             Kind::Choice => 0,
             Kind::Term(_) => 3,
             Kind::Word { .. } => 4,
-            _ => 2 - i32::from(format.vars[var].is_size),
+            _ if format.vars[var].is_size => 1,
+            _ => 2,
         });
         let plan = |var: VarId| {
             let spelling = match &format.vars[var].kind {
@@ -41,20 +42,19 @@ impl Maker<'_> {
 
     fn shape(&mut self, id: VarId, rows: usize, size: Size) -> Shape {
         let var = &self.format.vars[id];
-        let is_in_a_list = rows > 1 || var.scope != ROOT && self.is_leaf(var.scope);
+        let is_innermost = self.format.scopes[var.scope].children.is_empty();
+        let is_in_a_list = rows > 1 || var.scope != ROOT && is_innermost;
         let is_below_another = self.format.conditions.iter().any(|it| {
             let is_own = |other: VarId| self.format.vars[other].scope == var.scope;
             it.left == Expr::Var(id) && matches!(it.right, Expr::Var(other) if is_own(other))
         });
         match self.theme {
-            Theme::Chance if var.is_size && size.is_largest() => {
-                match self.random.pick(&[0, 0, 0, 0, 1, 1, 2, 3]) {
-                    0 => Shape::Greatest,
-                    1 => self.as_few_tests_as_fill(id),
-                    2 => Shape::AnyLength,
-                    _ => Shape::Uniform,
-                }
-            }
+            Theme::Chance if var.is_size && size.is_largest() => match self.random.below(8) {
+                0..4 => Shape::Greatest,
+                4..6 => self.as_few_tests_as_fill(id),
+                6 => Shape::AnyLength,
+                _ => Shape::Uniform,
+            },
             Theme::Chance if var.is_size && !size.is_small() && self.random.one_in(2) => {
                 self.as_few_tests_as_fill(id)
             }
@@ -66,21 +66,27 @@ impl Maker<'_> {
             Theme::MostTests if var.is_size => Shape::Greatest,
             _ if var.is_size => self.as_few_tests_as_fill(id),
             _ if var.kind == Kind::Choice => Shape::Uniform,
+            Theme::Rising if is_below_another => Shape::Least,
+            // Under `k <= n`, much that is quick for k = 1 and for k = n is slow between them.
+            Theme::Random if is_below_another && !is_in_a_list => Shape::Middle,
             _ if !is_in_a_list => Shape::Greatest,
             Theme::Random | Theme::MostTests => Shape::Uniform,
             Theme::Greatest => Shape::Greatest,
-            Theme::Rising if is_below_another => Shape::Least,
             Theme::Rising => Shape::Rising,
         }
     }
 
-    fn is_leaf(&self, scope: ScopeId) -> bool {
-        self.format.scopes[scope].children.is_empty()
-    }
-
-    /// For a count of tests whose sizes have a total. Any other count is at its greatest.
+    /// For a count of tests whose sizes have a total. Any other count is at its greatest, and so is
+    /// one that bounds what its rows hold, as the n of `k <= n` in `repeat n: k b[k]`.
     fn as_few_tests_as_fill(&self, count: VarId) -> Shape {
         let format = self.format;
+        let bounds_its_rows = format.conditions.iter().any(|it| {
+            let is_inside = it.scope != format.vars[count].scope;
+            is_inside && !it.is_hint && it.right.vars().contains(&count)
+        });
+        if bounds_its_rows {
+            return Shape::Greatest;
+        }
         let needed = format.vars.iter().enumerate().filter_map(|(sum, var)| {
             let Kind::Sum(term) = var.kind else { return None };
             let tests = &format.scopes[format.vars[term].scope];

@@ -6,7 +6,7 @@
 //!
 //! A range may hold values that lead nowhere, so whoever chooses must be ready to choose again.
 
-use super::{ABSENT, Condition, Format, Kind, Mistake, Relation, ScopeId, Var, VarId};
+use super::{ABSENT, Condition, Format, Relation, ScopeId, Var, VarId};
 
 pub const LARGEST: i128 = 10i128.pow(36);
 /// How often the variables may narrow each other, for each that there is: before anything is chosen,
@@ -56,7 +56,7 @@ impl Range {
         Self { low: self.low.max(other.low), high: self.high.min(other.high) }
     }
 
-    fn around(values: &[i128]) -> Self {
+    pub fn around(values: &[i128]) -> Self {
         let (low, high) = (values.iter().min(), values.iter().max());
         Self { low: *low.unwrap_or(&0), high: *high.unwrap_or(&0) }
     }
@@ -125,7 +125,7 @@ impl Expr {
     }
 
     /// With those that a hint only reads.
-    fn all_vars(&self) -> Vec<VarId> {
+    pub fn all_vars(&self) -> Vec<VarId> {
         match self {
             Self::Number(_) => Vec::new(),
             Self::Var(var) | Self::AnyOf(var) => vec![*var],
@@ -194,7 +194,7 @@ impl Condition {
         self.relation.may_hold(self.left.range(of), self.right.range(of))
     }
 
-    /// Such a bound is part of its variable's first range, and can say nothing more.
+    /// As `1 <= n`. It is part of its variable's first range, and can say nothing more.
     pub fn is_constant_bound(&self) -> bool {
         let sides = (&self.left, &self.right);
         matches!(sides, (Expr::Number(_), Expr::Var(_)) | (Expr::Var(_), Expr::Number(_)))
@@ -207,7 +207,7 @@ impl Condition {
     }
 
     /// What is left of a variable's range. `of` is as it was afterwards.
-    fn range_for(&self, var: VarId, of: &mut [Range]) -> Range {
+    pub fn range_for(&self, var: VarId, of: &mut [Range]) -> Range {
         let whole = of[var];
         let gap = i128::from(self.relation == Relation::Less);
         let is_alone = |side: &Expr| matches!(side, Expr::Var(own) if *own == var);
@@ -278,6 +278,16 @@ impl<'a> Ranges<'a> {
         let of = format.vars.iter().map(|var| var.range).collect();
         let is_entered = vec![false; format.scopes.len()];
         Self { format, of, is_entered, work: 0, trail: Vec::new(), pending: Vec::new() }
+    }
+
+    /// What the rules leave to each variable before anything is chosen.
+    pub fn first(format: &'a Format) -> Result<Vec<Range>, Stuck> {
+        let mut ranges = Self::new(format);
+        for condition in &format.conditions {
+            ranges.apply(condition, true)?;
+        }
+        ranges.settle(FIRST_STEPS, true)?;
+        Ok(ranges.of)
     }
 
     /// A state to go back to with [`Self::undo`].
@@ -381,111 +391,5 @@ impl<'a> Ranges<'a> {
         };
         condition.vars.iter().all(is_chosen)
             && (self.is_entered[condition.scope] || format.outwards(condition.scope).all(has_rows))
-    }
-}
-
-/// Finds each variable's range before anything is chosen. Fails if one is endless or empty.
-pub fn prepare(format: &mut Format) -> Result<(), Mistake> {
-    give_words_a_letter(format);
-    link_conditions(format);
-    mark_sizes(format);
-    for var in &mut format.vars {
-        if let Some(among) = &var.among {
-            var.range = Range::around(among);
-        }
-    }
-    let mut ranges = Ranges::new(format);
-    let applied = format.conditions.iter().try_for_each(|condition| ranges.apply(condition, true));
-    let settled = applied.and_then(|()| ranges.settle(FIRST_STEPS, true));
-    settled.map_err(|Stuck(line)| format.unmet(line))?;
-    let ranges = ranges.of;
-    for (var, range) in format.vars.iter_mut().zip(ranges) {
-        var.range = range;
-        let (name, line) = (&var.name, var.line);
-        let lacks = match var.kind {
-            Kind::Length if range.high > LARGEST => format!("upper bound; add {name} <= 100"),
-            Kind::Integer | Kind::Real { .. } => match (range.low < -LARGEST, range.high > LARGEST)
-            {
-                (true, true) => format!("bound; add 1 <= {name} <= 100, or {name} in \"a-z\""),
-                (true, false) => format!("lower bound; add a rule such as 1 <= {name}"),
-                (false, true) => format!("upper bound; add a rule such as {name} <= 100"),
-                (false, false) => continue,
-            },
-            _ => continue,
-        };
-        return Err(Mistake { line, message: format!("{name} has no {lacks}") });
-    }
-    Ok(())
-}
-
-/// A word is not empty, unless a rule gives its length a lower bound of its own.
-fn give_words_a_letter(format: &mut Format) {
-    for (id, var) in format.vars.iter().enumerate().filter(|(_, var)| var.kind == Kind::Length) {
-        let is_bounded = format.conditions.iter().any(|it| match it.relation {
-            Relation::Equal => it.vars.contains(&id) && !it.is_hint,
-            Relation::Less | Relation::AtMost => it.right == Expr::Var(id) && !it.is_hint,
-            Relation::Unequal => false,
-        });
-        format.conditions.push(Condition {
-            left: Expr::Number((!is_bounded).into()),
-            relation: Relation::AtMost,
-            right: Expr::Var(id),
-            scope: var.scope,
-            vars: vec![id],
-            line: var.line,
-            is_hint: false,
-        });
-    }
-}
-
-fn link_conditions(format: &mut Format) {
-    for (at, condition) in format.conditions.iter().enumerate() {
-        if condition.is_constant_bound() {
-            continue;
-        }
-        let mut causes = [condition.left.all_vars(), condition.right.all_vars()].concat();
-        // These decide whether it has to hold at all.
-        let counts = format.outwards(condition.scope).map(|scope| format.scopes[scope].rows.vars());
-        causes.extend(counts.flatten());
-        let branches = condition.vars.iter().filter_map(|&var| format.vars[var].branches.as_ref());
-        causes.extend(branches.map(|branches| branches.choice));
-        causes.sort();
-        causes.dedup();
-        causes.into_iter().for_each(|var| format.vars[var].conditions.push(at));
-    }
-}
-
-/// The counts, the words' lengths, and whatever equals one of those.
-fn mark_sizes(format: &mut Format) {
-    let mut sizes: Vec<_> = format.scopes.iter().flat_map(|scope| scope.rows.vars()).collect();
-    sizes.extend((0..format.vars.len()).filter(|&var| format.vars[var].kind == Kind::Length));
-    while let Some(var) = sizes.pop() {
-        if std::mem::replace(&mut format.vars[var].is_size, true) {
-            continue;
-        }
-        for it in format.conditions.iter().filter(|it| it.relation == Relation::Equal) {
-            for (side, other) in [(&it.left, &it.right), (&it.right, &it.left)] {
-                let is_a_sum =
-                    it.vars.iter().any(|&it| matches!(format.vars[it].kind, Kind::Sum(_)));
-                if side.vars() == [var] && !(is_a_sum && it.is_hint) {
-                    sizes.extend(other.vars());
-                }
-            }
-        }
-        if let Some(term) = format.vars.iter().position(|it| match &it.kind {
-            Kind::Term(expr) => !it.is_size && expr.vars().contains(&var),
-            Kind::Sum(term) => !it.is_size && *term == var,
-            _ => false,
-        }) {
-            sizes.push(term);
-        }
-    }
-}
-
-impl Format {
-    pub(super) fn unmet(&self, line: usize) -> Mistake {
-        let message = "no input was found that meets this together with the other rules; look \
-                       for a bound that is the wrong way round, or make this a ? line";
-        Mistake { line, message: message.into() }
     }
 }

@@ -128,6 +128,9 @@ impl<'a> Reader<'a> {
         let parent = self.format.scopes[count.scope].parent;
         self.indexed = parent;
         let rows = self.expression()?.integer()?;
+        if !self.rest.is_empty() {
+            return Err("a count is one expression, as in repeat n-1: or a[2*n]".into());
+        }
         for id in rows.vars() {
             let var = &self.format.vars[id];
             let is_before = id < count.known || var.kind == Kind::Length;
@@ -246,12 +249,18 @@ impl<'a> Reader<'a> {
         if listed.any(|value| signs.len() > 1 && (value.expr.is_number() || !is_one_way)) {
             return Err("put each rule on a line of its own, and no comma in a number".into());
         }
+        if signs.windows(2).any(|pair| pair == ["!=", "!="]) {
+            return Err("it is not clear which must differ; write a != b, c and b != c".into());
+        }
         for (at, sign) in signs.iter().enumerate() {
             self.compare(&terms[at], sign, &terms[at + 1])?;
         }
-        // In `1 <= u <= n`, n is at least 1 even if there is no u.
+        if !is_one_way {
+            return Ok(());
+        }
+        let stated = self.format.conditions.len();
         let (last, loose) = (signs.len(), if signs[0].starts_with('<') { "<=" } else { ">=" });
-        for at in (2..=last).filter(|_| is_one_way) {
+        for at in 2..=last {
             if terms[0][0].expr.is_number() {
                 self.compare(&terms[0], loose, &terms[at])?;
             }
@@ -259,6 +268,7 @@ impl<'a> Reader<'a> {
                 self.compare(&terms[last - at], loose, &terms[last])?;
             }
         }
+        self.format.implied.extend(self.format.conditions.drain(stated..));
         Ok(())
     }
 
@@ -349,6 +359,9 @@ impl<'a> Reader<'a> {
                     || self.innermost(&vertices.vars())? == scope
                 {
                     return Err("the number of vertices must stand before the edges".into());
+                }
+                if [u, v].iter().any(|&end| self.format.vars[end].branches.is_some()) {
+                    return Err(format!("{name} takes no items of an either; make this a ? line"));
                 }
                 self.numbered(u, &vertices).and_then(|()| self.numbered(v, &vertices))?;
                 let (is_tree, least) = (name == "tree", vertices.clone().plus(-1));
@@ -550,7 +563,8 @@ impl<'a> Reader<'a> {
         self.format.var_named(name).ok_or_else(|| {
             let written = self.format.vars.iter().filter(|var| var.is_written());
             let names: Vec<_> = written.map(|var| var.name.as_str()).collect();
-            let meant = names.iter().find(|known| known.eq_ignore_ascii_case(name));
+            let bare = name.strip_suffix("_i").unwrap_or(name);
+            let meant = names.iter().find(|known| known.eq_ignore_ascii_case(bare));
             let advice = match meant {
                 Some(meant) => format!("; did you mean {meant}?"),
                 None if name.len() < 3 => String::new(),

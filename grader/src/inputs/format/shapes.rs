@@ -149,6 +149,7 @@ impl Random {
 #[derive(Clone)]
 pub enum Shape {
     Least,
+    Middle,
     Greatest,
     Uniform,
     /// As many short numbers as long ones.
@@ -169,7 +170,7 @@ pub enum Shape {
 }
 
 use Shape::{Alternating, AnyLength, Echo, Falling, Few, Greatest, Least, Mixed, NearEnds, Rising};
-use Shape::{Planned, Round, Uniform};
+use Shape::{Middle, Planned, Round, Uniform};
 
 const SINGLE: [Shape; 12] = [
     Uniform, Uniform, Uniform, Uniform, AnyLength, AnyLength, Least, Greatest, NearEnds, Round,
@@ -213,6 +214,7 @@ impl Shape {
             Uniform => random.within(window),
             Planned(values) => values[row],
             Least => window.low,
+            Middle => window.low.midpoint(window.high),
             Greatest => window.high,
             Rising => along(row),
             Falling => along(rows - 1 - row),
@@ -258,29 +260,43 @@ impl Shape {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Tree {
+    Path,
+    Star,
+    Binary,
+    Caterpillar,
+    Broom,
+    Deep,
+    Any,
+}
+
 /// The edges of a tree on the vertices 1 to `vertices`, each from a parent to its child.
 pub fn tree(random: &mut Random, vertices: usize, theme: Theme) -> Vec<[usize; 2]> {
+    use Tree::{Any, Binary, Broom, Caterpillar, Deep, Path, Star};
+
     let kind = match theme {
-        Theme::Random | Theme::Rising => 0,
-        Theme::Greatest => 1,
-        Theme::Chance | Theme::MostTests => random.below(8),
+        Theme::Random | Theme::Rising => Path,
+        Theme::Greatest => Star,
+        Theme::Chance | Theme::MostTests => {
+            random.pick(&[Path, Star, Binary, Caterpillar, Broom, Deep, Any, Any])
+        }
     };
     let half = vertices.div_ceil(2);
     let mut parent_of = |child: usize| match kind {
-        0 => child - 1,
-        1 => 1,
-        2 => child / 2,
-        // A caterpillar, and a broom.
-        3 if child > half => child - half,
-        3 | 4 => (child - 1).min(half),
-        5 => child - 1 - random.below((child - 1).min(3)),
-        _ => 1 + random.below(child - 1),
+        Path => child - 1,
+        Star => 1,
+        Binary => child / 2,
+        Caterpillar if child > half => child - half,
+        Caterpillar | Broom => (child - 1).min(half),
+        Deep => child - 1 - random.below((child - 1).min(3)),
+        Any => 1 + random.below(child - 1),
     };
     let mut edges: Vec<_> = (2..=vertices).map(|child| [parent_of(child), child]).collect();
     if theme != Theme::Rising && (theme != Theme::Chance || !random.one_in(3)) {
         // Vertex 1 is the usual root, and a path is deepest from its end.
         let mut names: Vec<_> = (0..=vertices).collect();
-        let first_renamed = if random.one_in(2) && kind != 0 { 1 } else { 2 };
+        let first_renamed = if random.one_in(2) && kind != Path { 1 } else { 2 };
         random.shuffle(&mut names[first_renamed..]);
         edges.iter_mut().for_each(|edge| *edge = edge.map(|vertex| names[vertex]));
         random.shuffle(&mut edges);
@@ -318,7 +334,7 @@ impl Spelling {
         match theme {
             Theme::Random | Theme::MostTests => {}
             Theme::Greatest => spelling.letters.truncate(1),
-            Theme::Rising => spelling.letters.drain(..letters.len() - 1).for_each(drop),
+            Theme::Rising => spelling = Self::any(&letters[letters.len() - 1..]),
             Theme::Chance => {
                 match random.below(4) {
                     0 => {}

@@ -4,7 +4,7 @@
 //! values as wishes. So all that depends on the change follows it: each list of n loses two items
 //! at one place, positions behind that place move up, a permutation and a tree stay what they are.
 
-use super::generate::{Maker, Model};
+use super::generate::Maker;
 use super::plans::Plan;
 use super::shapes::{Shape, Size, Theme};
 use super::{
@@ -166,8 +166,8 @@ impl<F: StillFails> Shrinker<'_, F> {
         cells.into_iter().for_each(|cell| changed.cells[cell] = value);
         let mut maker = Maker::new(format, Theme::Chance, 0);
         maker.words = self.input.words.clone();
-        let model = Old { format, table: &old, cut: Cut { at, lost, size: value } };
-        let Ok(root) = maker.table(ROOT, Size::of(0), Some(&model)) else { return Ok(false) };
+        let model = Model { format, table: &old, cut: Cut { at, lost, size: value } };
+        let Ok(root) = maker.table(ROOT, Size::of(0), Some(model)) else { return Ok(false) };
 
         let text = text::print(format, &Input { root, words: maker.words });
         if (text.len(), &text) >= (self.text.len(), &self.text) {
@@ -197,16 +197,18 @@ impl Cut {
     }
 }
 
-/// A table of the input as it was.
-struct Old<'a> {
+/// A table of the input as it was, after which a new one is filled.
+#[derive(Clone, Copy)]
+pub struct Model<'a> {
     format: &'a Format,
     table: &'a Table,
     cut: Cut,
 }
 
-impl Model for Old<'_> {
-    fn plans(&self, maker: &mut Maker, scope: ScopeId, rows: usize, plans: &mut [Plan]) {
-        let Self { format, table, cut } = *self;
+impl Model<'_> {
+    /// Makes each variable wish for its old values.
+    pub fn plans(self, maker: &Maker, scope: ScopeId, rows: usize, plans: &mut [Plan]) {
+        let Self { format, table, cut } = self;
         let own = &format.scopes[scope];
         if rows > table.rows {
             return;
@@ -242,25 +244,25 @@ impl Model for Old<'_> {
         }
     }
 
-    fn child(&self, scope: ScopeId, rows: usize, row: usize) -> Box<dyn Model + '_> {
+    /// That of a table inside one of the `rows` new rows.
+    pub fn child(self, scope: ScopeId, rows: usize, row: usize) -> Self {
         static NONE: Table =
             Table { rows: 0, cells: Vec::new(), lines: Vec::new(), children: Vec::new() };
 
         let own = &self.format.scopes[scope];
         let row = self.cut.origin(row, self.table.rows, rows);
         let table = self.table.children.get(self.format.scopes[own.parent].child(row, own));
-        Box::new(Old { table: table.unwrap_or(&NONE), ..*self })
+        Self { table: table.unwrap_or(&NONE), ..self }
     }
 
-    fn word(&self, old: &[u8], length: usize) -> Vec<u8> {
+    /// An old word, cut to this length.
+    pub fn word(self, old: &[u8], length: usize) -> Vec<u8> {
         (0..length)
             .filter_map(|at| old.get(self.cut.origin(at, old.len(), length)))
             .copied()
             .collect()
     }
-}
 
-impl Old<'_> {
     /// Each vertex's new name, when the two ends of each edge that is not kept become one vertex.
     fn contracted(&self, scope: ScopeId, ends: &[VarId], kept: &[usize]) -> Vec<i128> {
         let own = &self.format.scopes[scope];

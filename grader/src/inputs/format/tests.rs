@@ -50,6 +50,12 @@ fn a_bad_format_is_told_by_its_line_with_a_suggestion() {
         ("either:; a b; c d", 3, "cannot be told"),
         ("n;a[n];distnct(a)", 3, "did you mean distinct?"),
         ("s;s in \"ab\";1 <= s <= 5", 3, "len(s)"),
+        ("n;a[n];n <= 5;1 <= a <= 5", 1, "n has no lower bound"),
+        ("n;a[n];1 <= a_i <= 5", 3, "did you mean a?"),
+        ("n;repeat n times: a", 2, "a count is one expression"),
+        ("a b c;a != b != c", 2, "which must differ"),
+        ("n;repeat n-1: u v;1 <= n <= 9;0 <= u, v < n;tree(n, u, v)", 5, "vertices from 1"),
+        ("n;repeat n:; either:;  1 u v;  2;tree(n, u, v)", 6, "no items of an either"),
     ] {
         let Err(mistake) = Format::parse(&source.replace(';', "\n")) else { panic!("{source}") };
         assert!(mistake.line == line && mistake.message.contains(words), "{source}: {mistake}");
@@ -87,6 +93,11 @@ fn an_input_is_rejected_with_its_line_and_the_rule() {
         (queries, "", "1;1 1", "1;2 1", "line 2: it is none of the lines of `either:`"),
         ("x;decimals(x) <= 2;-0.5 <= x < 1", "", "-0.5", "0.125", "at most 2 decimals"),
         ("x;decimals(x) <= 2;-0.5 <= x < 1", "", "0.99", "1", "x = 1.00 breaks"),
+        ("n;a[n];0 <= n <= 4;1 <= a <= n", "", "0;", "1;2", "a = 2, n = 1"),
+        ("n;p[n-1];1 <= n <= 4;1 <= p <= n-1", "", "1;", "2;2", "p = 2, n = 2"),
+        ("s;s in \"ab\";len(s) <= 4", "len(s) % 2 == 0", "ab", "", "len(s) = 0"),
+        ("k s;s in \"ab\";0 <= k <= len(s) <= 4", "", "0 a", "0", "len(s) = 0"),
+        ("s;s in \"ab\";0 <= len(s) <= 1", "", "", "ab", "len(s) = 2"),
         ("s;s in \"a-c#+-\";len(s) <= 3", "", "#-b", "ad", "the d in s breaks"),
         ("s t;s, t in \"ab\";len(s), len(t) <= 3;s != t", "", "a ab", "ab ab", "s = ab, t = ab"),
         (
@@ -125,6 +136,12 @@ fn the_largest_inputs_have_one_huge_test_the_most_tests_and_a_path() {
 }
 
 #[test]
+fn the_largest_inputs_try_a_lesser_number_in_the_middle_and_at_both_ends() {
+    let format = format("n k;1 <= k <= n <= 99");
+    assert_eq!([58, 60, 61].map(|k| made(&format, k)), ["99 50\n", "99 99\n", "99 1\n"]);
+}
+
+#[test]
 fn the_first_inputs_reach_the_corners() {
     let format = format("n;a[n];1 <= n <= 2e5;-1e9 <= a <= 1e9");
     let inputs: Vec<_> =
@@ -150,8 +167,9 @@ fn tight_rules_are_met_at_their_largest() {
         ("n;p[n-1];1 <= n <= 3000;1 <= p <= index", "3000"),
         ("n;repeat n: s;1 <= n <= 500;s in \"ab\";len(s) <= 10;distinct(s)", "500"),
         ("n p;3 <= n <= 60;n <= p <= 2^n;p % n == 0", "60 1152921504606846960"),
+        ("n;repeat n: k b[k];1 <= n <= 99;0 <= k <= n;1 <= b <= n;total(k) <= 200", "99"),
     ] {
-        let largest = made(&format(source), Size::LARGEST.start);
+        let largest = made(&format(source), Size::LARGEST.start + 2);
         assert_eq!(largest.lines().next(), Some(start), "{source}");
     }
 }

@@ -1,0 +1,169 @@
+//! Makes a format that has been read ready to make inputs, or says which bound it lacks.
+
+use super::Relation::{AtMost, Equal, Less, Unequal};
+use super::ranges::{Expr, LARGEST, Range, Ranges, Stuck};
+use super::{Condition, Format, Kind, Mistake, Pattern, PatternKind, Scope, VarId};
+
+pub fn prepare(format: &mut Format) -> Result<(), Mistake> {
+    give_words_a_letter(format);
+    add_implied_bounds(format);
+    ensure_vertices_from_one(format)?;
+    link_conditions(format);
+    mark_sizes(format);
+    for var in &mut format.vars {
+        if let Some(among) = &var.among {
+            var.range = Range::around(among);
+        }
+    }
+    let ranges = Ranges::first(format).map_err(|Stuck(line)| format.unmet(line))?;
+    for (var, range) in format.vars.iter_mut().zip(ranges) {
+        var.range = range;
+    }
+    (0..format.vars.len()).try_for_each(|id| ensure_bounds(format, id))
+}
+
+impl Format {
+    /// The conditions that an input must meet.
+    pub(super) fn stated(&self) -> impl Iterator<Item = &Condition> {
+        self.conditions.iter().filter(|it| !it.is_hint)
+    }
+}
+
+impl Condition {
+    /// Whether it is `5 <= var` or `5 < var`.
+    fn is_least_of(&self, var: VarId) -> bool {
+        matches!(self.relation, Less | AtMost)
+            && self.left.is_number()
+            && self.right == Expr::Var(var)
+    }
+
+    /// Whether it is `var == …`, either way round.
+    fn fixes(&self, var: VarId) -> bool {
+        self.relation == Equal && [&self.left, &self.right].contains(&&Expr::Var(var))
+    }
+}
+
+/// A word is not empty, unless a rule says what its length is, or its least length.
+fn give_words_a_letter(format: &mut Format) {
+    for (id, var) in format.vars.iter().enumerate().filter(|(_, var)| var.kind == Kind::Length) {
+        let is_bounded = format.stated().any(|it| it.is_least_of(id) || it.fixes(id));
+        format.conditions.push(Condition {
+            left: Expr::Number((!is_bounded).into()),
+            relation: AtMost,
+            right: Expr::Var(id),
+            scope: var.scope,
+            vars: vec![id],
+            line: var.line,
+            is_hint: false,
+        });
+    }
+}
+
+/// A stated lower bound comes first: beside `0 <= n`, `1 <= a <= n` lets n be 0 if there is no a.
+fn add_implied_bounds(format: &mut Format) {
+    let mut implied = std::mem::take(&mut format.implied);
+    let has_least = |&var: &VarId| format.stated().any(|it| it.is_least_of(var));
+    implied.retain(|it| it.right.is_number() || !it.vars.iter().all(has_least));
+    format.conditions.extend(implied);
+}
+
+/// Under `0 <= u < n` only a graph of one vertex would be made.
+fn ensure_vertices_from_one(format: &Format) -> Result<(), Mistake> {
+    let from_zero = |&var: &VarId| {
+        let mut bounds = format.stated().filter(|it| it.is_least_of(var));
+        bounds.any(|it| it.relation == AtMost && it.left == Expr::Number(0))
+    };
+    let mut patterns = format.scopes.iter().flat_map(|scope| &scope.patterns);
+    match patterns.find(|it| joins_vertices(it) && it.vars.iter().any(from_zero)) {
+        None => Ok(()),
+        Some(&Pattern { line, .. }) => {
+            let message = "it counts vertices from 1; for vertices from 0, write a generator";
+            Err(Mistake { line, message: message.into() })
+        }
+    }
+}
+
+fn joins_vertices(pattern: &Pattern) -> bool {
+    matches!(pattern.kind, PatternKind::Connected { .. })
+}
+
+fn ensure_bounds(format: &Format, id: VarId) -> Result<(), Mistake> {
+    let var = &format.vars[id];
+    let (name, lacks_high) = (&var.name, var.range.high > LARGEST);
+    let lacks = match var.kind {
+        Kind::Length if lacks_high => format!("upper bound; add {name} <= 100"),
+        Kind::Integer | Kind::Real { .. } => {
+            match (var.range.low < -LARGEST || is_zero_unasked(format, id), lacks_high) {
+                (true, true) => format!("bound; add 1 <= {name} <= 100, or {name} in \"a-z\""),
+                (true, false) => format!("lower bound; add a rule such as 1 <= {name}"),
+                (false, true) => format!("upper bound; add a rule such as {name} <= 100"),
+                (false, false) => return Ok(()),
+            }
+        }
+        _ => return Ok(()),
+    };
+    Err(Mistake { line: var.line, message: format!("{name} has no {lacks}") })
+}
+
+/// Whether a count may be 0 only because no rule says otherwise. Few statements allow that.
+fn is_zero_unasked(format: &Format, id: VarId) -> bool {
+    let var = &format.vars[id];
+    let is_counted =
+        |scope: &Scope| scope.rows == Expr::Var(id) && !scope.patterns.iter().any(joins_vertices);
+    let bounds_it =
+        |it: &Condition| it.fixes(id) || it.relation != Unequal && it.right.vars().contains(&id);
+    var.range.low == 0
+        && var.among.is_none()
+        && format.scopes.iter().any(is_counted)
+        && !format.stated().any(bounds_it)
+}
+
+fn link_conditions(format: &mut Format) {
+    for (at, condition) in format.conditions.iter().enumerate() {
+        if condition.is_constant_bound() {
+            continue;
+        }
+        let mut causes = [condition.left.all_vars(), condition.right.all_vars()].concat();
+        // These decide whether it has to hold at all.
+        let counts = format.outwards(condition.scope).map(|scope| format.scopes[scope].rows.vars());
+        causes.extend(counts.flatten());
+        let branches = condition.vars.iter().filter_map(|&var| format.vars[var].branches.as_ref());
+        causes.extend(branches.map(|branches| branches.choice));
+        causes.sort();
+        causes.dedup();
+        causes.into_iter().for_each(|var| format.vars[var].conditions.push(at));
+    }
+}
+
+/// The counts, the words' lengths, and whatever equals one of those.
+fn mark_sizes(format: &mut Format) {
+    let mut sizes: Vec<_> = format.scopes.iter().flat_map(|scope| scope.rows.vars()).collect();
+    sizes.extend((0..format.vars.len()).filter(|&var| format.vars[var].kind == Kind::Length));
+    while let Some(var) = sizes.pop() {
+        if std::mem::replace(&mut format.vars[var].is_size, true) {
+            continue;
+        }
+        for it in format.conditions.iter().filter(|it| it.relation == Equal) {
+            for (side, other) in [(&it.left, &it.right), (&it.right, &it.left)] {
+                let is_a_sum =
+                    it.vars.iter().any(|&it| matches!(format.vars[it].kind, Kind::Sum(_)));
+                if side.vars() == [var] && !(is_a_sum && it.is_hint) {
+                    sizes.extend(other.vars());
+                }
+            }
+        }
+        sizes.extend(format.vars.iter().position(|it| match &it.kind {
+            Kind::Term(expr) => !it.is_size && expr.vars().contains(&var),
+            Kind::Sum(term) => !it.is_size && *term == var,
+            _ => false,
+        }));
+    }
+}
+
+impl Format {
+    pub(super) fn unmet(&self, line: usize) -> Mistake {
+        let message = "no input was found that meets this together with the other rules; look \
+                       for a bound that is the wrong way round, or make this a ? line";
+        Mistake { line, message: message.into() }
+    }
+}
