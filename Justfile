@@ -14,6 +14,11 @@ launch := if os_family() == "windows" {
     "exec " + quote(justfile_directory() / "scripts/grader") + ' "$0" "$@"'
 }
 
+[unix]
+_recipes:
+    @{{ quote(just_executable()) }} --justfile {{ quote(justfile()) }} --list --unsorted
+
+[windows]
 @_recipes:
     {{ launch }}
 
