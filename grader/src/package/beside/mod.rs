@@ -172,7 +172,7 @@ impl Search<'_> {
                 download.follow_outside_links();
                 let root = download.root();
                 // What `stress` found beside the source is added later.
-                let is_beside = dunce::canonicalize(&self.folder)? == path;
+                let is_beside = dunce::canonicalize(self.folder)? == path;
                 let found = root.paths().filter(|path| is_beside && path.contains(STRESS));
                 let found: Vec<_> = found.collect();
                 return Ok(Place {
@@ -207,7 +207,7 @@ impl Search<'_> {
             (self.folder.join(".cph"), self.source.file_name().unwrap_or_default());
         let mut files = tools::files_in(&folder);
         files.retain(|file| tools::source_name(file).is_some_and(|own| *own == *name));
-        let here = dunce::canonicalize(&self.source).ok();
+        let here = dunce::canonicalize(self.source).ok();
         let is_current = |file: &&PathBuf| {
             tools::source_path(file).is_some_and(|path| dunce::canonicalize(path).ok() == here)
         };
@@ -226,7 +226,7 @@ impl Search<'_> {
 
     fn cargo_compete(&self) -> Result<Option<Place>> {
         // A relative path may reach the folder through `..`.
-        let folder = dunce::canonicalize(&self.folder)?;
+        let folder = dunce::canonicalize(self.folder)?;
         let is_rust = self.source.extension().is_some_and(|end| end == "rs");
         let (true, Some(package)) =
             (is_rust && folder.ends_with("src/bin"), folder.ancestors().nth(2))
