@@ -334,7 +334,9 @@ impl<'a> Draft<'a> {
     fn length_of(&self, word: &Name) -> Option<String> {
         let says_so = |name: &&Name| {
             let sentence = self.page.input.get(name.sentence).filter(|_| !self.is_drawn);
+            let length = format!("length ⟦{}⟧", name.written);
             sentence.is_some_and(|it| re!("length|size|number of").is_match(it))
+                || self.page.story.iter().any(|it| it.contains(&length))
         };
         let names = self.layout.names.iter().filter(|it| word.is_word && !it.is_word);
         let rules = names.filter(says_so).map(|it| format!("len({}) == {}", word.name, it.name));

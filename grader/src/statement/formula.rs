@@ -129,7 +129,12 @@ impl<'a> Reader<'a> {
             let rule = distances.join(" + ").replace("-0)", ")") + " > 0";
             return Some(rule).filter(|_| !re!(r"_\{[jk]\}|…").is_match(relation));
         }
-        let set = re!(r"^(.*?)(?:∈\{|=)(-?\d+(,-?\d+)+)\}?$").captures(relation)?;
+        let set = re!(r"^(.*?)(?:∈\{?|=)(-?\d+(,-?\d+)+)\}?$").captures(relation)?;
+        if let [word] = self.names(&set[1])?[..]
+            && word.is_word
+        {
+            return Some(format!("{} in \"{}\"", word.name, set[2].replace(',', "")));
+        }
         Some(format!("{} in {{{}}}", listed(&self.names(&set[1])?), set[2].replace(',', ", ")))
     }
 

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use regex_lite::Captures;
+
 use super::formula::{Reader, plus};
 use super::re;
 
@@ -88,7 +90,12 @@ impl Layout {
 
     /// How many items there are from one number to another.
     pub fn count(&mut self, first: i64, last: &str) -> Option<String> {
-        let last = re!(r"_[\w]+(,\w)?").replace_all(&last.replace(['{', '}'], ""), "").into_owned();
+        // `H_1` may be a name of its own, and `K_N` is the last turn's K.
+        let last = last.replace(['{', '}'], "");
+        let last = re!(r"([A-Za-z]+)_(\w+)(,\w)?").replace_all(&last, |it: &Captures| {
+            let whole = format!("{}{}", &it[1], &it[2]);
+            if self.find(&whole, 0).is_some() { whole } else { it[1].to_owned() }
+        });
         // The samples tell a product from a power, even in a flat copy.
         let last = re!(r"\b2([a-zA-Z])").replace_all(&last, "2*$1");
         let last = Reader { layout: self, sentence: usize::MAX }.expression(&last)?;

@@ -42,7 +42,7 @@ pub fn plain(text: &str) -> String {
     let piece = re!(r#"(?sx)
         ```(?P<label>[^\n`]*)\n(?P<fenced>.*?)```
         | `(?P<code>[^`\n]+)`
-        | \$+(?P<tex>[^$]+)(\$\$\$|\$\$\B|\$) | \\\((?P<tex2>.*?)\\\)
+        | (?P<tex>\${3,}[^$]+\${3,} | \$\$[^$]+\$\$ | \$[^$]+\$ | \\\(.*?\\\))
         | <(?P<end>/?)(?P<tag>[a-zA-Z][a-zA-Z0-9]*)(?P<attributes>\s[^<>]*)?/?>
         | <!--.*?--> | !\[[^\]]*\]\([^)]*\) | \*\*"#);
     let (mut plain, mut rest) = (String::new(), text);
@@ -56,8 +56,8 @@ pub fn plain(text: &str) -> String {
             let block = re!("(?m)^<br>$").replace_all(block.as_str(), "");
             plain += &format!("\n{heading}\n{BLOCK_START}\n{block}\n{BLOCK_END}\n");
         } else if let Some(code) = found.name("code") {
-            plain += &format!("‹{}›", decoded(code.as_str()));
-        } else if let Some(source) = found.name("tex").or(found.name("tex2")) {
+            plain += &format!("‹{}›", decoded(&code.as_str().replace("&amp;", "&")));
+        } else if let Some(source) = found.name("tex") {
             plain += &formula(source.as_str());
         } else if found.name("tag").is_some() {
             plain += &element(&found, &mut rest);
@@ -83,7 +83,7 @@ fn element(found: &Captures, rest: &mut &str) -> String {
             let content = content();
             let source = re!("(?s)<annotation[^>]*>(.*?)</annotation>").captures(content);
             let source = source.map_or(content, |it| it.get(1).map_or("", |it| it.as_str()));
-            formula(source.trim_start_matches("\\(").trim_end_matches("\\)"))
+            formula(source)
         }
         "pre" => {
             let content = content();
@@ -134,6 +134,7 @@ fn decoded(html: &str) -> String {
 }
 
 fn formula(source: &str) -> String {
+    let source = source.trim_matches('$').trim_start_matches("\\(").trim_end_matches("\\)");
     let source = decoded(source).replace("\\not=", "≠").replace("\\not =", "≠");
     if let Some(word) = re!(r"^\s*\\(?:texttt|mathtt)\{([^{}]*)\}\s*$").captures(&source) {
         return format!("‹{}›", word[1].replace('\\', ""));
@@ -181,8 +182,7 @@ fn group(rest: &mut &str, depth: usize) -> String {
         '^' => format!("^({})", argument(rest)),
         '~' | '\n' => " ".into(),
         '\\' => {
-            let name = re!("(?s)^([lc]dots|dots[bc]?|[a-zA-Z]+|.)").find(rest);
-            let name = name.map_or("", |it| it.as_str());
+            let name = re!("(?s)^([a-zA-Z]+|.)").find(rest).map_or("", |it| it.as_str());
             *rest = &rest[name.len()..];
             let known = COMMANDS.iter().find(|(names, _)| names.split(' ').any(|it| it == name));
             match (name, known) {

@@ -22,9 +22,9 @@ enum Section {
 
 const HEADINGS: [(&str, Section); 9] = [
     ("problem statement|statement|problem|description", Section::Story),
-    ("constraints|constraint", Section::Constraints),
+    ("constraints|constraint|constrains", Section::Constraints),
     ("input|inputs|input format", Section::Input),
-    ("output|outputs|output format", Section::Output),
+    ("output|outputs|print|output format", Section::Output),
     ("interaction|input and output|input/output", Section::Interaction),
     ("example|examples|samples", Section::Examples),
     ("sample input", Section::SampleInput),

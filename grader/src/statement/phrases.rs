@@ -1,6 +1,6 @@
 //! The words in which statements make promises, and those in which they make none.
 //!
-//! In a pattern, `#` is a formula and `@` the names that it is about. In a rule, `X` is the item that the sentence is about, `$1` the
+//! In a pattern, `#` is a formula and `@` the names that it is about. In a rule, `X` is the item that the sentence is about, `F` the first such, `$1` the
 //! first formula, `U` and `V` are the ends of an edge, and `N` is the number of vertices.
 
 /// Each is taken out of the sentence when it is read, so one that holds another comes before it.
@@ -20,6 +20,7 @@ pub const RULES: &[(&str, &str)] = &[
     (r"(?:at most|no more than|not more than) # (?=letters)", "len(X) <= $1"),
     (r"lengths? of (?:@ |the strings? )(?:is|are|equals)  (?:both |exactly )?#", "len(X) == $1"),
     (r"(?:length|string of size)(?:-| is | of | )(?:exactly )?#", "len(X) == $1"),
+    (r"lengths of @ are (?:equal|the same)|have (?:equal|the same) lengths?", "len(X) == len(F)"),
     (r"(?:exactly )?# (?=letters)", "len(X) == $1"),
     (r"#-(?:character|letter)", "len(X) == $1"),
     (r"between # and #", "$1 <= X <= $2"),
@@ -31,7 +32,7 @@ pub const RULES: &[(&str, &str)] = &[
         "decimals(X) <= $1",
     ),
     (
-        r"(?:(?:is|are|forms?) (?:an? |each )?)?permutations? of (?:the )?(?:integers |numbers )?(?:from )?(?:⟦1⟧ (?:to|through) ⟦[^⟧]*⟧|⟦[({]? ?1 ?,[^⟧]*…[^⟧]*⟧|(?:length|size) ⟦[^⟧]*⟧)|(?:is|are|forms?) an? (?:valid )?permutation",
+        r"(?:(?:is|are|forms?) (?:an? |each )?)?permutations? of (?:the )?(?:integers |numbers )?(?:from )?(?:⟦1⟧ (?:to|through) ⟦[^⟧]*⟧|[({]?⟦[({]? ?1 ?,[^⟧]*…[^⟧]*⟧|(?:length|size) ⟦[^⟧]*⟧)|(?:is|are|forms?) an? (?:valid )?permutation",
         "permutation(X)",
     ),
     (

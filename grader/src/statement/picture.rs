@@ -127,11 +127,11 @@ impl Reader<'_> {
         let rows = self.others.concat();
         if rows.len() > 1 && rows.iter().all(|row| matches!(row.first(), Some(Literal(_)))) {
             self.others = &[];
-            let mut choices = Vec::new();
+            let (mut choices, outside) = (Vec::new(), self.layout.names.len());
             for row in &rows {
                 let known = self.layout.names.len();
                 choices.push(self.items(row, row, Some(0))?);
-                self.share_names(known, choices.last_mut()?);
+                self.share_names(outside, known, choices.last_mut()?);
             }
             return Some(vec![Line::Either(choices)]);
         }
@@ -141,9 +141,9 @@ impl Reader<'_> {
     }
 
     /// The lines of an `either` have one item for one name, since the constraints do.
-    fn share_names(&mut self, known: usize, items: &mut [String]) {
+    fn share_names(&mut self, outside: usize, known: usize, items: &mut [String]) {
         for new in self.layout.names.split_off(known) {
-            match self.layout.find(&new.written, 0) {
+            match self.layout.names[outside..].iter().find(|old| old.written == new.written) {
                 Some(old) if !new.is_list && !old.is_count => {
                     items
                         .iter_mut()
@@ -235,9 +235,10 @@ fn indices(row: &Row) -> Option<&[String]> {
 
 /// `a_{11}` and `a_{H1}` have two indices each.
 fn unglued(from: &[String], to: &[String]) -> (Vec<String>, Vec<String>) {
-    let apart = |it: &String| it.chars().map(String::from).collect();
+    let apart =
+        |it: &String| it.split_at_checked(1).map_or(Vec::new(), |(a, b)| vec![a.into(), b.into()]);
     match (from, to) {
-        ([from], [to]) if from.len() == 2 && to.len() == 2 => (apart(from), apart(to)),
+        ([from], [to]) if re!(r"^\w\d$").is_match(from) && to.len() > 1 => (apart(from), apart(to)),
         _ => (from.to_vec(), to.to_vec()),
     }
 }

@@ -55,7 +55,7 @@ pub fn read(reader: Reader, text: &str, may_explain: bool) -> Promises {
     let Sentence { rest, own, mut found, .. } = sentence;
     let words = re!("⟦[^⟧]*⟧").replace_all(&rest, |it: &Captures| {
         if reader.names(&it[0].replace(['⟦', '⟧'], "")).is_some()
-            || re!("^⟦[ij, ]+⟧$").is_match(&it[0])
+            || re!("^⟦([ij, ]+|G)⟧$").is_match(&it[0])
         {
             ""
         } else {
@@ -120,15 +120,14 @@ impl<'a> Sentence<'a> {
     fn formulas(&mut self, is_claim: bool) {
         // These conditions say only that a rule holds for all items.
         let for_all = re!(
-            r"(?i)\b(if|when|for(?: all| each| every| any)?) ⟦\(?(i ?[≠<] ?j|[12] ?≤ ?i ?[≠<,] ?j ?≤ ?\w)\)?⟧(,? then)?"
+            r"(?i)\b(if|when|for(?: all| each| every| any)?) (\(⟦i ?≠ ?j⟧\)|⟦(i ?[≠<] ?j|[12] ?≤ ?i ?[≠<,] ?j ?≤ ?\w)⟧)(,? then)?"
         );
         let has_more = re!("j⟧,? and ⟦").is_match(&self.rest);
         let text =
             if has_more { self.rest.as_str().into() } else { for_all.replace_all(&self.rest, "") };
         let text = text.replace("⟧,", "⟧ ,");
         let text = re!(r"^ ?⟦i ?≠ ?j⟧ implies").replace(&text, "");
-        let text = text.replace("⟦i≠j,", "⟦");
-        let text = re!(r"(?i)^if ⟦i ?≠ ?j ?,").replace(&text, "⟦");
+        let text = re!(r"(?i)^if ⟦i ?≠ ?j ?, *").replace(&text, "⟦");
         let pairs = re!(r"⟦(\w+_\{i\}) ?≠ ?(\w+_\{j\})⟧ ,? ?or ⟦(\w+_\{i\}) ?≠ ?(\w+_\{j\})⟧");
         let text = pairs.replace_all(&text, "⟦($1,$3)≠($2,$4)⟧");
         let rest = re!("⟦([^⟧]*)⟧").replace_all(&text, |it: &Captures| {
@@ -140,13 +139,14 @@ impl<'a> Sentence<'a> {
             }
             let is_bracketed = before.matches('(').count() > before.matches(')').count();
             let is_equation = !it[1].contains(['≤', '<', '≥', '>', '≠', '∈']);
-            let is_conditional = re!(r"(?i)\b(if|when|unless|or|exists?|some|no|such that)\b")
-                .is_match(before)
-                && !(is_bracketed
-                    && !is_claim
-                    && !self.own.is_empty()
-                    && !re!(r"\([^()]*\b(if|or)\b[^()]*$").is_match(before))
-                || re!(r"^[ ,]*(or|if|when|unless|for some)\b").is_match(after);
+            let is_conditional =
+                re!(r"(?i)\b(if|when|unless|or|exists?|some|no|there|for .* such that)\b")
+                    .is_match(before)
+                    && !(is_bracketed
+                        && !is_claim
+                        && !self.own.is_empty()
+                        && !re!(r"\([^()]*\b(if|or)\b[^()]*$").is_match(before))
+                    || re!(r"^[ ,]*(or|if|when|unless|for some)\b").is_match(after);
             // "where a_i = 0 means…" promises nothing.
             if is_equation && !is_claim && (is_conditional || !is_bracketed) {
                 return String::new();
@@ -233,11 +233,16 @@ impl<'a> Sentence<'a> {
             return None;
         }
         let rules = names.iter().map(|name| {
-            let rule = template.replace('X', "\0");
+            let rule = template.replace('X', "\0").replace('F', "\u{1}");
             let fill = |rule: String, (at, value): (usize, &String)| {
                 rule.replace(&format!("${}", at + 1), value)
             };
-            values.iter().enumerate().fold(rule, fill).replace('\0', &name.name)
+            values
+                .iter()
+                .enumerate()
+                .fold(rule, fill)
+                .replace('\0', &name.name)
+                .replace('\u{1}', &names[0].name)
         });
         Some(rules.filter(|it| it.split_once(" == ").is_none_or(|(a, b)| a != b)).collect())
     }
@@ -340,7 +345,7 @@ impl<'a> Sentence<'a> {
                 // After a letter, a hyphen would make a range.
                 let signs = choices.concat();
                 let hyphen = if signs.contains('-') { "-" } else { "" };
-                let is_one = re!(r"(?i)^[^a-z]*(each( of)? )?(⟦[^⟧]*⟧|[ ,()]|and)+(is|are) +(either |one of |an? )?$").is_match(before);
+                let is_one = re!(r"(?i)^[^a-z]*(each( of)? )?(⟦[^⟧]*⟧|[ ,()]|and)+(is|are) +(either |one of (the \w+:? )?|an? )?$").is_match(before);
                 if is_one && name.length.is_none() && !re!("string").is_match(&self.rest) {
                     self.found.conditional.push(format!("len({}) == 1", name.name));
                 }
