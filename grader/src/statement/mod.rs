@@ -113,6 +113,14 @@ fn shown(sentence: &str) -> String {
     escape(text.replace(['⟦', '⟧'], "").replace(['‹', '›'], "`"))
 }
 
+/// After each replacement of a table, in its order.
+fn replaced<'a>(text: &str, table: impl Iterator<Item = (&'a Regex, &'a &'a str)>) -> String {
+    let replace = |text: String, (pattern, new): (&Regex, &&str)| {
+        pattern.replace_all(&text, *new).into_owned()
+    };
+    table.fold(text.to_owned(), replace)
+}
+
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the patterns are the program's own")
 }

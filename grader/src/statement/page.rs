@@ -113,10 +113,7 @@ impl Page {
     }
 
     fn sentences(&mut self, text: &str) -> Vec<String> {
-        let mut text = text.to_owned();
-        for (pattern, replacement) in super::compiled!(TIDYING) {
-            text = pattern.replace_all(&text, *replacement).into_owned();
-        }
+        let text = super::replaced(text, super::compiled!(TIDYING));
         let text = re!("⟦([^⟧]*)⟧").replace_all(&text, |it: &Captures| {
             let formula = it[1].trim();
             let formula =

@@ -5,7 +5,7 @@
 
 /// Each is taken out of the sentence when it is read, so one that holds another comes before it.
 pub const RULES: &[(&str, &str)] = &[
-    (r"\(?# (?:is|denotes) the length of (?:the )?(?:string )?#", ""),
+    (r"\(?⟦\|\w\|⟧ (?:is|denotes) the length of (?:the )?(?:string )?#", ""),
     (
         r"(?:lengths? (?:of @ )?(?:is |are )?|of length )(?:between|from)? ?# (?:and|to|through) #",
         "$1 <= len(X) <= $2",
@@ -18,7 +18,7 @@ pub const RULES: &[(&str, &str)] = &[
     (r"length (?:of @ )?(?:is |of )?at least #", "$1 <= len(X)"),
     (r"(?:between|from|at least) # (?:and|to|and at most) # (?=letters)", "$1 <= len(X) <= $2"),
     (r"(?:at most|no more than|not more than) # (?=letters)", "len(X) <= $1"),
-    (r"lengths? of (?:@ |the strings? )(?:is|are|equals)  (?:both |exactly )?#", "len(X) == $1"),
+    (r"lengths? of (?:@ |the strings? )(?:is|are|equals) (?:both |exactly )?#", "len(X) == $1"),
     (r"(?:length|string of size)(?:-| is | of | )(?:exactly )?#", "len(X) == $1"),
     (r"lengths of @ are (?:equal|the same)|have (?:equal|the same) lengths?", "len(X) == len(F)"),
     (r"(?:exactly )?# (?=letters)", "len(X) == $1"),
@@ -68,11 +68,36 @@ pub const RULES: &[(&str, &str)] = &[
     ),
 ];
 
+/// Conditions that say only that a rule holds for all items, and what is left of them.
+pub const FOR_ALL: &[(&str, &str)] = &[
+    (
+        r"(?i)\b(if|when|for( all| each| every| any)?) (\(⟦i ?≠ ?j⟧\)|⟦(i ?[≠<] ?j|[12] ?≤ ?i ?[≠<,] ?j ?≤ ?\w)⟧)(,? then|,? either|,? ⟦|\.?\)?\.?$|\))",
+        "$5",
+    ),
+    (r"^ ?⟦i ?≠ ?j⟧ implies|^,? then", ""),
+    (r"(?i)^if ⟦i ?≠ ?j ?, *", "⟦"),
+    (r"^,? either", ""),
+    (r"⟦(\w+_\{i\}) ?≠ ?(\w+_\{j\})⟧,? or ⟦(\w+_\{i\}) ?≠ ?(\w+_\{j\})⟧", "⟦($1,$3)≠($2,$4)⟧"),
+];
+
+/// Before a formula and after it, these say that it holds only in some case.
+pub const CONDITION_BEFORE: &str =
+    r"(?i)\b(if|when|unless|or|exists?|some|no|there|for .* such that)\b";
+pub const CONDITION_AFTER: &str = r"^[ ,]*(or|if|when|unless|for some)\b";
+
 /// What follows the count of a word's characters. It stays in the sentence.
 pub const LETTERS: &str = r"(?:(?:lowercase|uppercase|small|capital|English|Latin|decimal) )*(?:characters|letters|digits|symbols)";
 
 /// A bound on a sum: of what, and the bound.
 pub const SUM: &str = r"(?i)(?:total sum|sum|total (?P<is_length>length)|total(?: value| number)?)s? (?:of )?(?:all |the |values? |of |numbers )*(?P<of_lengths>lengths? of )?(?:all |the |given )*(?:strings? ?)?(?P<terms>⟦[^⟧]*⟧(?:,? (?:and|as well as) (?:(?:the )?(?:total )?sum of )?⟦[^⟧]*⟧)*)?(?P<over>[a-zA-Z ,]*?|[a-z ]*⟦[tT]⟧ test cases[a-z ]*?) ?(?:(?:does|do|will|should|can|must|is guaranteed to) ?not exceed|is smaller than|(?:won't|don't) exceed|(?:is|are|will be) (?:at most|less than or equal to|less or equal to|less than|no[t]? (?:greater|more|larger) than)) ⟦(?P<bound>[^⟧]*)⟧";
+
+/// What is left of "over all test cases" when a sum is read.
+pub const OVER_ALL: &str = r"(?i)\b(over|across|among|in|for) (all|each|a single|one)\b[a-z ]*(test cases|tests|input|file)";
+
+/// Characters, words or numbers to choose from.
+pub const CHOICES: &str = r"(?i)(?:\b(?:of|is|are|be|either|only|characters?|letters|digits|symbols|and|or|contains?|equals?(?: to)?):?|  ,?) +((?:(?:‹[^›]+›|(?-i:⟦(?:-?\d+|[A-Z])(?: ?, ?(?:-?\d+|[A-Z]))*⟧))(?:'?s\b)?(?: ?\([^()]*\))?(?:[ ,]|and/or|and\b|or\b|characters? )*)+)";
+/// Before the choices, this says that an item is one character, and not a word of them.
+pub const IS_ONE: &str = r"(?i)^[^a-z]*(each( of)? )?(⟦[^⟧]*⟧|[ ,()]|and)+(is|are) +(either |one of (the \w+:? )?|an? )?$";
 
 /// The characters that these words name.
 pub const ALPHABETS: &[(&str, &str)] = &[
@@ -110,7 +135,7 @@ pub const FILLERS: &str = "a additional additionally all also an and any are as 
 pub const WARNINGS: &str = r"(?i)\b(guarantee\w*|distinct|different|differs?|unique|permutations?|sorted|ascending|descending|\w*creasing|order|prime|coprime|even|odd|divisible|multiples?|powers? of (two|⟦\w)|exceeds?|at (most|least)|(more|less|greater|larger|smaller|longer) than|exactly on\w+|no|none|never|not|cannot|always|must|only if|valid|balanced|regular|correct|convex|real|decimal|leading|exists?|once|twice|same|random\w*|constraints?|acyclic|reach\w*|palindrom\w*|symmetric|binary)\b";
 
 /// Warnings that are none, since they take a promise back or are about something else.
-pub const HARMLESS: &str = r"(?i)\bnot (necessarily|guaranteed|bounded|limited)\b.*|\bno (additional )?(limits?|constraints?|bounds?|guarantees?)\b.*|\bmultiple (independent )?(test|sets|queries)|\bin (the )?(following|that|this|same) order|\bin order\b|\b(may|can|might) (be|contain|have|coincide)\b.*|\bit can be (shown|proved|proven)\b.*|\bit is (allowed|acceptable|possible) that.*|leading zeros are allowed|\bnumber of (distinct|different)|\bexactly one (integer|line|string)|\b(length|size|number of \w+) (of|in) (the |a )?(\w+ )?(permutations?|binary)";
+pub const HARMLESS: &str = r"(?i)\bnot (necessarily|guaranteed|bounded|limited)\b[^,;(]*|\bno (additional )?(limits?|constraints?|bounds?|guarantees?)\b[^,;(]*|\bmultiple (independent )?(test|sets|queries)|\bin (the )?(following|that|this|same) order|\bin order\b|\b(may|can|might) (be|contain|have|coincide)\b[^,;(]*|\bit can be (shown|proved|proven)\b[^,;(]*|\bit is (allowed|acceptable|possible) that[^,;(]*|leading zeros are allowed|\bnumber of (distinct|different)|\bexactly one (integer|line|string)|\b(length|size|number of \w+) (of|in) (the |a )?(\w+ )?(permutations?|binary)";
 
 /// A sentence of the input's section that has one of these, and no warning, only explains.
 pub const EXPLAINING: &str = r"(?i)\b(denot|represent|mean|descri|correspond|indicat|follow|format|stand|respectively|test|lines?\b|number of|numbered|refers|otherwise|equals?\b|-th)|^if\b|:$|⟧ (is|are|—) the\b|⟧ if ⟦";

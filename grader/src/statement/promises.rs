@@ -9,7 +9,7 @@ use regex_lite::{Captures, Regex};
 
 use super::formula::{Reader, compares, listed};
 use super::layout::Name;
-use super::phrases::{ALPHABETS, EXPLAINING, FILLERS, HARMLESS, LETTERS, RULES, SUM, WARNINGS};
+use super::phrases::*;
 use super::{compiled, re, regex};
 
 #[derive(Default)]
@@ -53,22 +53,24 @@ pub fn read(reader: Reader, text: &str, may_explain: bool) -> Promises {
     }
 
     let Sentence { rest, own, mut found, .. } = sentence;
-    let words = re!("⟦[^⟧]*⟧").replace_all(&rest, |it: &Captures| {
-        if reader.names(&it[0].replace(['⟦', '⟧'], "")).is_some()
-            || re!("^⟦([ij, ]+|G)⟧$").is_match(&it[0])
-        {
-            ""
-        } else {
-            " formula "
-        }
-    });
-    let mut words =
-        re!(r"[\w‹›]+(?:['.]\w)?").find_iter(&words).map(|it| it.as_str().to_lowercase());
-    let is_spent = words.all(|word| FILLERS.split_whitespace().any(|it| it == word));
+    // Fillers alone can still promise, as in "There is a query of the second type".
+    let has_rules = !(found.stated.is_empty() && found.phrased.is_empty());
+    let is_spent = has_only_fillers(reader, &rest)
+        && (has_rules || !is_claim || !re!(r"(?i)\b(there|positive|empty|only)\b").is_match(&rest));
     let explains =
         !own.is_empty() || re!(EXPLAINING).is_match(text) || rest.trim().len() < text.len() / 3;
     found.is_understood &= is_spent || !is_claim && explains && !re!(WARNINGS).is_match(&rest);
     found
+}
+
+fn has_only_fillers(reader: Reader, text: &str) -> bool {
+    re!(r"⟦([^⟧]*)⟧|[\w‹›]+(?:['.]\w)?").captures_iter(text).all(|found| match found.get(1) {
+        Some(formula) => {
+            reader.names(formula.as_str()).is_some()
+                || re!("^([ij, ]+|G)$").is_match(formula.as_str())
+        }
+        None => FILLERS.split_whitespace().any(|it| it.eq_ignore_ascii_case(&found[0])),
+    })
 }
 
 impl<'a> Sentence<'a> {
@@ -79,10 +81,9 @@ impl<'a> Sentence<'a> {
             self.found.phrased.extend(rules);
             rest = rest.replacen(&found[0], " ", 1);
         }
-        let over = re!(
-            r"(?i)\b(over|across|among|in|for) (all|each|a single|one)\b[a-z ]*(test cases|tests|input|file)"
-        );
-        self.rest = if rest == self.rest { rest } else { over.replace_all(&rest, "").into_owned() };
+        if rest != self.rest {
+            self.rest = re!(OVER_ALL).replace_all(&rest, "").into_owned();
+        }
     }
 
     fn sum(&self, found: &Captures) -> Option<Vec<String>> {
@@ -106,30 +107,14 @@ impl<'a> Sentence<'a> {
             let lengths: Vec<_> = words.map(|it| size(it, true)).collect();
             terms.push(Some(lengths.join(" + ")).filter(|it| !it.is_empty())?);
         }
-        let is_total =
-            re!(r"(?i)\b(all|the|over|across) (\S+ )?(test|cases|input|sets|queries)|input|file")
-                .is_match(&self.rest);
-        let function = if is_total || formulas.contains(",j") || !formulas.contains("_{") {
-            "total"
-        } else {
-            "sum"
-        };
+        let is_of_list = formulas.contains("_{") && !formulas.contains(",j");
+        let names_tests = re!("(?i)test|cases|input|sets|queries|file").is_match(&self.rest);
+        let function = if is_of_list && !names_tests { "sum" } else { "total" };
         Some(terms.iter().map(|term| format!("{function}({term}) <= {bound}")).collect())
     }
 
     fn formulas(&mut self, is_claim: bool) {
-        // These conditions say only that a rule holds for all items.
-        let for_all = re!(
-            r"(?i)\b(if|when|for(?: all| each| every| any)?) (\(⟦i ?≠ ?j⟧\)|⟦(i ?[≠<] ?j|[12] ?≤ ?i ?[≠<,] ?j ?≤ ?\w)⟧)(,? then)?"
-        );
-        let has_more = re!("j⟧,? and ⟦").is_match(&self.rest);
-        let text =
-            if has_more { self.rest.as_str().into() } else { for_all.replace_all(&self.rest, "") };
-        let text = text.replace("⟧,", "⟧ ,");
-        let text = re!(r"^ ?⟦i ?≠ ?j⟧ implies").replace(&text, "");
-        let text = re!(r"(?i)^if ⟦i ?≠ ?j ?, *").replace(&text, "⟦");
-        let pairs = re!(r"⟦(\w+_\{i\}) ?≠ ?(\w+_\{j\})⟧ ,? ?or ⟦(\w+_\{i\}) ?≠ ?(\w+_\{j\})⟧");
-        let text = pairs.replace_all(&text, "⟦($1,$3)≠($2,$4)⟧");
+        let text = super::replaced(&self.rest, compiled!(FOR_ALL));
         let rest = re!("⟦([^⟧]*)⟧").replace_all(&text, |it: &Captures| {
             let whole = it.get(0).expect("a match has a whole");
             let (before, after) = (&text[..whole.start()], &text[whole.end()..]);
@@ -139,14 +124,11 @@ impl<'a> Sentence<'a> {
             }
             let is_bracketed = before.matches('(').count() > before.matches(')').count();
             let is_equation = !it[1].contains(['≤', '<', '≥', '>', '≠', '∈']);
+            // In the sentence that brings an item in, its brackets stand for themselves.
+            let is_own = is_bracketed && !is_claim && !self.own.is_empty();
+            let before = if is_own { before.rsplit('(').next().unwrap_or(before) } else { before };
             let is_conditional =
-                re!(r"(?i)\b(if|when|unless|or|exists?|some|no|there|for .* such that)\b")
-                    .is_match(before)
-                    && !(is_bracketed
-                        && !is_claim
-                        && !self.own.is_empty()
-                        && !re!(r"\([^()]*\b(if|or)\b[^()]*$").is_match(before))
-                    || re!(r"^[ ,]*(or|if|when|unless|for some)\b").is_match(after);
+                re!(CONDITION_BEFORE).is_match(before) || re!(CONDITION_AFTER).is_match(after);
             // "where a_i = 0 means…" promises nothing.
             if is_equation && !is_claim && (is_conditional || !is_bracketed) {
                 return String::new();
@@ -165,13 +147,9 @@ impl<'a> Sentence<'a> {
     fn phrases(&mut self, is_claim: bool) {
         static PATTERNS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
             let pattern = |it: &str| {
-                let it = it
-                    .replace('@', "(?P<subject>⟦[^⟧]*⟧(?: and ⟦[^⟧]*⟧)?)")
-                    .replace('#', "⟦([^⟧]*)⟧");
-                regex(&format!(
-                    "(?i){}",
-                    it.replace("(?=letters)", &format!("(?P<kept>{LETTERS})"))
-                ))
+                let it = it.replace('@', "(?P<subject>⟦[^⟧]*⟧(?: and ⟦[^⟧]*⟧)?)");
+                let it = it.replace("(?=letters)", &format!("(?P<kept>{LETTERS})"));
+                regex(&format!("(?i){}", it.replace('#', "⟦([^⟧]*)⟧")))
             };
             RULES.iter().map(|&(phrase, rule)| (pattern(phrase), rule)).collect()
         });
@@ -232,17 +210,12 @@ impl<'a> Sentence<'a> {
         if template.starts_with("distinct") && re!(r"_\{i,?j\}").is_match(&self.rest) {
             return None;
         }
+        let values = [0, 1].map(|at| values.get(at).map_or("", String::as_str));
         let rules = names.iter().map(|name| {
-            let rule = template.replace('X', "\0").replace('F', "\u{1}");
-            let fill = |rule: String, (at, value): (usize, &String)| {
-                rule.replace(&format!("${}", at + 1), value)
-            };
-            values
-                .iter()
-                .enumerate()
-                .fold(rule, fill)
-                .replace('\0', &name.name)
-                .replace('\u{1}', &names[0].name)
+            fill(
+                template,
+                &[("X", &name.name), ("F", &names[0].name), ("$1", values[0]), ("$2", values[1])],
+            )
         });
         Some(rules.filter(|it| it.split_once(" == ").is_none_or(|(a, b)| a != b)).collect())
     }
@@ -302,10 +275,7 @@ impl<'a> Sentence<'a> {
         let rest = re!(r"\(? ?(from )?‹[aA]› ?(-|to|through) ?‹[zZ]› ?\)?")
             .replace(&rest, "")
             .into_owned();
-        let listing = re!(
-            r"(?i)(?:\b(?:of|is|are|be|either|only|characters?|letters|digits|symbols|and|or|contains?|equals?(?: to)?):?|  ,?) +((?:(?:‹[^›]+›|(?-i:⟦(?:-?\d+|[A-Z])(?: ?, ?(?:-?\d+|[A-Z]))*⟧))(?:'?s\b)?(?: ?\([^()]*\))?(?:[ ,]|and/or|and\b|or\b|characters? )*)+)"
-        );
-        let listing = listing.captures_iter(&rest).find(|it| {
+        let listing = re!(CHOICES).captures_iter(&rest).find(|it| {
             let has_several = it[1].matches(['‹', '⟦', ',']).count() > 1;
             let mut letters = re!("[⟦ ,]([A-Z])[⟧,]").captures_iter(&it[1]);
             let is_named = letters.any(|letter| self.reader.names(&letter[1]).is_some());
@@ -323,10 +293,10 @@ impl<'a> Sentence<'a> {
             start = start.min(listing.start());
             left.replace_range(listing.range(), " ");
         }
-        let is_denied = re!(r"(?i)\b(not|no|if|first|last|at least|exactly one)\b").is_match(
-            &re!("(?i)first (and only )?line|last line")
-                .replace_all(&rest[..start.min(rest.len())], ""),
-        );
+        let before = rest.get(..start).unwrap_or(&rest);
+        let before = re!("(?i)first (and only )?line|last line").replace_all(before, "");
+        let is_denied =
+            re!(r"(?i)\b(not|no|if|first|last|at least|exactly one)\b").is_match(&before);
         if ranges.is_empty() && choices.is_empty() || is_denied {
             return;
         }
@@ -345,7 +315,7 @@ impl<'a> Sentence<'a> {
                 // After a letter, a hyphen would make a range.
                 let signs = choices.concat();
                 let hyphen = if signs.contains('-') { "-" } else { "" };
-                let is_one = re!(r"(?i)^[^a-z]*(each( of)? )?(⟦[^⟧]*⟧|[ ,()]|and)+(is|are) +(either |one of (the \w+:? )?|an? )?$").is_match(before);
+                let is_one = re!(IS_ONE).is_match(before);
                 if is_one && name.length.is_none() && !re!("string").is_match(&self.rest) {
                     self.found.conditional.push(format!("len({}) == 1", name.name));
                 }
@@ -360,6 +330,14 @@ impl<'a> Sentence<'a> {
             self.rest = left;
         }
     }
+}
+
+/// All at once, since a value may hold the name of another place.
+fn fill(template: &str, values: &[(&str, &str)]) -> String {
+    let value = |place: &Captures| values.iter().find(|it| it.0 == &place[0]).map_or("", |it| it.1);
+    re!(r"[A-Z]|\$\d")
+        .replace_all(template, |place: &Captures| value(place).to_owned())
+        .into_owned()
 }
 
 fn size(name: &Name, is_length: bool) -> String {
@@ -379,15 +357,7 @@ pub fn on_edges(reader: Reader, template: &str) -> Vec<String> {
     let usual = ["n", "N"].into_iter().find(|it| reader.layout.find(it, 0).is_some());
     let rule = |&(count, u, v): &(&str, &str, &str)| {
         let vertices = count.strip_suffix("-1").or(usual)?;
-        let filled = re!(r"\b[NUV]\b").replace_all(template, |it: &Captures| {
-            match &it[0] {
-                "N" => vertices,
-                "U" => u,
-                _ => v,
-            }
-            .to_owned()
-        });
-        Some(filled.into_owned())
+        Some(fill(template, &[("N", vertices), ("U", u), ("V", v)]))
     };
     pairs.iter().filter_map(rule).collect()
 }

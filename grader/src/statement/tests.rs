@@ -58,6 +58,12 @@ fn a_drawn_layout_is_read_with_its_constraints() {
             "N M;repeat M: u v;;2 <= N <= 50;0 <= M <= N*(N-1)/2;1 <= u, v <= N;simple(u, v)",
         ),
         (
+            r"$0 \le X, Y \le 9$;$(X, Y) \ne (0, 0)$;The length of $S$ is $X$.;$S$ consists of digits.",
+            "$X$ $Y$;$S$",
+            "2 0;17",
+            "X Y;S;;0 <= X, Y <= 9;abs(X) + abs(Y) > 0;S in \"0-9\";len(S) == X",
+        ),
+        (
             r"$1 \le Q, x \le 9$",
             r"$Q$;$query_1$;$\vdots$;$query_Q$;Each query is one of these:;$1$ $x$;$2$",
             "2;1 5;2",
@@ -102,6 +108,8 @@ fn what_is_not_understood_is_never_dropped() {
         ("", r"$\frac{N}{2} \le B_i$", "N/2 ≤ B_i"),
         ("", r"$A_i \le 3$ or $B_i \le 3$", "A_i ≤ 3 or B_i ≤ 3"),
         ("", "$N$ is not even.", "N is not even."),
+        ("", "There is a query of the second type.", "There is a query of the second type."),
+        ("", r"$(A_i, B_i) \ne (B_j, A_j)$", "(A_i, B_i) ≠ (B_j, A_j)"),
         ("It is guaranteed that an owl wins.", "", "It is guaranteed that an owl wins."),
         ("The owls have distinct heights.", "", "The owls have distinct heights."),
     ] {

@@ -117,6 +117,13 @@ fn an_input_is_rejected_with_its_line_and_the_rule() {
 }
 
 #[test]
+fn a_format_that_lacks_bounds_is_held_to_those_it_has() {
+    let format = Format::without_bounds("n\na[n]\n1 <= a").unwrap();
+    assert_eq!(format.items(b"2\n7 8\n").unwrap()["a"], ["7", "8"]);
+    assert!(format.check(b"2\n7 0\n").is_err());
+}
+
+#[test]
 fn input_k_never_changes() {
     let format = format(EXAMPLE);
     assert_eq!(format.promises, ["The answer always exists."]);
