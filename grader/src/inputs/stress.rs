@@ -136,7 +136,8 @@ pub fn try_largest(
     problem: &Problem,
     solution: &Source,
 ) -> Result<Option<Stressed>, Fault> {
-    if problem.format.is_none() {
+    // After a dialogue, a checker may need the answer that nothing here can give.
+    if problem.format.is_none() || problem.has(Role::Interactor)? && problem.has(Role::Checker)? {
         return Ok(None);
     }
     let generator = Generator::of_format(Validator::of(problem, &grader.builder)?);

@@ -76,7 +76,7 @@ pub fn show_failure(page: &mut Page, problem: &Problem, stressed: &Stressed, fai
         page.plain(format!("; {number} is a smaller one that does"));
     }
     page.end();
-    if let Some(shrunk) = shrunk_bytes {
+    if let Some(shrunk) = shrunk_bytes.filter(|shrunk| shrunk < bytes) {
         page.line(format!("  shrunk from {bytes} bytes to {shrunk}"));
     }
     if shrunk_bytes.unwrap_or(*bytes) > EASY_TO_READ && !failure.can_shrink_lists {

@@ -30,8 +30,16 @@ pub fn find(
         return source_at(file).map(Some);
     }
     let files = files(&workspace.languages, folders).into_iter();
-    let (untouched, written): (Vec<_>, Vec<_>) =
+    let (untouched, mut written): (Vec<_>, Vec<_>) =
         files.partition(|file| is_untouched(workspace, file, settings));
+
+    // Older workspaces may have a Java file beside the solution, from when that was no source.
+    let gives_way = |file: &PathBuf| {
+        let name = workspace.languages.of_file(file).map_or("", |language| language.name());
+        let is_own = workspace.config.custom_languages.iter().any(|own| own.name == name);
+        Languages::can_be_replaced(name) && !is_own
+    };
+    written.sort_by_key(gives_way);
 
     // Of untouched ones, the user means the one that was made last.
     let modified = |file: &&PathBuf| file.metadata().and_then(|data| data.modified()).ok();
@@ -41,6 +49,7 @@ pub fn find(
     let passed_over = written.get(1..).unwrap_or_default().to_vec();
     if let Some(other) = passed_over.first()
         && *file != folders.rust_solution()
+        && gives_way(file) == gives_way(other)
     {
         bail!("both {} and {} are solutions; keep one", display(file), display(other));
     }
