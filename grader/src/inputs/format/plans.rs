@@ -21,12 +21,14 @@ impl Maker<'_> {
         let format = self.format;
         let mut vars = format.scopes[scope].vars.clone();
         vars.retain(|&var| !matches!(format.vars[var].kind, Kind::Sum(_)));
+        // Under `h*w <= 1e6` the size that comes first takes it all, so one theme turns them round.
+        let turn = if self.theme == Theme::Rising { -1 } else { 1 };
         vars.sort_by_key(|&var| match format.vars[var].kind {
-            Kind::Choice => 0,
-            Kind::Term(_) => 3,
-            Kind::Word { .. } => 4,
-            _ if format.vars[var].is_size => 1,
-            _ => 2,
+            Kind::Choice => (0, 0),
+            Kind::Term(_) => (3, 0),
+            Kind::Word { .. } => (4, 0),
+            _ if format.vars[var].is_size => (1, turn * var as isize),
+            _ => (2, 0),
         });
         let plan = |var: VarId| {
             let spelling = match &format.vars[var].kind {

@@ -88,7 +88,7 @@ pub enum Theme {
     MostTests,
     /// All values at their greatest, one letter, and a star.
     Greatest,
-    /// Rising values, the widest queries, and a path in order.
+    /// Rising values, the widest queries, the widest grid, and a path in order.
     Rising,
 }
 

@@ -149,6 +149,12 @@ fn the_largest_inputs_try_a_lesser_number_in_the_middle_and_at_both_ends() {
 }
 
 #[test]
+fn the_largest_inputs_have_a_tall_grid_and_a_wide_one() {
+    let format = format("h w;repeat h: a[w];1 <= h, w;h*w <= 3;a == 0");
+    assert_eq!([58, 61].map(|k| made(&format, k)), ["3 1\n0\n0\n0\n", "1 3\n0 0 0\n"]);
+}
+
+#[test]
 fn the_first_inputs_reach_the_corners() {
     let format = format("n;a[n];1 <= n <= 2e5;-1e9 <= a <= 1e9");
     let inputs: Vec<_> =
