@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 
 use super::cause::fail_alike;
 use super::format::Size;
-use super::generator::{Generated, Generator, Validator};
+use super::generator::{Generated, Generator, Validator, written_helper};
 use super::shrink;
 use super::tester::{Counterexample, Tested, Tester};
 use crate::base::cleanup::lock;
@@ -88,16 +88,12 @@ pub fn stress(grader: &Grader, problem: &Problem, search: &Search) -> Result<Str
     let solution =
         solution_of(problem).map_err(|fault| Fault { verdict: Verdict::Fail, ..fault })?;
     let judge = Judge::new(problem, &grader.builder)?;
-    let ((generator, runnable), _reference) = rayon::join(
-        || {
-            rayon::join(
-                || Generator::of(problem, &grader.builder),
-                || Runnable::build(problem, &solution, &grader.builder),
-            )
-        },
-        // It is built meanwhile, for the tester to find in the cache.
-        || super::generator::written_helper(problem, Role::Reference, &grader.builder),
-    );
+    let build_generator = || Generator::of(problem, &grader.builder);
+    let build_solution = || Runnable::build(problem, &solution, &grader.builder);
+    // The tester then finds it in the cache.
+    let build_reference = || written_helper(problem, Role::Reference, &grader.builder);
+    let ((generator, runnable), _) =
+        rayon::join(|| rayon::join(build_generator, build_solution), build_reference);
     let (generator, runnable) = (generator?, runnable?);
     if let Some(contradiction) = generator.described().and_then(|it| it.contradiction()) {
         grader.observer.warn(contradiction);
@@ -178,7 +174,8 @@ struct Tally {
     digests: HashSet<String>,
     repeats_in_a_row: usize,
     /// The time that has gone to a format's small inputs, and to its others.
-    spent: [Duration; 2],
+    on_small: Duration,
+    on_large: Duration,
 }
 
 impl Search {
@@ -200,9 +197,10 @@ impl Search {
         };
         let try_one = |k| -> Result<Option<Counterexample>> {
             progress.set((self.share_done(k, elapsed()) * PROGRESS_STEPS as f64) as u64);
-            let (began, is_large) = (elapsed(), is_by_format && !Size::of(k).is_small());
-            let [on_small, on_large] = lock(&tally).spent;
-            if is_large && on_large > on_small && self.time.is_some() && !is_in_first_round(k) {
+            let began = elapsed();
+            let is_large = is_by_format && !Size::of(k).is_small();
+            let may_be_skipped = is_large && self.time.is_some() && !is_in_first_round(k);
+            if may_be_skipped && lock(&tally).has_spent_most_on_large() {
                 return Ok(None);
             }
             let input = tester.generator.input(k)?;
@@ -214,7 +212,8 @@ impl Search {
             let source = if is_by_format { "format" } else { "generator" };
             let tested = test(k, input).with_context(|| format!("input {k} of the {source}"))?;
             let mut tally = lock(&tally);
-            tally.spent[usize::from(is_large)] += elapsed().saturating_sub(began);
+            let spent = if is_large { &mut tally.on_large } else { &mut tally.on_small };
+            *spent += elapsed().saturating_sub(began);
             Ok(tally.add(digest, tested))
         };
         let (found, next) =
@@ -264,6 +263,10 @@ impl Tally {
             Tested::Failed(failure) => return Some(*failure),
         }
         None
+    }
+
+    fn has_spent_most_on_large(&self) -> bool {
+        self.on_large > self.on_small
     }
 
     fn add_repeat(&mut self) {

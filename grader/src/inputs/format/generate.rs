@@ -355,6 +355,7 @@ impl<'a> Maker<'a> {
     /// Gives a variable the value that it wishes for, or else one near to that.
     fn choose(&mut self, id: VarId, wish: i128) -> Result<(), Stuck> {
         let (var, range) = (&self.format.vars[id], self.ranges.of[id]);
+        let attempts = TRIES_OF_A_VALUE.min(range.len().saturating_add(1).saturating_mul(8));
         let mut attempt = 0;
         loop {
             // First the wish, then its neighbours, and then at random ever farther from it.
@@ -389,12 +390,11 @@ impl<'a> Maker<'a> {
                     }
                     return Ok(());
                 }
-                Err(stuck)
-                    if self.effort == 0 || attempt >= TRIES_OF_A_VALUE.min(8 * range.len() + 8) =>
-                {
-                    return Err(stuck);
+                Err(stuck) if self.effort == 0 || attempt >= attempts => return Err(stuck),
+                Err(_) => {
+                    attempt += 1;
+                    self.effort -= 1;
                 }
-                Err(_) => (attempt, self.effort) = (attempt + 1, self.effort - 1),
             }
         }
     }

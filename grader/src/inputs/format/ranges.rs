@@ -234,7 +234,11 @@ impl Condition {
             let (mut cut, mut kept) = (end, other_end);
             while cut.abs_diff(kept) > 1 {
                 let middle = cut.midpoint(kept);
-                *if may_hold_up_to(middle) { &mut kept } else { &mut cut } = middle;
+                if may_hold_up_to(middle) {
+                    kept = middle;
+                } else {
+                    cut = middle;
+                }
             }
             kept
         };

@@ -105,11 +105,12 @@ impl<F: StillFails> Shrinker<'_, F> {
     fn lower_numbers(&mut self, path: &[usize], id: VarId) -> Result<(), OutOfWork> {
         let plainest = self.format.vars[id].range.nearest_to(0);
         let all: Vec<_> = (0..self.column(path, id).len()).collect();
-        for length in std::iter::successors(Some(all.len()), |n| Some(n / 2)).take_while(|&n| n > 1)
-        {
+        let mut length = all.len();
+        while length > 1 {
             for rows in all.chunks(length) {
                 self.accepts(path, id, rows, plainest, 0)?;
             }
+            length /= 2;
         }
         for &row in &all {
             for with_equals in [true, false] {
@@ -156,7 +157,8 @@ impl<F: StillFails> Shrinker<'_, F> {
         let cells: Vec<_> = cells.filter(differs).collect();
         let Some(&first) = cells.first() else { return Ok(false) };
         let lost = if var.is_size { table.cells[first] - value } else { 0 };
-        (self.bytes, self.steps) = (self.bytes + self.text.len(), self.steps + 1);
+        self.bytes += self.text.len();
+        self.steps += 1;
         if self.bytes > MAX_BYTES_MADE || self.steps > MAX_STEPS {
             return Err(OutOfWork);
         }
@@ -225,11 +227,13 @@ impl Model<'_> {
                 && let Some(tree) =
                     is_of(|it| matches!(it, PatternKind::Connected { is_tree: true, .. }))
             {
+                // A tree stays one if the edges that it loses are contracted.
                 let names = self.contracted(scope, &tree.vars, &kept);
                 values.iter_mut().for_each(|value| *value = names[*value as usize]);
             } else if range.len() == rows as i128
                 && is_of(|it| *it == PatternKind::Distinct).is_some()
             {
+                // A permutation stays one if each item becomes its rank.
                 let mut sorted = values.clone();
                 sorted.sort_unstable();
                 let rank = |value: i128| sorted.partition_point(|&other| other < value) as i128;
