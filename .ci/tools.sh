@@ -1,5 +1,5 @@
 # Sourced by .ci/run: puts just on the PATH, defines old_rustc and least_cargo,
-# and installs the other languages.
+# and installs the other languages and the linters for Python.
 
 tools=$PWD/target/ci-tools
 PATH=$tools/just/bin:$PATH:$tools/go/bin:$tools/kotlin/libexec/kotlin/bin
@@ -42,3 +42,10 @@ if ! clang++ -stdlib=libc++ -E -include __config -x c++ /dev/null &>/dev/null; t
     as_root apt-get install -y --no-install-recommends clang libc++-dev libc++abi-dev
 fi
 cargo clippy --version && cargo fmt --version || rustup component add clippy rustfmt
+
+if [ ! -x "$tools/python/bin/mypy" ]; then
+    python3 -m venv "$tools/python"
+    "$tools/python/bin/pip" install --quiet ruff==0.17.8 mypy==2.5.0
+fi
+ruff() { "$tools/python/bin/ruff" "$@"; }
+mypy() { "$tools/python/bin/mypy" "$@"; }
