@@ -154,6 +154,8 @@ impl Space {
         command.env("PATH", path).env("RUST_BACKTRACE", "1").env("TERM", "xterm");
         command.env("GRADER_LAUNCHER", "just");
         command.env("XDG_CACHE_HOME", self.folder.path().join("target"));
+        // Go would build its standard library afresh in each of those.
+        command.env("GOCACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/go"));
         let unset = "CARGO_TARGET_DIR NO_COLOR CLICOLOR CLICOLOR_FORCE DISPLAY \
                      WAYLAND_DISPLAY SSH_TTY SSH_CONNECTION";
         unset.split(' ').for_each(|name| _ = command.env_remove(name));

@@ -55,7 +55,7 @@ fn new_makes_the_workspaces_language_and_no_second_solution() {
     assert!(space.read("solutions/a.b.py").starts_with("# a.b\n"));
     assert!(!space.path("solutions/a.b").exists());
     space.remove("grader.toml").run("new a.b").code(2).stderr(contains("nothing to add"));
-    space.run("new c --language go").code(2).stderr(contains("there is no language go"));
+    space.run("new c --language cobol").code(2).stderr(contains("there is no language cobol"));
     space.run("new template --language c").code(2).stderr(contains("cannot be a problem's ID"));
     assert!(!space.path("problems/c").exists());
 }
