@@ -11,8 +11,13 @@ checkout=$PWD
 
 # Through a file, so that nothing that Wine leaves running can keep `expect` waiting.
 grader() {
-    local code=0
-    timeout 600 wine "$built/grader.exe" "$@" </dev/null >"$scratch/stdout" 2>"$scratch/stderr" || code=$?
+    local code
+    for _ in 1 2 3; do
+        code=0
+        timeout 600 wine "$built/grader.exe" "$@" </dev/null >"$scratch/stdout" 2>"$scratch/stderr" || code=$?
+        # That is Wine's own failure to start a program.
+        grep -qs 'os error 1359' "$scratch/stdout" "$scratch/stderr" || break
+    done
     cat "$scratch/stderr" "$scratch/stdout"
     return $code
 }
