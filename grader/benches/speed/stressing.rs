@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::measure::{is_installed, race, ratio, report, run};
 use crate::parts::GRADER;
 
-const INPUTS: usize = 1000;
+const INPUTS: usize = 500;
 const SMALL: &str = "n\na[n]\n\n1 <= n <= 10\n1 <= a <= 1e9\n";
 const LARGE: &str = "n\na[n]\n\n1 <= n <= SIZE\n-1e9 <= a <= 1e9\n";
 
@@ -54,7 +54,9 @@ pub fn small_inputs() {
     };
     let line = |line: String| shlex::split(&line).unwrap();
     let stress = |id| per_input(&|runs| line(format!("'{GRADER}' stress {id} --runs {runs}")));
-    let ours = [("a format", stress("format")), ("a generator", stress("generator"))];
+    // An input that comes again is not run, so only the different ones count.
+    let by_format = stress("format") * INPUTS as f64 / different_inputs(root);
+    let ours = [("a format", by_format), ("a generator", stress("generator"))];
 
     let each = "./gen $i >in; ./solution <in >out; ./brute <in >ans; cmp -s out ans || exit 1";
     let shell =
@@ -69,6 +71,14 @@ pub fn small_inputs() {
             ratio(&format!("{peer} / stress with {way}, {INPUTS} inputs"), theirs, own);
         }
     }
+}
+
+fn different_inputs(root: &Path) -> f64 {
+    let mut stress = std::process::Command::new(GRADER);
+    stress.args(["stress", "format", "--runs", &INPUTS.to_string()]).current_dir(root);
+    let report = String::from_utf8(stress.output().unwrap().stdout).unwrap();
+    let count = report.split_once("only ").and_then(|(_, rest)| rest.split(' ').next());
+    count.map_or(INPUTS as f64, |count| count.parse().unwrap())
 }
 
 pub fn large_inputs() {
