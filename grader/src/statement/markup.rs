@@ -53,7 +53,11 @@ pub fn plain(text: &str) -> String {
         if let Some(block) = found.name("fenced") {
             let label = re!(r"^(in|out)put").find(&found["label"]);
             let heading = label.map(|it| format!("Sample {}", it.as_str())).unwrap_or_default();
-            let block = re!("(?m)^<br>$").replace_all(block.as_str(), "");
+            let mut block = re!("(?m)^<br>$").replace_all(block.as_str(), "");
+            // The picture of the input may keep its formulas. In a sample, a $ is data.
+            if plain.trim_end().ends_with("format:") && block.contains('$') {
+                block = self::plain(&block).into();
+            }
             plain += &format!("\n{heading}\n{BLOCK_START}\n{block}\n{BLOCK_END}\n");
         } else if let Some(code) = found.name("code") {
             plain += &format!("‹{}›", decoded(&code.as_str().replace("&amp;", "&")));

@@ -190,3 +190,14 @@ proptest! {
 
 const PIECES: [&str; 14] =
     ["", "$", "`", "\n", "(", "}", "_", "⟦", "⟧", "‹", "é", "…", "\u{1b}", "<pre>"];
+
+#[test]
+fn a_fenced_picture_of_the_input_may_hold_formulas() {
+    let text = "### Problem Statement\nPrint the largest.\n\
+        ### Constraints\n- $1 \\leq N \\leq 9$\n- $1 \\leq A_i \\leq 9$\n\
+        ### Input\nIt is given in the following format:\n\
+        ```\n$N$\n$A_1$ $A_2$ $\\ldots$ $A_N$\n```\n### Output\nPrint the answer.\n\
+        ### Sample Input 1\n```\n2\n1 5\n```\n### Sample Output 1\n```\n5\n```\n";
+    let format = super::read(text).unwrap().format.unwrap();
+    assert!(format.starts_with("N\nA[N]\n") && !format.contains('?'), "{format}");
+}
