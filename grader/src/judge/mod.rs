@@ -113,11 +113,16 @@ impl Judged {
     }
 }
 
-/// The cases that decide a problem's verdict. One that only kept its limits does not, unless there
-/// is no other kind.
-pub fn deciding(cases: &[Judged]) -> impl Iterator<Item = &Judged> {
+/// The test of whether one of these cases decides the problem's verdict. One that only kept its
+/// limits does not, unless there is no other kind.
+pub fn decides_among(cases: &[Judged]) -> impl Fn(&Judged) -> bool + use<> {
     let has_others = !cases.iter().all(Judged::only_kept_limits);
-    cases.iter().filter(move |case| !(has_others && case.only_kept_limits()))
+    move |case| !(has_others && case.only_kept_limits())
+}
+
+pub fn deciding(cases: &[Judged]) -> impl Iterator<Item = &Judged> {
+    let decides = decides_among(cases);
+    cases.iter().filter(move |case| decides(case))
 }
 
 pub fn first_not_accepted(cases: &[Judged]) -> Option<&Judged> {

@@ -263,17 +263,12 @@ fn check_reference(
 }
 
 fn judge_all(grader: &Grader, judge: &Judge, runnable: &Runnable, cases: &[Case]) -> Vec<Judged> {
-    grader
-        .run_trials(&[Trial { judge, runnable, cases, fail_fast: false }])
-        .pop()
-        .map(deciding)
-        .unwrap_or_default()
+    let trial = Trial { judge, runnable, cases, fail_fast: false };
+    keep_deciding(grader.run_trials(&[trial]).remove(0))
 }
 
-/// Less the cases that only kept their limits, if there are others.
-fn deciding(mut cases: Vec<Judged>) -> Vec<Judged> {
-    if !cases.iter().all(Judged::only_kept_limits) {
-        cases.retain(|case| !case.only_kept_limits());
-    }
+fn keep_deciding(mut cases: Vec<Judged>) -> Vec<Judged> {
+    let decides = judge::decides_among(&cases);
+    cases.retain(decides);
     cases
 }

@@ -41,7 +41,7 @@ pub fn findings(grader: &Grader, judge: &Judge, cases: &[Case]) -> Vec<Finding> 
             && submission.expectations.iter().all(ends_at_first_failure);
         trials.push(Trial { judge, runnable, cases, fail_fast });
     }
-    let mut results = grader.run_trials(&trials).into_iter().map(super::deciding);
+    let mut results = grader.run_trials(&trials).into_iter().map(super::keep_deciding);
     let finding = |(submission, built): (&Submission, Result<_, _>)| match built {
         Ok(_) => compare(problem, submission, results.next().unwrap_or_default()),
         Err(fault) => unbuilt(submission, fault),
