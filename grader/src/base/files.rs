@@ -7,7 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
-use super::system::{self, Facts};
+pub use super::system::Stamp;
 use super::text::{display, natural_order};
 
 /// Whether a file or folder is one that systems and editors leave lying about.
@@ -66,16 +66,6 @@ pub fn resolved(path: &Path) -> PathBuf {
         (Ok(resolved), ..) => resolved,
         (Err(_), Some(parent), Some(name)) => resolved(parent).join(name),
         _ => path.to_owned(),
-    }
-}
-
-/// Changes when a file is written or replaced, and is made without reading it.
-#[derive(Hash, PartialEq)]
-pub struct Stamp(Facts);
-
-impl Stamp {
-    pub fn of(file: &Path) -> Option<Self> {
-        system::facts(file).map(Self)
     }
 }
 

@@ -1,10 +1,12 @@
 //! Parallel work whose result does not depend on the number of threads.
 
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use anyhow::{Context, Result};
 
+use super::cleanup::lock;
 use super::disk;
 
 const ROOM_FOR_A_THREAD: u64 = 256 << 20;
@@ -18,29 +20,78 @@ pub fn start_threads(wanted: usize) -> Result<()> {
     threads.build_global().context("cannot start threads")
 }
 
-/// Does the work for each number on all of rayon's threads, and returns what it found, in order.
+/// One piece of work. Every caller's goes to rayon as this one type, since each further type would
+/// have rayon's scheduler compiled once more.
+type Task<'a> = Box<dyn FnOnce() + Send + 'a>;
+
+fn run_all(tasks: Vec<Task>) {
+    rayon::scope_fifo(|scope| {
+        for task in tasks {
+            scope.spawn_fifo(|_| task());
+        }
+    });
+}
+
+const DONE: &str = "every task has been run";
+
+/// The result of the work on each item, in their order.
+pub fn map<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    let (items, work) = (Vec::from_iter(items), &work);
+    let mut results: Vec<_> = items.iter().map(|_| None).collect();
+    let mut tasks: Vec<Task> = Vec::new();
+    for (item, result) in items.into_iter().zip(&mut results) {
+        tasks.push(Box::new(move || *result = Some(work(item))));
+    }
+    run_all(tasks);
+    results.into_iter().map(|result| result.expect(DONE)).collect()
+}
+
+pub fn join<A: Send, B: Send>(
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    let (mut a, mut b) = (None, None);
+    run_all(vec![Box::new(|| a = Some(first())), Box::new(|| b = Some(second()))]);
+    a.zip(b).expect(DONE)
+}
+
+/// Does the work for each number on all threads, and returns the first number not handed out.
 ///
 /// Numbers are handed out one at a time and in order, so when `go_on` is false of the next one,
-/// every lower number has been started. The second result is the first number not handed out.
+/// every lower number has been started.
+pub fn for_each(
+    numbers: Range<u64>,
+    go_on: &(dyn Fn(u64) -> bool + Sync),
+    work: &(dyn Fn(u64) + Sync),
+) -> u64 {
+    let next = AtomicU64::new(numbers.start);
+    let after = |k| (k < numbers.end && go_on(k)).then(|| k + 1);
+    rayon::broadcast(|_| {
+        while let Ok(k) = next.fetch_update(Relaxed, Relaxed, after) {
+            work(k);
+        }
+    });
+    next.into_inner()
+}
+
+/// As [`for_each`], and also returns what the work found, in order.
 pub fn in_order<T: Send>(
     numbers: Range<u64>,
     go_on: impl Fn(u64) -> bool + Sync,
     work: impl Fn(u64) -> Option<T> + Sync,
 ) -> (Vec<(u64, T)>, u64) {
-    let next = AtomicU64::new(numbers.start);
-    let after = |k| (k < numbers.end && go_on(k)).then(|| k + 1);
-    let by_thread = rayon::broadcast(|_| {
-        let mut found = Vec::new();
-        while let Ok(k) = next.fetch_update(Relaxed, Relaxed, after) {
-            if let Some(result) = work(k) {
-                found.push((k, result));
-            }
+    let found = Mutex::new(Vec::new());
+    let next = for_each(numbers, &go_on, &|k| {
+        if let Some(result) = work(k) {
+            lock(&found).push((k, result));
         }
-        found
     });
-    let mut found: Vec<_> = by_thread.into_iter().flatten().collect();
+    let mut found = std::mem::take(&mut *lock(&found));
     found.sort_by_key(|&(k, _)| k);
-    (found, next.into_inner())
+    (found, next)
 }
 
 /// The lowest number for which the work finds something, and the first number not tried.

@@ -2,12 +2,12 @@
 
 pub use native::*;
 
-/// What a file's system says of it without reading it.
+/// Changes when a file is written or replaced, and is made without reading it.
 #[derive(Hash, PartialEq)]
-pub struct Facts {
+pub struct Stamp {
     /// Its inode, which tells of an older file that was moved into place.
-    pub number: u64,
-    pub size: u64,
+    number: u64,
+    size: u64,
     /// Seconds and nanoseconds. Unlike the time of modification, this cannot be set back.
     pub changed: (i64, i64),
 }
@@ -23,16 +23,18 @@ mod native {
 
     pub use std::os::unix::fs::symlink as link_to_folder;
 
-    use super::Facts;
+    use super::Stamp;
 
     pub const NULL_DEVICE: &str = "/dev/null";
     /// The variable that names the folder for temporary files.
     pub const TEMPORARY: &str = "TMPDIR";
 
-    pub fn facts(path: &Path) -> Option<Facts> {
-        let data = path.metadata().ok()?;
-        let changed = (data.ctime(), data.ctime_nsec());
-        Some(Facts { number: data.ino(), size: data.size(), changed })
+    impl Stamp {
+        pub fn of(path: &Path) -> Option<Self> {
+            let data = path.metadata().ok()?;
+            let changed = (data.ctime(), data.ctime_nsec());
+            Some(Self { number: data.ino(), size: data.size(), changed })
+        }
     }
 
     /// In bytes, if the system tells. It does not know of quotas.
@@ -83,7 +85,7 @@ mod native {
     use windows_sys::Win32::Globalization::{CP_ACP, MultiByteToWideChar};
     use windows_sys::Win32::Storage::FileSystem::*;
 
-    use super::Facts;
+    use super::Stamp;
 
     pub const NULL_DEVICE: &str = "NUL";
     pub const TEMPORARY: &str = "TMP";
@@ -93,31 +95,29 @@ mod native {
         File::options().access_mode(access).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path)
     }
 
-    pub fn facts(path: &Path) -> Option<Facts> {
-        const TICKS_A_SECOND: i64 = 10_000_000;
+    impl Stamp {
+        pub fn of(path: &Path) -> Option<Self> {
+            const TICKS_A_SECOND: i64 = 10_000_000;
 
-        let file = open(path, FILE_READ_ATTRIBUTES).ok()?;
-        let mut about = BY_HANDLE_FILE_INFORMATION::default();
-        let mut times = FILE_BASIC_INFO::default();
-        // SAFETY: the handle is open, and each call writes only to the struct that it is given.
-        let is_known = unsafe {
-            let (handle, size) = (file.as_raw_handle(), size_of_val(&times) as u32);
-            GetFileInformationByHandle(handle, &mut about) != 0
-                && GetFileInformationByHandleEx(
-                    handle,
-                    FileBasicInfo,
-                    (&raw mut times).cast(),
-                    size,
-                ) != 0
-        };
-        // FAT keeps no time of change.
-        let ticks = if times.ChangeTime == 0 { times.LastWriteTime } else { times.ChangeTime };
-        let joined = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        is_known.then(|| Facts {
-            number: joined(about.nFileIndexHigh, about.nFileIndexLow),
-            size: joined(about.nFileSizeHigh, about.nFileSizeLow),
-            changed: (ticks / TICKS_A_SECOND, ticks % TICKS_A_SECOND * 100),
-        })
+            let file = open(path, FILE_READ_ATTRIBUTES).ok()?;
+            let mut about = BY_HANDLE_FILE_INFORMATION::default();
+            let mut times = FILE_BASIC_INFO::default();
+            let handle = file.as_raw_handle();
+            let (size, place) = (size_of_val(&times) as u32, (&raw mut times).cast());
+            // SAFETY: the handle is open, and each call writes only to the struct that it is given.
+            let is_known = unsafe {
+                GetFileInformationByHandle(handle, &mut about) != 0
+                    && GetFileInformationByHandleEx(handle, FileBasicInfo, place, size) != 0
+            };
+            // FAT keeps no time of change.
+            let ticks = if times.ChangeTime == 0 { times.LastWriteTime } else { times.ChangeTime };
+            let joined = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+            is_known.then(|| Self {
+                number: joined(about.nFileIndexHigh, about.nFileIndexLow),
+                size: joined(about.nFileSizeHigh, about.nFileSizeLow),
+                changed: (ticks / TICKS_A_SECOND, ticks % TICKS_A_SECOND * 100),
+            })
+        }
     }
 
     pub fn free_space(folder: &Path) -> Option<u64> {

@@ -11,7 +11,7 @@ use crate::bundle::{self, Check, Layout, Paste, Request, USUAL_SIZE_LIMIT, Warni
 use crate::inputs::Stressed;
 use crate::model::{Exit, Verdict};
 use crate::report::clipboard::{self, Delivery};
-use crate::report::live::{IfStopped, Live};
+use crate::report::progress::{IfStopped, Live};
 use crate::report::{self, summary, terminal};
 use crate::workspace::Workspace;
 

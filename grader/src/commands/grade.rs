@@ -10,7 +10,7 @@ use crate::contest;
 use crate::inputs;
 use crate::judge::{Grader, grade, solution_of};
 use crate::model::{Exit, Verdict};
-use crate::report::live::{IfStopped, Live};
+use crate::report::progress::{IfStopped, Live};
 use crate::report::{self, failure, json, summary};
 use crate::workspace::{Workspace, cases};
 

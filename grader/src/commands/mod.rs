@@ -1,7 +1,6 @@
 //! The command line. Each command has a file, with its flags, its steps and its words.
 
 mod add;
-mod completions;
 mod copy;
 mod describe;
 mod diff;
@@ -21,7 +20,7 @@ mod watch;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::model::{Exit, Fault};
 use crate::report::{suggest, terminal};
@@ -61,7 +60,14 @@ enum Command {
     Describe(describe::Args),
     Import(import::Args),
     Init(init::Args),
-    Completions(completions::Args),
+    /// Print a shell's completion script
+    #[command(after_help = "\
+Examples:
+  source <(grader completions bash)
+  grader completions fish > ~/.config/fish/completions/grader.fish")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
     Copy(copy::Args),
     Stress(stress::Args),
     Verify(verify::Args),
@@ -96,6 +102,13 @@ fn refuse(fault: Fault) -> Exit {
     Exit::CannotJudge
 }
 
+fn print_completions(shell: clap_complete::Shell) -> Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "grader", &mut script);
+    terminal::print_raw(&script[..])?;
+    Ok(Exit::Success)
+}
+
 impl Cli {
     fn run(self) -> Result<Exit> {
         crate::run::exit_when_asked()?;
@@ -113,7 +126,7 @@ impl Cli {
             Command::Describe(args) => args.run(&workspace()?),
             Command::Import(args) => args.run(&workspace()?),
             Command::Init(args) => args.run(self.root.as_deref()),
-            Command::Completions(args) => args.run(),
+            Command::Completions { shell } => print_completions(shell),
             Command::Copy(args) => args.run(&workspace()?),
             Command::Stress(args) => args.run(&workspace()?),
             Command::Verify(args) => args.run(&workspace()?),

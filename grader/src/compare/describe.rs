@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, Read, Result};
 
 use super::streaming::{distance, first_difference, is_close};
-use super::{Difference, Position, is_space, seek, token_end};
+use super::{Difference, Position, back_to, bytes_at, is_space, read_from, token_end};
 use crate::base::text::{clip, escape};
 use crate::model::{Compare, Rule, Tolerance};
 
@@ -24,9 +24,7 @@ pub fn compare_files(
     answer: &File,
     output: &File,
 ) -> Result<Option<(Difference, String)>> {
-    let compare = |rule, [a, b]: [u64; 2]| {
-        first_difference(rule, seek::reader(answer, a)?, seek::reader(output, b)?)
-    };
+    let compare = |rule, starts| compare_from(rule, [answer, output], starts);
     let Some(found) = compare(rule, [0, 0])? else { return Ok(None) };
     let mut expected = Quote::read(answer, found.expected)?;
     let mut actual = Quote::read(output, found.actual)?;
@@ -60,6 +58,10 @@ pub fn compare_files(
     Ok(Some((Difference { expected: expected.at, actual: actual.at }, message)))
 }
 
+fn compare_from(rule: Rule, files: [&File; 2], starts: [u64; 2]) -> Result<Option<Difference>> {
+    first_difference(rule, read_from(files[0], starts[0])?, read_from(files[1], starts[1])?)
+}
+
 /// What stands on one side of a difference.
 struct Quote<'a> {
     file: &'a File,
@@ -75,8 +77,8 @@ struct Quote<'a> {
 impl<'a> Quote<'a> {
     fn read(file: &'a File, at: Position) -> Result<Self> {
         let last_space = |bytes: &[u8]| bytes.iter().rposition(|&byte| is_space(byte));
-        let token_start = seek::back_to(file, at.offset, last_space)?;
-        let ahead = seek::bytes(file, at.offset, 16 * QUOTED)?;
+        let token_start = back_to(file, at.offset, last_space)?;
+        let ahead = bytes_at(file, at.offset, 16 * QUOTED)?;
         Ok(Self { file, at, token_start, ahead, cut: false })
     }
 
@@ -87,7 +89,7 @@ impl<'a> Quote<'a> {
     fn quote_whole_token(&mut self) -> Result<()> {
         self.cut = self.at.offset - self.token_start > QUOTED;
         let start = if self.cut { self.at.offset - QUOTED / 2 } else { self.token_start };
-        self.ahead = seek::bytes(self.file, start, 16 * QUOTED)?;
+        self.ahead = bytes_at(self.file, start, 16 * QUOTED)?;
         if !self.cut {
             self.at.offset = start;
         }
@@ -124,7 +126,7 @@ impl<'a> Quote<'a> {
             return Ok(format!("line {line}"));
         }
         let before = self.token_start.saturating_sub(self.at.line_start);
-        let mut reader = seek::reader(self.file, self.at.line_start)?.take(before);
+        let mut reader = read_from(self.file, self.at.line_start)?.take(before);
         let (mut token, mut inside) = (1, false);
         while let chunk @ [_, ..] = reader.fill_buf()? {
             token += usize::from(inside && is_space(chunk[0])) + token_ends(chunk);
@@ -173,8 +175,7 @@ pub fn near_miss(
 
     for error in USUAL_TOLERANCES.into_iter().filter(allows) {
         let rule = Rule { compare: Compare::Tokens, tolerance: Some(within(error)), ..rule };
-        let rest = seek::reader(answer, expected_start)?;
-        if first_difference(rule, rest, seek::reader(output, actual_start)?)?.is_none() {
+        if compare_from(rule, [answer, output], [expected_start, actual_start])?.is_none() {
             return Ok(Some(NearMiss { distance, passes_with: Some(error) }));
         }
     }
@@ -197,8 +198,8 @@ pub fn likeness(
     at: Difference,
 ) -> Result<Option<Likeness>> {
     let passes = |compare, ignore_case| -> Result<bool> {
-        let (answer, output) = (seek::reader(answer, 0)?, seek::reader(output, 0)?);
-        Ok(first_difference(Rule { compare, ignore_case, ..rule }, answer, output)?.is_none())
+        let rule = Rule { compare, ignore_case, ..rule };
+        Ok(compare_from(rule, [answer, output], [0, 0])?.is_none())
     };
     if passes(Compare::Tokens, rule.ignore_case)? {
         return Ok(None);
@@ -208,8 +209,8 @@ pub fn likeness(
             return Ok(Some(Likeness::ButForCase(compare)));
         }
     }
-    let expected = seek::bytes(answer, at.expected.line_start, 1 << 16)?;
-    let actual = seek::bytes(output, at.actual.line_start, 1 << 16)?;
+    let expected = bytes_at(answer, at.expected.line_start, 1 << 16)?;
+    let actual = bytes_at(output, at.actual.line_start, 1 << 16)?;
     let (expected, actual) = (String::from_utf8_lossy(&expected), String::from_utf8_lossy(&actual));
     Ok(may_be_another_answer(&expected, &actual).then_some(Likeness::OtherAnswer))
 }
@@ -240,7 +241,7 @@ fn may_be_another_answer(expected: &str, actual: &str) -> bool {
 /// The token that holds an offset or ends at it, and where it starts.
 fn token_at(file: &File, offset: u64) -> Result<(u64, Vec<u8>)> {
     let from = offset.saturating_sub(REACH);
-    let bytes = seek::bytes(file, from, 2 * REACH)?;
+    let bytes = bytes_at(file, from, 2 * REACH)?;
     let before = &bytes[..bytes.len().min((offset - from) as usize)];
     let start = before.iter().rposition(|&byte| is_space(byte)).map_or(0, |space| space + 1);
     let token = &bytes[start..start + token_end(&bytes[start..])];

@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use std::io::Result;
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffTag};
+use similar::Algorithm;
 
 use super::is_space;
 use super::items::{Item, Items};
@@ -177,9 +177,8 @@ fn align_by(
     let deadline = Some(Instant::now() + TIMEOUT);
     let mut shifted = Vec::new();
     for op in similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline) {
-        let (tag, mut a, mut b) = op.as_tag_tuple();
-        let length = if tag == DiffTag::Insert { b.len() } else { a.len().max(b.len()) };
-        for _ in 0..length {
+        let (mut a, mut b) = (op.old_range(), op.new_range());
+        for _ in 0..a.len().max(b.len()) {
             shifted.push(match (a.next(), b.next()) {
                 (Some(a), Some(b)) if a == b => in_step[a],
                 (a, b) => row(a, b)?,

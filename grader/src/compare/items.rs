@@ -1,13 +1,17 @@
 //! The lines or the words of a file of any size, as a comparison sees them.
 //!
-//! Only the start of each item is held in memory. Tested through the hunks.
+//! The line `1  2` has the tokens `1` and `2` where any whitespace will do. Where spaces count, it
+//! has three words, and the second is empty.
+//!
+//! [`Items`] is a range of the file, which is read again for each question. Only the start of each
+//! item is held in memory. Tested through the hunks.
 
 use std::fs::File;
 use std::io::{BufRead, Read, Result};
 use std::ops::Range;
 
 use super::streaming::first_difference;
-use super::{is_space, seek, without_line_end};
+use super::{back_to, bytes_at, is_space, read_from, without_line_end};
 use crate::model::{Compare, Rule};
 
 /// How much of an item is held in memory.
@@ -57,7 +61,7 @@ impl<'a> Items<'a> {
     pub fn lines(rule: Rule, file: &'a File) -> Result<Self> {
         let size = file.metadata()?.len();
         let (end, has_lines) = if rule.compare == Compare::Exact {
-            let tail = seek::bytes(file, size.saturating_sub(2), 2)?;
+            let tail = bytes_at(file, size.saturating_sub(2), 2)?;
             (size - (tail.len() - without_line_end(&tail).len()) as u64, size > 0)
         } else {
             let end = end_of_text(file, size)?;
@@ -73,10 +77,11 @@ impl<'a> Items<'a> {
             Compare::Exact => bytes.end,
             Compare::Lines | Compare::Tokens => end_of_text(file, bytes.end)?.max(bytes.start),
         };
-        let unit = if rule.ignores_line_breaks() { Unit::Token } else { Unit::Word };
-        // Spaces count inside a line, and those at its end have been cut off above.
-        let compare = if rule.ignores_line_breaks() { Compare::Tokens } else { Compare::Exact };
-        let rule = Rule { compare, ..rule };
+        let (unit, rule) = match rule.compare {
+            Compare::Tokens => (Unit::Token, rule),
+            // Spaces count inside a line, and those at its end have been cut off above.
+            _ => (Unit::Word, Rule { compare: Compare::Exact, ..rule }),
+        };
         Ok(Self { rule, file, unit, rest: bytes.start..end, next_number: 1 })
     }
 
@@ -185,12 +190,12 @@ impl<'a> Items<'a> {
 }
 
 fn reader<'a>(file: &'a File, bytes: &Range<u64>) -> Result<impl BufRead + use<'a>> {
-    Ok(seek::reader(file, bytes.start)?.take(bytes.end.saturating_sub(bytes.start)))
+    Ok(read_from(file, bytes.start)?.take(bytes.end.saturating_sub(bytes.start)))
 }
 
 /// Where the whitespace before `end` starts.
 fn end_of_text(file: &File, end: u64) -> Result<u64> {
-    seek::back_to(file, end, |bytes| bytes.iter().rposition(|&byte| !is_space(byte)))
+    back_to(file, end, |bytes| bytes.iter().rposition(|&byte| !is_space(byte)))
 }
 
 #[derive(Clone, Copy, PartialEq)]

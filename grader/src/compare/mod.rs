@@ -5,8 +5,10 @@
 mod describe;
 mod hunks;
 mod items;
-pub mod seek;
 mod streaming;
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Result, Seek, SeekFrom};
 
 pub use describe::{Likeness, NearMiss, compare_files, likeness, near_miss};
 pub use hunks::{CONTEXT, Hunks, Pair, Row, align};
@@ -14,6 +16,8 @@ pub use items::{Item, Items};
 pub use streaming::first_difference;
 
 use crate::model::{Compare, Rule};
+
+const CHUNK: u64 = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Difference {
@@ -48,4 +52,33 @@ pub fn token_end(bytes: &[u8]) -> usize {
 
 pub fn without_line_end(line: &[u8]) -> &[u8] {
     line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line)
+}
+
+/// Reads a file of any size from an offset.
+pub fn read_from(mut file: &File, offset: u64) -> Result<impl BufRead> {
+    file.seek(SeekFrom::Start(offset))?;
+    Ok(BufReader::with_capacity(CHUNK as usize, file))
+}
+
+/// Up to `length` bytes from `offset`.
+pub fn bytes_at(file: &File, offset: u64, length: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    read_from(file, offset)?.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The offset just after the last boundary before `offset`, else 0.
+fn back_to(file: &File, mut offset: u64, find: fn(&[u8]) -> Option<usize>) -> Result<u64> {
+    while offset > 0 {
+        let start = offset.saturating_sub(CHUNK);
+        if let Some(at) = find(&bytes_at(file, start, offset - start)?) {
+            return Ok(start + at as u64 + 1);
+        }
+        offset = start;
+    }
+    Ok(0)
+}
+
+pub fn line_start(file: &File, offset: u64) -> Result<u64> {
+    back_to(file, offset, |bytes| memchr::memrchr(b'\n', bytes))
 }

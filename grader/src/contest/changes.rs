@@ -1,4 +1,11 @@
-//! Tells when files that matter to grading are saved.
+//! Tells when files that matter to grading are saved, and whose they are.
+//!
+//! | A save of | Changes |
+//! |---|---|
+//! | `solutions/a.cpp`, `testdata/a/1.in` | the problem `a` |
+//! | `library/dsu.h` | each problem whose last build read it |
+//! | `grader.toml`, or a file that stands in for a problem's own | everything |
+//! | `problems/a/README.md`, an editor's draft | nothing |
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -10,7 +17,7 @@ use notify::event::ModifyKind;
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::history::bears_on_grading;
-use crate::base::files::is_clutter;
+use crate::base::files::{is_clutter, resolved};
 use crate::base::text::display;
 use crate::judge::Grader;
 use crate::model::Config;
@@ -55,12 +62,11 @@ impl<'a> Changes<'a> {
         let watcher = RecommendedWatcher::new(handler, settings).context("cannot watch files")?;
 
         let workspace = grader.workspace;
-        let resolved = |path: PathBuf| dunce::canonicalize(&path).unwrap_or(path);
-        let places = Place::ALL.map(|place| resolved(workspace.place(place)));
-        let mut shared_files = vec![resolved(workspace.root.join(Config::FILE))];
-        shared_files.extend(grader.options.overrides().cloned().map(resolved));
+        let places = Place::ALL.map(|place| resolved(&workspace.place(place)));
+        let mut shared_files = vec![resolved(&workspace.root.join(Config::FILE))];
+        shared_files.extend(grader.options.overrides().map(|file| resolved(file)));
 
-        let (root, libraries) = (resolved(workspace.root.clone()), BTreeMap::new());
+        let (root, libraries) = (resolved(&workspace.root), BTreeMap::new());
         let mut changes = Self { grader, root, places, shared_files, libraries, watcher, events };
         changes.add(&workspace.root, RecursiveMode::NonRecursive)?;
         for folder in changes.folders_outside(&changes.shared_files) {

@@ -5,12 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::base::digest;
 use crate::base::disk::TempDir;
 use crate::base::files::{Stamp, is_clutter, resolved, walk};
+use crate::base::{digest, parallel};
 use crate::judge::{Entry, Graded, Grader, grade};
 use crate::model::{Config, Folders, Problem, Verdict};
 use crate::workspace::Workspace;
@@ -53,7 +52,7 @@ pub fn grade_and_record(grader: &Grader, entries: Vec<Entry>, fail_fast: bool) -
     // Stamped first, so that a file that is saved during the run counts as changed since.
     let started = SystemTime::now();
     let stamp_of = |entry: &Entry| Some(problem_stamp(grader.workspace, entry.problem().ok()?));
-    let stamps: Vec<_> = entries.par_iter().map(stamp_of).collect();
+    let stamps = parallel::map(&entries, stamp_of);
 
     let graded = grade::grade(grader, entries, fail_fast);
     for (graded, own_stamp) in graded.iter().zip(stamps) {

@@ -105,7 +105,7 @@ fn store_problem(
     let is_replaced = task.is_interactive() && !cases.is_empty();
     let needs_interactor = task.is_interactive() && !is_replaced;
     let helpers: &[Role] = if needs_interactor { &[Role::Interactor] } else { &[] };
-    // A problem that is task again keeps the solution that it has.
+    // A problem that is sent again keeps the solution that it has.
     let language = language.filter(|_| workspace.solution_files(&folders).is_empty());
     let made = scaffold::make(workspace, &id, &Plan { settings: &settings, helpers, language })?;
     let is_interactor = |file: &&PathBuf| file.file_stem().is_some_and(|it| it == "interactor");

@@ -103,9 +103,9 @@ impl<'a> Watch<'a> {
             self.queue.put_first(id.clone());
         }
         self.queue.add(changed);
-        let existing: BTreeSet<_> = self.workspace.ids()?.into_iter().collect();
-        self.queue
-            .retain(|id| existing.contains(id) || self.workspace.named_files.contains_key(id));
+        let mut existing = BTreeSet::from_iter(self.workspace.ids()?);
+        existing.extend(self.workspace.named_files.keys().cloned());
+        self.queue.retain(|id| existing.contains(id));
         Ok(())
     }
 

@@ -37,8 +37,7 @@ pub fn run(
     let judge_one = |number| {
         let (trial, tally, index, ref stamps) = work[number as usize];
         if !lock(tally).is_wanted(index) {
-            on_case(trial, None);
-            return None;
+            return on_case(trial, None);
         }
         let case = &trial.cases[index];
         let mut judged = trial.judge.case(trial.runnable, case);
@@ -49,9 +48,8 @@ pub fn run(
         }
         on_case(trial, Some(&judged));
         lock(tally).record(index, judged);
-        None::<()>
     };
-    parallel::in_order(0..work.len() as u64, |_| true, judge_one);
+    parallel::for_each(0..work.len() as u64, &|_| true, &judge_one);
     tallies.iter().map(|tally| lock(tally).finish()).collect()
 }
 

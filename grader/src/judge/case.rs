@@ -1,18 +1,17 @@
 //! Judges a program on one case: runs it, through all its passes, and has its output checked.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek};
+use std::io::{BufReader, Read, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::helper::{HelperProgram, Question, arguments_by_group};
+use super::helper::{CaseFiles, HelperProgram, Question, arguments_by_group};
 use super::protocol::NEXT_PASS;
 use super::runnable::{Run, Runnable};
 use super::scores::Mark;
 use super::{Basis, Evidence, InGroup, Judged, dialogue};
-use crate::base::disk;
-use crate::base::text::{self, Clean};
+use crate::base::{disk, parallel, text};
 use crate::build::{Builder, last_words};
 use crate::compare::{self, is_space};
 use crate::model::{Bytes, Case, GroupCases, Judgement, Problem, Role, Verdict};
@@ -31,7 +30,7 @@ impl<'a> Judge<'a> {
         let groups = problem.groups()?;
         let helper = |role| HelperProgram::build(problem, role, builder);
         let (checker, interactor) =
-            rayon::join(|| helper(Role::Checker), || helper(Role::Interactor));
+            parallel::join(|| helper(Role::Checker), || helper(Role::Interactor));
         Ok(Self { problem, checker: checker?, interactor: interactor?, groups })
     }
 
@@ -140,7 +139,7 @@ impl<'a> Judge<'a> {
         Ok(run)
     }
 
-    pub(super) fn passes(&self) -> u64 {
+    fn passes(&self) -> u64 {
         self.problem.settings.passes.unwrap_or(1)
     }
 
@@ -216,19 +215,20 @@ impl<'a> Judge<'a> {
         if self.problem.settings.interactor_decides == Some(true) || is_blank(result)? {
             return Ok(interactors);
         }
-        let Some(answer) = question.answer else {
-            let reason = "the interactor wrote a result, and there is no answer and no checker \
-                          to judge it. Add one; or, if the interactor's own verdict is final, set \
-                          interactor_decides = true in problem.toml";
-            return Ok(Mark::failed(Verdict::Unchecked, reason));
+        let (verdict, fault) = match question.answer {
+            Some(answer) if self.compare(answer, result)?.0.is_full() => return Ok(interactors),
+            Some(_) => {
+                (Verdict::Fail, "the interactor's result differs from the answer, and there is")
+            }
+            None => {
+                (Verdict::Unchecked, "the interactor wrote a result, and there is no answer and")
+            }
         };
-        if self.compare(answer, result)?.0.is_full() {
-            return Ok(interactors);
-        }
-        let reason = "the interactor's result differs from the answer, and there is no checker \
-                      to judge it. Add one; or, if the interactor's own verdict is final, set \
-                      interactor_decides = true in problem.toml";
-        Ok(Mark::failed(Verdict::Fail, reason))
+        let reason = format!(
+            "{fault} no checker to judge it. Add one; or, if the interactor's own verdict is \
+             final, set interactor_decides = true in problem.toml"
+        );
+        Ok(Mark::failed(verdict, reason))
     }
 
     fn check_afresh(&self, runner: &mut Runner, question: Question, output: &File) -> Result<Mark> {
@@ -274,7 +274,7 @@ impl<'a> Judge<'a> {
     }
 
     /// `mark_with` is called once for each different set of the checker's arguments.
-    pub(super) fn in_each_group(
+    fn in_each_group(
         &self,
         case: &Case,
         mut mark_with: impl FnMut(&'a [String]) -> Result<Mark>,
@@ -298,8 +298,62 @@ impl<'a> Judge<'a> {
     }
 }
 
+/// Questions that test the checker: what does it make of an answer, of nothing, of nonsense?
+impl Judge<'_> {
+    /// Whether an output alone can be put to the checker. After a dialogue it reads the
+    /// interactor's result, and with several passes it is told of a whole exchange.
+    pub fn checks_plain_outputs(&self) -> bool {
+        self.checker.is_some() && self.interactor.is_none() && self.passes() == 1
+    }
+
+    /// The checker's judgement of a case's own answer, where there are both.
+    pub fn check_answer(&self, case: &Case) -> Option<Judgement> {
+        let has_both = self.checks_plain_outputs() && case.answer.is_some();
+        has_both.then(|| self.probe(case, None))
+    }
+
+    /// The checker's judgement of this text, as the output on a case.
+    pub fn check_text(&self, case: &Case, text: &str) -> Judgement {
+        self.probe(case, Some(text))
+    }
+
+    /// Whether a failure may only mean that the checker compares with an answer that is missing.
+    pub fn misses_answer(&self, case: &Case, judged: &Judged) -> bool {
+        let needs_none = case.answer.is_some() || case.is_limits_only();
+        if needs_none || self.checker.is_none() || self.passes() > 1 {
+            return false;
+        }
+        // An interactor that rejects a solution by itself leaves no result for the checker.
+        let result = judged.evidence.as_ref().and_then(|it| text::open(&it.output).ok());
+        let has_no_result = self.interactor.is_some()
+            && result.is_some_and(|result| is_blank(&result).unwrap_or(false));
+        !has_no_result && self.check_text(case, "").is_accepted()
+    }
+
+    /// With no text, the output is the answer.
+    fn probe(&self, case: &Case, text: Option<&str>) -> Judgement {
+        self.try_probe(case, text).unwrap_or_else(|error| Judgement::cannot_judge(&error))
+    }
+
+    fn try_probe(&self, case: &Case, text: Option<&str>) -> Result<Judgement> {
+        let checker = self.checker.as_ref().context("there is no checker")?;
+        let mut runner = Runner::take()?;
+        let files = CaseFiles::of(self.problem, case, &runner)?;
+        let mut output = runner.small_file()?;
+        match (text, &files.answer) {
+            (None, Some(answer)) => output = text::open(&answer.path)?,
+            _ => output.write_all(text.unwrap_or_default().as_bytes())?,
+        }
+        let by_group = self.in_each_group(case, |arguments| {
+            let feedback = runner.feedback_folder()?;
+            checker.check(&mut runner, files.question(arguments), &feedback, Some(&output))
+        })?;
+        Ok(worst(&by_group))
+    }
+}
+
 /// What cannot be judged comes first, then the least credit, and a failure before a credit of 0.
-pub(super) fn worst(by_group: &[InGroup]) -> Judgement {
+fn worst(by_group: &[InGroup]) -> Judgement {
     let badness = |judgement: &Judgement| {
         let (lost_credit, is_failure) = (1.0 - judgement.credit, !judgement.is_partial());
         (judgement.verdict.exit(), lost_credit, is_failure)
@@ -325,7 +379,7 @@ fn both(interactors: Mark, checkers: Mark) -> Mark {
     }
 }
 
-pub(super) fn is_blank(mut file: &File) -> Result<bool> {
+fn is_blank(mut file: &File) -> Result<bool> {
     file.rewind()?;
     for byte in BufReader::new(file).bytes() {
         if !is_space(byte?) {
@@ -333,35 +387,4 @@ pub(super) fn is_blank(mut file: &File) -> Result<bool> {
         }
     }
     Ok(true)
-}
-
-/// A case's input and answer, as programs get them.
-pub(super) struct CaseFiles {
-    pub input: Clean,
-    pub answer: Option<Clean>,
-}
-
-impl CaseFiles {
-    pub fn of(problem: &Problem, case: &Case, runner: &Runner) -> Result<Self> {
-        let input = input_as_given(problem, &case.input, runner)?;
-        let answer = match &case.answer {
-            Some(path) => Some(Clean::new(path, runner.scratch())?),
-            None => None,
-        };
-        Ok(Self { input, answer })
-    }
-
-    pub fn question<'a>(&'a self, arguments: &'a [String]) -> Question<'a> {
-        let answer = self.answer.as_ref().map(|answer| answer.path.as_path());
-        Question { input: &self.input.path, answer, arguments }
-    }
-}
-
-/// The input as programs get it: clean, unless the problem asks for it raw.
-pub fn input_as_given(problem: &Problem, stored: &Path, runner: &Runner) -> Result<Clean> {
-    if problem.settings.raw_input == Some(true) {
-        Ok(Clean::as_stored(stored))
-    } else {
-        Clean::new(stored, runner.scratch())
-    }
 }

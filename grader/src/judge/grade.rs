@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
-use rayon::prelude::*;
 
 use super::batch::{self, Trial};
 use super::scores::{self, Score};
 use super::{Judge, Judged, Runnable, deciding, first_not_accepted};
-use crate::base::Observer;
 use crate::base::text::{display, nearest};
+use crate::base::{Observer, parallel};
 use crate::build::{Builder, Built};
 use crate::model::{Advice, Case, Exit, Fault, Judgement, Options, Problem, Source, Verdict};
 use crate::run::Usage;
@@ -80,7 +79,7 @@ pub fn grade(grader: &Grader, entries: Vec<Entry>, fail_fast: bool) -> Vec<Grade
         progress.step();
         built
     };
-    let built: Vec<_> = entries.par_iter().with_max_len(1).map(build_one).collect();
+    let built = parallel::map(&entries, build_one);
     drop(progress);
 
     let mut trials = Vec::new();
@@ -126,7 +125,7 @@ fn build<'a>(grader: &Grader, entry: &'a Entry) -> Result<(Judge<'a>, Runnable),
     if cases.is_empty() {
         return Err(no_cases(problem));
     }
-    let (judge, runnable) = rayon::join(
+    let (judge, runnable) = parallel::join(
         || Judge::new(problem, &grader.builder),
         || Runnable::build(problem, &solution, &grader.builder),
     );
@@ -261,7 +260,7 @@ impl Entry {
 
 /// Reads the problems. If there are `case_words`, each keeps only the cases that those name.
 pub fn entries(grader: &Grader, chosen: Vec<Choice>, case_words: &[String]) -> Result<Vec<Entry>> {
-    let mut entries = chosen.into_par_iter().map(|choice| Entry::load(grader, choice)).collect();
+    let mut entries = parallel::map(chosen, |choice| Entry::load(grader, choice));
     if !case_words.is_empty() {
         keep_cases(&mut entries, case_words)?;
     }

@@ -7,12 +7,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::protocol::{self, Arguments, Reply};
+use super::protocol::Reply;
 use super::runnable::Runnable;
 use super::scores::Mark;
-use crate::base::text::{self, display};
+use crate::base::text::{self, Clean, display};
 use crate::build::Builder;
-use crate::model::{GroupCases, Helper, Judgement, Problem, Role};
+use crate::model::{Case, GroupCases, Helper, Judgement, Problem, Protocol, Role};
 use crate::run::{Captured, Job, Mode, Outcome, Runner};
 
 /// How many of a helper's last lines go with the message that it failed.
@@ -31,6 +31,37 @@ pub(super) struct Question<'a> {
     pub answer: Option<&'a Path>,
     /// They follow the protocol's own.
     pub arguments: &'a [String],
+}
+
+/// A case's input and answer, as programs get them.
+pub(super) struct CaseFiles {
+    pub input: Clean,
+    pub answer: Option<Clean>,
+}
+
+impl CaseFiles {
+    pub fn of(problem: &Problem, case: &Case, runner: &Runner) -> Result<Self> {
+        let input = input_as_given(problem, &case.input, runner)?;
+        let answer = match &case.answer {
+            Some(path) => Some(Clean::new(path, runner.scratch())?),
+            None => None,
+        };
+        Ok(Self { input, answer })
+    }
+
+    pub fn question<'a>(&'a self, arguments: &'a [String]) -> Question<'a> {
+        let answer = self.answer.as_ref().map(|answer| answer.path.as_path());
+        Question { input: &self.input.path, answer, arguments }
+    }
+}
+
+/// The input as programs get it: clean, unless the problem asks for it raw.
+pub fn input_as_given(problem: &Problem, stored: &Path, runner: &Runner) -> Result<Clean> {
+    if problem.settings.raw_input == Some(true) {
+        Ok(Clean::as_stored(stored))
+    } else {
+        Clean::new(stored, runner.scratch())
+    }
 }
 
 impl<'a> HelperProgram<'a> {
@@ -68,7 +99,7 @@ impl<'a> HelperProgram<'a> {
         job.argv.extend(arguments.iter().map(Into::into));
         let outcome = runner.run(job, Some(&text::open(input)?), None)?;
         let code = self.exit_code(&outcome)?;
-        if code != protocol::of(self.helper.protocol).valid_input {
+        if code != self.helper.protocol.code_of_valid_input() {
             return Err(self.error(&format!("rejects the input (exit {code})"), &outcome));
         }
         Ok(())
@@ -85,7 +116,7 @@ impl<'a> HelperProgram<'a> {
         let output = runner.private_file("output", output)?;
         let job = self.job(runner, Mode::Files, question, feedback, &output)?;
         let mut stdin = None;
-        if protocol::of(self.helper.protocol).output_on_stdin {
+        if self.helper.protocol == Protocol::Kattis {
             stdin = Some(text::open(&output)?);
         }
         let stdout = runner.small_file()?;
@@ -107,8 +138,11 @@ impl<'a> HelperProgram<'a> {
         let answer = runner.private_file("answer", answer.as_ref())?;
         // Validators add a file's name to this without a slash of their own.
         let folder = feedback.join("");
-        let files = Arguments { input: &input, output, answer: &answer, feedback: &folder };
-        let files = (protocol::of(self.helper.protocol).arguments)(files);
+        let files: [&Path; 3] = match self.helper.protocol {
+            Protocol::Testlib => [&input, output, &answer],
+            Protocol::Kattis => [&input, &answer, &folder],
+            Protocol::Cms => [&input, &answer, output],
+        };
 
         let mut job = self.runnable.job(runner, mode)?;
         job.dir = feedback.into();
@@ -145,7 +179,7 @@ impl<'a> HelperProgram<'a> {
         {
             return Err(self.error(&format!("seems to have crashed (exit {code})"), outcome));
         }
-        let mark = (protocol::of(self.helper.protocol).read)(&reply);
+        let mark = self.helper.protocol.read(&reply);
         let mark = mark.map_err(|what| self.error(&what, outcome))?;
         match crash {
             // The thread that did the checking may have died, and left the main one to exit 0.

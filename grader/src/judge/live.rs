@@ -1,6 +1,6 @@
 //! Runs a solution for the user to watch, with no verdict and no limit but memory.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Seek};
 use std::path::Path;
@@ -8,9 +8,8 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::case::CaseFiles;
 use super::dialogue::{self, Audience};
-use super::helper::{HelperProgram, arguments_by_group};
+use super::helper::{CaseFiles, HelperProgram, arguments_by_group};
 use super::runnable::{Runnable, open_output_file, write_input_file};
 use crate::base::{cleanup, shell};
 use crate::model::{Bytes, Case, Judgement, Limits, Problem, Role};
@@ -42,15 +41,15 @@ pub fn run(
 
     let mut for_debugger = None;
     if let Some(under) = under {
-        if under.is_debugger() && has_input {
-            stdin.rewind()?;
-            io::copy(&mut stdin, for_debugger.insert(runner.scratch_file()?))?;
-            stdin = own_stdin()?;
-        }
         if under.is_debugger() {
             cleanup::ignore_ctrl_c();
+            if has_input {
+                stdin.rewind()?;
+                io::copy(&mut stdin, for_debugger.insert(runner.scratch_file()?))?;
+                stdin = own_stdin()?;
+            }
         }
-        job.argv = under.around(&job.argv, for_debugger.as_ref().map(|file| file.path()))?;
+        job.argv = under.around(&job.argv, for_debugger.as_ref().map(|file| file.path()));
         // What a profiler writes must outlast the run.
         if problem.settings.input_file.is_none() && problem.settings.output_file.is_none() {
             job.dir = std::env::current_dir()?.into();
@@ -79,7 +78,7 @@ pub fn dialogue(
             !under.is_debugger(),
             "a debugger needs the terminal: name no case, and type the interactor's lines"
         );
-        runnable.program.built.argv = under.around(&runnable.program.built.argv, None)?;
+        runnable.program.built.argv = under.around(&runnable.program.built.argv, None);
     }
     let problem = interactor.problem;
     problem.groups()?;
@@ -113,12 +112,6 @@ pub struct Wrapper {
     words: Vec<String>,
 }
 
-#[derive(Clone, Copy)]
-enum Debugger {
-    Gdb,
-    Lldb,
-}
-
 impl Wrapper {
     /// `None` if the line holds no command.
     pub fn parse(line: &str) -> Option<Self> {
@@ -130,33 +123,26 @@ impl Wrapper {
         self.debugger().is_some()
     }
 
-    fn debugger(&self) -> Option<Debugger> {
+    /// `gdb` for `rust-gdb`, say.
+    fn debugger(&self) -> Option<&str> {
         let name = Path::new(&self.words[0]).file_stem()?.to_str()?;
-        name.split('-').find_map(|part| match part {
-            "gdb" => Some(Debugger::Gdb),
-            "lldb" => Some(Debugger::Lldb),
-            _ => None,
-        })
+        name.split('-').find(|part| matches!(*part, "gdb" | "lldb"))
     }
 
     /// The whole command. A debugger is told to give `input` to the program.
-    fn around(&self, program: &[OsString], input: Option<&Path>) -> Result<Vec<OsString>> {
+    fn around(&self, program: &[OsString], input: Option<&Path>) -> Vec<OsString> {
+        let quoted = |word: &OsStr| shell::quoted(&word.to_string_lossy());
         let mut words = self.words.clone();
         if let (Some(debugger), Some(input)) = (self.debugger(), input) {
-            let input = shell::quoted(&input.to_string_lossy());
-            let setting = match debugger {
-                Debugger::Gdb => {
-                    let arguments: Vec<_> = program[1..]
-                        .iter()
-                        .map(|word| shell::quoted(&word.to_string_lossy()))
-                        .collect();
-                    let arguments = arguments.join(" ");
-                    ["-ex".into(), format!("set args {arguments} < {input}")]
-                }
-                Debugger::Lldb => ["-O".into(), format!("settings set target.input-path {input}")],
+            let input = quoted(input.as_os_str());
+            let setting = if debugger == "gdb" {
+                let arguments: Vec<_> = program[1..].iter().map(|word| quoted(word)).collect();
+                ["-ex".into(), format!("set args {} < {input}", arguments.join(" "))]
+            } else {
+                ["-O".into(), format!("settings set target.input-path {input}")]
             };
             words.splice(1..1, setting);
         }
-        Ok(words.into_iter().map(OsString::from).chain(program.iter().cloned()).collect())
+        words.into_iter().map(OsString::from).chain(program.iter().cloned()).collect()
     }
 }

@@ -7,10 +7,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempPath;
 
-use super::case::{Judge, input_as_given};
-use super::dialogue;
-use super::helper::{HelperProgram, Question};
+use super::helper::{HelperProgram, Question, input_as_given};
 use super::runnable::{Run, Runnable};
+use super::{Judge, dialogue};
 use crate::base::disk;
 use crate::base::text::{self, escape};
 use crate::model::{Judgement, Limits, Problem, Verdict};

@@ -4,24 +4,28 @@
 //!
 //! 1. `grade.rs` builds the programs, and `batch.rs` hands the cases to the threads.
 //! 2. `case.rs` judges one: AC, WA or UNCHECKED by its answer, or else as a helper says.
-//! 3. `runnable.rs` runs the solution, and `ending.rs` says whether that was TLE, MLE, OLE or RE.
+//! 3. `runnable.rs` runs the solution, and says whether that was TLE, MLE, OLE or RE.
 //! 4. `helper.rs` calls the checker, if there is one, and `protocol.rs` reads its reply.
 //!
 //! With an interactor, `dialogue.rs` runs both programs, and `referee.rs` says who failed first.
 //! `scores.rs` turns a checker's marks into credit and points.
 //!
-//! A run has a `Mark`. In each group of the case that is worth a [`Judgement`], and the case's
-//! result is a [`Judged`].
+//! A result takes three steps. Suppose the checker says `points 4` of a case that is in two groups,
+//! worth 4 and 10 points:
+//!
+//! | Type | Of | Here |
+//! |---|---|---|
+//! | `Mark` | one run | 4 points |
+//! | [`Judgement`] | that mark in one group | AC in the first, and PC with 40% in the second |
+//! | [`Judged`] | the case: its worst judgement, with the evidence | PC |
 
 mod batch;
 mod case;
 mod dialogue;
-mod ending;
 pub mod grade;
 mod helper;
 pub mod live;
 pub mod making;
-mod probe;
 mod protocol;
 mod referee;
 mod runnable;
@@ -30,10 +34,10 @@ pub mod scores;
 use tempfile::TempPath;
 
 pub use batch::Trial;
-pub use case::{Judge, input_as_given};
+pub use case::Judge;
 pub use dialogue::Line;
 pub use grade::{Entry, Graded, Grader, Witness, no_cases, solution_of};
-pub use helper::HelperProgram;
+pub use helper::{HelperProgram, input_as_given};
 pub use live::{LiveRun, Wrapper};
 pub use making::temporary;
 pub use runnable::Runnable;

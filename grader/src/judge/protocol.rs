@@ -1,4 +1,4 @@
-//! How a checker or an interactor is called, and what its reply means.
+//! What the reply of a checker or an interactor means.
 //!
 //! | Protocol | The call | AC | WA |
 //! |---|---|---|---|
@@ -15,45 +15,21 @@ use crate::base::text::clip;
 use crate::model::{CheckerScore, Protocol, Role, Verdict};
 use crate::run::Captured;
 
-pub struct Conventions {
-    /// The exit code with which a validator accepts an input.
-    pub valid_input: i32,
-    pub output_on_stdin: bool,
-    pub arguments: for<'a> fn(Arguments<'a>) -> [&'a Path; 3],
-    pub read: fn(&Reply) -> Reading,
-}
-
-/// What a checker or an interactor may be given.
-pub struct Arguments<'a> {
-    pub input: &'a Path,
-    pub output: &'a Path,
-    pub answer: &'a Path,
-    pub feedback: &'a Path,
-}
-
 /// The error is for a reply that is no verdict, in words that can follow the helper's name.
 type Reading = Result<Mark, String>;
 
-pub fn of(protocol: Protocol) -> Conventions {
-    match protocol {
-        Protocol::Testlib => Conventions {
-            valid_input: 0,
-            output_on_stdin: false,
-            arguments: |files| [files.input, files.output, files.answer],
-            read: read_testlib,
-        },
-        Protocol::Kattis => Conventions {
-            valid_input: KATTIS_YES,
-            output_on_stdin: true,
-            arguments: |files| [files.input, files.answer, files.feedback],
-            read: read_kattis,
-        },
-        Protocol::Cms => Conventions {
-            valid_input: 0,
-            output_on_stdin: false,
-            arguments: |files| [files.input, files.answer, files.output],
-            read: read_cms,
-        },
+impl Protocol {
+    pub(super) fn read(self, reply: &Reply) -> Reading {
+        match self {
+            Self::Testlib => read_testlib(reply),
+            Self::Kattis => read_kattis(reply),
+            Self::Cms => read_cms(reply),
+        }
+    }
+
+    /// The exit code with which a validator accepts an input.
+    pub(super) fn code_of_valid_input(self) -> i32 {
+        if self == Self::Kattis { KATTIS_YES } else { 0 }
     }
 }
 

@@ -1,12 +1,10 @@
 //! Plain data: what a problem is, and what judging it gives. Nothing here touches a file.
 
-mod config;
 mod expectation;
 mod problem;
 mod settings;
 mod verdict;
 
-pub use config::*;
 pub use expectation::*;
 pub use problem::*;
 pub use settings::*;

@@ -90,7 +90,8 @@ pub struct Loose {
     pub looked: Vec<String>,
 }
 
-/// None of them has to exist. A loose file has its Cargo package, and twice its own folder.
+/// None of them has to exist. For a loose file, the first is its Cargo package, and the other two
+/// are the folder that it lies in.
 #[derive(Clone)]
 pub struct Folders {
     /// `solutions/ID`
@@ -122,9 +123,7 @@ impl Case {
     pub fn is_limits_only(&self) -> bool {
         self.answer.is_none() && self.name.ends_with(Self::LIMITS)
     }
-}
 
-impl Case {
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         std::iter::once(self.input.as_path()).chain(self.answer.as_deref())
     }
@@ -165,7 +164,7 @@ impl Role {
 }
 
 /// What a program is built from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Source {
     /// The language's name, such as `rust` or `cpp`.
     pub language: String,
@@ -202,24 +201,8 @@ pub struct Source {
 impl Source {
     /// One file, to be built as a judge would.
     pub fn new(language: &str, file: &Path) -> Self {
-        Self {
-            language: language.to_owned(),
-            file: file.to_owned(),
-            more_files: Vec::new(),
-            include_folders: Vec::new(),
-            stack: Settings::default().limits().stack,
-            memory: Settings::default().limits().memory,
-            manifest: Manifest::None,
-            edition: None,
-            debug: false,
-            symbols: Symbols::None,
-            is_alone: false,
-            is_helper: false,
-            starts_often: false,
-            is_untouched: false,
-            passed_over: Vec::new(),
-            extra_files: Vec::new(),
-        }
+        let Limits { stack, memory, .. } = Settings::default().limits();
+        Self { language: language.into(), file: file.into(), stack, memory, ..Self::default() }
     }
 
     /// The file, and then the further ones.
@@ -229,8 +212,9 @@ impl Source {
 }
 
 /// What a program tells of its source to the tools that look at it. A debug build always has lines.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Symbols {
+    #[default]
     None,
     /// For a backtrace or a profiler. The code stays as a judge would make it.
     Lines,
@@ -239,8 +223,9 @@ pub enum Symbols {
 }
 
 /// The folder of the `Cargo.toml` that gives a Rust source its edition and crates.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub enum Manifest {
+    #[default]
     None,
     In(PathBuf),
     /// For a reference, which often starts as a copy of the solution, crates and all.

@@ -1,6 +1,7 @@
-//! What the user can set for a problem: its limits, its comparison, its protocol and its groups.
+//! What the user can set: a problem's limits, comparison, protocol and groups, and a workspace's
+//! languages.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -188,6 +189,14 @@ pub struct Group {
     pub validator_args: Option<Vec<String>>,
 }
 
+impl Group {
+    /// The patterns that its cases' names match.
+    pub fn patterns(&self) -> Vec<String> {
+        let usual = || vec![format!("{}/*", glob::Pattern::escape(&self.name))];
+        self.cases.clone().unwrap_or_else(usual)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum GroupRule {
@@ -229,14 +238,6 @@ pub struct GroupCases {
     pub cases: HashSet<String>,
 }
 
-impl Group {
-    /// The patterns that its cases' names match.
-    pub fn patterns(&self) -> Vec<String> {
-        let usual = || vec![format!("{}/*", glob::Pattern::escape(&self.name))];
-        self.cases.clone().unwrap_or_else(usual)
-    }
-}
-
 impl GroupCases {
     /// The points that one case must get for full credit.
     pub fn full_marks(&self) -> f64 {
@@ -245,4 +246,49 @@ impl GroupCases {
             GroupRule::Sum => self.group.points / self.cases.len() as f64,
         }
     }
+}
+
+/// `grader.toml`: what holds for every problem of a workspace.
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    /// The language of a new solution.
+    pub language: Option<String>,
+    /// Multiplies every time limit.
+    pub time_scale: Option<f64>,
+    /// The command that opens a new solution, with `{file}` for its path. Empty if there is none.
+    pub open: Vec<String>,
+    /// Crates from a registry or from git that are pasted into a solution.
+    pub bundle: Vec<String>,
+    /// By the name of a built-in language.
+    pub flags: BTreeMap<String, Flags>,
+    pub custom_languages: Vec<CustomLanguage>,
+}
+
+impl Config {
+    pub const FILE: &str = "grader.toml";
+}
+
+/// What the user adds to a compiler's usual flags.
+#[derive(Clone, Debug, Default)]
+pub struct Flags {
+    pub always: Vec<String>,
+    pub debug: Vec<String>,
+}
+
+impl Flags {
+    pub fn for_build(&self, debug: bool) -> impl Iterator<Item = &str> {
+        let for_debugging = if debug { &self.debug[..] } else { &[] };
+        self.always.iter().chain(for_debugging).map(String::as_str)
+    }
+}
+
+/// A language of the user's own. Its commands may hold `{dir}`, `{source}` and `{memory_mib}`.
+#[derive(Clone, Debug, Hash)]
+pub struct CustomLanguage {
+    pub name: String,
+    pub extension: String,
+    /// The name that the source must have.
+    pub file: Option<String>,
+    pub build: Option<Vec<String>>,
+    pub run: Vec<String>,
 }

@@ -10,7 +10,7 @@ use super::failure::{self, Detail};
 use super::terminal::{BAD, BOLD, DIM, GOOD, Page};
 use super::{headline, style, suggest};
 use crate::base::text::{self, clip, display, escape};
-use crate::compare::{CONTEXT, Hunks, Item, Items, Pair, seek};
+use crate::compare::{CONTEXT, Hunks, Item, Items, Pair, bytes_at};
 use crate::inputs::FailingTest;
 use crate::judge::{Basis, Evidence, Judged};
 use crate::model::{Case, Fault, Problem, Rule, Verdict};
@@ -251,7 +251,7 @@ fn quoted(token: &Item, around: u64) -> Result<String> {
     }
     let start = around.saturating_sub(LONG_TOKEN / 2);
     let end = token.length().min(start + LONG_TOKEN);
-    let bytes = seek::bytes(token.file, token.bytes.start + start, end - start)?;
+    let bytes = bytes_at(token.file, token.bytes.start + start, end - start)?;
     let before = if start > 0 { format!("({start} bytes)…") } else { String::new() };
     let after = if end < token.length() { "…" } else { "" };
     Ok(format!("{before}{}{after}", escape(bytes)))

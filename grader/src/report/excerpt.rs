@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthChar;
 
 use super::terminal::{BAD, DIM, PLAIN, Page, width};
 use crate::base::text::{self, escape};
-use crate::compare::{Position, seek, without_line_end};
+use crate::compare::{Position, line_start, read_from, without_line_end};
 
 pub const COLUMNS: usize = 64;
 const LABEL_COLUMNS: usize = 9;
@@ -108,7 +108,7 @@ pub struct NumberedLine {
 
 /// Up to `count` lines from line `first`, or the last lines if the file ends before it.
 pub fn read_lines(file: &File, first: u64, count: u64) -> Result<(Vec<NumberedLine>, bool)> {
-    let mut reader = seek::reader(file, 0)?;
+    let mut reader = read_from(file, 0)?;
     let mut number = 1;
     while number < first && reader.skip_until(b'\n')? > 0 {
         number += 1;
@@ -130,11 +130,11 @@ pub fn read_around(
     let before = before.min(position.line - 1);
     let mut start = position.line_start;
     for _ in 0..before {
-        start = seek::line_start(file, start.saturating_sub(1))?;
+        start = line_start(file, start.saturating_sub(1))?;
     }
-    let (mut lines, _) = read(seek::reader(file, start)?, position.line - before, before)?;
+    let (mut lines, _) = read(read_from(file, start)?, position.line - before, before)?;
     let start = position.line_start.max(position.offset.saturating_sub(MAX_READ / 2));
-    let (more, goes_on) = read(seek::reader(file, start)?, position.line, 1 + after)?;
+    let (more, goes_on) = read(read_from(file, start)?, position.line, 1 + after)?;
     lines.extend(more);
     Ok((lines, goes_on))
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{suggest, terminal};
 use crate::judge::{Graded, GroupScore, Judged};
+use crate::model::Verdict;
 
 pub fn print(graded: &[Graded]) -> Result<()> {
     print_report(graded.iter().map(problem).collect())
@@ -36,7 +37,7 @@ struct Report<T> {
 #[derive(Serialize)]
 struct ProblemJson<'a> {
     id: &'a str,
-    verdict: String,
+    verdict: Verdict,
     message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cases_from: Option<&'a str>,
@@ -49,7 +50,7 @@ struct ProblemJson<'a> {
 #[derive(Serialize)]
 struct CaseJson<'a> {
     name: &'a str,
-    verdict: String,
+    verdict: Verdict,
     cpu_ms: f64,
     wall_ms: f64,
     memory_kib: u64,
@@ -60,7 +61,7 @@ struct CaseJson<'a> {
 #[derive(Serialize)]
 struct GroupJson {
     name: String,
-    verdict: String,
+    verdict: Verdict,
     score: Value,
     max_score: Value,
     /// The case's name.
@@ -71,7 +72,7 @@ fn problem(graded: &Graded) -> ProblemJson<'_> {
     let score = graded.score();
     ProblemJson {
         id: &graded.entry.id,
-        verdict: graded.verdict().to_string(),
+        verdict: graded.verdict(),
         message: graded.fault.as_ref().map(suggest::message_of),
         cases_from: graded.cases_from(),
         cases: graded.cases.iter().map(case).collect(),
@@ -85,7 +86,7 @@ fn case(case: &Judged) -> CaseJson<'_> {
     let ms = |time: Duration| time.as_micros() as f64 / 1000.0;
     CaseJson {
         name: &case.name,
-        verdict: case.verdict().to_string(),
+        verdict: case.verdict(),
         cpu_ms: ms(case.usage.cpu),
         wall_ms: ms(case.usage.wall),
         memory_kib: case.usage.memory.0 / 1024,
@@ -97,7 +98,7 @@ fn case(case: &Judged) -> CaseJson<'_> {
 fn group(group: GroupScore) -> GroupJson {
     GroupJson {
         name: group.name,
-        verdict: group.verdict.to_string(),
+        verdict: group.verdict,
         score: number(group.points),
         max_score: number(group.max_points),
         first_failure: group.first_failure.map(|(name, _)| name),

@@ -8,7 +8,6 @@ pub mod diff;
 mod excerpt;
 pub mod failure;
 pub mod json;
-pub mod live;
 pub mod progress;
 mod side_by_side;
 pub mod stress;

@@ -1,16 +1,24 @@
-//! Shows work in progress: a bar on a terminal, and nothing elsewhere.
+//! Shows work in progress: a bar on a terminal, each problem's first failure as soon as it is known,
+//! and what has been judged if the user stops it.
 
 use std::io::{self, IsTerminal};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
 use console::Term;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle, TermLike};
 
-use super::terminal;
-use crate::base::cleanup::{self, Cleanup};
+use super::terminal::{self, BOLD, DIM, Page};
+use super::{column_widths, style, summary};
+use crate::base::cleanup::{self, Cleanup, lock};
 use crate::base::text::escape;
 use crate::base::{Observer, Progress};
+use crate::judge::Witness;
+use crate::model::{Exit, Judgement, Problem, Verdict};
+
+/// A grading that is over sooner needs nothing before its report.
+const QUIET_START: Duration = Duration::from_millis(400);
 
 pub struct OnTerminal;
 
@@ -121,4 +129,144 @@ impl TermLike for Narrower {
     fn flush(&self) -> io::Result<()> {
         self.0.flush()
     }
+}
+
+/// Tells of a grading that is not over. It says nothing more once it is dropped.
+pub struct Live {
+    tallies: Arc<Mutex<Tallies>>,
+    _on_exit: Cleanup,
+}
+
+/// Where the report goes if the grading is stopped.
+pub enum IfStopped {
+    Stdout,
+    Stderr,
+    Nowhere,
+}
+
+#[derive(Default)]
+struct Tallies {
+    problems: Vec<Tally>,
+    shows_failures: bool,
+}
+
+#[derive(Default)]
+struct Tally {
+    id: String,
+    cases: usize,
+    judged: usize,
+    passed: usize,
+    has_an_ac: bool,
+    /// With its case. A problem that could not be built has none.
+    first_failure: Option<(Option<String>, Judgement)>,
+}
+
+impl Live {
+    pub fn start<'a>(
+        problems: impl IntoIterator<Item = &'a Problem>,
+        if_stopped: IfStopped,
+    ) -> Arc<Self> {
+        let tally = |problem: &Problem| {
+            let cases = problem.cases().unwrap_or_default().len();
+            Tally { id: problem.id.clone(), cases, ..Tally::default() }
+        };
+        let started = problems.into_iter().filter(|problem| !problem.is_not_started());
+        let tallies = Tallies { problems: started.map(tally).collect(), shows_failures: false };
+        let tallies = Arc::new(Mutex::new(tallies));
+
+        if io::stderr().is_terminal() {
+            let tallies = Arc::clone(&tallies);
+            std::thread::spawn(move || {
+                std::thread::sleep(QUIET_START);
+                let mut tallies = lock(&tallies);
+                tallies.shows_failures = true;
+                tallies.problems.iter().for_each(Tally::show_failure);
+            });
+        }
+        let shared = Arc::clone(&tallies);
+        let _on_exit = cleanup::register(move || {
+            let page = stopped_page(&std::mem::take(&mut lock(&shared).problems));
+            match if_stopped {
+                IfStopped::Stdout => _ = page.print(),
+                IfStopped::Stderr => page.eprint(),
+                IfStopped::Nowhere => {}
+            }
+        });
+        Arc::new(Self { tallies, _on_exit })
+    }
+}
+
+impl Drop for Live {
+    fn drop(&mut self) {
+        lock(&self.tallies).problems.clear();
+    }
+}
+
+impl Witness for Live {
+    fn hears(&self, id: &str, case: Option<&str>, judgement: &Judgement) {
+        let mut tallies = lock(&self.tallies);
+        let shows_failures = tallies.shows_failures;
+        let Some(tally) = tallies.problems.iter_mut().find(|tally| tally.id == id) else { return };
+        if case.is_some() {
+            // What is run after a problem's own cases is not its result.
+            if tally.judged == tally.cases {
+                return;
+            }
+            tally.judged += 1;
+            tally.passed += usize::from(judgement.verdict.exit() == Exit::Success);
+            tally.has_an_ac |= judgement.is_accepted();
+        }
+        if tally.first_failure.is_none() && judgement.verdict.exit() != Exit::Success {
+            tally.first_failure = Some((case.map(str::to_owned), judgement.clone()));
+            if shows_failures {
+                tally.show_failure();
+            }
+        }
+    }
+}
+
+impl Tally {
+    fn put_failure(&self, page: &mut Page) {
+        let Some((case, judgement)) = &self.first_failure else { return };
+        let subject = case.as_ref().map_or(self.id.clone(), |case| format!("{} {case}", self.id));
+        summary::in_one_line(page, &subject, judgement.verdict, judgement.reason());
+    }
+
+    fn show_failure(&self) {
+        if self.first_failure.is_some() {
+            let mut page = Page::default();
+            self.put_failure(&mut page);
+            make_room();
+            page.eprint();
+        }
+    }
+}
+
+/// Empty if nothing is known. A problem is AC only if all its cases were judged.
+fn stopped_page(all: &[Tally]) -> Page {
+    let mut page = Page::default();
+    let is_known = |tally: &&Tally| tally.judged > 0 || tally.first_failure.is_some();
+    let known: Vec<_> = all.iter().filter(is_known).collect();
+    if known.is_empty() {
+        return page;
+    }
+    let verdict = |tally: &Tally| match &tally.first_failure {
+        Some((_, judgement)) => (style(judgement.verdict), judgement.verdict.to_string()),
+        None if tally.passed == tally.cases && tally.has_an_ac => (style(Verdict::Ac), "AC".into()),
+        None => (DIM, "unfinished".into()),
+    };
+    let rows: Vec<_> = known.iter().map(|tally| [tally.id.clone(), verdict(tally).1]).collect();
+    let widths = column_widths(&rows);
+    page.end();
+    for (tally, [id, word]) in known.iter().zip(&rows) {
+        page.cell(BOLD, id, widths[0]).cell(verdict(tally).0, word, widths[1]);
+        let Tally { passed, judged, cases, .. } = tally;
+        let (failed, not_run) = (judged - passed, cases - judged);
+        page.line(format!("{passed} passed, {failed} did not, {not_run} not run"));
+    }
+    known.iter().for_each(|tally| tally.put_failure(&mut page));
+    let judged: usize = all.iter().map(|tally| tally.judged).sum();
+    let cases: usize = all.iter().map(|tally| tally.cases).sum();
+    page.line(format!("stopped after {judged} of {cases} cases"));
+    page
 }

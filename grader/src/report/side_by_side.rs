@@ -21,7 +21,7 @@ use anyhow::Result;
 use super::excerpt::{self, Gutter, NumberedLine, fit, visible};
 use super::terminal::{BAD, DIM, GOOD, PLAIN, Page, width};
 use crate::base::text::escape;
-use crate::compare::{Difference, Position, Row, align, seek, token_end, without_line_end};
+use crate::compare::{Difference, Position, Row, align, bytes_at, token_end, without_line_end};
 use crate::model::Rule;
 
 const COLUMNS: usize = 32;
@@ -117,7 +117,7 @@ impl Cell {
         let column = at.offset - at.line_start;
         let is_cut = column > COLUMNS as u64 * 5 / 8;
         let back = if is_cut { COLUMNS as u64 * 3 / 8 } else { column };
-        let bytes = seek::bytes(file, at.offset - back, back + 8 * COLUMNS as u64)?;
+        let bytes = bytes_at(file, at.offset - back, back + 8 * COLUMNS as u64)?;
         let (lead, rest) = bytes.split_at(bytes.len().min(back as usize));
 
         // The cut may have gone through a UTF-8 character.

@@ -176,8 +176,7 @@ fn counted(graded: &Graded) -> usize {
 }
 
 fn row(graded: &Graded) -> [String; 7] {
-    let title =
-        graded.entry.problem.as_ref().ok().and_then(|problem| problem.settings.title.as_ref());
+    let title = graded.entry.problem().ok().and_then(|problem| problem.settings.title.as_ref());
     [
         graded.entry.id.clone(),
         title.map(|title| clip(&escape(title), 40)).unwrap_or_default(),
@@ -189,19 +188,15 @@ fn row(graded: &Graded) -> [String; 7] {
     ]
 }
 
-pub fn points(points: f64, max_points: f64) -> String {
+fn points(points: f64, max_points: f64) -> String {
     format!("{points}/{max_points} points")
 }
 
 fn every_group(page: &mut Page, groups: &[GroupScore]) {
     let row = |group: &GroupScore| {
         let passed = format!("{}/{}", group.passed, group.size);
-        [
-            group.name.clone(),
-            group.verdict.to_string(),
-            passed,
-            points(group.points, group.max_points),
-        ]
+        let points = points(group.points, group.max_points);
+        [group.name.clone(), group.verdict.to_string(), passed, points]
     };
     let rows: Vec<_> = groups.iter().map(row).collect();
     let widths = column_widths(&rows);
@@ -225,14 +220,9 @@ fn every_case(page: &mut Page, problem: &Graded) {
         page.pad(2).put(DIM, url).end();
     }
     let row = |case: &Judged| {
-        let (usage, wall) = (case.usage, format!("{} wall", millis(case.usage.wall)));
-        [
-            case.name.clone(),
-            case.verdict().to_string(),
-            millis(usage.cpu),
-            wall,
-            usage.memory.to_string(),
-        ]
+        let (cpu, memory) = (millis(case.usage.cpu), case.usage.memory.to_string());
+        let wall = format!("{} wall", millis(case.usage.wall));
+        [case.name.clone(), case.verdict().to_string(), cpu, wall, memory]
     };
     let rows: Vec<_> = problem.cases.iter().map(row).collect();
     let widths = column_widths(&rows);

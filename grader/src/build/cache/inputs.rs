@@ -30,7 +30,7 @@ pub type ChangeTime = Option<(i64, i64)>;
 
 /// Unlike the time of modification, this cannot be set back.
 pub fn change_time(path: &Path) -> ChangeTime {
-    system::facts(path).map(|file| file.changed)
+    files::Stamp::of(path).map(|file| file.changed)
 }
 
 #[derive(Clone, Default)]
