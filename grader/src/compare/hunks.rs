@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use std::io::Result;
 use std::time::{Duration, Instant};
 
-use similar::Algorithm;
+use similar::algorithms::{Capture, Compact, Replace, myers};
 
 use super::is_space;
 use super::items::{Item, Items};
@@ -174,9 +174,12 @@ fn align_by(
         in_step.push(row((at < old.len()).then_some(at), (at < new.len()).then_some(at))?);
     }
 
+    // `similar`'s own shortcut for this would compile each of its algorithms.
+    let mut edits = Compact::new(Replace::new(Capture::new()), old, new);
     let deadline = Some(Instant::now() + TIMEOUT);
+    let Ok(()) = myers::diff_deadline(&mut edits, old, 0..old.len(), new, 0..new.len(), deadline);
     let mut shifted = Vec::new();
-    for op in similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline) {
+    for op in edits.into_inner().into_inner().into_ops() {
         let (mut a, mut b) = (op.old_range(), op.new_range());
         for _ in 0..a.len().max(b.len()) {
             shifted.push(match (a.next(), b.next()) {
