@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use etcetera::BaseStrategy;
 
 use super::cases::Half;
 use super::{Workspace, settings};
@@ -69,7 +70,8 @@ impl Workspace {
         let cargo_root = rust::package_of(source).map(|package| rust::root_of(package).to_owned());
         let configured = source.ancestors().find(|folder| folder.join(Config::FILE).is_file());
         let root = cargo_root.unwrap_or(configured.unwrap_or(here).to_owned());
-        let cache = dirs::cache_dir().context("there is no cache folder; set $XDG_CACHE_HOME")?;
+        let folders = etcetera::choose_base_strategy().context("there is no cache folder")?;
+        let cache = folders.cache_dir();
         Ok(Self { users_cache: Some(cache.join("grader")), ..Self::open(root)? })
     }
 

@@ -153,7 +153,8 @@ impl Space {
         command.current_dir(&self.root).env(temporary, self.folder.path().join("tmp"));
         command.env("PATH", path).env("RUST_BACKTRACE", "1").env("TERM", "xterm");
         command.env("GRADER_LAUNCHER", "just");
-        command.env("XDG_CACHE_HOME", self.folder.path().join("target"));
+        let cache = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" };
+        command.env(cache, self.folder.path().join("target"));
         // Go would build its standard library afresh in each of those.
         command.env("GOCACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/go"));
         let unset = "CARGO_TARGET_DIR NO_COLOR CLICOLOR CLICOLOR_FORCE DISPLAY \
