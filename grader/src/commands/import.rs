@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::options::plain_grader;
 use crate::base::text::{count, display, millis, some_of};
 use crate::model::{Exit, Folders, Problem, Role};
-use crate::package::{self, ImportRequest, Imported, Made, Skipped, Taken};
+use crate::package::{self, Imported, Made, Skipped, Taken};
 use crate::report::suggest;
 use crate::report::terminal::{self, BOLD, DOUBTFUL, Page};
 use crate::workspace::Workspace;
@@ -45,30 +45,36 @@ impl Args {
         };
         let path = dunce::canonicalize(&self.path);
         let path = path.with_context(|| format!("cannot read {}", display(&self.path)))?;
-        let request = ImportRequest { id: &id, path: &path, may_run: !self.no_run };
 
         let (mut made, mut tried, mut failed) = (Vec::new(), 0, 0);
-        package::import(&plain_grader(workspace), &request, &mut |one, outcome| {
-            tried += 1;
-            match outcome {
-                Imported::Made(problem) => {
-                    made.push(one.to_owned());
-                    made_page(&problem)?.print()
+        package::import(
+            &plain_grader(workspace),
+            &id,
+            &path,
+            !self.no_run,
+            &mut |one, outcome| {
+                tried += 1;
+                match outcome {
+                    Imported::Made(problem) => {
+                        made.push(one.to_owned());
+                        made_page(&problem)?.print()
+                    }
+                    Imported::Taken(taken) => {
+                        taken_page(one, &workspace.folders(one), &taken, &self.path).print()?;
+                        let has_any = !taken.names.is_empty() || taken.already_there > 0;
+                        ensure!(has_any || one != id, "nothing was taken from {}", display(&path));
+                        failed += usize::from(!has_any);
+                        Ok(())
+                    }
+                    Imported::Refused(reasons) => {
+                        failed += 1;
+                        let reasons = reasons.join("\n");
+                        terminal::error(format!("{one} is not imported, because of\n{reasons}"));
+                        Ok(())
+                    }
                 }
-                Imported::Taken(taken) => {
-                    taken_page(one, &workspace.folders(one), &taken, &self.path).print()?;
-                    let has_any = !taken.names.is_empty() || taken.already_there > 0;
-                    ensure!(has_any || one != id, "nothing was taken from {}", display(&path));
-                    failed += usize::from(!has_any);
-                    Ok(())
-                }
-                Imported::Refused(reasons) => {
-                    failed += 1;
-                    terminal::error(refusal(one, &reasons));
-                    Ok(())
-                }
-            }
-        })?;
+            },
+        )?;
         next_steps(&id, &made).print()?;
         match failed {
             0 => Ok(Exit::Success),
@@ -78,29 +84,25 @@ impl Args {
     }
 }
 
-fn refusal(id: &str, reasons: &[String]) -> String {
-    format!("{id} is not imported, because of\n{}", reasons.join("\n"))
-}
-
-fn made_page(made: &Made) -> Result<Page> {
-    let Made { problem, work, .. } = made;
+fn made_page(Made { problem, package, work }: &Made) -> Result<Page> {
     let mut page = Page::default();
     page.plain("made ").put(BOLD, &problem.id);
-    page.plain(made.format.map(|name| format!(" from a {name} package")).unwrap_or_default());
-    page.plain(
-        problem.settings.title.as_ref().map(|title| format!(": {title}")).unwrap_or_default(),
-    );
+    if let Some(format) = package.format {
+        page.plain(format!(" from a {format} package"));
+    }
+    if let Some(title) = &problem.settings.title {
+        page.plain(format!(": {title}"));
+    }
     page.end();
 
     let mut limits = format!("{}, {}", millis(problem.limits.cpu), problem.limits.memory);
-    if let Some(measured) = &work.time_limit {
-        let (slowest, by) = (millis(measured.slowest), &measured.submission);
-        limits +=
-            &format!("; the time is {} × the {slowest} of {by}, rounded up", measured.multiplier);
-    } else if made.format.is_none() && problem.settings.url.is_none() {
+    if let (Some((slowest, by)), Some(timing)) = (&work.slowest, &package.timing) {
+        let (multiplier, slowest) = (timing.multiplier, millis(*slowest));
+        limits += &format!("; the time is {multiplier} × the {slowest} of {by}, rounded up");
+    } else if package.format.is_none() && problem.settings.url.is_none() {
         limits += ", by default: set them in problem.toml";
     }
-    let mut cases = made.cases.to_string();
+    let mut cases = package.cases.len().to_string();
     if work.inputs > 0 {
         cases += &format!("; {} generated", count(work.inputs, "input"));
     }
@@ -113,14 +115,14 @@ fn made_page(made: &Made) -> Result<Page> {
         let points = groups.iter().fold(0.0, |sum, group| sum + group.points);
         rows.push(("groups", format!("{}, worth {points} in all", groups.len())));
     }
-    if made.submissions > 0 {
-        rows.push(("submissions", made.submissions.to_string()));
+    if !package.submissions.is_empty() {
+        rows.push(("submissions", package.submissions.len().to_string()));
     }
     for (what, value) in rows {
         page.plain(format!("  {what:<13}{value}")).end();
     }
-    list_skipped(&mut page, 2, &made.skipped);
-    for note in &made.notes {
+    list_skipped(&mut page, 2, &[&package.no_cases[..], &package.skipped].concat());
+    for note in &package.notes {
         page.pad(2).put(DOUBTFUL, "note: ").line(note);
     }
     for missing in &work.missing {
@@ -146,10 +148,8 @@ fn taken_page(id: &str, folders: &Folders, taken: &Taken, path: &Path) -> Page {
     let mut page = Page::default();
     if !taken.rules_left.is_empty() {
         page.put(DOUBTFUL, format!("{id} exists, so it gets only cases."));
-        page.line(format!(
-            " These decide verdicts, and are left:\n{}",
-            taken.rules_left.join("\n")
-        ));
+        let rules = taken.rules_left.join("\n");
+        page.line(format!(" These decide verdicts, and are left:\n{rules}"));
     }
     if taken.has_more_for_a_new_id {
         let import = suggest::command("import", &["NEW-ID", &path.to_string_lossy()], &[]);

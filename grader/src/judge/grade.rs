@@ -14,7 +14,7 @@ use crate::base::{Observer, parallel};
 use crate::build::{Builder, Built};
 use crate::model::{Advice, Case, Exit, Fault, Judgement, Options, Problem, Source, Verdict};
 use crate::run::Usage;
-use crate::workspace::{Choice, Workspace, cases, groups};
+use crate::workspace::{Choice, Workspace, cases};
 
 /// What every command works with: the workspace, the user's options, and the means to build.
 pub struct Grader<'a> {
@@ -245,7 +245,7 @@ impl Entry {
         let names: HashSet<_> = self.cases().iter().map(|case| case.name.as_str()).collect();
         let folder = format!("{}/*", glob::Pattern::escape(word.trim_end_matches('/')));
         // A word that is no pattern at all is reported as a case that does not exist.
-        let matched = [&folder, word].map(|pattern| groups::matching(&names, pattern));
+        let matched = [&folder, word].map(|pattern| cases::matching(&names, pattern));
         matched.into_iter().flatten().flatten().collect()
     }
 

@@ -9,7 +9,7 @@ use roxmltree::{Document, ParsingOptions};
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
-use super::files::Folder;
+use super::Folder;
 use crate::base::text::{self, clip, display, escape};
 use crate::model::Bytes;
 
@@ -18,7 +18,7 @@ pub const MAX_DEPTH: usize = 32;
 const MAX_VALUES: usize = 1_000_000;
 
 pub fn read(folder: &Folder, path: &str) -> Result<String> {
-    let (name, bytes) = (folder.display(path), &folder.file(path)?.bytes);
+    let (name, bytes) = (folder.display(path), &folder.file(path)?);
     ensure!(bytes.metadata()?.len() <= MAX_SIZE.0, "{name} is too large; the limit is {MAX_SIZE}");
     // An unpacked file's own name is a number.
     let text = text::read_to_string(bytes)
@@ -33,7 +33,8 @@ pub fn number(text: &str) -> Option<f64> {
 }
 
 /// A YAML value. Every scalar stays text, so that a title of `1.10` or `no` is kept.
-#[derive(Clone)]
+/// The default is a value that is left out, and has no keys.
+#[derive(Clone, Default)]
 pub struct Node {
     /// The key that it stands under.
     pub key: Rc<str>,
@@ -42,14 +43,20 @@ pub struct Node {
     value: Rc<Value>,
 }
 
+#[derive(Default)]
 enum Value {
+    #[default]
     Nothing,
     Text(String),
     List(Vec<Node>),
     Map(Vec<Node>),
 }
 
+/// A file that is not there has no keys.
 pub fn read_yaml(folder: &Folder, path: &str) -> Result<Node> {
+    if !folder.has(path) {
+        return Ok(Node::default());
+    }
     parse_yaml(&folder.display(path), &read(folder, path)?)
 }
 
@@ -60,7 +67,7 @@ pub fn parse_yaml(file: &str, text: &str) -> Result<Node> {
     if let Some(second) = reader.next(0)?.filter(|node| !node.is_nothing()) {
         bail!("{}: a second document starts here", second.place());
     }
-    let top = top.unwrap_or_else(|| reader.node(1, Value::Nothing));
+    let top = top.unwrap_or_default();
     ensure!(top.is_map() || top.is_nothing(), top.must_be("keys with values"));
     Ok(top)
 }
@@ -74,10 +81,6 @@ struct YamlReader<'a> {
 }
 
 impl YamlReader<'_> {
-    fn node(&self, line: usize, value: Value) -> Node {
-        Node { key: "the file".into(), file: self.file.clone(), line, value: Rc::new(value) }
-    }
-
     /// `None` at the end of a list, a map or the file.
     fn next(&mut self, depth: usize) -> Result<Option<Node>> {
         let file = self.file.clone();
@@ -109,7 +112,8 @@ impl YamlReader<'_> {
                 _ => continue,
             };
             self.values += 1;
-            let node = self.node(mark.line(), value);
+            let node =
+                Node { key: "the file".into(), file, line: mark.line(), value: value.into() };
             if anchor > 0 {
                 self.anchors.insert(anchor, (node.clone(), self.values - before));
             }
@@ -130,8 +134,8 @@ impl YamlReader<'_> {
         while let Some(key) = self.next(depth)? {
             let name: Rc<str> = if key.is_nothing() { "" } else { key.text()? }.into();
             ensure!(seen.insert(name.clone()), "{}: {} is set twice", key.place(), escape(&*name));
-            let value = self.next(depth)?.unwrap_or_else(|| self.node(key.line, Value::Nothing));
-            entries.push(Node { key: name, line: key.line, ..value });
+            let value = self.next(depth)?.unwrap_or_default().value;
+            entries.push(Node { key: name, value, ..key });
         }
         Ok(Value::Map(entries))
     }
@@ -183,9 +187,21 @@ impl Node {
         self.get(key).map(Node::text).transpose()
     }
 
+    pub fn need_text(&self, key: &str) -> Result<&str> {
+        self.text_in(key)?.with_context(|| format!("{}: no {key}", self.place()))
+    }
+
+    pub fn number_in(&self, key: &str) -> Result<Option<f64>> {
+        self.get(key).map(Node::number).transpose()
+    }
+
     /// The items of the list under a key of a map; none if the key is not there.
     pub fn items_in(&self, key: &str) -> Vec<Node> {
         self.get(key).map(Node::items).unwrap_or_default()
+    }
+
+    pub fn words_in(&self, key: &str) -> Result<Vec<String>> {
+        self.get(key).map_or(Ok(Vec::new()), Node::words)
     }
 
     /// The items of a list. Anything else is a list of one.
@@ -252,10 +268,8 @@ impl<'a> Element<'a> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        self.node
-            .children()
-            .filter(roxmltree::Node::is_element)
-            .map(move |node| Self { node, ..self })
+        let elements = self.node.children().filter(roxmltree::Node::is_element);
+        elements.map(move |node| Self { node, ..self })
     }
 
     /// The elements at a path such as `tests/test`.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::description::Package;
+use super::Package;
 use crate::model::{Group, GroupRule};
 
 /// Dependencies are written out in full, which takes the square of this.
@@ -75,6 +75,7 @@ pub fn join(all: Vec<SplitGroup>, package: &mut Package) {
 /// Stores a linked case once, and turns each list of case names into patterns.
 pub fn finish(package: &mut Package) {
     let stored_as = drop_linked_cases(package);
+    // How many cases lie below each folder.
     let mut sizes = HashMap::<&str, usize>::new();
     for case in &package.cases {
         *sizes.entry("").or_default() += 1;
@@ -91,8 +92,11 @@ pub fn finish(package: &mut Package) {
         if group.rule == GroupRule::Sum && cases.len() < cases_of(group).len() {
             counted_twice.push(group.name.clone());
         }
-        let by_default = [format!("{}/*", glob::Pattern::escape(&group.name))];
-        group.cases = Some(patterns(&cases, &sizes)).filter(|own| *own != by_default);
+        let patterns = patterns(&cases, &sizes);
+        group.cases = None;
+        if patterns != group.patterns() {
+            group.cases = Some(patterns);
+        }
     }
     for submission in &mut package.submissions {
         for expectation in &mut submission.expectations {

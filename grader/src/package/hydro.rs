@@ -2,20 +2,17 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
-use super::PackageFormat;
-use super::description::{Package, PackageCase};
-use super::document::{self, Node};
-use super::files::Folder;
 use super::groups::{self, SplitGroup};
-use super::sources::{is_header, is_part_of};
+use super::sources::is_header;
+use super::{Folder, Node, Package, PackageCase, PackageFormat, document};
 use crate::base::text::{escape, some_of, unused};
 use crate::model::{CheckerScore, Compare, GroupRule, Protocol, Role};
 
 pub const FORMAT: PackageFormat = PackageFormat { name: "Hydro", is_root, read };
 
-const CONFIGS: [&str; 2] = ["config.yaml", "config.yml"];
+const OWN_FILES: [&str; 3] = ["config.yaml", "config.yml", "problem.yaml"];
 /// Many programs have a `config.yaml`, so a lone one must hold one of these.
 const TELLING_KEYS: [&str; 7] =
     ["time", "memory", "subtasks", "cases", "checker_type", "interactor", "filename"];
@@ -24,59 +21,47 @@ const TELLING_KEYS: [&str; 7] =
 /// commands in a message that overrule the verdict or the score.
 const HYDROS_OWN: [&str; 4] = ["HYDRO_", "user_code", "\"score(", "\"status("];
 
+const SUBTASK_KEYS: [&str; 7] = ["id", "score", "type", "if", "time", "memory", "cases"];
+const CASE_KEYS: [&str; 6] = ["id", "input", "output", "score", "time", "memory"];
+
 const TIME_UNITS: [(&str, f64); 5] =
     [("ms", 1.0), ("us", 0.001), ("s", 1000.0), ("m", 1.0), ("", 1.0)];
 const MEMORY_UNITS: [(&str, f64); 4] = [("k", 1.0 / 1024.0), ("m", 1.0), ("g", 1024.0), ("", 1.0)];
 
 fn is_root(root: &Folder) -> bool {
-    let is_export = root.has("problem.yaml") && root.has_folder("testdata");
-    is_export && !root.has_folder("data")
-        || match config(root) {
-            Ok(config) => {
-                config.is_some_and(|c| TELLING_KEYS.iter().any(|key| c.get(key).is_some()))
-            }
-            // Reading it will say what is wrong.
-            Err(_) => root.paths().any(|path| !path.contains('/') && path.ends_with(".in")),
-        }
+    if root.has("problem.yaml") && root.has_folder("testdata") && !root.has_folder("data") {
+        return true;
+    }
+    match config(root) {
+        Ok(config) => TELLING_KEYS.iter().any(|key| config.get(key).is_some()),
+        // Reading it will say what is wrong.
+        Err(_) => root.has_inputs(),
+    }
 }
 
-fn config(data: &Folder) -> Result<Option<Node>> {
-    CONFIGS
-        .into_iter()
-        .find(|name| data.has(name))
-        .map(|name| document::read_yaml(data, name))
-        .transpose()
+fn config(data: &Folder) -> Result<Node> {
+    document::read_yaml(data, if data.has("config.yaml") { "config.yaml" } else { "config.yml" })
 }
 
 fn read(root: &Folder, package: &mut Package) -> Result<()> {
     let is_export = root.has_folder("testdata");
     let data = if is_export { root.join("testdata") } else { root.clone() };
     let config = config(&data)?;
-    read_subtasks(&data, config.as_ref(), package)?;
-    if root.has("problem.yaml") {
-        let about = document::read_yaml(root, "problem.yaml")?;
-        package.settings.title = about.text_in("title")?.map(String::from);
-    }
-    if let Some(config) = &config {
-        read_config(&data, config, package)?;
-    }
-    refuse_hydros_own(package);
-    // Where the kind of checker is stated, Hydro too passes over any other.
-    if config.is_none_or(|config| config.get("checker_type").is_none()) {
-        package.refuse_unused_helpers(&data, &[CONFIGS[0], CONFIGS[1], "problem.yaml"])?;
-    }
-    Ok(())
-}
-
-fn refuse_hydros_own(package: &mut Package) {
-    let mut paths: Vec<String> = package.programs.files.keys().cloned().collect();
-    paths.retain(|path| is_part_of(Role::Checker, path) || is_part_of(Role::Interactor, path));
-    for path in paths {
-        if let Some(sign) = HYDROS_OWN.iter().find(|sign| package.programs.mentions(&path, sign)) {
-            let sign = sign.trim_start_matches('"');
-            package.refuse(format!("{path} uses {sign}…, which works only on Hydro"));
+    read_subtasks(&data, &config, package)?;
+    let about = document::read_yaml(root, "problem.yaml")?;
+    package.settings.title = about.text_in("title")?.map(String::from);
+    read_config(&data, &config, package)?;
+    for role in [Role::Checker, Role::Interactor] {
+        if let Some(sign) = HYDROS_OWN.iter().find(|sign| package.helper_mentions(role, sign)) {
+            let (role, sign) = (role.name(), sign.trim_start_matches('"'));
+            package.refuse(format!("its {role} uses {sign}…, which works only on Hydro"));
         }
     }
+    // Where the kind of checker is stated, Hydro too passes over any other.
+    if config.get("checker_type").is_none() {
+        package.refuse_unused_helpers(&data, &OWN_FILES)?;
+    }
+    Ok(())
 }
 
 fn read_config(data: &Folder, config: &Node, package: &mut Package) -> Result<()> {
@@ -177,18 +162,19 @@ fn extra_files(data: &Folder, files: &Node, package: &mut Package) -> Result<()>
     Ok(())
 }
 
+/// One that follows from the cases' names has no entry in the file, and nor have its cases.
 #[derive(Default)]
 struct Subtask {
-    /// Its entry in the file, if it has one.
-    node: Option<Node>,
+    entry: Node,
     rule: String,
     /// The name and the entry of each.
-    cases: Vec<(String, Option<Node>)>,
+    cases: Vec<(String, Node)>,
 }
 
 /// The cases, with their limits and scores.
-fn read_subtasks(data: &Folder, config: Option<&Node>, package: &mut Package) -> Result<()> {
-    let mut subtasks = package.read_cases(|package| listed(data, config, package))?;
+fn read_subtasks(data: &Folder, config: &Node, package: &mut Package) -> Result<()> {
+    let mut subtasks = listed_subtasks(config, package)?;
+    package.read_cases(|package| take_listed_cases(data, &mut subtasks, package))?;
     if package.cases.is_empty() {
         package.pair_cases(data)?;
         sort_by_name(package, &mut subtasks);
@@ -196,8 +182,7 @@ fn read_subtasks(data: &Folder, config: Option<&Node>, package: &mut Package) ->
     let (mut times, mut memories) = (Vec::new(), Vec::new());
     for subtask in subtasks.values() {
         for (_, case) in &subtask.cases {
-            let levels = [case.as_ref(), subtask.node.as_ref(), config];
-            let nearest = |key| levels.into_iter().flatten().find_map(|level| level.get(key));
+            let nearest = |key| case.get(key).or(subtask.entry.get(key)).or(config.get(key));
             let time = nearest("time").map_or(Ok(1000.0), |time| amount(time, &TIME_UNITS))?;
             let size = nearest("memory").map_or(Ok(256.0), |size| amount(size, &MEMORY_UNITS))?;
             times.push(time.round() as u64);
@@ -207,92 +192,58 @@ fn read_subtasks(data: &Folder, config: Option<&Node>, package: &mut Package) ->
     package.settings.time_limit_ms = package.common_limit(&times, "time");
     package.settings.memory_limit_mib = package.common_limit(&memories, "memory");
 
-    let stated: Result<Vec<_>> = subtasks.values().map(|subtask| score_of(&subtask.node)).collect();
+    let stated = stated_scores(subtasks.values().map(|subtask| &subtask.entry))?;
     let mut all = Vec::new();
-    for ((id, subtask), points) in subtasks.into_iter().zip(groups::shares(100.0, &stated?)) {
+    for ((id, subtask), points) in subtasks.into_iter().zip(groups::shares(100.0, &stated)) {
         all.push(split_group(id, subtask, points, package)?);
     }
     groups::join(all, package);
     Ok(())
 }
 
-fn listed(
-    data: &Folder,
-    config: Option<&Node>,
-    package: &mut Package,
-) -> Result<BTreeMap<u64, Subtask>> {
-    let mut subtasks = BTreeMap::new();
-    let mut taken = ListedCases::default();
-    let list = |key| config.map(|config| config.items_in(key)).unwrap_or_default();
-    if !list("cases").is_empty() {
-        let cases = taken.cases(data, list("cases"), package)?;
-        return Ok([(1, Subtask { node: None, rule: "sum".into(), cases })].into());
+/// By their IDs. Their cases have no names yet.
+fn listed_subtasks(config: &Node, package: &mut Package) -> Result<BTreeMap<u64, Subtask>> {
+    let cases_in = |entry: &Node| -> Vec<_> {
+        entry.items_in("cases").into_iter().map(|case| (String::new(), case)).collect()
+    };
+    let cases = cases_in(config);
+    if !cases.is_empty() {
+        return Ok([(1, Subtask { entry: Node::default(), rule: "sum".into(), cases })].into());
     }
-    for (index, node) in list("subtasks").into_iter().enumerate() {
-        package
-            .refuse_other_keys(&node, &["id", "score", "type", "if", "time", "memory", "cases"])?;
-        let id = node.get("id").map_or(Ok(index as f64 + 1.0), Node::number)? as u64;
-        let rule = node.text_in("type")?.unwrap_or("min").to_owned();
-        let cases = taken.cases(data, node.items_in("cases"), package)?;
-        if subtasks.insert(id, Subtask { node: Some(node), rule, cases }).is_some() {
+    let mut subtasks = BTreeMap::new();
+    for (place, entry) in (1..).zip(config.items_in("subtasks")) {
+        package.refuse_other_keys(&entry, &SUBTASK_KEYS)?;
+        let id = entry.number_in("id")?.map_or(place, |id| id as u64);
+        let rule = entry.text_in("type")?.unwrap_or("min").to_owned();
+        if subtasks.insert(id, Subtask { cases: cases_in(&entry), entry, rule }).is_some() {
             package.refuse(format!("two subtasks with the id {id}"));
         }
     }
     Ok(subtasks)
 }
 
-/// The cases so far. Subtasks may list the same files again.
-#[derive(Default)]
-struct ListedCases {
-    by_files: HashMap<(String, Option<String>), String>,
-    names: HashSet<String>,
-}
-
-impl ListedCases {
-    fn cases(
-        &mut self,
-        data: &Folder,
-        entries: Vec<Node>,
-        package: &mut Package,
-    ) -> Result<Vec<(String, Option<Node>)>> {
-        let mut cases = Vec::new();
-        for entry in entries {
-            package
-                .refuse_other_keys(&entry, &["id", "input", "output", "score", "time", "memory"])?;
-            let input =
-                entry.get("input").with_context(|| format!("{}: no input", entry.place()))?;
-            let output = entry.text_in("output")?;
-            let output = output.filter(|&name| name != "/dev/null");
-            let name = self.name(data, input.text()?, output, package)?;
-            cases.push((name, Some(entry)));
-        }
-        Ok(cases)
-    }
-
-    fn name(
-        &mut self,
-        data: &Folder,
-        input: &str,
-        output: Option<&str>,
-        package: &mut Package,
-    ) -> Result<String> {
-        let files = (input.to_owned(), output.map(String::from));
-        if let Some(name) = self.by_files.get(&files) {
-            return Ok(name.clone());
+/// Subtasks may list the same files again, which are then one case.
+fn take_listed_cases(
+    data: &Folder,
+    subtasks: &mut BTreeMap<u64, Subtask>,
+    package: &mut Package,
+) -> Result<()> {
+    let (mut by_files, mut names) = (HashMap::new(), HashSet::new());
+    for (name, entry) in subtasks.values_mut().flat_map(|subtask| &mut subtask.cases) {
+        package.refuse_other_keys(entry, &CASE_KEYS)?;
+        let input = entry.need_text("input")?;
+        let output = entry.text_in("output")?.filter(|&output| output != "/dev/null");
+        if let Some(known) = by_files.get(&(input, output)) {
+            name.clone_from(known);
+            continue;
         }
         let stem = input.strip_suffix(".in").or(input.strip_suffix(".txt")).unwrap_or(input);
-        let name = unused(stem.trim_start_matches("./"), |name| self.names.contains(name));
-        let input = data.file(input)?;
+        *name = unused(stem.trim_start_matches("./"), |name| !names.insert(name.to_owned()));
+        by_files.insert((input, output), name.clone());
         let answer = output.map(|output| data.file(output)).transpose()?;
-        package.cases.push(PackageCase::stored(
-            name.clone(),
-            input,
-            answer.map(|file| file.bytes.clone()),
-        ));
-        self.names.insert(name.clone());
-        self.by_files.insert(files, name.clone());
-        Ok(name)
+        package.cases.push(PackageCase::stored(name.clone(), data, input, answer)?);
     }
+    Ok(())
 }
 
 /// `a2-3` is in subtask 2, which is all or nothing. `a3` and `3-big` add up in subtask 1.
@@ -309,9 +260,8 @@ fn sort_by_name(package: &mut Package, subtasks: &mut BTreeMap<u64, Subtask>) {
     }
     if !others.is_empty() {
         let names = some_of(others.iter().map(|case| case.name.as_str()));
-        package
-            .notes
-            .push(format!("Hydro runs only numbered cases, so these score nothing: {names}"));
+        let note = format!("Hydro runs only numbered cases, so these score nothing: {names}");
+        package.notes.push(note);
     }
     for case in scored {
         let id = case.name.rsplit_once(['-', '_']).and_then(|(before, number)| {
@@ -321,7 +271,7 @@ fn sort_by_name(package: &mut Package, subtasks: &mut BTreeMap<u64, Subtask>) {
         let rule = if id.is_some() { "min" } else { "sum" }.into();
         let subtask =
             subtasks.entry(id.unwrap_or(1)).or_insert(Subtask { rule, ..Subtask::default() });
-        subtask.cases.push((case.name.clone(), None));
+        subtask.cases.push((case.name.clone(), Node::default()));
     }
 }
 
@@ -332,12 +282,9 @@ fn split_group(
     package: &mut Package,
 ) -> Result<SplitGroup> {
     let name = format!("subtask{id}");
-    let needs =
-        subtask.node.as_ref().and_then(|node| node.get("if")).map(Node::words).transpose()?;
-    let needs = needs.into_iter().flatten().map(|id| format!("subtask{id}")).collect();
-    let stated =
-        subtask.cases.iter().map(|(_, case)| score_of(case)).collect::<Result<Vec<_>>>()?;
-    let cases: Vec<String> = subtask.cases.into_iter().map(|(name, _)| name).collect();
+    let needs = subtask.entry.words_in("if")?.iter().map(|id| format!("subtask{id}")).collect();
+    let (cases, entries): (Vec<_>, Vec<_>) = subtask.cases.into_iter().unzip();
+    let stated = stated_scores(entries.iter())?;
     let mut groups = Vec::new();
     if cases.is_empty() {
         package.refuse(format!("subtask {id}, which has no case"));
@@ -353,9 +300,8 @@ fn split_group(
 }
 
 /// To Hydro, a score of 0 is none.
-fn score_of(node: &Option<Node>) -> Result<Option<f64>> {
-    let score = node.as_ref().and_then(|node| node.get("score")).map(Node::number).transpose()?;
-    Ok(score.filter(|&score| score > 0.0))
+fn stated_scores<'a>(entries: impl Iterator<Item = &'a Node>) -> Result<Vec<Option<f64>>> {
+    entries.map(|entry| Ok(entry.number_in("score")?.filter(|&score| score > 0.0))).collect()
 }
 
 /// `1s`, `1000ms`, `256m` or `256MB`, in the unit whose factor is 1.

@@ -6,10 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use super::description::{Generated, Input, MAX_CASES, Package, PackageCase, millis};
-use super::files::{Folder, PackageFiles};
 use super::sources::{file_name, stem};
-use super::{PackageFormat, document};
+use super::{Folder, Generated, Input, Package, PackageCase, PackageFiles, PackageFormat};
+use super::{MAX_CASES, document, millis};
 use crate::base::text::{escape, syntax_error};
 use crate::model::Verdict::{self, Ac, Mle, Re, Tle, Wa};
 use crate::model::{Expectation, Submission};
@@ -118,7 +117,7 @@ fn cases(root: &Folder, all: &[Tests], package: &mut Package) -> Result<BTreeMap
         for index in 0..tests.number {
             let name = format!("{}_{index:02}", stem(&tests.name));
             let input = if tests.name.ends_with(".in") {
-                Input::Stored(root.file(&format!("gen/{name}.in"))?.bytes.clone())
+                Input::Stored(root.file(&format!("gen/{name}.in"))?)
             } else if let Some(made) = root.optional(&format!("in/{name}.in"))? {
                 Input::Stored(made)
             } else {

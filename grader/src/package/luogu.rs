@@ -5,24 +5,22 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 
-use super::description::{Input, Package};
-use super::document::{self, Node};
-use super::files::Folder;
-use super::{PackageFormat, groups};
+use super::{Folder, Input, Node, Package, PackageFormat, document, groups};
 use crate::model::{CheckerScore, GroupRule, Role};
 
 pub const FORMAT: PackageFormat = PackageFormat { name: "Luogu", is_root, read };
 
 const FILE: &str = "config.yml";
 const CHECKER: &str = "checker.cpp";
+const LIBRARY: &str = "interactive_lib.cpp";
+const CASE_KEYS: [&str; 5] = ["timeLimit", "memoryLimit", "score", "subtaskId", "isPretest"];
 
 /// The score of each case that states one, by subtask.
 type Subtasks = BTreeMap<u64, Vec<(String, Option<f64>)>>;
 
 fn is_root(root: &Folder) -> bool {
     if !root.has(FILE) {
-        let is_input = |path: &str| !path.contains('/') && path.ends_with(".in");
-        return root.has(CHECKER) && !root.has("config.yaml") && root.paths().any(is_input);
+        return root.has(CHECKER) && !root.has("config.yaml") && root.has_inputs();
     }
     let Ok(config) = document::read_yaml(root, FILE) else { return false };
     let is_case = |entry: &Node| entry.is_map() && root.has(&entry.key);
@@ -31,39 +29,26 @@ fn is_root(root: &Folder) -> bool {
 
 fn read(root: &Folder, package: &mut Package) -> Result<()> {
     package.pair_cases(root)?;
-    let config = if root.has(FILE) {
-        document::read_yaml(root, FILE)?
-    } else {
-        document::parse_yaml(FILE, "")?
-    };
+    let config = document::read_yaml(root, FILE)?;
     let mut entries = HashMap::new();
     for entry in config.entries()? {
-        entries.insert(&root.file(&entry.key)?.bytes, entry);
+        entries.insert(root.file(&entry.key)?, entry);
     }
-    let (mut times, mut memories, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut times, mut memories) = (Vec::new(), Vec::new());
     let mut subtasks = Subtasks::new();
-    for case in &package.cases {
+    for case in package.cases.clone() {
         let Input::Stored(input) = &case.input else { continue };
         let entry = entries.get(input).or_else(|| entries.get(case.answer.as_ref()?));
-        let (mut score, mut subtask) = (None, 0);
-        for value in entry.map(|entry| entry.entries()).transpose()?.into_iter().flatten() {
-            match &*value.key {
-                "timeLimit" => times.push(value.number()? as u64),
-                "memoryLimit" => memories.push((value.number()? as u64).div_ceil(1024)),
-                "score" => score = Some(value.number()?),
-                "subtaskId" => subtask = value.number()? as u64,
-                "isPretest" => {}
-                _ => unknown.push(value.unknown()),
-            }
-        }
-        subtasks.entry(subtask).or_default().push((case.name.clone(), score));
+        let entry = entry.copied().cloned().unwrap_or_default();
+        package.refuse_other_keys(&entry, &CASE_KEYS)?;
+        times.extend(entry.number_in("timeLimit")?.map(|ms| ms as u64));
+        memories.extend(entry.number_in("memoryLimit")?.map(|kib| (kib as u64).div_ceil(1024)));
+        let subtask = entry.number_in("subtaskId")?.unwrap_or_default() as u64;
+        subtasks.entry(subtask).or_default().push((case.name, entry.number_in("score")?));
     }
-    if times.is_empty() || memories.is_empty() {
-        package
-            .notes
-            .push("the data leaves a limit to the site: check both in problem.toml".into());
+    if times.len().min(memories.len()) < package.cases.len() {
+        package.note("the data leaves a limit to the site: check both in problem.toml");
     }
-    unknown.into_iter().for_each(|key| package.refuse(key));
     package.settings.time_limit_ms = Some(package.common_limit(&times, "time").unwrap_or(1000));
     package.settings.memory_limit_mib =
         Some(package.common_limit(&memories, "memory").unwrap_or(128));
@@ -73,10 +58,10 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
         package.take_testlib_helper(root, CHECKER, Role::Checker)?;
         package.settings.checker_score = Some(CheckerScore::Fraction);
     }
-    if root.has("interactive_lib.cpp") {
-        package.refuse("interactive_lib.cpp: Luogu's interaction through a library");
+    if root.has(LIBRARY) {
+        package.refuse(format!("{LIBRARY}: Luogu's interaction through a library"));
     }
-    package.refuse_unused_helpers(root, &[FILE, "interactive_lib.cpp"])
+    package.refuse_unused_helpers(root, &[FILE, LIBRARY])
 }
 
 /// How a subtask adds up is set on the site, and is not in the data. Where all or nothing is
@@ -92,7 +77,7 @@ fn score(subtasks: Subtasks, package: &mut Package) {
         && bundled.is_some_and(|scores| scores.iter().sum::<f64>() == 100.0);
     if subtasks.len() > 1 || is_bundled {
         let guess = if is_bundled { "all or nothing" } else { "the sum of its cases" };
-        package.notes.push(format!(
+        package.note(format!(
             "Luogu's data does not say how a subtask adds up; by the scores, each is {guess}"
         ));
     }

@@ -10,7 +10,7 @@ use super::files::{Folder, Unusable};
 use crate::base::files::is_clutter;
 use crate::base::text::natural_order;
 use crate::model::Case;
-use crate::workspace::{Files, Half, cases};
+use crate::workspace::cases::{self, Files, Half};
 
 /// Kattis's folders of cases.
 const KATTIS: [&str; 2] = ["sample/", "secret/"];
@@ -70,7 +70,7 @@ pub fn find<'a>(folder: &Folder<'a>) -> Pairs<'a> {
             (_, None) => unpaired.push((path, Unpaired::OtherName)),
             (Ok(file), Some((half, name))) => {
                 let (files, paths) = halves.entry(name).or_default();
-                files.push(half, file.bytes.clone());
+                files.push(half, file.clone());
                 paths.push(path);
             }
         }
@@ -138,24 +138,25 @@ impl<'a> Names<'a> {
     fn classify(&self, path: &str) -> Option<(Half, String)> {
         let (by_folder, mut parts, file) = split(path);
         let stem = file.strip_suffix(".txt").or(file.strip_suffix(".TXT")).unwrap_or(file);
-        // With `in/in01.txt` beside `out/in01.txt`, only the folders tell them apart.
         let is_under = |half| self.by_folder.contains(&(Some(half), parts.clone(), file));
-        let twin = by_folder.filter(|_| is_under(Half::Input) && is_under(Half::Answer));
-        let polygon = || match file.strip_suffix(".a") {
-            Some(input) if self.paths.contains(&path[..path.len() - 2]) => {
-                Some((Half::Answer, input.into()))
-            }
-            _ => self.paths.contains(&*format!("{path}.a")).then(|| (Half::Input, file.into())),
+        let is_under_both = is_under(Half::Input) && is_under(Half::Answer);
+        let (half, name) = if let (true, Some(half)) = (is_under_both, by_folder) {
+            // With `in/in01.txt` beside `out/in01.txt`, only the folders tell them apart.
+            (half, by_word(stem).map_or(stem.into(), |(_, name)| name))
+        } else if path.strip_suffix(".a").is_some_and(|input| self.paths.contains(input)) {
+            // Polygon's `01` and `01.a`.
+            (Half::Answer, file.strip_suffix(".a")?.into())
+        } else if self.paths.contains(&*format!("{path}.a")) {
+            (Half::Input, file.into())
+        } else if let Some(found) = by_word(stem).or_else(|| by_prefix(stem)) {
+            found
+        } else if let Some(half) = by_folder {
+            (half, stem.into())
+        } else if file.bytes().all(|byte| byte.is_ascii_digit()) {
+            (Half::Input, file.into())
+        } else {
+            return None;
         };
-        let is_number = file.bytes().all(|byte| byte.is_ascii_digit());
-        let (half, name) = twin
-            .map(|half| (half, by_word(stem).map_or(stem.into(), |(_, name)| name)))
-            .or_else(polygon)
-            .or_else(|| by_word(stem))
-            .or_else(|| by_prefix(stem))
-            .or_else(|| by_source_and_prefix(stem))
-            .or_else(|| by_folder.map(|half| (half, stem.into())))
-            .or_else(|| is_number.then(|| (Half::Input, file.into())))?;
         parts.push(&name);
         Some((half, parts.join("/")))
     }
@@ -195,15 +196,15 @@ fn by_word(stem: &str) -> Option<(Half, String)> {
     Some((half, words.join(".")))
 }
 
-/// `a_input0`, which is the input of `a.0`.
-fn by_source_and_prefix(stem: &str) -> Option<(Half, String)> {
-    let (source, rest) = stem.rsplit_once('_')?;
-    let (half, number) = by_prefix(rest)?;
-    Some((half, format!("{source}.{number}")))
-}
-
-/// `input00` and `output_3`.
+/// `input00` and `output_3`; and `a_input0`, which is the input of `a.0`.
 fn by_prefix(stem: &str) -> Option<(Half, String)> {
-    let (word, number) = stem.split_at(stem.find(|c: char| c.is_ascii_digit())?);
-    Some((half_called(word.trim_end_matches(['_', '-']))?, number.into()))
+    fn numbered(name: &str) -> Option<(Half, String)> {
+        let (word, number) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
+        Some((half_called(word.trim_end_matches(['_', '-']))?, number.into()))
+    }
+
+    numbered(stem).or_else(|| {
+        let (source, rest) = stem.rsplit_once('_')?;
+        numbered(rest).map(|(half, number)| (half, format!("{source}.{number}")))
+    })
 }

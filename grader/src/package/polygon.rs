@@ -5,12 +5,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::PackageFormat;
-use super::description::{Generated, Input, Package, PackageCase};
 use super::document::{self, Element};
-use super::files::Folder;
 use super::groups::{self, SplitGroup};
-use super::sources::{ProgramFiles, is_header, is_part_of, stem};
+use super::sources::{is_header, stem};
+use super::{Folder, Generated, Input, Package, PackageCase, PackageFormat, ProgramFiles};
 use crate::base::text::escape;
 use crate::model::{CheckerScore, GroupRule, Role, Submission};
 
@@ -97,22 +95,17 @@ fn cases(
     let inputs = testset.need("input-path-pattern")?;
     let answers = testset.first("answer-path-pattern");
     let mut cases = Vec::new();
-    for (index, test) in tests.iter().enumerate() {
-        let path = numbered(inputs, index + 1)?;
+    for (number, test) in (1..).zip(tests) {
+        let path = numbered(inputs, number)?;
         let input = match (root.optional(&path)?, test.attribute("cmd")) {
             (None, Some(command)) => Input::Generated(generated(problem, *test, command)?),
-            _ => Input::Stored(root.file(&path)?.bytes.clone()),
+            _ => Input::Stored(root.file(&path)?),
         };
         let answer = match answers {
-            Some(answers) => root.optional(&numbered(answers, index + 1)?)?,
+            Some(answers) => root.optional(&numbered(answers, number)?)?,
             None => None,
         };
-        cases.push(PackageCase {
-            name: format!("{:02}", index + 1),
-            input,
-            answer,
-            is_linked: false,
-        });
+        cases.push(PackageCase { name: format!("{number:02}"), input, answer, is_linked: false });
     }
     Ok(cases)
 }
@@ -150,13 +143,13 @@ fn refuse_unknown_parts(
     if let Some(runs) = judging.number_in("run-count")?.filter(|&runs| runs > 1.0) {
         package.refuse(format!("run-count=\"{runs}\": Polygon's several runs on one test"));
     }
-    for name in judging.attribute_names().filter(|name| !JUDGING_ATTRIBUTES.contains(name)).take(5)
-    {
+    // Finding a line's number is slow, and a few are enough.
+    let unknown = judging.attribute_names().filter(|name| !JUDGING_ATTRIBUTES.contains(name));
+    for name in unknown.take(5) {
         package.refuse(format!("{}: the unknown attribute {name}", judging.place()));
     }
     let assets = problem.first("assets").map(|assets| (assets, &ASSETS[..]));
     for (holder, known) in assets.into_iter().chain([(testset, &TESTSET_PARTS[..])]) {
-        // Finding a line's number is slow, and a few are enough.
         for part in holder.children().filter(|part| !known.contains(&part.name())).take(5) {
             package.refuse(format!("{}: the unknown element <{}>", part.place(), part.name()));
         }
@@ -248,8 +241,8 @@ fn resources(root: &Folder, problem: Element, package: &mut Package) -> Result<(
         }
         let path = file.need_attribute("path")?;
         if is_named("stages/stage", "run") || file.attribute("main") == Some("true") {
-            package
-                .refuse(format!("{}: a file that a solution needs as it runs", root.display(path)));
+            let path = root.display(path);
+            package.refuse(format!("{path}: a file that a solution needs as it runs"));
         } else if is_header(path) {
             package.programs.take_header(root, path, &search)?;
         } else {
@@ -266,7 +259,9 @@ fn generators(root: &Folder, problem: Element, package: &mut Package) -> Result<
     for case in &mut package.cases {
         let Input::Generated(made) = &mut case.input else { continue };
         let name = stem(&made.generator).to_owned();
-        if let Some(source) = executable(problem, &name).filter(|_| !taken.contains_key(&name)) {
+        if !taken.contains_key(&name)
+            && let Some(source) = executable(problem, &name)
+        {
             taken.insert(name.clone(), take(root, source, &name, &mut package.generators)?);
         }
         made.generator = taken.get(&name).cloned().unwrap_or(name);
@@ -303,11 +298,9 @@ fn scores(
         all.push(split_group(name, declared.get(&Some(name)).copied(), cases)?);
     }
 
-    let gives_points =
-        ["checker.cpp", "checker.cc"].iter().any(|path| package.programs.mentions(path, "quitp"));
     let mut every_group = all.iter().flat_map(|parts| &parts.groups);
     if every_group.all(|group| group.points == 0.0) {
-        if gives_points {
+        if package.helper_mentions(Role::Checker, "quitp") {
             package.refuse("a checker that gives points, on tests that state no maximum");
         }
         return Ok(());
@@ -346,10 +339,8 @@ fn split_group(
 /// Polygon tells a checker and a validator the testset and the group of each test. An older testlib
 /// refuses those arguments, so they go only to a helper that asks for them.
 fn arguments(testset: Element, tests: &[Element], package: &mut Package) {
-    let [checker_asks, validator_asks] = [Role::Checker, Role::Validator].map(|role| {
-        let mut files = package.programs.files.keys().filter(|path| is_part_of(role, path));
-        files.any(|path| ASKS_FOR_GROUP.iter().any(|sign| package.programs.mentions(path, sign)))
-    });
+    let asks = |role| ASKS_FOR_GROUP.iter().any(|sign| package.helper_mentions(role, sign));
+    let (checker_asks, validator_asks) = (asks(Role::Checker), asks(Role::Validator));
     if !checker_asks && !validator_asks {
         return;
     }

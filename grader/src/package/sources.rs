@@ -8,14 +8,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::files::Folder;
+use super::Folder;
 use crate::base::files::{is_clutter, is_file_name};
 use crate::base::text::{escape, unused};
 use crate::build::HEADER_EXTENSIONS;
 use crate::model::{Bytes, Role};
 
 const MAX_BYTES: Bytes = Bytes::mib(256);
-const MAX_INCLUDE_DEPTH: usize = 200;
+const MAX_DEPTH: usize = 200;
 
 #[derive(Default)]
 pub struct ProgramFiles {
@@ -26,6 +26,8 @@ pub struct ProgramFiles {
     made: HashMap<String, (String, Vec<u8>)>,
     files_read: HashSet<PathBuf>,
     bytes_read: u64,
+    /// How many headers are being taken now, each included by the one before.
+    depth: usize,
 }
 
 /// The extension by which the grader will know a file's language. Python 2 gets one of its own,
@@ -63,7 +65,7 @@ pub fn file_name(path: &str) -> &str {
 
 impl ProgramFiles {
     pub fn read(&mut self, folder: &Folder, path: &str) -> Result<Vec<u8>> {
-        let bytes = &folder.file(path)?.bytes;
+        let bytes = &folder.file(path)?;
         self.bytes_read += bytes.metadata()?.len();
         ensure!(
             self.bytes_read <= MAX_BYTES.0,
@@ -108,7 +110,7 @@ impl ProgramFiles {
         let to = format!("{free}{dot}{end}");
         if ["c", "cpp", "cc", "cxx"].contains(&end) {
             let up = "../".repeat(to.matches('/').count());
-            content = self.take_includes(&content, &from.join(path).join(".."), &up, search, 0)?;
+            content = self.take_includes(&content, &from.join(path).join(".."), &up, search)?;
         }
         self.insert(&to, content)?;
         Ok(to)
@@ -121,12 +123,7 @@ impl ProgramFiles {
         beside: &Folder,
         up: &str,
         search: &[Folder],
-        depth: usize,
     ) -> Result<Vec<u8>> {
-        ensure!(
-            depth <= MAX_INCLUDE_DEPTH,
-            "headers include each other over {MAX_INCLUDE_DEPTH} deep"
-        );
         let mut rewritten = Vec::new();
         for line in source.split_inclusive(|&byte| byte == b'\n') {
             let found = include(line).and_then(|(start, path)| {
@@ -135,14 +132,16 @@ impl ProgramFiles {
                 if !is_quoted && !path.contains('.') {
                     return None;
                 }
+                let has_it =
+                    |it: &&Folder| it.has(path) || self.made.contains_key(&it.path_of(path));
                 let mut places = is_quoted.then_some(beside).into_iter().chain(search);
-                Some((start, path, places.find(|folder| self.is_in(folder, path))?))
+                Some((start, path, places.find(has_it)?))
             });
             let Some((start, path, folder)) = found else {
                 rewritten.extend(line);
                 continue;
             };
-            let name = self.take_header_at(folder, path, search, depth + 1)?;
+            let name = self.take_header(folder, path, search)?;
             rewritten.extend(&line[..start]);
             rewritten.extend(format!("\"{up}{name}\"").bytes());
             rewritten.extend(&line[start + path.len() + 2..]);
@@ -150,28 +149,14 @@ impl ProgramFiles {
         Ok(rewritten)
     }
 
-    fn is_in(&self, folder: &Folder, path: &str) -> bool {
-        folder.has(path) || self.made.contains_key(&folder.path_of(path))
-    }
-
     /// Returns the header's name in the top folder.
     pub fn take_header(&mut self, from: &Folder, path: &str, search: &[Folder]) -> Result<String> {
-        self.take_header_at(from, path, search, 0)
-    }
-
-    fn take_header_at(
-        &mut self,
-        from: &Folder,
-        path: &str,
-        search: &[Folder],
-        depth: usize,
-    ) -> Result<String> {
         if let Some((name, content)) = self.made.get(&from.path_of(path)).cloned() {
             self.insert(&name, content)?;
             return Ok(name);
         }
-        let bytes = &from.file(path)?.bytes;
-        if let Some(name) = self.headers.get(bytes) {
+        let bytes = from.file(path)?;
+        if let Some(name) = self.headers.get(&bytes) {
             return Ok(name.clone());
         }
         let content = self.read(from, path)?;
@@ -182,17 +167,18 @@ impl ProgramFiles {
             self.files.contains_key(&name) || self.headers.values().any(|other| *other == name)
         };
         let name = unused(stem, is_taken) + end;
-        self.headers.insert(bytes.clone(), name.clone());
-        let content =
-            self.take_includes(&content, &from.join(path).join(".."), "", search, depth)?;
+        self.headers.insert(bytes, name.clone());
+        self.depth += 1;
+        ensure!(self.depth <= MAX_DEPTH, "headers include each other over {MAX_DEPTH} deep");
+        let content = self.take_includes(&content, &from.join(path).join(".."), "", search)?;
+        self.depth -= 1;
         self.insert(&name, content)?;
         Ok(name)
     }
 
     pub fn mentions(&self, path: &str, word: &str) -> bool {
-        self.files
-            .get(path)
-            .is_some_and(|text| memchr::memmem::find(text, word.as_bytes()).is_some())
+        let text = self.files.get(path);
+        text.is_some_and(|text| memchr::memmem::find(text, word.as_bytes()).is_some())
     }
 }
 

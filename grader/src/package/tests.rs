@@ -149,7 +149,7 @@ fn timed(version: &str, rules: &str) -> Vec<String> {
     files.extend(paths.iter().map(|path| (path.as_str(), "")));
     let package = read(KATTIS, &files);
     assert_eq!(package.refusals, [""; 0]);
-    let words = |it: &description::Timed| format!("{} {}", sources::stem(&it.name), it.cases.len());
+    let words = |it: &Timed| format!("{} {}", sources::stem(&it.name), it.cases.len());
     package.timing.unwrap().solutions.iter().map(words).collect()
 }
 
@@ -244,6 +244,14 @@ fn what_hydro_asks_and_cannot_be_honoured_is_refused_by_name() {
     ] {
         is_refused(TWO_CASES, &[("config.yaml", config)], words);
     }
+}
+
+#[test]
+fn luogus_data_that_leaves_the_limits_of_some_cases_to_the_site_says_so() {
+    let notes = |config: &str| read(TWO_CASES, &[("config.yml", config)]).notes.join("");
+    let first = "1.in: {timeLimit: 2000, memoryLimit: 1024}";
+    assert!(notes(first).contains("leaves a limit to the site"));
+    assert_eq!(notes(&format!("{first}\n{}", first.replace("1.in", "2.in"))), "");
 }
 
 #[test]

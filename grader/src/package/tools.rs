@@ -6,12 +6,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
+use serde_json::Value;
 
-use super::PackageFormat;
-use super::description::Package;
-use super::document::{self, Node};
-use super::files::Folder;
+use super::{Folder, Node, Package, PackageFormat, document};
 use crate::base::text::{self, display, escape, unused};
 use crate::contest::Task;
 use crate::model::{Case, Compare, Settings, TIME_LIMITS_MS};
@@ -69,28 +66,22 @@ pub fn the_file_in(path: &Path) -> Result<PathBuf> {
     }
 }
 
-/// What the browser's extension sent, and what cph has added.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Prob {
-    #[serde(flatten)]
-    task: Task,
-    src_path: Option<PathBuf>,
-    custom_checker_path: Option<String>,
-}
-
-fn parse_prob(path: &Path) -> Result<Prob> {
-    serde_json::from_str(&text::read_to_string(path)?)
-        .with_context(|| format!("{} is not as cph writes it", display(path)))
+/// What the browser's extension sent, and the whole file, with what cph has added.
+fn parse_prob(path: &Path) -> Result<(Task, Value)> {
+    let text = text::read_to_string(path)?;
+    let damaged = || format!("{} is not as cph writes it", display(path));
+    let task = serde_json::from_slice(text.as_bytes()).with_context(damaged)?;
+    Ok((task, text.parse()?))
 }
 
 /// Where the source lay when cph wrote this file.
 pub fn source_path(prob: &Path) -> Option<PathBuf> {
-    parse_prob(prob).ok()?.src_path
+    let (_, all) = parse_prob(prob).ok()?;
+    all["srcPath"].as_str().map(PathBuf::from)
 }
 
 fn read_prob(root: &Folder, package: &mut Package) -> Result<()> {
-    let Prob { task, custom_checker_path, .. } = parse_prob(&root.download.path)?;
+    let (task, all) = parse_prob(&root.download.path)?;
     let mut cases = Vec::new();
     for (index, test) in task.samples().iter().enumerate() {
         // cph stores a box that the user left blank as empty text.
@@ -108,7 +99,8 @@ fn read_prob(root: &Folder, package: &mut Package) -> Result<()> {
     if task.is_interactive() {
         package.refuse("an interactive problem");
     }
-    if let Some(checker) = custom_checker_path.filter(|path| !path.trim().is_empty()) {
+    if let Some(checker) = all["customCheckerPath"].as_str().filter(|path| !path.trim().is_empty())
+    {
         package.refuse_checker(format!("the custom checker {}", escape(checker)));
     }
     Ok(())
@@ -148,15 +140,14 @@ fn suite_cases(root: &Folder, suite: &Node, package: &mut Package) -> Result<Vec
     };
     for (index, case) in suite.items_in("cases").iter().enumerate() {
         package.refuse_other_keys(case, &["name", "in", "out", "timelimit", "match"])?;
-        let input = case.text_in("in")?.with_context(|| format!("{}: no input", case.place()))?;
+        let input = case.need_text("in")?;
         let answer = case.text_in("out")?.map(|text| root.download.keep_text(text)).transpose()?;
         let number = (index + 1).to_string();
         add(case.text_in("name")?.unwrap_or(&number), root.download.keep_text(input)?, answer);
     }
     for more in suite.items_in("extend") {
         if more.text_in("type")? != Some("Text") {
-            let note = "only the stored cases are taken, not those that cargo-compete downloads";
-            package.notes.push(note.into());
+            package.note("only the stored cases are taken, not those that cargo-compete downloads");
             continue;
         }
         let folder = root.download.path.with_file_name(more.text_in("path")?.unwrap_or("."));
@@ -173,7 +164,7 @@ fn suite_cases(root: &Folder, suite: &Node, package: &mut Package) -> Result<Vec
 
 /// By their names less the extension. As in `.gitignore`, a pattern with no slash fits at any depth.
 fn matching_files(folder: &Path, more: &Node, key: &str) -> Result<BTreeMap<String, PathBuf>> {
-    let pattern = more.text_in(key)?.with_context(|| format!("{}: no {key}", more.place()))?;
+    let pattern = more.need_text(key)?;
     let depth = if pattern.contains('/') { "" } else { "**/" };
     let folder = glob::Pattern::escape(&folder.to_string_lossy());
     let paths = glob::glob(&format!("{folder}/{depth}{}", pattern.trim_start_matches('/')));
@@ -191,8 +182,8 @@ fn read_match(way: &Node, package: &mut Package) -> Result<()> {
     let Settings { compare, abs_tolerance, rel_tolerance, .. } = &mut package.settings;
     if let Some(float) = way.get("Float") {
         *compare = Some(Compare::Tokens);
-        *abs_tolerance = Some(float.get("absolute_error").map_or(Ok(0.0), Node::number)?);
-        *rel_tolerance = float.get("relative_error").map(Node::number).transpose()?;
+        *abs_tolerance = Some(float.number_in("absolute_error")?.unwrap_or(0.0));
+        *rel_tolerance = float.number_in("relative_error")?;
     } else if way.get("Checker").is_some() {
         package.refuse_checker(format!("{}: a custom checker", way.place()));
     } else {

@@ -1,17 +1,19 @@
 //! What `verify` establishes about one problem: its data, its helpers and its solution.
 
-mod exhaustive;
 mod submissions;
 
-use anyhow::Result;
-use rayon::prelude::*;
+use std::sync::Mutex;
 
+use anyhow::{Context, Result, bail};
+
+use crate::base::cleanup::lock;
 use crate::base::text::{count, some_of};
-use crate::inputs::Validator;
+use crate::base::{digest, parallel};
+use crate::inputs::{Generator, Tested, Tester, Validator};
 use crate::judge::{
     self, Entry, Grader, HelperProgram, Judge, Judged, Runnable, Trial, no_cases, solution_of,
 };
-use crate::model::{Advice, Case, Exit, Fault, Role, Verdict};
+use crate::model::{Advice, Case, Exit, Fault, Judgement, Role, Verdict};
 use crate::run::Runner;
 
 pub struct Finding {
@@ -45,6 +47,10 @@ impl Finding {
 
     fn failed(exit: Exit, text: impl Into<String>, witness: Option<Judged>) -> Self {
         Self { witness, ..Self::new(Standing::Failed(exit), text) }
+    }
+
+    fn has_failed(&self) -> bool {
+        matches!(self.standing, Standing::Failed(_))
     }
 }
 
@@ -91,14 +97,14 @@ fn examine(grader: &Grader, entry: &Entry, exhaustive: bool) -> Result<Vec<Findi
         Runnable::build(problem, &source, builder)
     };
     let helper = |role| HelperProgram::build(problem, role, builder);
-    let ((judge, solution), (validator, reference)) = rayon::join(
-        || rayon::join(|| Judge::new(problem, builder), build_solution),
-        || rayon::join(|| Validator::of(problem, builder), || helper(Role::Reference)),
+    let ((judge, solution), (validator, reference)) = parallel::join(
+        || parallel::join(|| Judge::new(problem, builder), build_solution),
+        || parallel::join(|| Validator::of(problem, builder), || helper(Role::Reference)),
     );
     let judge = judge?;
 
     let mut findings = Vec::new();
-    let _generator = helper(Role::Generator).map_err(|error| findings.push(Finding::from(error)));
+    findings.extend(helper(Role::Generator).err().map(Finding::from));
     let validator = validator.map_err(|error| findings.push(error.into())).ok();
     let reference = reference.map_err(|error| findings.push(error.into())).ok();
 
@@ -109,7 +115,7 @@ fn examine(grader: &Grader, entry: &Entry, exhaustive: bool) -> Result<Vec<Findi
             findings.push(check_inputs(&judge, validator, cases));
         }
         if let Some(finding) = check_checker(&judge, cases) {
-            let is_worthless = matches!(finding.standing, Standing::Failed(_));
+            let is_worthless = finding.has_failed();
             findings.push(finding);
             if is_worthless {
                 // All that follows would rest on that checker's word.
@@ -126,9 +132,7 @@ fn examine(grader: &Grader, entry: &Entry, exhaustive: bool) -> Result<Vec<Findi
         findings.extend(submissions::findings(grader, &judge, cases));
     }
     match solution {
-        Ok(solution) => {
-            findings.extend(exhaustive::findings(grader, &judge, &solution, exhaustive))
-        }
+        Ok(solution) => findings.extend(check_every_input(grader, &judge, &solution, exhaustive)),
         Err(fault) if has_submissions => findings.push(fault.into()),
         Err(fault) => findings.push(entry.weigh(fault).into()),
     }
@@ -143,42 +147,37 @@ fn check_inputs(judge: &Judge, validator: &Validator, cases: &[Case]) -> Finding
         let input = judge::input_as_given(judge.problem, &case.input, &Runner::take()?)?;
         validator.check(&case.name, &input.path)
     };
-    let complaint = |case| validate(case).err().map(|error| (case, format!("{error:#}")));
-    let claim = format!("{name} accepts {}", count(cases.len(), "stored input"));
-    of_all(claim, cases.par_iter().filter_map(complaint).collect())
+    let complaints = parallel::map(cases, |case| validate(case).err().map(|it| format!("{it:#}")));
+    of_all(format!("{name} accepts {}", count(cases.len(), "stored input")), cases, complaints)
 }
 
 /// `None` unless there are both a checker and answers.
 fn check_answers(judge: &Judge, cases: &[Case]) -> Option<Finding> {
-    let check = |case| judge.check_answer(case).map(|judgement| (case, judgement));
-    let checked: Vec<_> = cases.par_iter().filter_map(check).collect();
-    if checked.is_empty() {
+    let judgements = parallel::map(cases, |case| judge.check_answer(case));
+    let checked = judgements.iter().flatten().count();
+    if checked == 0 {
         return None;
     }
-    let claim = format!("the checker accepts {}", count(checked.len(), "stored answer"));
-    let mut complaints = Vec::new();
-    for (case, judgement) in checked {
-        // The jury's answer to a problem with scores need not be the best one, but earns something.
-        if judgement.credit == 0.0 {
-            let reason = judgement.reason();
-            complaints
-                .push((case, format!("the stored answer does not pass the checker: {reason}")));
-        }
+    // The jury's answer to a problem with scores need not be the best one, but earns something.
+    let complaint = |judgement: Option<Judgement>| {
+        let failed = judgement.filter(|judgement| judgement.credit == 0.0)?;
+        Some(format!("the stored answer does not pass the checker: {}", failed.reason()))
+    };
+    let claim = format!("the checker accepts {}", count(checked, "stored answer"));
+    let finding = of_all(claim, cases, judgements.into_iter().map(complaint).collect());
+    if finding.has_failed() && judge.problem.settings.answers_are_hints == Some(true) {
+        let open = "the stored answers: they are only hints for the checker";
+        return Some(Finding::not_checked(open));
     }
-    if !complaints.is_empty() && judge.problem.settings.answers_are_hints == Some(true) {
-        return Some(Finding::not_checked(
-            "the stored answers: they are only hints for the checker",
-        ));
-    }
-    Some(of_all(claim, complaints))
+    Some(finding)
 }
 
 /// `None` unless there is a checker that can be asked about an output alone.
 fn check_checker(judge: &Judge, cases: &[Case]) -> Option<Finding> {
     const NONSENSE: &str = "-987654321 zqxj nonsense\n";
     let checker = judge.checker.as_ref().filter(|_| judge.checks_plain_outputs())?;
-    let mut breakage = None;
     for case in cases {
+        let mut breakage = None;
         for (what, text) in [("a nonsense", NONSENSE), ("an empty", "")] {
             let judgement = judge.check_text(case, text);
             match judgement.verdict {
@@ -187,11 +186,9 @@ fn check_checker(judge: &Judge, cases: &[Case]) -> Option<Finding> {
                 _ => return Some(Finding::proved(format!("the checker rejects {what} output"))),
             }
         }
-        if let Some(breakage) = &breakage {
-            let reason = breakage.reason();
-            return Some(Finding::not_checked(format!(
-                "that the checker rejects nonsense: {reason}"
-            )));
+        if let Some(breakage) = breakage {
+            let open = format!("that the checker rejects nonsense: {}", breakage.reason());
+            return Some(Finding::not_checked(open));
         }
     }
     let text = format!(
@@ -202,7 +199,9 @@ fn check_checker(judge: &Judge, cases: &[Case]) -> Option<Finding> {
 }
 
 /// `claim` is proved unless some case has a complaint.
-fn of_all(claim: String, complaints: Vec<(&Case, String)>) -> Finding {
+fn of_all(claim: String, cases: &[Case], complaints: Vec<Option<String>>) -> Finding {
+    let by_case = cases.iter().zip(complaints);
+    let complaints: Vec<_> = by_case.filter_map(|(case, words)| Some((case, words?))).collect();
     let Some(((case, complaint), more)) = complaints.split_first() else {
         return Finding::proved(claim);
     };
@@ -271,4 +270,91 @@ fn keep_deciding(mut cases: Vec<Judged>) -> Vec<Judged> {
     let decides = judge::decides_among(&cases);
     cases.retain(decides);
     cases
+}
+
+/// The solution on every input there is.
+fn check_every_input(
+    grader: &Grader,
+    judge: &Judge,
+    solution: &Runnable,
+    wanted: bool,
+) -> Vec<Finding> {
+    match judge.problem.settings.input_count {
+        None if wanted => vec![Finding::not_checked("every input: input_count is not set")],
+        None => Vec::new(),
+        Some(total) if wanted => {
+            prove(grader, judge, solution, total).unwrap_or_else(|error| vec![error.into()])
+        }
+        Some(inputs) => {
+            let advice = Some(Advice::VerifyExhaustively { inputs });
+            vec![Finding { advice, ..Finding::not_checked("every input") }]
+        }
+    }
+}
+
+fn prove(grader: &Grader, judge: &Judge, solution: &Runnable, total: u64) -> Result<Vec<Finding>> {
+    let id = judge.problem.id.clone();
+    let generator = Generator::of(judge.problem, &grader.builder)?;
+    let tester = Tester::new(grader, judge, &generator, solution)?;
+    if generator.described().is_some() || !tester.can_check_answers() {
+        let message = "a proof needs a generator of every input, and a reference or a checker";
+        bail!(Fault::fail(message).with(Advice::AddStressHelpers { id }));
+    }
+    if judge.problem.cases()?.is_empty()
+        && let Some(failure) = checker_failure(&tester, total)?
+    {
+        return Ok(vec![failure]);
+    }
+    let progress = grader.observer.progress(&format!("{id}: every input"), total);
+    let digests = Mutex::new(Vec::new());
+    let test = |k| {
+        let input = generator.input(k)?;
+        let digest = digest(&input.text);
+        lock(&digests).push((digest, k));
+        progress.step();
+        let tested = tester.test(solution, k, input);
+        match tested.with_context(|| format!("input {k} of the generator"))? {
+            Tested::Passed { is_checked: false, .. } => {
+                bail!("the reference is too slow for input {k}")
+            }
+            tested => Ok(tested.failure()),
+        }
+    };
+    let (failure, _) = parallel::find_first(0..total, |_| true, |k| test(k).transpose());
+    if let Some((input, failure)) = failure {
+        let failure = failure?;
+        if judge.misses_answer(&failure.case, &failure.judged) {
+            let message =
+                format!("input {input} cannot be judged: the checker seems to need an answer");
+            bail!(Fault::fail(message).with(Advice::AddStressHelpers { id }));
+        }
+        let text = format!("the solution is wrong on input {input}");
+        let finding = Finding::failed(Exit::SolutionFailed, text, Some(failure.judged));
+        return Ok(vec![Finding { advice: Some(Advice::StressFrom { id, input }), ..finding }]);
+    }
+    if let Some((a, b)) = first_twins(&mut lock(&digests)) {
+        bail!(
+            "the generator's inputs {a} and {b} are the same, so they are not {total} distinct ones"
+        );
+    }
+    let all = count(total as usize, "input");
+    let valid = if generator.validator.is_whole() { "valid and " } else { "" };
+    Ok(vec![
+        Finding::proved(format!("the generator makes {all}, {valid}distinct")),
+        Finding::proved(format!("the solution is right on every one of the {all}")),
+    ])
+}
+
+/// With no stored case, the checker is tested on the first generated ones.
+fn checker_failure(tester: &Tester, total: u64) -> Result<Option<Finding>> {
+    let made = (0..total.min(20)).map(|k| tester.case(k, tester.generator.input(k)?));
+    let (cases, _files): (Vec<_>, Vec<_>) = made.collect::<Result<_>>()?;
+    Ok(check_checker(tester.judge, &cases).filter(Finding::has_failed))
+}
+
+/// The first input that repeats an earlier one, after that earlier one.
+fn first_twins(digests: &mut [(String, u64)]) -> Option<(u64, u64)> {
+    digests.sort();
+    let twins = digests.windows(2).filter(|two| two[0].0 == two[1].0);
+    twins.map(|two| (two[0].1, two[1].1)).min_by_key(|&(_, later)| later)
 }

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Context, Result, ensure};
-use rayon::prelude::*;
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Finding;
+use crate::base::parallel;
 use crate::base::text::escape;
 use crate::judge::{Grader, Judge, Judged, Runnable, Trial, scores};
 use crate::model::{Case, EARNED, Exit, Expectation, Fault, Problem, Score, Submission, Verdict};
-use crate::workspace::matching;
+use crate::workspace::cases::matching;
 
 /// Scores are rounded to this.
 const SLACK: f64 = 1e-6;
@@ -20,7 +20,7 @@ pub fn exist(grader: &Grader, problem: &Problem) -> bool {
 }
 
 pub fn findings(grader: &Grader, judge: &Judge, cases: &[Case]) -> Vec<Finding> {
-    let problem = judge.problem;
+    let (problem, builder) = (judge.problem, &grader.builder);
     let submissions = match grader.workspace.submissions(problem) {
         Ok(found) if found.is_empty() => {
             let open = "that the cases catch mistakes: there are no submissions";
@@ -30,8 +30,12 @@ pub fn findings(grader: &Grader, judge: &Judge, cases: &[Case]) -> Vec<Finding> 
         Err(error) => return vec![error.into()],
     };
     let progress = grader.observer.progress("building", submissions.len() as u64);
-    let built = submissions.par_iter().with_max_len(1).map(|one| build(grader, problem, one));
-    let built: Vec<_> = built.inspect(|_| progress.step()).collect();
+    let built = parallel::map(&submissions, |submission| {
+        let source = grader.workspace.submission(problem, submission, &grader.options, builder);
+        let built = source.and_then(|source| Runnable::build(problem, &source, builder));
+        progress.step();
+        built
+    });
     drop(progress);
 
     let mut trials = Vec::new();
@@ -49,44 +53,43 @@ pub fn findings(grader: &Grader, judge: &Judge, cases: &[Case]) -> Vec<Finding> 
     submissions.iter().zip(built).map(finding).collect()
 }
 
-/// The fault is SKIP if it cannot be run on this machine.
-fn build(grader: &Grader, problem: &Problem, submission: &Submission) -> Result<Runnable, Fault> {
-    let why = match grader.workspace.submission(problem, submission, &grader.options)? {
-        Ok(source) if grader.builder.is_set_up(&source) => {
-            return Runnable::build(problem, &source, &grader.builder);
-        }
-        Ok(_) => Submission::NOT_SET_UP.into(),
-        Err(why) => why,
-    };
-    Err(Fault::new(Verdict::Skip, format!("{}: {why}", submission.name)))
-}
-
-fn unbuilt(submission: &Submission, fault: Fault) -> Finding {
-    let Fault { verdict, message, .. } = &fault;
-    if *verdict == Verdict::Skip {
-        return fault.into();
+fn unbuilt(submission: &Submission, Fault { verdict, message, .. }: Fault) -> Finding {
+    let name = &submission.name;
+    if verdict == Verdict::Skip {
+        return Finding::not_checked(format!("{name}: {message}"));
     }
     let wanted = submission.expectations.first().map(in_words).unwrap_or_default();
-    let text = format!("{} should {wanted}, but gets {verdict}: {message}", submission.name);
+    let text = format!("{name} should {wanted}, but gets {verdict}: {message}");
     Finding::failed(verdict.exit(), text, None)
 }
 
-fn compare(problem: &Problem, submission: &Submission, mut cases: Vec<Judged>) -> Finding {
+fn compare(problem: &Problem, submission: &Submission, cases: Vec<Judged>) -> Finding {
     let name = &submission.name;
     let score = scores::score(problem, &cases);
-    let results = Results { cases: &cases, score: score.as_ref() };
     for expected in &submission.expectations {
-        let miss = match results.check(expected) {
+        let miss = match check(expected, &cases, score.as_ref()) {
             Ok(None) => continue,
             Ok(Some(miss)) => miss,
             Err(error) => return error.context(name.clone()).into(),
         };
         let text = format!("{name} should {}, but {}", in_words(expected), miss.what);
-        let witness = miss.case.map(|index| cases.swap_remove(index));
+        let witness = cases.into_iter().find(|case| Some(&case.name) == miss.case.as_ref());
         let exit = witness.as_ref().map(|case| case.verdict().exit()).unwrap_or_default();
         return Finding::failed(exit.max(Exit::SolutionFailed), text, witness);
     }
-    Finding::proved(format!("{name} {}", results.in_words(&submission.expectations)))
+
+    // The case to name is one that shows the verdict which it was to get.
+    let is_required = |case: &&Judged| {
+        submission.expectations.iter().any(|one| one.required.contains(&case.verdict()))
+    };
+    let mut failures = cases.iter().filter(|case| case.verdict() != Verdict::Ac);
+    let gets = gets(failures.clone().find(is_required).or_else(|| failures.next()));
+    Finding::proved(match score {
+        Some(score) if score.max_points > 0.0 => {
+            format!("{name} scores {} of {}, and {gets}", score.points, score.max_points)
+        }
+        _ => format!("{name} {gets}"),
+    })
 }
 
 /// Whether the cases after the first failure can change nothing.
@@ -129,106 +132,78 @@ fn in_words(expected: &Expectation) -> String {
     words
 }
 
-/// What a submission got.
-struct Results<'a> {
-    cases: &'a [Judged],
-    score: Option<&'a scores::Score>,
-}
-
 /// How an expectation was missed.
 struct Miss {
     /// `gets WA on 3`
     what: String,
-    /// The place of the case that shows it.
-    case: Option<usize>,
+    /// The name of the case that shows it.
+    case: Option<String>,
 }
 
-impl Results<'_> {
-    /// An error means that the expectation does not fit the problem.
-    fn check(&self, expected: &Expectation) -> Result<Option<Miss>> {
-        let verdict_of = |index: usize| self.cases[index].verdict();
-        let unjudged = (0..self.cases.len()).find(|&at| verdict_of(at).exit() == Exit::CannotJudge);
-        if unjudged.is_some() {
-            return Ok(Some(self.miss(unjudged)));
-        }
-        let meant = self.meant(&expected.cases)?;
-        let first = |is_it: &dyn Fn(Verdict) -> bool| {
-            meant.iter().copied().find(|&at| is_it(verdict_of(at)))
-        };
-        let Expectation { verdict, allowed, required, .. } = expected;
+impl Miss {
+    fn on(case: Option<&Judged>) -> Self {
+        Self { what: gets(case), case: case.map(|case| case.name.clone()) }
+    }
+}
 
-        let first_not_accepted = first(&|got| got != Verdict::Ac);
-        let forbidden = first(&|got| !allowed.is_empty() && !allowed.contains(&got));
-        if forbidden.is_some() {
-            return Ok(Some(self.miss(forbidden)));
-        }
-        let overall = first_not_accepted.map_or(Verdict::Ac, verdict_of);
-        let lacks_required =
-            !required.is_empty() && first(&|got| required.contains(&got)).is_none();
-        if lacks_required || !verdict.is_empty() && !verdict.contains(&overall) {
-            return Ok(Some(self.miss(first_not_accepted)));
-        }
-        let Some(wanted) = expected.score else { return Ok(None) };
-        let (points, most) = self.points(wanted, expected.group.as_deref())?;
-        let is_met = match wanted {
-            Score::Between(least, most) => (least - SLACK..=most + SLACK).contains(&points),
-            Score::Partial => 0.0 < points && points < most,
-        };
-        let what = format!("scores {points} of {most}");
-        Ok((!is_met).then_some(Miss { what, case: first_not_accepted }))
+/// An error means that the expectation does not fit the problem.
+fn check(
+    expected: &Expectation,
+    cases: &[Judged],
+    score: Option<&scores::Score>,
+) -> Result<Option<Miss>> {
+    if let Some(unjudged) = cases.iter().find(|case| case.verdict().exit() == Exit::CannotJudge) {
+        return Ok(Some(Miss::on(Some(unjudged))));
+    }
+    let Expectation { verdict, allowed, required, .. } = expected;
+    let meant = cases_meant(cases, &expected.cases)?;
+    let first_not_among =
+        |verdicts: &[Verdict]| meant.iter().copied().find(|it| !verdicts.contains(&it.verdict()));
+
+    if !allowed.is_empty() && first_not_among(allowed).is_some() {
+        return Ok(Some(Miss::on(first_not_among(allowed))));
+    }
+    let first_failure = first_not_among(&[Verdict::Ac]);
+    let overall = first_failure.map_or(Verdict::Ac, Judged::verdict);
+    let has_verdict = verdict.is_empty() || verdict.contains(&overall);
+    let has_required =
+        required.is_empty() || meant.iter().any(|case| required.contains(&case.verdict()));
+    if !has_verdict || !has_required {
+        return Ok(Some(Miss::on(first_failure)));
     }
 
-    /// The places of the cases that the patterns match; all if there is no pattern.
-    fn meant(&self, patterns: &[String]) -> Result<Vec<usize>> {
-        let names: HashSet<&str> = self.cases.iter().map(|case| case.name.as_str()).collect();
-        let mut matched = HashSet::new();
-        for pattern in patterns {
-            let found = matching(&names, pattern)?;
-            ensure!(!found.is_empty(), "no case matches {}", escape(pattern));
-            matched.extend(found);
-        }
-        let is_meant = |&at: &usize| patterns.is_empty() || matched.contains(&*self.cases[at].name);
-        Ok((0..self.cases.len()).filter(is_meant).collect())
-    }
-
-    /// With the most that there are.
-    fn points(&self, wanted: Score, group: Option<&str>) -> Result<(f64, f64)> {
-        if let Some(name) = group {
-            let mut groups = self.score.iter().flat_map(|score| &score.groups);
-            let group = groups.find(|group| group.name == name);
+    let Some(wanted) = expected.score else { return Ok(None) };
+    let (points, most) = match (&expected.group, score) {
+        (Some(name), _) => {
+            let group = score.iter().flat_map(|it| &it.groups).find(|group| group.name == *name);
             let group = group.with_context(|| format!("there is no group {}", escape(name)))?;
-            return Ok((group.points, group.max_points));
+            (group.points, group.max_points)
         }
-        match (self.score, wanted) {
-            (Some(score), _) => Ok((score.points, score.max_points)),
-            // With no groups, each case is worth one.
-            (None, Score::Partial) => {
-                let credit = self.cases.iter().fold(0.0, |sum, case| sum + case.judgement.credit);
-                Ok((credit, self.cases.len() as f64))
-            }
-            (None, Score::Between(..)) => {
-                anyhow::bail!("it is held to a score, but the problem has no groups to give one")
-            }
+        (None, Some(score)) => (score.points, score.max_points),
+        // With no groups, each case is worth one.
+        (None, None) if wanted == Score::Partial => {
+            (cases.iter().fold(0.0, |sum, case| sum + case.judgement.credit), cases.len() as f64)
         }
-    }
+        (None, None) => bail!("it is held to a score, but the problem has no groups to give one"),
+    };
+    let is_met = match wanted {
+        Score::Between(least, most) => (least - SLACK..=most + SLACK).contains(&points),
+        Score::Partial => 0.0 < points && points < most,
+    };
+    let what = format!("scores {points} of {most}");
+    Ok((!is_met).then_some(Miss { what, ..Miss::on(first_failure) }))
+}
 
-    fn miss(&self, case: Option<usize>) -> Miss {
-        Miss { what: gets(case.map(|at| &self.cases[at])), case }
+/// Those that the patterns match; all if there is no pattern.
+fn cases_meant<'a>(cases: &'a [Judged], patterns: &[String]) -> Result<Vec<&'a Judged>> {
+    let names: HashSet<&str> = cases.iter().map(|case| case.name.as_str()).collect();
+    let mut matched = HashSet::new();
+    for pattern in patterns {
+        let found = matching(&names, pattern)?;
+        ensure!(!found.is_empty(), "no case matches {}", escape(pattern));
+        matched.extend(found);
     }
-
-    /// For a submission that got what it must: its score, and the case that shows its verdict.
-    fn in_words(&self, expectations: &[Expectation]) -> String {
-        let mut failures = self.cases.iter().filter(|case| case.verdict() != Verdict::Ac);
-        let is_required =
-            |case: &&Judged| expectations.iter().any(|one| one.required.contains(&case.verdict()));
-        let gets = gets(failures.clone().find(is_required).or_else(|| failures.next()));
-        match self.score {
-            Some(score) if score.max_points > 0.0 => {
-                format!("scores {} of {}, and {gets}", score.points, score.max_points)
-            }
-            _ => gets,
-        }
-    }
+    Ok(cases.iter().filter(|case| patterns.is_empty() || matched.contains(&*case.name)).collect())
 }
 
 fn gets(failure: Option<&Judged>) -> String {

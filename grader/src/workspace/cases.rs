@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use glob::Pattern;
 use tempfile::NamedTempFile;
 
-use super::additions::Additions;
+use super::Additions;
 use crate::base::disk::scratch_file;
 use crate::base::files::{entries, is_clutter, is_file_name, is_taken, resolved, walk};
 use crate::base::text::{self, display, escape, natural_order, nearest};

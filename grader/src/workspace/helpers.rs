@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Workspace, cases, program};
+use super::{Workspace, cases, programs};
 use crate::base::files::entries;
 use crate::base::text::{self, display};
 use crate::build::scripts;
@@ -99,7 +99,7 @@ impl Search<'_> {
         }
         if role == Role::Reference {
             let languages = &self.workspace.languages;
-            program::add_extras(&mut source, languages, self.folders, self.settings)?;
+            programs::add_extras(&mut source, languages, self.folders, self.settings)?;
         }
         let protocol = self.settings.protocol.unwrap_or_default();
         // A shell exits 0 or 1 for many reasons, which only Kattis's codes keep apart from verdicts.
@@ -238,40 +238,32 @@ pub fn seems_to_decide_verdicts(path: &str) -> bool {
     const MORE_SETTINGS: [&str; 4] = ["data.yml", "init.yml", "problem.conf", "config.ini"];
 
     path.to_lowercase().split('/').any(|name| {
-        let (stem, extension) = name.split_once('.').unwrap_or((name, ""));
-        let is_helper = CHECKERS.contains(&stem) || INTERACTORS.contains(&stem);
-        is_helper && !DOCUMENTS.contains(&extension)
-            || SETTINGS.contains(&name)
-            || MORE_SETTINGS.contains(&name)
+        foreign_role(name).is_some() || SETTINGS.contains(&name) || MORE_SETTINGS.contains(&name)
     })
+}
+
+/// The job that another judge gives to a file or folder of this name, which is in lower case.
+fn foreign_role(name: &str) -> Option<Role> {
+    match name.split_once('.').unwrap_or((name, "")) {
+        (_, extension) if DOCUMENTS.contains(&extension) => None,
+        (stem, _) if CHECKERS.contains(&stem) => Some(Role::Checker),
+        (stem, _) if INTERACTORS.contains(&stem) => Some(Role::Interactor),
+        _ => None,
+    }
 }
 
 /// Fails if one of the files seems to do the job of a helper that the problem lacks.
 fn refuse_helper(role: Role, files: &[PathBuf], folder: &Path, extensions: &str) -> Result<()> {
-    let names: &[&str] = match role {
-        Role::Checker => &CHECKERS,
-        Role::Interactor => &INTERACTORS,
-        _ => return Ok(()),
-    };
-    for path in files {
-        let name = lowercase_name(path);
-        let (stem, extension) = name.split_once('.').unwrap_or((&name, ""));
-        if !names.contains(&stem) || DOCUMENTS.contains(&extension) {
-            continue;
-        }
-        let (role, wanted) = (role.name(), display(&folder.join(role.name())));
-        let protocol = match stem {
-            "output_validator" | "output_validators" => ", and set protocol = \"kattis\"",
-            _ => "",
-        };
-        bail!(
-            "{} looks like the {role}, but is not run under that name: move its source to \
-             {wanted}{extensions} or into the folder {wanted}/{protocol}. If it is no {role}, \
-             rename it",
-            display(path)
-        );
-    }
-    Ok(())
+    let does_the_job = |path: &&PathBuf| foreign_role(&lowercase_name(path)) == Some(role);
+    let Some(path) = files.iter().find(does_the_job) else { return Ok(()) };
+    let (role, wanted) = (role.name(), display(&folder.join(role.name())));
+    let is_kattis = lowercase_name(path).starts_with("output_validator");
+    let protocol = if is_kattis { ", and set protocol = \"kattis\"" } else { "" };
+    bail!(
+        "{} looks like the {role}, but is not run under that name: move its source to \
+         {wanted}{extensions} or into the folder {wanted}/{protocol}. If it is no {role}, rename it",
+        display(path)
+    )
 }
 
 /// Fails if one of the files holds another judge's rules, and `problem.toml` has none of its own.

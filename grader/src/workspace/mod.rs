@@ -1,40 +1,32 @@
 //! Finds, reads and writes problems. [`Workspace::problem`] leads from an ID to a [`Problem`].
 
-mod additions;
 pub mod cases;
-mod draft;
 pub mod helpers;
-mod loose;
 mod named;
-mod program;
+mod programs;
 pub mod scaffold;
 mod select;
 pub mod settings;
-mod solution;
 mod submissions;
 mod toml_table;
+mod writing;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-pub use additions::Additions;
-pub use cases::{self as groups, CaseStore, Files, Half, Sample, Stored, matching};
-pub use draft::Draft;
-pub use helpers as foreign;
-pub use loose::{Beside, LocalCases};
-pub use named::{Home, NamedFile};
+pub use cases::{CaseStore, Half, Sample, Stored};
+pub use named::{Beside, Home, LocalCases, NamedFile};
+pub use programs::USERS_TEMPLATE;
 pub use scaffold::Plan;
 pub use select::Choice;
-pub use solution::USERS_TEMPLATE;
+pub use writing::{Additions, Draft};
 
 use crate::base::files::{entries, is_taken};
 use crate::base::text::{display, escape, natural_order};
 use crate::build::{Builder, Languages};
-use crate::model::{
-    Case, Config, Fault, Folders, Loose, Options, Problem, Role, Rule, Settings, Source,
-};
+use crate::model::{Case, Config, Fault, Folders, Loose, Options, Problem, Role, Rule, Settings};
 
 /// The three folders in which a problem may have one of its own.
 #[derive(Clone, Copy)]
@@ -121,7 +113,7 @@ impl Workspace {
     pub fn ids_in(&self, place: Place) -> Result<Vec<String>> {
         let entries = entries(&self.place(place))?.into_iter();
         let is_library =
-            |path: &Path| matches!(place, Place::Solutions) && solution::is_library(path);
+            |path: &Path| matches!(place, Place::Solutions) && programs::is_library(path);
         let folders = entries.filter(|(_, path)| !path.is_file() && !is_library(path));
         Ok(folders.map(|(id, _)| id).collect())
     }
@@ -132,7 +124,7 @@ impl Workspace {
             ids.extend(self.ids_in(place)?);
         }
         for (name, path) in entries(&self.place(Place::Solutions))? {
-            if let Some(id) = solution::id_of(self, &name).filter(|_| path.is_file()) {
+            if let Some(id) = programs::id_of_solution(self, &name).filter(|_| path.is_file()) {
                 ids.push(id.to_owned());
             }
         }
@@ -190,7 +182,7 @@ impl Workspace {
             id: id.to_owned(),
             limits: settings.limits(),
             rule: settings.rule(),
-            solution: solution::find(self, &folders, &settings, options).map_err(Fault::from),
+            solution: programs::solution(self, &folders, &settings, options).map_err(Fault::from),
             helpers: helpers::find(self, &folders, own_files, &settings, options),
             format: options.format_override.clone().or(format),
             cases,
@@ -232,15 +224,5 @@ impl Workspace {
     /// A problem's `problem.toml` alone.
     pub fn settings(&self, id: &str) -> Result<Settings> {
         settings::in_folder(&self.folder(Place::Problems, id))
-    }
-
-    /// A file, or a folder of files, to be built by itself.
-    pub fn source(&self, path: &Path) -> Result<Source> {
-        program::at(&self.languages, path)
-    }
-
-    /// Every solution that a problem has. The crate comes first.
-    pub fn solution_files(&self, folders: &Folders) -> Vec<PathBuf> {
-        solution::files(&self.languages, folders)
     }
 }

@@ -1,15 +1,22 @@
 //! A source file that an argument names. It is the solution, and its name as typed is the ID.
+//!
+//! `problems/sum/submissions/wa/x.py` is judged as the problem `sum` would judge it. `~/a.cpp` is
+//! in no workspace: it is called loose, and has the cases that another tool has left near it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use etcetera::BaseStrategy;
 
 use super::select::without_dots;
-use super::{Beside, Place, Workspace};
+use super::{Half, Place, Workspace, settings};
 use crate::base::digest;
-use crate::base::files::{is_clutter, walk};
+use crate::base::disk::TempDir;
+use crate::base::files::{is_clutter, is_taken, walk};
 use crate::base::text;
-use crate::model::{Options, Problem, Role, Source};
+use crate::build::rust;
+use crate::model::{Case, Config, Fault, Folders, Loose, Options, Problem, Role, Settings, Source};
 
 #[derive(Clone)]
 pub struct NamedFile {
@@ -25,7 +32,68 @@ pub enum Home {
     Loose(Beside),
 }
 
+/// What was found for one source.
+pub struct LocalCases {
+    pub cases: Vec<Case>,
+    pub settings: Settings,
+    /// Words that can follow "cases from"; `None` if there is no case.
+    pub place: Option<String>,
+    /// The places that had no case, in words.
+    pub looked: Vec<String>,
+    /// What was left out, and what else the user must know.
+    pub notes: Vec<String>,
+    /// Holds the cases that were inside another file.
+    pub _staging: TempDir,
+}
+
+#[derive(Clone)]
+pub struct Beside {
+    pub found: Result<Arc<LocalCases>, Fault>,
+    /// Where its cases are or may come, other than in its own folder.
+    pub places: Vec<PathBuf>,
+}
+
+impl Beside {
+    fn cases(&self) -> &[Case] {
+        self.found.as_ref().map_or(&[], |found| &found.cases)
+    }
+
+    /// The folders in which a file that [bears on it](Self::bears_on) can be saved.
+    pub fn folders<'a>(&'a self, source: &'a Path) -> impl Iterator<Item = &'a Path> {
+        let places = self.places.iter().map(PathBuf::as_path);
+        let files = self.cases().iter().flat_map(Case::files).chain([source]);
+        let parents = files.chain(places.clone()).filter_map(Path::parent);
+        parents.chain(places).filter(|folder| folder.is_dir())
+    }
+
+    /// Whether saving this file may change the source's result.
+    pub fn bears_on(&self, source: &Path, file: &Path) -> bool {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let extension = name.rsplit('.').next().unwrap_or_default();
+        // The names of cph's files start with a dot.
+        if is_clutter(&name) && extension != "prob" {
+            return false;
+        }
+        let may_be_read = Half::of_extension(extension).is_some()
+            || ["_input", "_output", ".format", Settings::FILE].iter().any(|it| name.contains(it));
+        file == source
+            || may_be_read && file.parent() == source.parent()
+            || self.places.iter().any(|place| file.starts_with(place))
+            || self.cases().iter().flat_map(Case::files).any(|known| known == file)
+    }
+}
+
 impl Workspace {
+    /// One with no problems, that builds this file in the user's cache folder.
+    pub fn for_loose_file(source: &Path, here: &Path) -> Result<Self> {
+        let cargo_root = rust::package_of(source).map(|package| rust::root_of(package).to_owned());
+        let configured = source.ancestors().find(|folder| folder.join(Config::FILE).is_file());
+        let root = cargo_root.unwrap_or(configured.unwrap_or(here).to_owned());
+        let folders = etcetera::choose_base_strategy().context("there is no cache folder")?;
+        let cache = folders.cache_dir();
+        Ok(Self { users_cache: Some(cache.join("grader")), ..Self::open(root)? })
+    }
+
     /// The absolute path, if the word names a file. The file itself may be a link.
     pub fn file_named(word: &str) -> Option<PathBuf> {
         let path = std::path::absolute(word).ok().filter(|path| path.is_file())?;
@@ -89,6 +157,36 @@ impl Workspace {
             Home::Problem(id) => self.problem_in(name, self.folders(id), &options),
             Home::Loose(beside) => self.loose_problem(name, &file.path, beside, &options),
         }
+    }
+
+    fn loose_problem(
+        &self,
+        name: &str,
+        source: &Path,
+        beside: &Beside,
+        options: &Options,
+    ) -> Result<Problem> {
+        let folder = source.parent().unwrap_or(source);
+        let folders = Folders {
+            solution: rust::package_of(source).unwrap_or(source).to_owned(),
+            problem: folder.to_owned(),
+            testdata: folder.to_owned(),
+        };
+        let mut loose = Loose { source: source.to_owned(), cases_from: None, looked: Vec::new() };
+        let mut settings = settings::in_folder(folder)?;
+        if let Ok(found) = &beside.found {
+            (loose.cases_from, loose.looked) = (found.place.clone(), found.looked.clone());
+            settings = settings::filled_in(settings, found.settings.clone());
+        }
+        let cases = beside.found.clone().map(|found| found.cases.clone());
+
+        let mut problem = self.assemble(name, folders, settings, cases, Some(loose), options)?;
+        problem.warnings.extend(beside.found.iter().flat_map(|found| found.notes.clone()));
+        let own_format = self.format_place(name);
+        if options.format_override.is_none() && is_taken(&own_format) {
+            problem.format = Some(own_format);
+        }
+        Ok(problem)
     }
 
     /// Where the format of what an argument names is written: `a.format` for a loose `a.cpp`, and

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::additions::Additions;
-use super::solution::{self, USERS_TEMPLATE};
-use super::{Place, Workspace};
+use super::{Additions, Place, USERS_TEMPLATE, Workspace, programs};
 use crate::base::disk::TempDir;
 use crate::base::files::{is_clutter, is_file_name, is_taken, suits_windows};
 use crate::base::text::{display, escape, slug, unused};
@@ -40,7 +38,7 @@ pub fn make(workspace: &Workspace, id: &str, plan: &Plan) -> Result<Scaffold> {
 
     let solution = add_solution(workspace, id, plan, &mut additions)?;
     let cargo_toml = folders.solution.join("Cargo.toml");
-    let is_crate = folders.solution.is_dir() && !solution::is_library(&folders.solution);
+    let is_crate = folders.solution.is_dir() && !programs::is_library(&folders.solution);
     if is_crate && !is_taken(&cargo_toml) {
         let main = folders.rust_solution();
         if !is_taken(&main) {
@@ -113,13 +111,13 @@ fn add_solution(
         id != USERS_TEMPLATE || name == rust::NAME,
         "{id:?} cannot be a problem's ID in {name}"
     );
-    let file = solution::file(&folders, language);
+    let file = programs::solution_file(&folders, language);
     if !is_taken(&file) {
         // A problem.toml that is there is kept, so its files are those that will be judged.
         let stored = workspace.settings(id).unwrap_or_default();
         let settings = if stored == Settings::default() { plan.settings } else { &stored };
         let is_interactive = plan.helpers.contains(&Role::Interactor);
-        let source = solution::template(workspace, language, id, settings, is_interactive)?;
+        let source = programs::template(workspace, language, id, settings, is_interactive)?;
         additions.file(&file, source.as_bytes())?;
     }
     Ok(file)
@@ -174,7 +172,12 @@ pub fn add_crates(workspace: &Workspace, id: &str) -> Result<Vec<String>> {
         let new = inheriting(&fs::read_to_string(&file)?, &crates);
         let (name, lines) = (display(&file), inheriting("", &crates));
         ensure!(new.parse::<toml::Table>().is_ok(), "add this to {name}:{lines}");
-        replace(&file, &new)?;
+        // A manifest is the only file of the user's that is ever changed.
+        let file = dunce::canonicalize(file)?;
+        TempDir::place(&file, |draft| {
+            fs::write(draft, new)?;
+            fs::set_permissions(draft, file.metadata()?.permissions())
+        })?;
     }
     Ok(crates)
 }
@@ -192,19 +195,10 @@ fn inheriting(manifest: &str, crates: &[String]) -> String {
     lines.concat()
 }
 
-/// A manifest is the only file of the user's that is ever changed.
-fn replace(manifest: &Path, text: &str) -> Result<()> {
-    let file = dunce::canonicalize(manifest)?;
-    TempDir::place(&file, |draft| {
-        fs::write(draft, text)?;
-        fs::set_permissions(draft, file.metadata()?.permissions())
-    })
-}
-
 /// Fails if a manifest that the user wrote or copied has a name that Cargo refuses.
 pub fn check_manifest(workspace: &Workspace, id: &str) -> Result<()> {
     let folder = workspace.folder(Place::Solutions, id);
-    if !folder.is_dir() || solution::is_library(&folder) {
+    if !folder.is_dir() || programs::is_library(&folder) {
         return Ok(());
     }
     let cause = match package_name(&folder) {

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Place, Workspace, solution};
+use super::{Place, Workspace, programs};
 use crate::base::files::{is_clutter, walk};
 use crate::base::text::{natural_order, nearest, some_of};
 use crate::model::{Advice, Fault, Options};
@@ -97,14 +97,14 @@ impl Workspace {
             parent.is_some() && places.contains(&parent)
         })?;
         let name = folder.file_name()?.to_string_lossy();
-        let of_solution = solution::id_of(self, &name).filter(|_| !folder.is_dir());
+        let of_solution = programs::id_of_solution(self, &name).filter(|_| !folder.is_dir());
         Some(of_solution.unwrap_or(&name).to_owned())
     }
 
     /// Whether the problem has a solution, and it is still as `new` wrote it.
     pub fn is_not_started(&self, id: &str) -> bool {
         let settings = self.settings(id).unwrap_or_default();
-        let solution = solution::find(self, &self.folders(id), &settings, &Options::default());
+        let solution = programs::solution(self, &self.folders(id), &settings, &Options::default());
         solution.is_ok_and(|solution| solution.is_some_and(|source| source.is_untouched))
     }
 

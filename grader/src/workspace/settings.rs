@@ -163,9 +163,47 @@ pub fn differences(new: &Settings, stored: &Settings) -> Result<Vec<String>> {
         output_file: new.output_file.clone(),
         ..stored.clone()
     };
-    let (updated, stored) = (text(&updated)?, text(stored)?);
-    let is_new = |line: &&str| !stored.lines().any(|old| old == *line);
-    Ok(updated.lines().filter(is_new).map(str::to_owned).collect())
+    new_lines(&updated, stored)
+}
+
+/// The lines that the file for `new` has, and the file for `old` lacks.
+pub fn new_lines(new: &Settings, old: &Settings) -> Result<Vec<String>> {
+    let (new, old) = (text(new)?, text(old)?);
+    let is_new = |line: &&str| !old.lines().any(|old| old == *line);
+    Ok(new.lines().filter(is_new).map(str::to_owned).collect())
+}
+
+/// What a loose file's `problem.toml` says, and else what came with its cases.
+pub(super) fn filled_in(own: Settings, found: Settings) -> Settings {
+    fn or<T>(own: Vec<T>, found: Vec<T>) -> Vec<T> {
+        if own.is_empty() { found } else { own }
+    }
+
+    // A tolerance goes only with one way to compare.
+    let has_rule = own.compare.is_some() || own.rule().tolerance.is_some();
+    let rule = if has_rule { &own } else { &found };
+    Settings {
+        compare: rule.compare,
+        abs_tolerance: rule.abs_tolerance,
+        rel_tolerance: rule.rel_tolerance,
+        ignore_case: own.ignore_case.or(found.ignore_case),
+        title: own.title.or(found.title),
+        url: own.url.or(found.url),
+        time_limit_ms: own.time_limit_ms.or(found.time_limit_ms),
+        memory_limit_mib: own.memory_limit_mib.or(found.memory_limit_mib),
+        output_limit_mib: own.output_limit_mib.or(found.output_limit_mib),
+        helper_time_limit_ms: own.helper_time_limit_ms.or(found.helper_time_limit_ms),
+        input_file: own.input_file.or(found.input_file),
+        output_file: own.output_file.or(found.output_file),
+        protocol: own.protocol.or(found.protocol),
+        passes: own.passes.or(found.passes),
+        answers_are_hints: own.answers_are_hints.or(found.answers_are_hints),
+        checker_score: own.checker_score.or(found.checker_score),
+        checker_args: or(own.checker_args, found.checker_args),
+        validator_args: or(own.validator_args, found.validator_args),
+        groups: or(own.groups, found.groups),
+        ..own
+    }
 }
 
 /// A workspace's `grader.toml`; the defaults if it has none.
@@ -234,4 +272,25 @@ fn extension(value: &DeValue) -> Result<String> {
     let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "+-_".contains(c));
     ensure!(is_plain && !text.is_empty(), "an extension with no dot, such as \"java\"");
     Ok(text.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_limit_of_the_users_own_leaves_the_other_rules_that_came_with_the_cases() {
+        let found = Settings {
+            time_limit_ms: Some(1000),
+            output_limit_mib: Some(8),
+            protocol: Some(Protocol::Kattis),
+            passes: Some(2),
+            checker_score: Some(CheckerScore::Points),
+            checker_args: vec!["strict".into()],
+            groups: vec![Group::default()],
+            ..Settings::default()
+        };
+        let own = Settings { time_limit_ms: Some(500), ..Settings::default() };
+        assert_eq!(filled_in(own, found.clone()), Settings { time_limit_ms: Some(500), ..found });
+    }
 }

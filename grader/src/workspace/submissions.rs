@@ -8,11 +8,13 @@ use toml::Value;
 use toml::de::DeValue;
 
 use super::toml_table::{self, Table, number, string, words};
-use super::{Workspace, program, solution};
+use super::{Workspace, programs};
 use crate::base::files::{entries, is_taken};
 use crate::base::text::{display, escape};
+use crate::build::Builder;
 use crate::model::{
-    Expectation, Options, Problem, Score, Settings, Source, Submission, Verdict, verdict_called,
+    Expectation, Fault, Options, Problem, Score, Settings, Source, Submission, Verdict,
+    verdict_called,
 };
 
 const FOLDER: &str = "submissions";
@@ -44,23 +46,28 @@ impl Workspace {
         Ok(all)
     }
 
-    /// The inner error says why it is no program that the grader can run.
+    /// The fault is SKIP, and says why, if it cannot be run on this machine.
     pub fn submission(
         &self,
         problem: &Problem,
         submission: &Submission,
         options: &Options,
-    ) -> Result<Result<Source, String>> {
+        builder: &Builder,
+    ) -> Result<Source, Fault> {
         let path = problem.folders.problem.join(FOLDER).join(&submission.name);
         let mut source = match self.source(&path) {
-            Ok(source) => solution::as_solution(source, &problem.folders, options),
-            Err(error) if path.is_dir() => return Ok(Err(error.to_string())),
-            Err(_) => return Ok(Err(Submission::NOT_SET_UP.into())),
+            Ok(source) if builder.is_set_up(&source) => {
+                programs::as_solution(source, &problem.folders, options)
+            }
+            Err(error) if path.is_dir() => {
+                return Err(Fault::new(Verdict::Skip, error.to_string()));
+            }
+            _ => return Err(Fault::new(Verdict::Skip, Submission::NOT_SET_UP)),
         };
         let own = submission.extra_sources.as_ref().unwrap_or(&problem.settings.extra_sources);
         let settings = Settings { extra_sources: own.clone(), ..problem.settings.clone() };
-        program::add_extras(&mut source, &self.languages, &problem.folders, &settings)?;
-        Ok(Ok(source))
+        programs::add_extras(&mut source, &self.languages, &problem.folders, &settings)?;
+        Ok(source)
     }
 }
 

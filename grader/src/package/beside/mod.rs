@@ -15,11 +15,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
-use super::description::{Input, Package};
-use super::files::{Folder, PackageFiles};
-use super::{find, pairs, tools};
+use super::{Folder, Input, Package, PackageFiles, find, pairs, tools};
 use crate::base::disk::TempDir;
-use crate::base::files::{entries, is_clutter};
+use crate::base::files::{entries, is_clutter, slashed};
 use crate::base::text::{self, count, display, escape, some_of};
 use crate::build::{Languages, rust};
 use crate::model::{Case, Role, Settings};
@@ -53,6 +51,12 @@ impl std::error::Error for Needs {}
 struct Place {
     words: String,
     package: Package,
+}
+
+impl Place {
+    fn empty(path: &Path) -> Self {
+        Self { words: display(path), package: Package::default() }
+    }
 }
 
 struct Search<'a> {
@@ -100,8 +104,9 @@ pub fn local_cases(
         cases.push(case);
     }
     let mut notes = package.notes;
-    notes
-        .extend(package.no_cases.iter().map(|it| format!("left {}: {}", escape(&it.what), it.why)));
+    for skipped in package.no_cases {
+        notes.push(format!("left {}: {}", escape(skipped.what), skipped.why));
+    }
     let place = (!words.is_empty()).then(|| words.join(", and "));
     Ok(LocalCases { cases, settings: package.settings, place, looked, notes, _staging: staging })
 }
@@ -166,19 +171,15 @@ impl Search<'_> {
     fn download(&self, path: &Path) -> Result<Place> {
         let words = display(path);
         let path = dunce::canonicalize(path).with_context(|| format!("cannot read {words}"))?;
-        let mut download = PackageFiles::read(&tools::the_file_in(&path)?, self.staging)?;
+        let download = PackageFiles::read(&tools::the_file_in(&path)?, self.staging)?;
         let mut package = match &find(&download)[..] {
             [] => {
-                download.follow_outside_links();
-                let root = download.root();
-                // What `stress` found beside the source is added later.
-                let is_beside = dunce::canonicalize(self.folder)? == path;
-                let found = root.paths().filter(|path| is_beside && path.contains(STRESS));
-                let found: Vec<_> = found.collect();
-                return Ok(Place {
-                    words,
-                    package: self.folder_of_cases(&root.without(&found).root())?,
-                });
+                let mut download = download.with_outside_links();
+                if dunce::canonicalize(self.folder)? == path {
+                    // What `stress` found beside the source is added later.
+                    download.retain(|path| !path.contains(STRESS));
+                }
+                return Ok(Place { words, package: self.folder_of_cases(&download.root())? });
             }
             [only] => only.read(),
             all => bail!("{words} holds {}; name one of them", count(all.len(), "problem")),
@@ -196,15 +197,15 @@ impl Search<'_> {
             package.settings.protocol = None;
         }
         if package.timing.is_some() {
-            package.notes.push(format!("{words} states no time limit; import would measure it"));
+            package.note(format!("{words} states no time limit; import would measure it"));
         }
         Ok(Place { words, package })
     }
 
     /// The hash in the name is of the source's whole path, so each move leaves one more file.
     fn cph(&self) -> Result<Place> {
-        let (folder, name) =
-            (self.folder.join(".cph"), self.source.file_name().unwrap_or_default());
+        let folder = self.folder.join(".cph");
+        let name = self.source.file_name().unwrap_or_default();
         let mut files = tools::files_in(&folder);
         files.retain(|file| tools::source_name(file).is_some_and(|own| *own == *name));
         let here = dunce::canonicalize(self.source).ok();
@@ -213,7 +214,7 @@ impl Search<'_> {
         };
         match (files.iter().find(is_current), &files[..]) {
             (Some(file), _) | (None, [file]) => self.download(file),
-            (None, []) => Ok(Place { words: display(&folder), package: Package::default() }),
+            (None, []) => Ok(Place::empty(&folder)),
             (None, _) => {
                 let files: Vec<_> = files.iter().map(|file| display(file)).collect();
                 let (source, files) = (display(self.source), files.join("\n"));
@@ -228,23 +229,18 @@ impl Search<'_> {
         // A relative path may reach the folder through `..`.
         let folder = dunce::canonicalize(self.folder)?;
         let is_rust = self.source.extension().is_some_and(|end| end == "rs");
-        let (true, Some(package)) =
-            (is_rust && folder.ends_with("src/bin"), folder.ancestors().nth(2))
-        else {
+        if !is_rust || !folder.ends_with("src/bin") {
             return Ok(None);
-        };
-        let name = self.source.with_extension("yml");
-        let file = package.join("testcases").join(name.file_name().unwrap_or_default());
-        if file.is_file() {
-            return self.download(&file).map(Some);
         }
-        Ok(Some(Place { words: display(&file), package: Package::default() }))
+        let Some(package) = folder.ancestors().nth(2) else { return Ok(None) };
+        let name = self.source.file_name().unwrap_or_default();
+        let file = package.join("testcases").join(name).with_extension("yml");
+        Ok(Some(if file.is_file() { self.download(&file)? } else { Place::empty(&file) }))
     }
 
     fn named_files(&self) -> Result<Place> {
         let (own, _) = self.owners.split(self.files_beside()?)?;
-        let mut package = Package::default();
-        package.pair_cases(&self.listing(self.folder, &own).root())?;
+        let package = paired(&PackageFiles::of_files(self.folder, &own).root())?;
         Ok(Place { words: format!("the files named after {}", display(self.source)), package })
     }
 
@@ -257,10 +253,10 @@ impl Search<'_> {
         let words = format!("{}/", display(&folder));
         let (mut files, unowned) = self.owners.split(files_in(&folder, TEST_FOLDER_DEPTH)?)?;
         let is_shared = files.is_empty();
-        if is_shared || self.owners.rivals().is_empty() {
+        if is_shared || self.owners.rivals.is_empty() {
             files.extend(unowned);
         }
-        let package = self.folder_of_cases(&self.listing(&folder, &files).root())?;
+        let package = self.folder_of_cases(&PackageFiles::of_files(&folder, &files).root())?;
         if is_shared && !package.cases.is_empty() {
             self.check_no_rival(&words)?;
         }
@@ -269,8 +265,7 @@ impl Search<'_> {
 
     fn loose_files(&self) -> Result<Place> {
         let (_, unowned) = self.owners.split(self.files_beside()?)?;
-        let mut package = Package::default();
-        package.pair_cases(&self.listing(self.folder, &unowned).root())?;
+        let mut package = paired(&PackageFiles::of_files(self.folder, &unowned).root())?;
         // Only an answer shows that a file such as `config.h.in` is an input.
         package.cases.retain(|case| case.answer.is_some() || self.has_checker);
         let words = format!("the pairs of files beside {}", display(self.source));
@@ -281,11 +276,10 @@ impl Search<'_> {
     }
 
     fn check_no_rival(&self, place: &str) -> Result<()> {
-        let rivals = self.owners.rivals();
-        if rivals.is_empty() {
+        if self.owners.rivals.is_empty() {
             return Ok(());
         }
-        let rivals = some_of(rivals);
+        let rivals = some_of(self.owners.rivals.iter().map(String::as_str));
         bail!(Needs::Data(format!(
             "it is not clear whose cases are in {place}, as the folder has {rivals}; \
              name the cases after their source"
@@ -294,8 +288,7 @@ impl Search<'_> {
 
     /// For a folder that is meant for cases alone, where a checker would be theirs.
     fn folder_of_cases(&self, folder: &Folder) -> Result<Package> {
-        let mut package = Package::default();
-        package.pair_cases(folder)?;
+        let mut package = paired(folder)?;
         if !package.cases.is_empty() && !self.has_checker {
             package.refuse_unused_helpers(folder, &[])?;
         }
@@ -306,7 +299,7 @@ impl Search<'_> {
         let stem = self.source.file_stem().unwrap_or_default().to_string_lossy();
         let mut files: Vec<_> = entries(self.folder)?.into_iter().map(|(name, _)| name).collect();
         files.retain(|name| name.starts_with(&format!("{stem}{STRESS}")));
-        let listing = self.listing(self.folder, &files);
+        let listing = PackageFiles::of_files(self.folder, &files);
         let found = pairs::find(&listing.root());
         if let Some((path, why)) = found.unpaired.iter().find(|(_, why)| why.loses_a_case()) {
             bail!("{}: {why}", display(&self.folder.join(path)));
@@ -329,10 +322,12 @@ impl Search<'_> {
         files.retain(|file| !file.contains(STRESS));
         Ok(files)
     }
+}
 
-    fn listing(&self, folder: &Path, files: &[String]) -> PackageFiles {
-        PackageFiles::of_files(folder, files, self.staging)
-    }
+fn paired(folder: &Folder) -> Result<Package> {
+    let mut package = Package::default();
+    package.pair_cases(folder)?;
+    Ok(package)
 }
 
 /// The paths of the files that may be halves of cases; none if there is no such folder.
@@ -342,12 +337,11 @@ fn files_in(folder: &Path, depth: usize) -> Result<Vec<String>> {
     }
     let mut files = Vec::new();
     let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).follow_links(depth > 1);
-    for entry in walk.into_iter().filter_entry(|it| !is_clutter(&it.file_name().to_string_lossy()))
-    {
+    let walk = walk.into_iter().filter_entry(|it| !is_clutter(&it.file_name().to_string_lossy()));
+    for entry in walk {
         let entry = entry.with_context(|| format!("cannot read all of {}", display(folder)))?;
         if entry.path().is_file() && !is_program(entry.path()) {
-            let parts = entry.path().strip_prefix(folder)?.iter();
-            files.push(parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"));
+            files.push(slashed(entry.path().strip_prefix(folder)?));
         }
     }
     Ok(files)

@@ -1,7 +1,13 @@
 //! Tells whose cases are whose, where a folder holds several sources.
 //!
-//! Beside `a.cpp`, `a_fast.cpp`, `b.py`, `brute.py` and `gen.py` there are two problems, `a` and `b`.
-//! So `a1.in` is for `a.cpp` and `b_input0.txt` is for `b.py`, but `1.in` might be for either.
+//! | Source | Is |
+//! |---|---|
+//! | `a.cpp`, `b.py`, `c.py` | a solution: each may have cases that are named after it |
+//! | `a_fast.cpp`, `main.cpp` | a solution too, but to no further problem |
+//! | `brute.py`, and `dsu.py` if the source imports it | no solution |
+//!
+//! So `a1.in` is for `a.cpp`, and `c_input0.txt` is for `c.py`. `1.in` is named after none. It is
+//! not for `c.py`, which has its own, but `a.cpp` and `b.py` are rivals for it.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -12,7 +18,7 @@ use crate::base::files::entries;
 use crate::base::text::escape;
 use crate::build::Languages;
 use crate::package::pairs;
-use crate::package::sources::{file_name, stem};
+use crate::package::sources::stem;
 
 /// A source with one of these words in its name serves a solution, and is none.
 const HELPER_WORDS: &str = "bf brute bruteforce check checker chk debug example gen generate \
@@ -22,61 +28,53 @@ const HELPER_WORDS: &str = "bf brute bruteforce check checker chk debug example 
 const PLAIN_WORDS: &str =
     "ac ans answer code copy correct fast main my new old sol solution solve std tle v wa wrong";
 
+/// A name here is that of a file, less its extension and in lower case.
 pub struct Owners {
-    /// The source's name, less its extension. All names here are in lower case.
+    /// The name of the source that is graded.
     own: String,
-    /// Those that a case may be named after.
-    stems: HashSet<String>,
-    /// One source for each problem that has no files of its own.
-    problems: Vec<String>,
+    /// The names that a case may be named after.
+    names: HashSet<String>,
+    /// The sources that might each own a case that is named after none; empty unless there are two.
+    pub rivals: Vec<String>,
 }
 
 impl Owners {
     pub fn beside(source: &Path, languages: &Languages) -> Result<Self> {
         let folder = source.parent().unwrap_or(source);
-        let own = source.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        let own = name_of(&source.to_string_lossy());
         let text = std::fs::read(source).unwrap_or_default();
         let text = String::from_utf8_lossy(&text);
         let modules: Vec<_> = text.lines().filter_map(module_named).collect();
-        let (mut sources, mut inputs) = (Vec::new(), Vec::new());
-        for (name, path) in entries(folder)? {
-            let serves = is_helper(&key(&name)) || modules.contains(&stem(&name));
-            if languages.of_file(&path).is_ok() && (key(&name) == own || !serves) {
-                sources.push(name);
-            } else if name.ends_with(".in") || name.contains("_input") {
-                inputs.push(name);
+
+        let (mut solutions, mut inputs) = (Vec::new(), Vec::new());
+        for (file, path) in entries(folder)? {
+            let serves_another = is_helper(&name_of(&file)) || modules.contains(&stem(&file));
+            if languages.of_file(&path).is_ok() && (name_of(&file) == own || !serves_another) {
+                solutions.push(file);
+            } else if file.ends_with(".in") || file.contains("_input") {
+                inputs.push(file);
             }
         }
-
-        let all: HashSet<String> = sources.iter().map(|name| key(name)).collect();
-        // `ans1.txt` is not named after `ans.cpp`, nor `1.in` after a lone `1.cpp`.
-        let is_number = |stem: &str| stem.parse::<u8>().is_ok();
-        let has_one_number = all.iter().filter(|stem| is_number(stem)).count() == 1;
-        let mut stems = all.clone();
-        stems.retain(|it| pairs::half_called(it).is_none() && !(has_one_number && is_number(it)));
-
-        let provided: HashSet<_> = inputs.iter().filter_map(|name| owner(name, &stems)).collect();
-        let mut problems = sources;
-        problems.retain(|name| {
-            let stem = key(name);
-            let is_variant = origins(&stem).any(|origin| origin != stem && all.contains(origin));
-            let has_files = stem != own && provided.contains(stem.as_str());
-            !is_variant && !has_files && !is_helper(&stem) && !is_plain(&stem)
-        });
-        problems.dedup_by_key(|name| key(name));
+        let mut owners = Self { own, names: names_for_cases(&solutions), rivals: Vec::new() };
         // In `a/`, all that lies beside `a.cpp` is about that problem.
-        if folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case(&own)) {
-            problems.clear();
+        if !folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case(&owners.own)) {
+            owners.rivals = owners.rivals_among(solutions, &inputs);
         }
-        Ok(Self { own, stems, problems })
+        Ok(owners)
     }
 
-    /// The sources that might each own a case that is named after none; empty unless there are two.
-    pub fn rivals(&self) -> Vec<&str> {
-        if self.problems.len() < 2 {
-            return Vec::new();
-        }
-        self.problems.iter().map(String::as_str).collect()
+    /// One solution for each problem, but for the other problems that have inputs of their own.
+    fn rivals_among(&self, mut solutions: Vec<String>, inputs: &[String]) -> Vec<String> {
+        let all: HashSet<String> = solutions.iter().map(|file| name_of(file)).collect();
+        let with_inputs: HashSet<&str> = inputs.iter().filter_map(|it| self.owner(it)).collect();
+        solutions.retain(|file| {
+            let name = name_of(file);
+            let is_variant = named_after(&name).any(|other| other != name && all.contains(other));
+            let has_its_own = name != self.own && with_inputs.contains(name.as_str());
+            !is_variant && !has_its_own && !is_helper(&name) && !is_plain(&name)
+        });
+        solutions.dedup_by_key(|file| name_of(file));
+        if solutions.len() < 2 { Vec::new() } else { solutions }
     }
 
     /// The files that are named after the source, and those that are named after none.
@@ -84,8 +82,8 @@ impl Owners {
         self.check_numbers(&paths)?;
         let (mut own, mut unowned) = (Vec::new(), Vec::new());
         for path in paths {
-            match owner(&path, &self.stems) {
-                Some(stem) if stem == self.own => own.push(path),
+            match self.owner(&path) {
+                Some(name) if name == self.own => own.push(path),
                 Some(_) => {}
                 None => unowned.push(path),
             }
@@ -93,63 +91,78 @@ impl Owners {
         Ok((own, unowned))
     }
 
+    /// The longest of the names that a file, or a folder above it, is named after.
+    fn owner(&self, path: &str) -> Option<&str> {
+        let path = path.to_lowercase();
+        let owners = path.split('/').flat_map(named_after).filter_map(|it| self.names.get(it));
+        owners.max_by_key(|name| name.len()).map(String::as_str)
+    }
+
     /// Beside `a1.in`, `a2.in` may be the second case of `a.cpp` or the only one of `a2.cpp`.
     fn check_numbers(&self, paths: &[String]) -> Result<()> {
         let inputs = paths.iter().filter(|path| path.to_lowercase().ends_with(".in"));
-        let inputs: Vec<_> = inputs.map(|path| (key(file_name(path)), path)).collect();
-        for (name, path) in inputs.iter().filter(|(name, _)| self.stems.contains(name)) {
-            let shorter = without_number(name);
-            let is_in_series = |(other, _): &(String, _)| {
-                other != shorter && without_number(other) == shorter && !self.stems.contains(other)
-            };
-            let is_ours = self.own == *name || self.own == shorter;
-            let has_two_owners = shorter != name && self.stems.contains(shorter);
-            if is_ours && has_two_owners && inputs.iter().any(is_in_series) {
-                let (path, name, shorter) = (escape(path), escape(name), escape(shorter));
-                bail!("it is not clear whether {path} is for {shorter} or for {name}; rename one");
+        let (like_a2, like_a1): (Vec<_>, Vec<_>) =
+            inputs.partition(|path| self.names.contains(&name_of(path)));
+        let with_series: HashSet<_> = like_a1.iter().map(|path| without_number(path)).collect();
+        for path in like_a2 {
+            let (long, short) = (name_of(path), without_number(path));
+            let has_two_owners = self.names.contains(&short) && short != long;
+            let is_ours = self.own == long || self.own == short;
+            if has_two_owners && is_ours && with_series.contains(&short) {
+                let (path, long, short) = (escape(path), escape(long), escape(short));
+                bail!("it is not clear whether {path} is for {short} or for {long}; rename one");
             }
         }
         Ok(())
     }
 }
 
-fn key(file: &str) -> String {
-    stem(file).to_lowercase()
+fn name_of(path: &str) -> String {
+    stem(path).to_lowercase()
 }
 
-fn without_number(name: &str) -> &str {
-    name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches(['_', '-', '.'])
+/// `a` for `A_2.in`.
+fn without_number(path: &str) -> String {
+    name_of(path).trim_end_matches(is_digit).trim_end_matches(['_', '-', '.']).to_owned()
 }
 
-/// The longest of the stems that a file, or a folder above it, is named after.
-fn owner<'a>(path: &str, stems: &'a HashSet<String>) -> Option<&'a str> {
-    let path = path.to_lowercase();
-    let fitting = path.split('/').flat_map(origins).filter_map(|origin| stems.get(origin));
-    fitting.max_by_key(|stem| stem.len()).map(String::as_str)
+/// `ans1.txt` is not named after `ans.cpp`, nor `1.in` after a `1.cpp` that has no `2.cpp` beside it.
+fn names_for_cases(solutions: &[String]) -> HashSet<String> {
+    let mut names: HashSet<String> = solutions.iter().map(|file| name_of(file)).collect();
+    names.retain(|name| pairs::half_called(name).is_none());
+    let is_number = |name: &str| name.parse::<u8>().is_ok();
+    if names.iter().filter(|name| is_number(name)).count() == 1 {
+        names.retain(|name| !is_number(name));
+    }
+    names
 }
 
 /// The names that this one may be made from. For `ab12_big` they are `ab`, `ab12` and itself.
-fn origins(name: &str) -> impl Iterator<Item = &str> {
-    let is_digit = |c: char| c.is_ascii_digit();
-    let starts = name.char_indices().skip(1).map(|(at, _)| name.split_at(at));
-    let starts = starts.filter(move |(start, rest)| {
+fn named_after(name: &str) -> impl Iterator<Item = &str> {
+    let cuts = name.char_indices().skip(1).map(|(at, _)| name.split_at(at));
+    let starts = cuts.filter(|(start, rest)| {
+        // A number may follow, unless it goes on with one: `ab12` is not named after `ab1`.
         let rest = if start.ends_with(is_digit) { rest } else { rest.trim_start_matches(is_digit) };
         !rest.starts_with(char::is_alphanumeric)
     });
     starts.map(|(start, _)| start).chain([name])
 }
 
-fn words(stem: &str) -> impl Iterator<Item = &str> {
-    stem.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
+fn is_digit(c: char) -> bool {
+    c.is_ascii_digit()
 }
 
-fn is_helper(stem: &str) -> bool {
-    words(stem).any(|word| HELPER_WORDS.split(' ').any(|known| known == word))
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
 }
 
-fn is_plain(stem: &str) -> bool {
+fn is_helper(name: &str) -> bool {
+    words(name).any(|word| HELPER_WORDS.split(' ').any(|known| known == word))
+}
+
+fn is_plain(name: &str) -> bool {
     let is_known = |word| PLAIN_WORDS.split(' ').any(|known| known == word);
-    words(stem).next().is_some() && words(stem).all(is_known)
+    words(name).next().is_some() && words(name).all(is_known)
 }
 
 /// What a line of source imports or includes, less any extension.

@@ -58,7 +58,7 @@ impl Unpacker<'_> {
             .and_then(|mut file| io::copy(&mut content.take(size + 1), &mut file))
             .with_context(|| format!("{name} is damaged, or the disk is full, at {entry}"))?;
         ensure!(copied == size, "{name} is damaged: {entry} is not of its stated size");
-        self.add(inner, Listed::file(copy))
+        self.add(inner, Listed::Item(Ok(copy)))
     }
 
     fn add(&mut self, inner: &str, listed: Listed) -> Result<()> {
@@ -71,7 +71,7 @@ impl Unpacker<'_> {
         );
         let climbs = inner.split('/').any(|part| part == "..");
         let Some(path) = links::normalize(inner).filter(|_| !climbs) else {
-            self.listing.insert(inner.to_owned(), Listed::unusable(Unusable::PathLeaves));
+            self.listing.insert(inner.to_owned(), Listed::Item(Err(Unusable::PathLeaves)));
             return Ok(());
         };
         if let Some(twin) = self.listing.get(&path) {
@@ -89,7 +89,7 @@ impl Unpacker<'_> {
 
 fn is_same(a: &Listed, b: &Listed) -> Result<bool> {
     match (a, b) {
-        (Listed::Item(Ok(a)), Listed::Item(Ok(b))) => text::same_text(&a.bytes, &b.bytes),
+        (Listed::Item(Ok(a)), Listed::Item(Ok(b))) => text::same_text(a, b),
         (Listed::Link(a), Listed::Link(b)) => Ok(a == b),
         _ => Ok(false),
     }
@@ -119,7 +119,7 @@ fn unpack_tar(path: &Path, unpacker: &mut Unpacker) -> Result<()> {
             }
             EntryType::Symlink => unpacker.add(&inner, Listed::Link(target))?,
             EntryType::Link => unpacker.add(&inner, hard_link(&inner, &target))?,
-            _ => unpacker.add(&inner, Listed::unusable(Unusable::NotOrdinary))?,
+            _ => unpacker.add(&inner, Listed::Item(Err(Unusable::NotOrdinary)))?,
         }
     }
     // The checksum comes after the last entry.
@@ -132,7 +132,7 @@ fn hard_link(inner: &str, target: &str) -> Listed {
     let depth = links::normalize(inner).unwrap_or_default().matches('/').count();
     match links::normalize(target) {
         Some(target) => Listed::Link("../".repeat(depth) + &target),
-        None => Listed::unusable(Unusable::LinkLeaves(None)),
+        None => Listed::Item(Err(Unusable::LinkLeaves(None))),
     }
 }
 

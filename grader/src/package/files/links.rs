@@ -1,5 +1,8 @@
 //! Lists a folder on disk, and follows the links of any listing. They are followed within the
 //! listing, so that a folder and an archive of it give the same files.
+//!
+//! With the file `a/1.in` and the link `b -> a`, both `a/1.in` and `b/1.in` stand for that file.
+//! With `c -> ../secret`, `c` stands for none, and a reader that asks for `c/1.in` is told why.
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -10,7 +13,7 @@ use anyhow::{Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
 use super::Unusable::{self, LinkDangles, LinkLeaves, LinkLoops};
-use super::{Item, Listed, Listing, MAX_ENTRIES, StoredFile};
+use super::{Item, Listed, Listing, MAX_ENTRIES};
 use crate::base::files;
 use crate::base::text::display;
 
@@ -25,14 +28,14 @@ pub fn list_folder(root: &Path, staging: &Path) -> Result<Listing> {
         let (path, listed) = match &entry {
             Ok(entry) if entry.file_type().is_dir() => continue,
             Ok(entry) if entry.file_type().is_file() => {
-                (entry.path(), Listed::file(entry.path().to_owned()))
+                (entry.path(), Listed::Item(Ok(entry.path().to_owned())))
             }
             Ok(entry) if entry.path_is_symlink() => (entry.path(), link_on_disk(root, entry)),
-            Ok(entry) => (entry.path(), Listed::unusable(Unusable::NotOrdinary)),
+            Ok(entry) => (entry.path(), Listed::Item(Err(Unusable::NotOrdinary))),
             Err(error) => {
                 let cause = error.io_error().map(ToString::to_string).unwrap_or_default();
                 let why = Unusable::Unreadable(format!("it cannot be read: {cause}"));
-                (error.path().unwrap_or(root), Listed::unusable(why))
+                (error.path().unwrap_or(root), Listed::Item(Err(why)))
             }
         };
         listing.insert(files::slashed(path.strip_prefix(root)?), listed);
@@ -44,19 +47,19 @@ fn link_on_disk(root: &Path, link: &DirEntry) -> Listed {
     match dunce::canonicalize(link.path()) {
         Ok(target) => match target.strip_prefix(root) {
             Ok(inner) => Listed::Link("../".repeat(link.depth() - 1) + &files::slashed(inner)),
-            Err(_) => Listed::unusable(LinkLeaves(Some(target))),
+            Err(_) => Listed::Item(Err(LinkLeaves(Some(target)))),
         },
-        Err(error) if error.kind() == ErrorKind::NotFound => Listed::unusable(LinkDangles),
-        Err(_) => Listed::unusable(LinkLoops),
+        Err(error) if error.kind() == ErrorKind::NotFound => Listed::Item(Err(LinkDangles)),
+        Err(_) => Listed::Item(Err(LinkLoops)),
     }
 }
 
 /// A link to a file becomes that file, and a link to a folder becomes all that it holds.
-pub fn follow(listing: Listing, download: &Path) -> Result<BTreeMap<String, Item>> {
+pub fn follow(listing: &Listing, download: &Path) -> Result<BTreeMap<String, Item>> {
     let mut items = BTreeMap::new();
     // Each is a name, the link that stands there, and the folders that were entered on the way.
     let mut pending = Vec::new();
-    for (name, listed) in &listing {
+    for (name, listed) in listing {
         match listed {
             Listed::Item(item) => _ = items.insert(name.clone(), item.clone()),
             Listed::Link(_) => pending.push((name.clone(), name.clone(), Vec::new())),
@@ -64,29 +67,28 @@ pub fn follow(listing: Listing, download: &Path) -> Result<BTreeMap<String, Item
     }
     let mut added = 0;
     while let Some((name, link, mut entered)) = pending.pop() {
-        let target = match resolve(&listing, &link) {
-            Ok(target) if entered.contains(&target) || entered.len() >= MAX_HOPS => Err(LinkLoops),
-            Ok(target) if Path::new(&link).starts_with(&target) => Err(LinkLoops),
-            other => other,
+        let loops = |target: &String| {
+            let leads_above_itself = Path::new(&link).starts_with(target);
+            leads_above_itself || entered.contains(target) || entered.len() >= MAX_HOPS
         };
-        let target = match target {
-            Ok(target) => target,
-            Err(why) => {
-                items.insert(name, Err(why));
+        let target = match resolve(listing, &link) {
+            Ok(target) if !loops(&target) => target,
+            other => {
+                items.insert(name, other.and(Err(LinkLoops)));
                 continue;
             }
         };
         if let Some(Listed::Item(item)) = listing.get(&target) {
-            items.insert(name, linked(item));
+            items.insert(name, item.clone());
             continue;
         }
         entered.push(target.clone());
         let before = added;
-        for (rest, listed) in below(&listing, &format!("{target}/")) {
+        for (rest, listed) in below(listing, &format!("{target}/")) {
             added += 1;
             let name = format!("{name}/{rest}");
             match listed {
-                Listed::Item(item) => _ = items.insert(name, linked(item)),
+                Listed::Item(item) => _ = items.insert(name, item.clone()),
                 Listed::Link(_) => {
                     pending.push((name, format!("{target}/{rest}"), entered.clone()))
                 }
@@ -102,10 +104,6 @@ pub fn follow(listing: Listing, download: &Path) -> Result<BTreeMap<String, Item
         );
     }
     Ok(items)
-}
-
-fn linked(item: &Item) -> Item {
-    item.clone().map(|file| StoredFile { is_linked: true, ..file })
 }
 
 /// The path with no link left in it.
@@ -148,10 +146,8 @@ pub fn follow_outside(items: &mut BTreeMap<String, Item>) {
             };
             let below = found.path().strip_prefix(&target).unwrap_or(found.path());
             let name = format!("{name}/{}", files::slashed(below));
-            let item = match found.file_type().is_file() {
-                true => Ok(StoredFile { bytes: found.into_path(), is_linked: true }),
-                false => Err(Unusable::NotOrdinary),
-            };
+            let is_file = found.file_type().is_file();
+            let item = if is_file { Ok(found.into_path()) } else { Err(Unusable::NotOrdinary) };
             items.insert(name.trim_end_matches('/').to_owned(), item);
         }
     }

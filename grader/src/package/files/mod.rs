@@ -9,7 +9,7 @@ use std::fmt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::base::files::is_clutter;
 use crate::base::text::{display, escape};
@@ -18,23 +18,19 @@ use crate::model::Bytes;
 const MAX_ENTRIES: usize = 100_000;
 const MAX_UNPACKED: Bytes = Bytes::mib(4096);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct PackageFiles {
     pub path: PathBuf,
     /// By their paths inside the download.
     items: BTreeMap<String, Item>,
+    /// The paths at which the download has a link.
+    links: BTreeSet<PathBuf>,
     staging: PathBuf,
 }
 
-#[derive(Clone)]
-pub struct StoredFile {
-    /// Where its bytes are. A file and all links to it share this.
-    pub bytes: PathBuf,
-    pub is_linked: bool,
-}
-
-/// What stands under a name, once links are followed.
-type Item = Result<StoredFile, Unusable>;
+/// What stands under a name once links are followed: where its bytes are. A file and all links to
+/// it share that place.
+type Item = Result<PathBuf, Unusable>;
 
 /// Why a name stands for no file.
 #[derive(Clone)]
@@ -56,16 +52,6 @@ enum Listed {
 }
 
 type Listing = BTreeMap<String, Listed>;
-
-impl Listed {
-    fn file(bytes: PathBuf) -> Self {
-        Self::Item(Ok(StoredFile { bytes, is_linked: false }))
-    }
-
-    fn unusable(why: Unusable) -> Self {
-        Self::Item(Err(why))
-    }
-}
 
 impl fmt::Display for Unusable {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -90,15 +76,16 @@ impl PackageFiles {
         } else {
             archive::unpack(path, staging)?
         };
-        let items = links::follow(listing, path)?;
-        Ok(Self { path: path.to_owned(), items, staging: staging.to_owned() })
+        let items = links::follow(&listing, path)?;
+        let links = listing.into_iter().filter(|(_, listed)| matches!(listed, Listed::Link(_)));
+        let links = links.map(|(name, _)| name.into()).collect();
+        Ok(Self { path: path.to_owned(), items, links, staging: staging.to_owned() })
     }
 
     /// Only these files of a folder on disk.
-    pub fn of_files(folder: &Path, paths: &[String], staging: &Path) -> Self {
-        let file = |path| Ok(StoredFile { bytes: folder.join(path), is_linked: false });
-        let items = paths.iter().map(|path| (path.clone(), file(path))).collect();
-        Self { path: folder.to_owned(), items, staging: staging.to_owned() }
+    pub fn of_files(folder: &Path, paths: &[String]) -> Self {
+        let items = paths.iter().map(|path| (path.clone(), Ok(folder.join(path)))).collect();
+        Self { path: folder.to_owned(), items, ..Self::default() }
     }
 
     pub fn root(&self) -> Folder<'_> {
@@ -113,27 +100,34 @@ impl PackageFiles {
         Ok(path)
     }
 
-    /// For a plain folder of cases, which is the user's own and may link anywhere.
-    pub fn follow_outside_links(&mut self) {
-        links::follow_outside(&mut self.items);
+    /// Keeps what lies at the paths that pass the test.
+    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.items.retain(|path, _| keep(path));
     }
 
-    /// Links let a small archive name one large file many times, so copies count too.
-    pub fn check_copies<'a>(&self, files: impl Iterator<Item = &'a Path>) -> Result<()> {
-        if self.path.is_dir() {
-            return Ok(());
-        }
-        let mut total = 0;
-        for file in files {
-            total += file.metadata()?.len();
-        }
-        ensure!(
-            total <= MAX_UNPACKED.0,
-            "{} unpacks to too much once its links are copied; the limit is {MAX_UNPACKED}",
-            display(&self.path)
-        );
-        Ok(())
+    /// For a plain folder of cases, which is the user's own and may link anywhere.
+    pub fn with_outside_links(&self) -> Self {
+        let mut download = self.clone();
+        links::follow_outside(&mut download.items);
+        download
     }
+}
+
+/// Links let a small archive name one large file many times, so copies count too.
+pub fn check_copies<'a>(download: &Path, files: impl Iterator<Item = &'a Path>) -> Result<()> {
+    if download.is_dir() {
+        return Ok(());
+    }
+    let mut total = 0;
+    for file in files {
+        total += file.metadata()?.len();
+    }
+    ensure!(
+        total <= MAX_UNPACKED.0,
+        "{} unpacks to too much once its links are copied; the limit is {MAX_UNPACKED}",
+        display(download)
+    );
+    Ok(())
 }
 
 /// A view of one folder of a download.
@@ -174,49 +168,41 @@ impl<'a> Folder<'a> {
 
     pub fn has_folder(&self, path: &str) -> bool {
         let folder = self.join(path);
-        folder.items().next().is_some() || folder.check_reachable().is_err()
+        folder.paths().next().is_some() || folder.check_reachable().is_err()
     }
 
-    pub fn file(&self, path: &str) -> Result<&'a StoredFile> {
-        match self.download.items.get(&self.path_of(path)) {
-            Some(item) => item.as_ref().map_err(|why| refused(&self.path_of(path), why)),
-            None => {
-                self.join(path).check_reachable()?;
-                bail!("{} is missing", self.display(path))
-            }
-        }
+    /// Whether a file that lies directly in it ends in `.in`.
+    pub fn has_inputs(&self) -> bool {
+        self.paths().any(|path| !path.contains('/') && path.ends_with(".in"))
     }
 
-    /// Where a file's bytes are, unless there is no such file.
+    /// Whether a link leads to it.
+    pub fn is_linked(&self, path: &str) -> bool {
+        Path::new(&self.path_of(path)).ancestors().any(|it| self.download.links.contains(it))
+    }
+
+    /// Where a file's bytes are.
+    pub fn file(&self, path: &str) -> Result<PathBuf> {
+        self.optional(path)?.with_context(|| format!("{} is missing", self.display(path)))
+    }
+
+    /// The same, unless there is no such file.
     pub fn optional(&self, path: &str) -> Result<Option<PathBuf>> {
-        if self.has(path) {
-            return Ok(Some(self.file(path)?.bytes.clone()));
+        match self.download.items.get(&self.path_of(path)) {
+            Some(Ok(bytes)) => Ok(Some(bytes.clone())),
+            _ => self.join(path).check_reachable().map(|()| None),
         }
-        self.join(path).check_reachable().map(|()| None)
     }
 
     /// The paths of everything below it, but for clutter.
     pub fn paths(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.items().map(|(path, _)| path)
+        self.everything().map(|(path, _)| path).filter(|path| !path.split('/').any(is_clutter))
     }
 
-    /// Every file below it, but for clutter. It is an error if one cannot be had.
-    pub fn files(&self) -> Result<Vec<(&'a str, &'a StoredFile)>> {
+    /// The same, but it is an error if one is no file.
+    pub fn files(&self) -> Result<Vec<&'a str>> {
         self.check_reachable()?;
-        let mut files = Vec::new();
-        for (path, item) in self.items() {
-            files.push((path, item.as_ref().map_err(|why| refused(&self.path_of(path), why))?));
-        }
-        Ok(files)
-    }
-
-    /// The download without these files of the folder.
-    pub fn without(&self, paths: &[&str]) -> PackageFiles {
-        let mut download = self.download.clone();
-        for path in paths {
-            download.items.remove(&self.path_of(path));
-        }
-        download
+        self.paths().map(|path| self.optional(path).map(|_| path)).collect()
     }
 
     /// The names of the files and folders directly in it.
@@ -229,25 +215,15 @@ impl<'a> Folder<'a> {
         links::below(&self.download.items, &self.prefix)
     }
 
-    fn items(&self) -> impl Iterator<Item = (&'a str, &'a Item)> + use<'a> {
-        self.everything().filter(|(path, _)| !path.split('/').any(is_clutter))
-    }
-
     /// Fails if this folder, or one above it, is a link that cannot be followed.
     fn check_reachable(&self) -> Result<()> {
         for path in Path::new(self.path()).ancestors().filter_map(Path::to_str) {
             if let Some(Err(why)) = self.download.items.get(path) {
-                return Err(refused(path, why));
+                let leaves = matches!(why, Unusable::LinkLeaves(_));
+                let advice = if leaves { "; put a copy of its target in its place" } else { "" };
+                bail!("{} is refused: {why}{advice}", escape(path));
             }
         }
         Ok(())
     }
-}
-
-fn refused(path: &str, why: &Unusable) -> anyhow::Error {
-    let advice = match why {
-        Unusable::LinkLeaves(_) => "; put a copy of its target in its place",
-        _ => "",
-    };
-    anyhow!("{} is refused: {why}{advice}", escape(path))
 }

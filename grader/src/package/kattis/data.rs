@@ -9,11 +9,8 @@ use super::{Metadata, is_allowed_path};
 use crate::base::files::is_clutter;
 use crate::base::text::{escape, unused};
 use crate::model::{Compare, Group, GroupRule, Role, Settings};
-use crate::package::description::{Package, PackageCase};
-use crate::package::document::{self, Node};
-use crate::package::files::Folder;
-use crate::package::groups;
 use crate::package::sources::{file_name, is_part_of, stem};
+use crate::package::{Folder, Node, Package, PackageCase, document, groups};
 
 /// Kattis's own comparison, for what the keys of `problem.toml` cannot say.
 const DEFAULT_VALIDATOR: &str = include_str!("../../../templates/kattis_checker.rs");
@@ -28,6 +25,7 @@ const OTHER_KEYS: &str = "input_validator_flags output_validator_flags input_val
     full_feedback hint description";
 
 /// By the path under `data/` of a folder or a case. The top folder's is empty.
+#[derive(Default)]
 pub struct Configs(pub BTreeMap<String, Node>);
 
 /// The folder that holds a case or a folder.
@@ -48,12 +46,13 @@ pub fn read_cases(root: &Folder, package: &mut Package) -> Result<()> {
                 package.refuse(format!("{}: {what}", folder.display(path)));
             }
         }
-        for (path, file) in folder.files()? {
+        for path in folder.files()? {
             if path.contains(".files/") {
                 package.refuse("CASE.files/: files for the solution's working folder");
             } else if let Some(stem) = path.strip_suffix(".in") {
-                let answer = folder.optional(&format!("{stem}.ans"))?;
-                package.cases.push(PackageCase::stored(format!("{part}/{stem}"), file, answer));
+                let (name, answer) = (format!("{part}/{stem}"), format!("{stem}.ans"));
+                let answer = folder.optional(&answer)?;
+                package.cases.push(PackageCase::stored(name, &folder, path, answer)?);
             } else if let Some(stem) = path.strip_suffix(".ans")
                 && part == "secret"
                 && !folder.has(&format!("{stem}.in"))
@@ -75,17 +74,16 @@ pub fn check_secret(root: &Folder, package: &mut Package) {
         return;
     }
     let data = root.join("data");
-    match data.paths().find(|path| path.ends_with(".sh")) {
-        Some(script) => package
-            .refuse(format!("secret cases that {} makes; run that first", data.display(script))),
-        None => package.notes.push("the package has no secret cases, only samples".into()),
+    match data.paths().find(|path| path.ends_with(".sh")).map(|path| data.display(path)) {
+        Some(script) => package.refuse(format!("secret cases that {script} makes; run that first")),
+        None => package.note("the package has no secret cases, only samples"),
     }
 }
 
 impl Configs {
     pub fn read(root: &Folder, metadata: &Metadata, package: &mut Package) -> Result<Self> {
         let data = root.join("data");
-        let mut configs = Self(BTreeMap::new());
+        let mut configs = Self::default();
         for path in data.paths() {
             let Some(stem) = path.strip_suffix(".yaml") else { continue };
             let is_of_group = GROUP_FILES.contains(&file_name(path));
@@ -93,9 +91,8 @@ impl Configs {
             let counts =
                 !path.contains('/') || is_under(path, "sample") || is_under(path, "secret");
             if counts && (is_of_group || is_of_case) {
-                let text = metadata.constants.fill(document::read(&data, path)?.as_bytes());
-                let config =
-                    document::parse_yaml(&data.display(path), &String::from_utf8_lossy(&text))?;
+                let text = metadata.constants.fill_text(&document::read(&data, path)?);
+                let config = document::parse_yaml(&data.display(path), &text)?;
                 configs.add(if is_of_group { parent(path) } else { stem }, config, package)?;
             }
         }
@@ -174,8 +171,8 @@ pub fn read_arguments(
 ) -> Result<()> {
     let mut by_case = BTreeMap::new();
     for case in &package.cases {
-        let mut args =
-            ValidatorArgs { checker: metadata.validator_flags.clone(), validator: Vec::new() };
+        let mut args = ValidatorArgs::default();
+        args.checker.clone_from(&metadata.validator_flags);
         let keys = ["output_validator_args", "output_validator_flags"];
         if let Some(own) = configs.inherited(&case.name, &keys) {
             args.checker.extend(own.get("flags").unwrap_or(own).words()?);
@@ -249,8 +246,11 @@ fn apply_flags(flags: &[String], settings: &mut Settings) -> Result<bool> {
     Ok(spaces_count)
 }
 
-/// The problem gets the arguments of the first case that earns no points, and each group its own.
-/// Other cases that differ are put in groups worth nothing.
+/// In `problem.toml` only the problem and its groups can have arguments. The problem gets those of
+/// the first case that is in no group, and each group its own.
+///
+/// Say that `sample/1` has none, `secret/big` has `float_tolerance 0.1`, and nothing is scored.
+/// Then `sample` and `secret` each become a group worth nothing, only to hold their arguments.
 fn assign_arguments(by_case: &BTreeMap<String, ValidatorArgs>, package: &mut Package) {
     let mut groups = std::mem::take(&mut package.settings.groups);
     let grouped: HashSet<&String> = groups.iter().flat_map(groups::cases_of).collect();

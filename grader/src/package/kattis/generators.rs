@@ -8,7 +8,7 @@
 //!       - made: {generate: g.py {seed}, count: 2}     # secret/02-made-1, secret/03-made-2
 //! ```
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha512};
@@ -16,10 +16,8 @@ use sha2::{Digest, Sha512};
 use super::data::{Configs, has_secret, is_under};
 use super::{Constants, programs};
 use crate::base::text::escape;
-use crate::package::description::{Generated, Input, MAX_CASES, Package, PackageCase};
-use crate::package::document::{self, Node};
-use crate::package::files::Folder;
-use crate::package::sources::{ProgramFiles, file_name, stem};
+use crate::package::sources::{file_name, stem};
+use crate::package::{Folder, Generated, Input, MAX_CASES, Node, Package, PackageCase, document};
 
 const MAX_COUNTS: usize = 100;
 
@@ -30,10 +28,16 @@ const IDLE_KEYS: &str = "random_salt retries solution hint desc out interaction 
     ans.statement in.download ans.download";
 
 struct Walk<'a> {
-    programs: Programs<'a>,
+    /// `generators/`
+    folder: Folder<'a>,
+    /// The files of each program that is a list of them, by its name.
+    lists: Node,
+    /// The path of each program that is among the package's generators.
+    programs: HashMap<String, String>,
     constants: &'a Constants,
     configs: &'a mut Configs,
     package: &'a mut Package,
+    /// The cases in `data/`, by their unpadded names.
     stored: HashMap<String, PackageCase>,
     /// Every case that the file has listed so far, and those that each key stands for.
     listed: Vec<PackageCase>,
@@ -57,7 +61,7 @@ pub fn lists_more(root: &Folder, constants: &Constants, package: &mut Package) -
         return false;
     }
     let mut listed = Package::default();
-    let trial = read(root, constants, &mut Configs(BTreeMap::new()), &mut listed);
+    let trial = read(root, constants, &mut Configs::default(), &mut listed);
     let stored: HashSet<_> = package.cases.iter().map(|case| unpadded(&case.name)).collect();
     // A case that is only included again may have been stored just once.
     let is_missing =
@@ -66,8 +70,7 @@ pub fn lists_more(root: &Folder, constants: &Constants, package: &mut Package) -
         || listed.cases.len() > package.cases.len()
         || listed.cases.iter().any(is_missing);
     if let (Err(error), false) = (trial, has_more) {
-        let note = format!("only the stored cases are taken, and more may be listed: {error:#}");
-        package.notes.push(note);
+        package.note(format!("only the stored cases are taken, and more may be listed: {error:#}"));
     }
     has_more
 }
@@ -87,11 +90,9 @@ pub fn read(
     let mut samples = package.cases.clone();
     samples.retain(|case| is_under(&case.name, "sample"));
     let mut walk = Walk {
-        programs: Programs {
-            folder: root.join("generators"),
-            lists: file.get("generators"),
-            taken: HashMap::new(),
-        },
+        folder: root.join("generators"),
+        lists: file.get("generators").cloned().unwrap_or_default(),
+        programs: HashMap::new(),
         constants,
         configs,
         stored: package.cases.iter().map(|case| (unpadded(&case.name), case.clone())).collect(),
@@ -140,8 +141,7 @@ impl Walk<'_> {
     fn solution(&mut self, solution: &Node) -> Result<Option<String>> {
         let (path, place) = (solution.text()?, solution.place());
         if let Some(name) = path.strip_prefix("/generators/") {
-            let taken = self.programs.take(name, &mut self.package.generators);
-            return taken.map(Some).context(place);
+            return self.program(name).map(Some).context(place);
         }
         let submission = path.strip_prefix("/submissions/").filter(|it| is_under(it, "accepted"));
         let Some(submission) = submission else {
@@ -207,8 +207,8 @@ impl Walk<'_> {
             let inherited = self.settings(rule, &name, above)?;
             let copy = rule.text_in("copy")?;
             let half = |end: &str| match (rule.get(end), copy) {
-                (Some(text), _) => self.programs.folder.download.keep_text(text.text()?).map(Some),
-                (None, Some(copy)) => self.programs.folder.optional(&format!("{copy}.{end}")),
+                (Some(text), _) => self.folder.download.keep_text(text.text()?).map(Some),
+                (None, Some(copy)) => self.folder.optional(&format!("{copy}.{end}")),
                 (None, None) => Ok(None),
             };
             let (input, answer) = (half("in")?, half("ans")?);
@@ -225,12 +225,40 @@ impl Walk<'_> {
     }
 
     fn generated(&mut self, command: &Node, count: i64, inherited: &Inherited) -> Result<Input> {
-        let text = self.constants.fill(command.text()?.as_bytes());
-        let made = invocation(&String::from_utf8_lossy(&text), count, &inherited.salt);
-        let made = made.with_context(|| format!("{}: this is no command", command.place()))?;
-        let generator = self.programs.take(&made.generator, &mut self.package.generators);
-        let generator = generator.with_context(|| command.place())?;
-        Ok(Input::Generated(Generated { generator, solution: inherited.solution.clone(), ..made }))
+        let words = words_of(&self.constants.fill_text(command.text()?), count, &inherited.salt);
+        let Some((name, args)) = words.split_first() else {
+            bail!("{}: this is no command", command.place());
+        };
+        Ok(Input::Generated(Generated {
+            generator: self.program(name).with_context(|| command.place())?,
+            args: args.to_vec(),
+            file: Some("testcase.in".into()),
+            solution: inherited.solution.clone(),
+        }))
+    }
+
+    /// Takes a file, a folder or a list of files. Returns its path among the package's generators.
+    fn program(&mut self, name: &str) -> Result<String> {
+        if let Some(path) = self.programs.get(name) {
+            return Ok(path.clone());
+        }
+        let sources = &mut self.package.generators;
+        let path = if let Some(list) = self.lists.get(name) {
+            for (index, file) in list.words()?.iter().enumerate() {
+                // The program starts in the first of its files.
+                let is_start = index == 0 && file.ends_with(".py");
+                let own_name = if is_start { "__main__.py" } else { file_name(file) };
+                let content = sources.read(&self.folder, file)?;
+                sources.insert(&format!("{name}/{own_name}"), content)?;
+            }
+            name.to_owned()
+        } else {
+            let is_there = self.folder.has(name) || self.folder.has_folder(name);
+            ensure!(is_there, "{} is no file or folder in generators/", escape(name));
+            programs::take(&self.folder, name, stem(name), sources)?
+        };
+        self.programs.insert(name.to_owned(), path.clone());
+        Ok(path)
     }
 
     fn add(&mut self, case: PackageCase) -> Result<()> {
@@ -268,12 +296,10 @@ fn counts(count: &Node) -> Result<Vec<i64>> {
     counts.ok_or_else(|| count.must_be("a number, a list or a range, for 1 to 100 cases"))
 }
 
-/// A generator's command, filled in as BAPCtools does it.
-fn invocation(command: &str, count: i64, salt: &str) -> Option<Generated> {
+/// A generator's command, filled in as BAPCtools does it; no words if it cannot be split.
+fn words_of(command: &str, count: i64, salt: &str) -> Vec<String> {
     let command = command.replace("{count}", &count.to_string());
     let seed = seed(&command, count, salt).to_string();
-    let mut words = shlex::split(&command)?.into_iter();
-    let generator = words.next()?;
     let fill = |word: String| {
         let word = word.replace("{name}", "testcase");
         let around_seed = word.split_once("{seed").and_then(|(before, rest)| {
@@ -281,8 +307,7 @@ fn invocation(command: &str, count: i64, salt: &str) -> Option<Generated> {
         });
         around_seed.unwrap_or(word)
     };
-    let (args, file) = (words.map(fill).collect(), Some("testcase.in".into()));
-    Some(Generated { generator, args, file, solution: None })
+    shlex::split(&command).into_iter().flatten().map(fill).collect()
 }
 
 /// The last 31 bits of a hash of the command.
@@ -290,50 +315,4 @@ fn seed(command: &str, count: i64, salt: &str) -> u32 {
     let repeat = if count == 1 { String::new() } else { format!(":{}", count.saturating_sub(1)) };
     let hash = Sha512::digest(format!("{salt}{repeat}{}", command.trim()));
     u32::from_be_bytes([hash[60], hash[61], hash[62], hash[63]]) & 0x7fff_ffff
-}
-
-/// The programs that the file names: each a file, a folder, or a list of files.
-struct Programs<'a> {
-    folder: Folder<'a>,
-    /// The files of each program that is a list, by its name.
-    lists: Option<&'a Node>,
-    /// Each program's path among the package's generators.
-    taken: HashMap<String, String>,
-}
-
-impl Programs<'_> {
-    /// Returns its path among `sources`.
-    fn take(&mut self, name: &str, sources: &mut ProgramFiles) -> Result<String> {
-        if let Some(path) = self.taken.get(name) {
-            return Ok(path.clone());
-        }
-        let path = match self.lists.and_then(|lists| lists.get(name)) {
-            Some(list) => self.take_list(name, &list.words()?, sources)?,
-            None => {
-                let is_there = self.folder.has(name) || self.folder.has_folder(name);
-                ensure!(is_there, "{} is no file or folder in generators/", escape(name));
-                programs::take(&self.folder, name, stem(name), sources)?
-            }
-        };
-        self.taken.insert(name.to_owned(), path.clone());
-        Ok(path)
-    }
-
-    /// The program starts in the first of its files.
-    fn take_list(
-        &self,
-        name: &str,
-        files: &[String],
-        sources: &mut ProgramFiles,
-    ) -> Result<String> {
-        for (index, file) in files.iter().enumerate() {
-            let content = sources.read(&self.folder, file)?;
-            let own_name = match file_name(file) {
-                first if index == 0 && first.ends_with(".py") => "__main__.py",
-                other => other,
-            };
-            sources.insert(&format!("{name}/{own_name}"), content)?;
-        }
-        Ok(name.to_owned())
-    }
 }

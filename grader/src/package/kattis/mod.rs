@@ -7,16 +7,13 @@ mod programs;
 mod scoring;
 mod submissions;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use memchr::memmem;
 
-use super::PackageFormat;
-use super::description::{Package, Skipped, Timing, millis};
-use super::document::{self, Node};
-use super::files::Folder;
+use super::{Folder, Node, Package, PackageFormat, Skipped, Timing, document, millis};
 use crate::base::text::escape;
 use crate::model::Protocol;
 use data::{Configs, is_under};
@@ -25,6 +22,8 @@ pub const FORMAT: PackageFormat = PackageFormat { name: "Kattis", is_root, read 
 
 const FILE: &str = "problem.yaml";
 const DOMJUDGE_FILE: &str = "domjudge-problem.ini";
+
+const NOT_ENFORCED: &str = "a rule for submitting, which the grader does not enforce";
 
 /// The specification's typical defaults.
 const MEMORY_MIB: u64 = 2048;
@@ -55,8 +54,6 @@ fn is_root(root: &Folder) -> bool {
     root.has(FILE) && parts.iter().any(|part| root.has_folder(part))
 }
 
-const NOT_ENFORCED: &str = "a rule for submitting, which the grader does not enforce";
-
 fn read(root: &Folder, package: &mut Package) -> Result<()> {
     // Earlier versions call an odd name an error, but judge its file all the same.
     let is_2025 = document::read_yaml(root, FILE)
@@ -64,14 +61,16 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
     if !is_2025 {
         return read_all(root, package);
     }
-    let odd: Vec<_> = root.paths().filter(|path| !is_allowed_path(path)).collect();
-    for path in &odd {
-        let ignored = Skipped::new(*path, "the format ignores a file with such a name");
+    let mut odd = HashSet::new();
+    for path in root.paths().filter(|path| !is_allowed_path(path)) {
         let list =
             if is_under(path, "data") { &mut package.no_cases } else { &mut package.skipped };
-        list.push(ignored);
+        list.push(Skipped::new(path, "the format ignores a file with such a name"));
+        odd.insert(root.path_of(path));
     }
-    read_all(&root.without(&odd).root().join(root.path()), package)
+    let mut download = root.download.clone();
+    download.retain(|path| !odd.contains(path));
+    read_all(&download.root().join(root.path()), package)
 }
 
 fn is_allowed_path(path: &str) -> bool {
@@ -139,13 +138,10 @@ fn read_metadata(root: &Folder, package: &mut Package) -> Result<Metadata> {
             _ => package.refuse(entry.unknown()),
         }
     }
-    limits(file.get("limits"), &metadata, package)?;
+    let timing = limits(&file.get("limits").cloned().unwrap_or_default(), &metadata, package)?;
+    read_domjudges_files(root, package)?;
     if package.settings.time_limit_ms.is_none() {
-        package.settings.time_limit_ms = domjudge_time_limit(root)?;
-    }
-    refuse_domjudges_programs(root, package)?;
-    if package.settings.time_limit_ms.is_some() {
-        package.timing = None;
+        package.timing = Some(timing);
     }
     Ok(metadata)
 }
@@ -174,26 +170,21 @@ fn kind(entry: &Node, metadata: &mut Metadata, package: &mut Package) -> Result<
 }
 
 fn grading(grading: &Node, package: &mut Package) -> Result<()> {
-    for entry in grading.entries()? {
-        match &*entry.key {
-            "show_test_data_groups" => {}
-            "objective" if entry.text()? == "max" => {}
-            "objective" => {
-                package.refuse("objective: min, a score that is better when it is lower")
-            }
-            _ => package.refuse(entry.unknown()),
-        }
+    package.refuse_other_keys(grading, &["show_test_data_groups", "objective"])?;
+    if grading.text_in("objective")?.is_some_and(|objective| objective != "max") {
+        package.refuse("objective: min, a score that is better when it is lower");
     }
     Ok(())
 }
 
-fn limits(limits: Option<&Node>, metadata: &Metadata, package: &mut Package) -> Result<()> {
+/// Returns how to find the time limit, should none be stated.
+fn limits(limits: &Node, metadata: &Metadata, package: &mut Package) -> Result<Timing> {
     let multiplier = if metadata.is_legacy { 5.0 } else { 2.0 };
     let mut timing = Timing { solutions: Vec::new(), multiplier, step: Duration::from_secs(1) };
     package.settings.memory_limit_mib = Some(MEMORY_MIB);
     package.settings.output_limit_mib = Some(OUTPUT_MIB);
     package.settings.passes = metadata.is_multi_pass.then_some(2);
-    for entry in limits.map(Node::entries).transpose()?.into_iter().flatten() {
+    for entry in limits.entries()? {
         let settings = &mut package.settings;
         match &*entry.key {
             "time_limit" => settings.time_limit_ms = Some(millis(entry.number()?)),
@@ -207,52 +198,41 @@ fn limits(limits: Option<&Node>, metadata: &Metadata, package: &mut Package) -> 
                 timing.step = Duration::from_millis(millis(entry.number()?).max(1))
             }
             "time_multipliers" => {
-                for multiplier in entry.entries()? {
-                    match &*multiplier.key {
-                        "ac_to_time_limit" => timing.multiplier = multiplier.number()?,
-                        "time_limit_to_tle" => {}
-                        _ => package.refuse(multiplier.unknown()),
-                    }
-                }
+                package.refuse_other_keys(entry, &["ac_to_time_limit", "time_limit_to_tle"])?;
+                let stated = entry.number_in("ac_to_time_limit")?;
+                timing.multiplier = stated.unwrap_or(timing.multiplier);
             }
             key if IDLE_LIMITS.split(' ').any(|idle| idle == key) => {}
             _ => package.refuse(entry.unknown()),
         }
     }
-    package.timing = Some(timing);
-    Ok(())
+    Ok(timing)
 }
 
-/// These name a program that is on the judge, unless the package brings its own.
-fn refuse_domjudges_programs(root: &Folder, package: &mut Package) -> Result<()> {
-    let has_own = root.has_folder("output_validators") || root.has_folder("output_validator");
-    if root.has(DOMJUDGE_FILE) && !has_own {
-        for line in document::read(root, DOMJUDGE_FILE)?.lines().map(str::trim) {
-            let is_set = !line.trim_end_matches([' ', '\'', '"']).ends_with('=');
-            if line.starts_with("special_") && is_set {
-                package.refuse(format!("{}: {}", root.display(DOMJUDGE_FILE), escape(line)));
-            }
-        }
-    }
-    Ok(())
-}
-
-/// Contests that ran on DOMjudge kept the limit that they used in one of two files.
-fn domjudge_time_limit(root: &Folder) -> Result<Option<u64>> {
+/// Contests that ran on DOMjudge kept the time limit that they used in one of two files.
+fn read_domjudges_files(root: &Folder, package: &mut Package) -> Result<()> {
+    let text_of =
+        |file| if root.has(file) { document::read(root, file) } else { Ok(String::new()) };
     for (file, key) in [(".timelimit", ""), (DOMJUDGE_FILE, "timelimit")] {
-        if !root.has(file) {
-            continue;
-        }
-        let text = document::read(root, file)?;
-        if let Some(value) = text.lines().find_map(|line| line.trim().strip_prefix(key)) {
+        if package.settings.time_limit_ms.is_none()
+            && let Some(value) = text_of(file)?.lines().find_map(|it| it.trim().strip_prefix(key))
+        {
+            let no_number = || format!("{}: the time limit must be a number", root.display(file));
             let seconds = document::number(value.trim_matches(['=', ' ', '\'', '"']));
-            let seconds = seconds.with_context(|| {
-                format!("{}: the time limit must be a number", root.display(file))
-            })?;
-            return Ok(Some(millis(seconds)));
+            package.settings.time_limit_ms = Some(millis(seconds.with_context(no_number)?));
         }
     }
-    Ok(None)
+    if root.has_folder("output_validators") || root.has_folder("output_validator") {
+        return Ok(());
+    }
+    // These name a program that is on the judge, and that the package does not bring.
+    for line in text_of(DOMJUDGE_FILE)?.lines().map(str::trim) {
+        let is_set = !line.trim_end_matches([' ', '\'', '"']).ends_with('=');
+        if line.starts_with("special_") && is_set {
+            package.refuse(format!("{}: {}", root.display(DOMJUDGE_FILE), escape(line)));
+        }
+    }
+    Ok(())
 }
 
 /// Of a constant's name or value. A small file could otherwise grow without bound.
@@ -277,12 +257,17 @@ impl Constants {
     }
 
     fn add(&mut self, name: String, value: &Node) -> Result<()> {
+        let text = value.text()?;
         ensure!(
-            value.text()?.len() <= MAX_CONSTANT,
+            text.len() <= MAX_CONSTANT,
             value.must_be(&format!("at most {MAX_CONSTANT} bytes"))
         );
-        self.0.insert(name, value.text()?.to_owned());
+        self.0.insert(name, text.to_owned());
         Ok(())
+    }
+
+    fn fill_text(&self, text: &str) -> String {
+        String::from_utf8_lossy(&self.fill(text.as_bytes())).into_owned()
     }
 
     /// A sequence that names no constant stays as it is.

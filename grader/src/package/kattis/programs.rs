@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::Metadata;
-use crate::package::description::Package;
-use crate::package::files::Folder;
-use crate::package::sources::{self, ProgramFiles, stem};
+use crate::package::sources::{self, stem};
+use crate::package::{Folder, Package, ProgramFiles};
 
 /// Kattis's codes for the languages whose included files are taken, with the grader's names.
 const LANGUAGES: [(&str, &str); 5] = [
@@ -29,7 +28,7 @@ pub fn take(from: &Folder, name: &str, to: &str, sources: &mut ProgramFiles) -> 
         return sources.take(from, name, to, &[]);
     }
     let folder = innermost(from.join(name));
-    for (path, _) in folder.files()? {
+    for path in folder.files()? {
         if !BINARIES.iter().any(|end| path.ends_with(end)) {
             let content = sources.read(&folder, path)?;
             sources.insert(&format!("{to}/{path}"), content)?;
@@ -93,14 +92,14 @@ pub fn input_validator(root: &Folder, package: &mut Package) -> Result<Option<St
                 true => is_source(name),
                 false => folder.join(name).paths().any(is_source) || has_scripts(&folder, name),
             };
+            let path = folder.path_of(name);
             if !can_run {
-                package
-                    .leave(folder.path_of(name), "an input validator that the grader cannot run");
+                package.leave(path, "an input validator that the grader cannot run");
             } else if let Err(error) = folder.join(name).files() {
                 // It decides no verdict, so the problem can do without it.
-                package.leave(folder.path_of(name), error.to_string());
+                package.leave(path, error);
             } else if taken.is_some() {
-                package.leave(folder.path_of(name), "a second input validator");
+                package.leave(path, "a second input validator");
             } else {
                 take(&folder, name, "validator", &mut package.programs)?;
                 taken = Some(name.to_owned());
@@ -119,8 +118,8 @@ pub fn included(root: &Folder, package: &mut Package) -> Result<()> {
         let language = LANGUAGES.iter().find(|(known, _)| *known == code).map(|(_, own)| *own);
         if language.is_none() && code != "default" {
             // A solution in that language would be judged without them.
-            let note = format!("{} is left out: solve it in C, C++ or Python", folder.display(""));
-            package.notes.push(note);
+            package
+                .note(format!("{} is left out: solve it in C, C++ or Python", folder.display("")));
             continue;
         }
         if languages.contains(&language) {
@@ -128,7 +127,7 @@ pub fn included(root: &Folder, package: &mut Package) -> Result<()> {
             continue;
         }
         languages.push(language);
-        for (path, _) in folder.files()? {
+        for path in folder.files()? {
             let content = package.programs.read(&folder, path)?;
             let is_source = BUILT_IN.contains(&sources::extension(path, b""));
             if path.contains('/') || ["main.py", "__main__.py", "build", "run"].contains(&path) {

@@ -21,15 +21,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Metadata;
 use super::data::{Configs, is_under, parent};
 use crate::base::text::escape;
 use crate::model::{CheckerScore, Group, GroupRule};
-use crate::package::description::Package;
-use crate::package::document::{self, Node};
 use crate::package::groups::{self, MAX_DEPENDENT, SplitGroup};
+use crate::package::{Node, Package, document};
 
 const SECRET: &str = "secret";
 
@@ -169,9 +168,10 @@ pub fn legacy(metadata: &Metadata, configs: &Configs, package: &mut Package) -> 
             ["", "secret"].iter().all(|top| tree.max_score(top).ok().is_none_or(|it| total <= it));
         ensure!(fits, "data/: groups with no maximum of their own");
         if groups.iter().any(|group| group.rule == GroupRule::Sum) {
-            let note = "the package does not say what each case is worth: they share their \
-                        group's range equally";
-            package.notes.push(note.into());
+            package.note(
+                "the package does not say what each case is worth: they share their group's range \
+                 equally",
+            );
         }
     }
     // Samples that count for nothing are judged all the same.
@@ -321,9 +321,7 @@ impl Tree<'_> {
     /// The top of the folder's `range`.
     fn max_score(&self, folder: &str) -> Result<f64> {
         let range = self.configs.inherited(folder, &["range"]).map(Node::words).transpose()?;
-        match range.and_then(|ends| document::number(ends.get(1)?)) {
-            Some(most) => Ok(most),
-            None => bail!("data/{folder}: a score with no maximum"),
-        }
+        let most = range.and_then(|ends| document::number(ends.get(1)?));
+        most.with_context(|| format!("data/{folder}: a score with no maximum"))
     }
 }

@@ -9,46 +9,58 @@ use super::Metadata;
 use super::programs::{list, take};
 use crate::model::Verdict::{self, Ac, Mle, Ole, Pc, Re, Tle, Wa};
 use crate::model::{CRASHES, Expectation, Score, Submission};
-use crate::package::description::{Package, Timed};
-use crate::package::document::{self, Node};
-use crate::package::files::Folder;
 use crate::package::sources::stem;
+use crate::package::{Folder, Node, Package, Timed, document};
 
 const RULES_FILE: &str = "submissions.yaml";
 const IDLE_KEYS: [&str; 5] = ["language", "entrypoint", "authors", "model_solution", "message"];
 const MAX_ALTERNATIVES: usize = 1000;
 
+/// One top key of `submissions.yaml`, such as `wrong_answer/*: {sample: {permitted: [AC]}}`.
+struct Rule {
+    key: String,
+    submissions: Glob,
+    of_all_cases: Expectation,
+    of_some_cases: Vec<Expectation>,
+    /// The cases on which this rule makes its submissions bound the time limit.
+    timed: Vec<String>,
+    /// The cases on which no rule may.
+    untimed: Vec<String>,
+    entry_point: Option<String>,
+}
+
 pub fn read(root: &Folder, metadata: &Metadata, package: &mut Package) -> Result<()> {
     let all = root.join("submissions");
-    let rules = SubmissionRules::read(&all, metadata, package)?;
-    for folder_name in all.children().into_iter().filter(|name| !all.has(name)) {
-        let folder = all.join(folder_name);
+    let all_cases: Vec<_> = package.cases.iter().map(|case| case.name.clone()).collect();
+    let mut all_rules = Vec::new();
+    for entry in document::read_yaml(&all, RULES_FILE)?.entries()? {
+        all_rules.push(read_rule(entry, &all_cases, package)?);
+    }
+    for kind in all.children().into_iter().filter(|name| !all.has(name)) {
+        let folder = all.join(kind);
         for name in list(&folder) {
-            let mut expectations = rules.of(folder_name, name);
-            let mut by_folder = rules.of_folder(folder_name).unwrap_or_default();
+            let path = format!("{kind}/{name}");
+            let rules = Vec::from_iter(all_rules.iter().filter(|it| it.submissions.matches(&path)));
+            let mut usual = of_folder(kind, metadata, package);
+            let mut expectations = with_rules(usual.clone(), kind, &rules);
             if let Some(verdict) = expected_results(&folder, name, package)? {
-                by_folder = Expectation { verdict, ..Expectation::default() };
-                expectations = vec![by_folder.clone()];
+                usual = Some(Expectation { verdict, ..Expectation::default() });
+                expectations = Vec::from_iter(usual.clone());
             }
             if expectations.is_empty() {
-                package.leave(
-                    format!("{folder_name}/{name}"),
-                    "a submission of which nothing is expected",
-                );
+                package.leave(path, "a submission of which nothing is expected");
                 continue;
             }
-            let own_name = if folder.has(name) { stem(name) } else { name };
-            let to = format!("submissions/{folder_name}/{own_name}");
-            let path = take(&folder, name, &to, &mut package.programs)?;
-            if let Some(start) = rules.entry_point(folder_name, name)
-                && start.ends_with(".py")
-                && let Some(source) = package.programs.files.get(&format!("{path}/{start}"))
-            {
-                package.programs.insert(&format!("{path}/__main__.py"), source.clone())?;
-            }
             let must_pass = expectations.iter().any(asks_for_every_case);
+            let path = take_submission(&folder, kind, name, &rules, package)?;
             let submission = Submission { expectations, ..Submission::at(&path) };
-            let cases = rules.timed_cases(folder_name, name, &by_folder);
+
+            // In the legacy version only accepted submissions bound the time limit. In 2025-09
+            // each does, on the cases where it must not get TLE.
+            let usual_counts = usual.is_some_and(|usual| {
+                asks_for_every_case(&usual) || !metadata.is_legacy && forbids_tle(&usual.allowed)
+            });
+            let cases = timed_cases(if usual_counts { &all_cases } else { &[] }, kind, &rules);
             if let Some(timing) = &mut package.timing
                 && !cases.is_empty()
             {
@@ -62,6 +74,26 @@ pub fn read(root: &Folder, metadata: &Metadata, package: &mut Package) -> Result
         }
     }
     Ok(())
+}
+
+/// Returns its path among the package's programs.
+fn take_submission(
+    folder: &Folder,
+    kind: &str,
+    name: &str,
+    rules: &[&Rule],
+    package: &mut Package,
+) -> Result<String> {
+    let own_name = if folder.has(name) { stem(name) } else { name };
+    let path =
+        take(folder, name, &format!("submissions/{kind}/{own_name}"), &mut package.programs)?;
+    if let Some(start) = rules.iter().find_map(|rule| rule.entry_point.as_ref())
+        && start.ends_with(".py")
+        && let Some(source) = package.programs.files.get(&format!("{path}/{start}"))
+    {
+        package.programs.insert(&format!("{path}/__main__.py"), source.clone())?;
+    }
+    Ok(path)
 }
 
 fn asks_for_every_case(expected: &Expectation) -> bool {
@@ -101,115 +133,60 @@ fn expected_results(
     Ok(Some(verdicts).filter(|verdicts| !verdicts.is_empty()))
 }
 
-/// What a submission must get, by its folder and by `submissions.yaml`.
-struct SubmissionRules {
-    is_legacy: bool,
-    is_scored: bool,
-    /// To Kattis, a case with less than full marks is accepted.
-    has_partial_credit: bool,
-    entries: Vec<SubmissionRule>,
-    all_cases: Vec<String>,
+/// What a folder's name asks for in this package.
+fn of_folder(kind: &str, metadata: &Metadata, package: &Package) -> Option<Expectation> {
+    let usual = Expectation::of_folder(kind)?;
+    let only = |failures: &[Verdict]| [&[Ac, Pc], failures].concat();
+    let allowed = match kind {
+        // To Kattis, a case with less than full marks is accepted.
+        "accepted" if package.settings.checker_score.is_some() => only(&[]),
+        // There the folder names the verdict of the whole, and other groups may fail otherwise.
+        "wrong_answer" | "time_limit_exceeded" if metadata.is_legacy && metadata.is_scored => {
+            vec![]
+        }
+        "time_limit_exceeded" | "run_time_error" if !metadata.is_legacy => only(&usual.required),
+        _ => return Some(usual),
+    };
+    Some(Expectation { allowed, ..usual })
 }
 
-/// One top key of `submissions.yaml`.
-struct SubmissionRule {
-    key: String,
-    submissions: Glob,
-    of_all_cases: Expectation,
-    of_some_cases: Vec<Expectation>,
-    /// The cases on which this rule makes its submissions bound the time limit.
-    timed: Vec<String>,
-    /// The cases on which no rule may.
-    untimed: Vec<String>,
-    entry_point: Option<String>,
+/// A rule whose key is the folder's own name replaces what the folder asks. Any other adds to it.
+fn with_rules(mut by_folder: Option<Expectation>, kind: &str, rules: &[&Rule]) -> Vec<Expectation> {
+    let mut more = Vec::new();
+    for rule in rules {
+        let stated = rule.of_all_cases.clone();
+        if rule.key == kind {
+            let usual = by_folder.unwrap_or_default();
+            let or = |stated: Vec<_>, usual| if stated.is_empty() { usual } else { stated };
+            by_folder = Some(Expectation {
+                allowed: or(stated.allowed, usual.allowed),
+                required: or(stated.required, usual.required),
+                score: stated.score.or(usual.score),
+                ..usual
+            });
+        } else if stated != Expectation::default() {
+            more.push(stated);
+        }
+        more.extend_from_slice(&rule.of_some_cases);
+    }
+    by_folder.into_iter().chain(more).collect()
 }
 
-impl SubmissionRules {
-    fn read(submissions: &Folder, metadata: &Metadata, package: &mut Package) -> Result<Self> {
-        let mut rules = Self {
-            is_legacy: metadata.is_legacy,
-            is_scored: metadata.is_scored,
-            has_partial_credit: package.settings.checker_score.is_some(),
-            entries: Vec::new(),
-            all_cases: package.cases.iter().map(|case| case.name.clone()).collect(),
-        };
-        if submissions.has(RULES_FILE) {
-            for entry in document::read_yaml(submissions, RULES_FILE)?.entries()? {
-                rules.entries.push(read_entry(entry, &rules.all_cases, package)?);
-            }
-        }
-        Ok(rules)
+/// The cases on which a submission bounds the time limit, given those on which its folder does.
+fn timed_cases(by_folder: &[String], kind: &str, rules: &[&Rule]) -> Vec<String> {
+    let mut cases: BTreeSet<_> = rules.iter().flat_map(|rule| &rule.timed).collect();
+    let is_replaced = rules.iter().any(|it| it.key == kind && !it.of_all_cases.allowed.is_empty());
+    if !is_replaced {
+        cases.extend(by_folder);
     }
-
-    fn of(&self, folder: &str, name: &str) -> Vec<Expectation> {
-        let mut by_folder = self.of_folder(folder);
-        let mut more = Vec::new();
-        for entry in self.matching(folder, name) {
-            let stated = entry.of_all_cases.clone();
-            // A folder's own name as the key replaces what the folder asks; a pattern adds to it.
-            if entry.key == folder {
-                let usual = by_folder.unwrap_or_default();
-                let or = |stated: Vec<_>, usual| if stated.is_empty() { usual } else { stated };
-                by_folder = Some(Expectation {
-                    allowed: or(stated.allowed, usual.allowed),
-                    required: or(stated.required, usual.required),
-                    score: stated.score.or(usual.score),
-                    ..usual
-                });
-            } else if stated != Expectation::default() {
-                more.push(stated);
-            }
-            more.extend_from_slice(&entry.of_some_cases);
-        }
-        by_folder.into_iter().chain(more).collect()
+    for case in rules.iter().flat_map(|rule| &rule.untimed) {
+        cases.remove(case);
     }
-
-    /// In the legacy version only accepted submissions bound the time limit. In 2025-09 each does,
-    /// on the cases where it must not get TLE.
-    fn timed_cases(&self, folder: &str, name: &str, by_folder: &Expectation) -> Vec<String> {
-        let is_replaced = self
-            .matching(folder, name)
-            .any(|entry| entry.key == folder && !entry.of_all_cases.allowed.is_empty());
-        let folder_counts =
-            asks_for_every_case(by_folder) || !self.is_legacy && forbids_tle(&by_folder.allowed);
-        let mut cases = BTreeSet::new();
-        if folder_counts && !is_replaced {
-            cases.extend(&self.all_cases);
-        }
-        cases.extend(self.matching(folder, name).flat_map(|entry| &entry.timed));
-        for case in self.matching(folder, name).flat_map(|entry| &entry.untimed) {
-            cases.remove(case);
-        }
-        cases.into_iter().cloned().collect()
-    }
-
-    fn entry_point(&self, folder: &str, name: &str) -> Option<&str> {
-        self.matching(folder, name).find_map(|entry| entry.entry_point.as_deref())
-    }
-
-    fn matching(&self, folder: &str, name: &str) -> impl Iterator<Item = &SubmissionRule> {
-        let path = format!("{folder}/{name}");
-        self.entries.iter().filter(move |entry| entry.submissions.matches(&path))
-    }
-
-    fn of_folder(&self, folder: &str) -> Option<Expectation> {
-        let usual = Expectation::of_folder(folder)?;
-        let only = |failures: &[Verdict]| [&[Ac, Pc], failures].concat();
-        let allowed = match folder {
-            "accepted" if self.has_partial_credit => only(&[]),
-            // There the folder names the verdict of the whole, and other groups may fail otherwise.
-            "wrong_answer" | "time_limit_exceeded" if self.is_legacy && self.is_scored => {
-                Vec::new()
-            }
-            "time_limit_exceeded" | "run_time_error" if !self.is_legacy => only(&usual.required),
-            _ => return Some(usual),
-        };
-        Some(Expectation { allowed, ..usual })
-    }
+    cases.into_iter().cloned().collect()
 }
 
-fn read_entry(entry: &Node, all_cases: &[String], package: &mut Package) -> Result<SubmissionRule> {
-    let mut rule = SubmissionRule {
+fn read_rule(entry: &Node, all_cases: &[String], package: &mut Package) -> Result<Rule> {
+    let mut rule = Rule {
         key: entry.key.to_string(),
         submissions: Glob::new(entry)?,
         of_all_cases: expectation(entry, package)?,
@@ -234,7 +211,7 @@ fn read_entry(entry: &Node, all_cases: &[String], package: &mut Package) -> Resu
     Ok(rule)
 }
 
-fn read_timing(node: &Node, cases: &[String], rule: &mut SubmissionRule) -> Result<()> {
+fn read_timing(node: &Node, cases: &[String], rule: &mut Rule) -> Result<()> {
     let permitted = node.get("permitted").map(verdicts).transpose()?.unwrap_or_default();
     let stated = node.text_in("use_for_time_limit")?.unwrap_or("true");
     match &*stated.to_ascii_lowercase() {

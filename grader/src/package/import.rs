@@ -1,19 +1,24 @@
 //! Takes a judge's download: as new problems, or as cases for one that exists.
-
-mod making;
-mod problem;
+//!
+//! A download with one package, or with only cases, becomes the problem `ID`. One with several
+//! gives `ID-NAME` for each, and one that is refused holds up no other:
+//!
+//! ```text
+//! ncpc/a/problem.yaml    ncpc-a
+//! ncpc/b.zip             ncpc-b, if that archive holds a package
+//! ncpc/old/1.in, 1.out   ncpc-old is refused: passing over it might lose a problem unseen
+//! ```
 
 use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 
-pub use problem::Made;
-
-use super::description::{Input, Package, Skipped};
-use super::files::{Folder, PackageFiles};
+use super::files::check_copies;
+use super::making::{Made, make};
 use super::sources::{file_name, stem};
-use super::{PackageRoot, find, local_cases, pairs, tools};
+use super::{Folder, Input, Package, PackageFiles, PackageRoot, Skipped};
+use super::{NO_ANSWER, find, local_cases, pairs, tools};
 use crate::base::disk::TempDir;
 use crate::base::text::{count, display, escape, natural_order, slug, unused};
 use crate::judge::Grader;
@@ -21,14 +26,6 @@ use crate::model::{Problem, Role, Settings};
 use crate::workspace::{Additions, CaseStore, Place, Stored, scaffold, settings};
 
 const ARCHIVES: [&str; 3] = [".zip", ".tar.gz", ".tgz"];
-
-pub struct ImportRequest<'a> {
-    pub id: &'a str,
-    /// Canonical.
-    pub path: &'a Path,
-    /// Whether the package's programs may be started.
-    pub may_run: bool,
-}
 
 /// What came of one problem.
 pub enum Imported {
@@ -49,27 +46,44 @@ pub struct Taken {
     pub has_more_for_a_new_id: bool,
 }
 
-/// `report` hears of each problem as soon as it is done, by its ID.
+/// `path` is canonical. `may_run` lets the package's programs be started. `report` hears of each
+/// problem as soon as it is done, by its ID.
 pub fn import(
     grader: &Grader,
-    request: &ImportRequest,
+    id: &str,
+    path: &Path,
+    may_run: bool,
     report: &mut dyn FnMut(&str, Imported) -> Result<()>,
 ) -> Result<()> {
-    let ImportRequest { id, path, may_run } = *request;
     let workspace = grader.workspace;
     let existing = workspace.ids()?;
     let exists = existing.iter().any(|other| other == id);
+    if !exists {
+        scaffold::check_id(workspace, id)?;
+    }
+    let import_as = |id: &str, package, from: &Path| {
+        if existing.iter().any(|other| other == id) {
+            return take_cases(&grader.problem(id)?, vec![package], from);
+        }
+        make(grader, id, package, from, may_run)
+    };
+
     if path.is_file() && workspace.languages.of_file(path).is_ok() {
-        return report(id, import_beside(grader, request, exists)?);
+        // A source stands for the cases that grading it where it lies would use.
+        let found = local_cases(path, None, &workspace.languages, false)?;
+        let looked = found.looked.join("\n");
+        ensure!(found.place.is_some(), "{} has no case in any of\n{looked}", display(path));
+        let cases = found.cases.into_iter().map(Into::into).collect();
+        let package =
+            Package { cases, settings: found.settings, notes: found.notes, ..Package::default() };
+        return report(id, import_as(id, package, path)?);
     }
     if exists {
-        let taken = take_download(&grader.problem(id)?, &tools::the_file_in(path)?)?;
-        return report(id, Imported::Taken(taken));
+        return report(id, take_download(&grader.problem(id)?, &tools::the_file_in(path)?)?);
     }
-    scaffold::check_id(workspace, id)?;
-    let staging = TempDir::inside(&workspace.place(Place::Testdata))?;
-    let mut download = PackageFiles::read(path, &staging.path)?;
 
+    let staging = TempDir::inside(&workspace.place(Place::Testdata))?;
+    let download = PackageFiles::read(path, &staging.path)?;
     let mut ids = HashSet::new();
     for_each_package(&download, &staging.path, &mut |found, name| {
         let id = match name {
@@ -78,41 +92,17 @@ pub fn import(
         };
         ids.insert(id.clone());
         let outcome = found.and_then(|found| {
-            let download = found.root.download;
-            if !existing.contains(&id) {
-                return problem::make(grader, &id, found.read(), download, may_run);
-            }
-            let packages = vec![read_for_cases(found)?];
-            take_cases(&grader.problem(&id)?, packages, download).map(Imported::Taken)
+            let package =
+                if existing.contains(&id) { read_for_cases(found)? } else { found.read() };
+            import_as(&id, package, &found.root.download.path)
         });
         report(&id, outcome.unwrap_or_else(|error| Imported::Refused(vec![format!("{error:#}")])))
     })?;
     if ids.is_empty() {
-        download.follow_outside_links();
-        let package = Package::of_loose_cases(&download.root());
-        report(id, problem::make(grader, id, package, &download, may_run)?)?;
+        let package = Package::of_loose_cases(&download.with_outside_links().root());
+        report(id, import_as(id, package, path)?)?;
     }
     Ok(())
-}
-
-/// Takes the cases that grading a source where it lies would use.
-fn import_beside(grader: &Grader, request: &ImportRequest, exists: bool) -> Result<Imported> {
-    let ImportRequest { id, path, may_run } = *request;
-    let found = local_cases(path, None, &grader.workspace.languages, false)?;
-    let looked = found.looked.join("\n");
-    ensure!(found.place.is_some(), "{} has no case in any of\n{looked}", display(path));
-    let package = Package {
-        cases: found.cases.iter().cloned().map(Into::into).collect(),
-        settings: found.settings.clone(),
-        notes: found.notes.clone(),
-        ..Package::default()
-    };
-    let download = PackageFiles::of_files(path, &[], path);
-    if exists {
-        return take_cases(&grader.problem(id)?, vec![package], &download).map(Imported::Taken);
-    }
-    scaffold::check_id(grader.workspace, id)?;
-    problem::make(grader, id, package, &download, may_run)
 }
 
 /// Gets a package, or why something among packages is none, and its name unless it is alone.
@@ -130,67 +120,61 @@ fn for_each_package(download: &PackageFiles, staging: &Path, visit: &mut Visit) 
     if !files.is_empty() {
         return Ok(());
     }
-    let found = find(download);
-    let is_one_package = found.iter().any(|found| found.root.path().is_empty());
-    let has_loose_cases = found.is_empty() && !pairs::find(&download.root()).cases.is_empty();
-    let mut archives = Vec::new();
-    if !is_one_package && !has_loose_cases {
-        archives = download.root().paths().filter(|path| archive_stem(path).is_some()).collect();
-        archives.retain(|path| found.iter().all(|it| !Path::new(path).starts_with(it.root.path())));
-        if download.path.is_dir() && !found.is_empty() {
-            archives.retain(|path| !path.contains('/'));
-        }
-        archives.sort_by(|a, b| natural_order(a, b));
-    }
+
+    let (root, found) = (download.root(), find(download));
+    let archives = archives_among(&found, download);
     let is_alone = found.len() == 1 && (archives.is_empty() || !download.path.is_dir());
-    for found in &found {
-        visit(Ok(found), (!is_alone).then(|| found.root.path()))?;
+    for one in &found {
+        visit(Ok(one), (!is_alone).then(|| one.root.path()))?;
     }
     if found.len() > 1 {
-        for folder in other_folders_of_cases(download, &found) {
-            visit(Err(no_package(folder)), Some(folder))?;
+        for name in root.children() {
+            let holds_one = found.iter().any(|it| Path::new(it.root.path()).starts_with(name));
+            if !holds_one && has_whole_cases(&root.join(name)) {
+                visit(Err(no_package(name)), Some(name))?;
+            }
         }
     }
-    for name in archives {
+    for path in archives {
         let staging = TempDir::inside(staging)?;
-        let inner = match read_inner(download, name, &staging.path) {
-            Ok(inner) => inner,
-            Err(error) => {
-                visit(Err(error), archive_stem(name))?;
-                continue;
-            }
-        };
-        match &find(&inner)[..] {
-            [] if has_whole_cases(&inner.root()) => {
-                visit(Err(no_package(name)), archive_stem(name))?;
-            }
-            [only] => visit(Ok(only), archive_stem(name))?,
-            all => all.iter().try_for_each(|one| visit(Ok(one), Some(one.root.path())))?,
+        let name = archive_stem(path);
+        match read_archive_in(download, path, &staging.path) {
+            Err(error) => visit(Err(error), name)?,
+            Ok(inner) => match &find(&inner)[..] {
+                [] if has_whole_cases(&inner.root()) => visit(Err(no_package(path)), name)?,
+                [only] => visit(Ok(only), name)?,
+                all => all.iter().try_for_each(|one| visit(Ok(one), Some(one.root.path())))?,
+            },
         }
     }
     Ok(())
 }
 
+/// The archives that may be further packages. One that is a part of a package is none, nor is one
+/// that lies beside a plain folder's cases.
+fn archives_among<'a>(found: &[PackageRoot], download: &'a PackageFiles) -> Vec<&'a str> {
+    let root = download.root();
+    if found.is_empty() && !pairs::find(&root).cases.is_empty() {
+        return Vec::new();
+    }
+    let mut archives: Vec<_> = root.paths().filter(|path| archive_stem(path).is_some()).collect();
+    archives.retain(|path| found.iter().all(|it| !Path::new(path).starts_with(it.root.path())));
+    if download.path.is_dir() && !found.is_empty() {
+        archives.retain(|path| !path.contains('/'));
+    }
+    archives.sort_by(|a, b| natural_order(a, b));
+    archives
+}
+
 /// Each level of archives would multiply the limit on what is unpacked, so there is only one.
-fn read_inner(download: &PackageFiles, name: &str, staging: &Path) -> Result<PackageFiles> {
+fn read_archive_in(download: &PackageFiles, path: &str, staging: &Path) -> Result<PackageFiles> {
     ensure!(
         download.path.is_dir(),
         "{} is an archive in an archive; unpack {}, and import the folder",
-        escape(name),
+        escape(path),
         display(&download.path)
     );
-    PackageFiles::read(&download.path.join(name), staging)
-}
-
-/// The folders beside the packages that hold cases, and are no packages themselves.
-fn other_folders_of_cases<'a>(download: &'a PackageFiles, found: &[PackageRoot]) -> Vec<&'a str> {
-    let root = download.root();
-    let mut folders = Vec::from_iter(root.children());
-    folders.retain(|name| {
-        let holds_one = found.iter().any(|it| it.root.path().split('/').next() == Some(name));
-        !holds_one && has_whole_cases(&root.join(name))
-    });
-    folders
+    PackageFiles::read(&download.path.join(path), staging)
 }
 
 fn has_whole_cases(folder: &Folder) -> bool {
@@ -214,9 +198,9 @@ fn short_name(path: &str) -> String {
 }
 
 /// Takes only the cases of a download, into a problem that exists.
-fn take_download(problem: &Problem, path: &Path) -> Result<Taken> {
+fn take_download(problem: &Problem, path: &Path) -> Result<Imported> {
     let staging = TempDir::inside(&problem.folders.testdata)?;
-    let mut download = PackageFiles::read(path, &staging.path)?;
+    let download = PackageFiles::read(path, &staging.path)?;
     let found = find(&download);
     let mut packages = Vec::new();
     for one in &found {
@@ -229,10 +213,9 @@ fn take_download(problem: &Problem, path: &Path) -> Result<Taken> {
         packages.push(package);
     }
     if packages.is_empty() {
-        download.follow_outside_links();
-        packages.push(Package::of_loose_cases(&download.root()));
+        packages.push(Package::of_loose_cases(&download.with_outside_links().root()));
     }
-    take_cases(problem, packages, &download)
+    take_cases(problem, packages, path)
 }
 
 /// Other judges use the same names for files of their own. So where one cannot be read, the cases
@@ -247,8 +230,8 @@ fn read_for_cases(found: &PackageRoot) -> Result<Package> {
     Ok(package)
 }
 
-fn take_cases(problem: &Problem, packages: Vec<Package>, download: &PackageFiles) -> Result<Taken> {
-    download.check_copies(packages.iter().flat_map(Package::stored_files))?;
+fn take_cases(problem: &Problem, packages: Vec<Package>, download: &Path) -> Result<Imported> {
+    check_copies(download, packages.iter().flat_map(Package::stored_files))?;
     let needs_answers = !problem.needs_no_answer()?;
     let store = CaseStore::open(&problem.folders.testdata)?;
     let mut taken = Taken::default();
@@ -267,7 +250,7 @@ fn take_cases(problem: &Problem, packages: Vec<Package>, download: &PackageFiles
             if let Err(error) = store.check_name(&case.name) {
                 leave(&error.to_string());
             } else if case.answer.is_none() && needs_answers {
-                leave("an input without an answer, and there is no checker");
+                leave(NO_ANSWER);
             } else {
                 match store.put(&mut additions, &case.name, input, case.answer.as_deref())? {
                     Stored::New => taken.names.push(case.name),
@@ -278,7 +261,7 @@ fn take_cases(problem: &Problem, packages: Vec<Package>, download: &PackageFiles
         }
     }
     additions.keep();
-    Ok(taken)
+    Ok(Imported::Taken(taken))
 }
 
 /// What the package has that decides verdicts, and the problem lacks.
@@ -300,20 +283,16 @@ fn rules_left(problem: &Problem, package: &Package) -> Result<Vec<String>> {
         left.push("its time limit, which follows from its solutions".into());
     }
     // A limit that the package leaves open is no difference.
-    let rules = |settings: &Settings| {
-        settings::text(&Settings {
-            title: None,
-            url: None,
-            helper_time_limit_ms: None,
-            groups: Vec::new(),
-            time_limit_ms: settings.time_limit_ms.or(problem.settings.time_limit_ms),
-            memory_limit_mib: settings.memory_limit_mib.or(problem.settings.memory_limit_mib),
-            ..settings.clone()
-        })
+    let (theirs, own) = (&package.settings, &problem.settings);
+    let rules = Settings {
+        title: None,
+        url: None,
+        helper_time_limit_ms: None,
+        groups: Vec::new(),
+        time_limit_ms: theirs.time_limit_ms.or(own.time_limit_ms),
+        memory_limit_mib: theirs.memory_limit_mib.or(own.memory_limit_mib),
+        ..theirs.clone()
     };
-    let (theirs, own) = (rules(&package.settings)?, rules(&problem.settings)?);
-    left.extend(
-        theirs.lines().filter(|&line| own.lines().all(|own| own != line)).map(String::from),
-    );
+    left.extend(settings::new_lines(&rules, &Settings { groups: Vec::new(), ..own.clone() })?);
     Ok(left)
 }

@@ -1,22 +1,130 @@
-//! A problem's solution: the crate `solutions/ID/`, or a file such as `solutions/ID.cpp`.
+//! From a problem's files to what its programs are built from. A program is one file, or a folder
+//! of sources. The solution is the crate `solutions/ID/`, or a file such as `solutions/ID.cpp`.
 //!
-//! One that is still as `new` wrote it is called untouched, and gives way to one that is written.
+//! A solution that is still as `new` wrote it is called untouched, and gives way to one that is
+//! written.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
-use super::{Place, Workspace, program};
-use crate::base::files::{entries, is_taken};
+use super::{Place, Workspace};
+use crate::base::files::{entries, is_clutter, is_taken, walk};
 use crate::base::text::{self, display, escape};
-use crate::build::{Language, Languages, Streams, TITLE, rust};
+use crate::build::{Language, Languages, Streams, TITLE, rust, scripts};
 use crate::model::{Folders, Manifest, Options, Settings, Source};
 
 /// `solutions/template.EXT` is what a new solution starts as, and no problem's solution.
 pub const USERS_TEMPLATE: &str = "template";
 
-/// The one that is graded.
-pub fn find(
+/// The names of the file that a program starts in, where it has several.
+const MAIN_NAMES: [&str; 2] = ["__main__", "main"];
+
+impl Workspace {
+    /// A file, or a folder of files, to be built by itself.
+    pub fn source(&self, path: &Path) -> Result<Source> {
+        if path.is_dir() {
+            return in_folder(&self.languages, path);
+        }
+        Ok(Source::new(self.languages.of_file(path)?.name(), path))
+    }
+
+    /// Every solution that a problem has. The crate comes first.
+    pub fn solution_files(&self, folders: &Folders) -> Vec<PathBuf> {
+        let files = self.languages.all().flat_map(|language| possible_files(folders, language));
+        files.filter(|file| is_there(file)).collect()
+    }
+}
+
+/// Adds the judge's own sources and files, for a task that asks for a function.
+pub fn add_extras(
+    source: &mut Source,
+    languages: &Languages,
+    folders: &Folders,
+    settings: &Settings,
+) -> Result<()> {
+    source.extra_files.clear();
+    for path in &settings.extra_files {
+        let is_wanted = match path.split_once('/') {
+            Some((language, _)) => languages.named(language)?.name() == source.language,
+            None => !settings.extra_files.contains(&format!("{}/{path}", source.language)),
+        };
+        if is_wanted {
+            source.extra_files.push(folders.problem.join(path));
+        }
+    }
+    for name in &settings.extra_sources {
+        let file = folders.problem.join(name);
+        ensure!(file.is_file(), "{} is among extra_sources, but is missing", display(&file));
+        let own_folder = file.parent().unwrap_or(&folders.problem);
+        for folder in [&folders.problem, own_folder] {
+            if !source.include_folders.iter().any(|known| known == folder) {
+                source.include_folders.push(folder.to_owned());
+            }
+        }
+        if languages.of_file(&file).is_ok_and(|own| own.name() == source.language) {
+            source.more_files.push(file);
+        }
+    }
+    Ok(())
+}
+
+/// Files in no language, such as headers and data, are left for the sources to find.
+fn in_folder(languages: &Languages, folder: &Path) -> Result<Source> {
+    let scripts = [scripts::RUN, scripts::BUILD].map(|name| folder.join(name));
+    if let Some(script) = scripts.into_iter().find(|script| script.is_file()) {
+        return with_scripts(folder, script);
+    }
+    let paths = entries(folder)?.into_iter().map(|(_, path)| path);
+    let (folders, files): (Vec<_>, Vec<_>) = paths.partition(|path| path.is_dir());
+    let mut sources: Vec<_> =
+        files.into_iter().filter(|file| languages.of_file(file).is_ok()).collect();
+    if sources.is_empty() {
+        if let [only] = &folders[..]
+            && !only.is_symlink()
+        {
+            return in_folder(languages, only);
+        }
+        let extensions = languages.extensions_in_words();
+        let name = display(folder);
+        bail!("{name} cannot be run: it must hold one program's {extensions} files");
+    }
+
+    let has_stem =
+        |file: &Path, name| file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name));
+    let named = |name| sources.iter().position(|file| has_stem(file, name));
+    let as_the_folder = || sources.iter().position(|file| file.file_stem() == folder.file_name());
+    let start = MAIN_NAMES.into_iter().find_map(named).or_else(as_the_folder);
+    let main = sources.remove(start.unwrap_or(0));
+    let source = Source::new(languages.of_file(&main)?.name(), &main);
+    for other in &sources {
+        let is_alike = languages.of_file(other)?.name() == source.language;
+        let (main, other) = (display(&main), display(other));
+        ensure!(is_alike, "{main} and {other} are in two languages; keep one");
+    }
+    // A compiler finds `main` by itself, but an interpreter would run whichever file it is given.
+    ensure!(
+        sources.is_empty()
+            || start.is_some()
+            || matches!(&*source.language, "c" | "cpp" | "java" | "kotlin" | "go"),
+        "{} has several sources; name the one that it starts in main",
+        display(folder)
+    );
+    Ok(Source { more_files: sources, ..source })
+}
+
+fn with_scripts(folder: &Path, script: PathBuf) -> Result<Source> {
+    let mut more_files = Vec::new();
+    for file in walk(folder, |name| !is_clutter(name)) {
+        more_files.push(file?.into_path());
+    }
+    more_files.retain(|file| *file != script);
+    more_files.sort();
+    Ok(Source { more_files, ..Source::new(scripts::NAME, &script) })
+}
+
+/// The solution that is graded.
+pub fn solution(
     workspace: &Workspace,
     folders: &Folders,
     settings: &Settings,
@@ -24,12 +132,12 @@ pub fn find(
 ) -> Result<Option<Source>> {
     let source_at = |file| {
         let mut source = as_solution(workspace.source(file)?, folders, options);
-        program::add_extras(&mut source, &workspace.languages, folders, settings).map(|()| source)
+        add_extras(&mut source, &workspace.languages, folders, settings).map(|()| source)
     };
     if let Some(file) = &options.solution_override {
         return source_at(file).map(Some);
     }
-    let files = files(&workspace.languages, folders).into_iter();
+    let files = workspace.solution_files(folders).into_iter();
     let (untouched, mut written): (Vec<_>, Vec<_>) =
         files.partition(|file| is_untouched(workspace, file, settings));
 
@@ -63,7 +171,7 @@ pub fn as_solution(source: Source, folders: &Folders, options: &Options) -> Sour
 }
 
 /// The ID of the problem whose solution a file in `solutions/` is, by its name.
-pub fn id_of<'a>(workspace: &Workspace, name: &'a str) -> Option<&'a str> {
+pub fn id_of_solution<'a>(workspace: &Workspace, name: &'a str) -> Option<&'a str> {
     let (id, extension) = name.rsplit_once('.')?;
     let language = workspace.languages.with_extension(extension)?;
     (language.name() != rust::NAME && id != USERS_TEMPLATE).then_some(id)
@@ -79,13 +187,8 @@ pub fn is_library(folder: &Path) -> bool {
     !names.is_empty() && !names.iter().any(|(name, _)| name.ends_with(".rs"))
 }
 
-pub fn files(languages: &Languages, folders: &Folders) -> Vec<PathBuf> {
-    let files = languages.all().flat_map(|language| possible_files(folders, language));
-    files.filter(|file| is_there(file)).collect()
-}
-
 /// Where a problem's solution in this language is, or would be made.
-pub fn file(folders: &Folders, language: &dyn Language) -> PathBuf {
+pub fn solution_file(folders: &Folders, language: &dyn Language) -> PathBuf {
     let mut files = possible_files(folders, language);
     files.swap_remove(files.iter().position(|file| is_there(file)).unwrap_or(0))
 }
