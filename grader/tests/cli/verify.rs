@@ -1,34 +1,67 @@
-//! `verify`.
+//! `verify`. The programs are in C, which is the quickest to build and to start.
 
 use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::fixture::*;
-use crate::stress::{FLAWED, with_helpers};
 
-fn complete(body: &str) -> Space {
-    let space = with_helpers(body);
+const SOLUTION: &str = "solutions/sum.c";
+const ADD: &str = r#"printf("%ld\n", a + b);"#;
+
+/// A program with this body. It has its arguments as `argv`, and a file's first number as `number`.
+fn c(body: &str) -> String {
+    format!(
+        "#include <stdio.h>\n#include <stdlib.h>\n\
+         long number(FILE* file) {{ long n; return fscanf(file, \"%ld\", &n) == 1 ? n : -1; }}\n\
+         int main(int argc, char** argv) {{ {body} }}"
+    )
+}
+
+/// The same, with the input's two numbers as `a` and `b`.
+fn solver(body: &str) -> String {
+    c(&format!("long a = number(stdin), b = number(stdin); {body}"))
+}
+
+/// Input number `k` is these two expressions.
+fn generator(numbers: &str) -> String {
+    c(&format!(r#"long k = atol(argv[1]); printf("%ld %ld\n", {numbers});"#))
+}
+
+/// The problem `sum`, with one case and a right solution.
+fn bare() -> Space {
+    let space = Space::empty();
+    space.write(SOLUTION, solver(ADD)).case("1", "1 2\n", "3\n");
+    space
+}
+
+/// With every helper too. The checker rejects 13, even where that is the answer.
+fn complete() -> Space {
+    let space = bare();
+    let checker = r#"long out = number(fopen(argv[2], "r")), answer = number(fopen(argv[3], "r"));
+        return out != answer || answer == 13;"#;
     space.write(SETTINGS, "input_count = 40\ntime_limit_ms = 300\nmemory_limit_mib = 64");
-    space.write("problems/sum/validator.rs", program("assert!(a >= 0);"));
-    space.write(
-        "problems/sum/checker.rs",
-        helper(r#"exit(i32::from(file(2) != file(3) || file(2) == "bad\n"))"#),
-    );
+    space.write("problems/sum/generator.c", generator("(k - 30) * (k - 30), k"));
+    space.write("problems/sum/reference.c", solver(ADD));
+    space.write("problems/sum/validator.c", solver("return a < 0;"));
+    space.write("problems/sum/checker.c", c(checker));
     space
 }
 
 #[test]
 fn it_says_what_it_proved_and_changes_nothing() {
-    let space = complete(SUM);
+    if lacks("gcc") {
+        return;
+    }
+    let space = complete();
     let bodies = [
-        ("ac", SUM),
+        ("ac", ADD),
         ("wa", ""),
-        ("tle", "loop {}"),
-        ("re", "panic!()"),
-        ("mle", "black_box(vec![1u8; 99 << 20]);"),
+        ("tle", "for (;;) {}"),
+        ("re", "return 1;"),
+        ("mle", "for (volatile char* all = malloc(99 << 20); a < 99 << 20; a += 999) all[a] = 1;"),
     ];
     for (folder, body) in bodies {
-        space.write(&format!("problems/sum/submissions/{folder}/x.rs"), program(body));
+        space.write(&format!("problems/sum/submissions/{folder}/x.c"), solver(body));
     }
     let before = space.files();
     let report = stdout(&space.run("verify --exhaustive").success());
@@ -38,85 +71,104 @@ fn it_says_what_it_proved_and_changes_nothing() {
 
 #[test]
 fn it_says_what_it_had_no_means_to_check() {
-    let report = stdout(&Space::with(SUM).run("verify --exhaustive").success());
+    if lacks("gcc") {
+        return;
+    }
+    let report = stdout(&bare().run("verify --exhaustive").success());
     insta::assert_snapshot!("bare", report.rsplit_once(" in ").unwrap().0);
     Space::empty().run("verify").code(2);
 }
 
 #[test]
 fn a_wrong_verdict_is_exit_1_and_bad_data_or_helpers_exit_2() {
+    if lacks("gcc") {
+        return;
+    }
+    let space = complete();
     for (file, content, code, words) in [
-        (MAIN, program(""), 1, "the solution does not pass 1 of 1 case"),
-        ("problems/sum/submissions/wa/x.rs", program(SUM), 1, "wa/x.rs should get WA, but gets AC"),
-        ("problems/sum/submissions/wa/x.rs", "oops".into(), 1, "should get WA, but gets CE"),
-        ("problems/sum/submissions/wrong/x.rs", program(""), 2, "names no verdict"),
+        (SOLUTION, c(""), 1, "the solution does not pass 1 of 1 case"),
+        ("problems/sum/submissions/wa/x.c", solver(ADD), 1, "wa/x.c should get WA, but gets AC"),
+        ("problems/sum/submissions/wa/x.c", "oops".into(), 1, "should get WA, but gets CE"),
+        ("problems/sum/submissions/wrong/x.c", c(""), 2, "names no verdict"),
         ("testdata/sum/1.in", "-1 4".into(), 2, "case 1: the validator"),
-        ("testdata/sum/1.out", "bad".into(), 2, "the stored answer does not pass the checker"),
-        ("problems/sum/reference.rs", program(""), 2, "reference.rs does not pass case 1"),
-        ("problems/sum/generator.rs", "oops".into(), 2, "generator.rs does not compile"),
+        ("testdata/sum/1.out", "13".into(), 2, "the stored answer does not pass the checker"),
+        ("problems/sum/reference.c", c(""), 2, "reference.c does not pass case 1"),
+        ("problems/sum/generator.c", "oops".into(), 2, "generator.c does not compile"),
     ] {
-        complete(SUM).write(file, content).run("verify").code(code).stdout(contains(words));
+        let sound = std::fs::read(space.path(file));
+        space.write(file, content).run("verify").code(code).stdout(contains(words));
+        match sound {
+            Ok(sound) => space.write(file, sound),
+            Err(_) => space.remove(file),
+        };
     }
 }
 
 #[test]
 fn a_kattis_validator_accepts_with_42() {
-    let space = Space::with(SUM);
+    if lacks("gcc") {
+        return;
+    }
+    let space = bare();
     space.write(SETTINGS, "protocol = 'kattis'");
-    for (exit, code) in [(42, 0), (0, 2)] {
-        space
-            .write("problems/sum/validator.rs", helper(&format!("exit({exit})")))
-            .run("verify")
-            .code(code);
+    for (body, code) in [("return 42;", 0), ("return 0;", 2)] {
+        space.write("problems/sum/validator.c", c(body)).run("verify").code(code);
     }
 }
 
 #[test]
 fn a_reference_that_times_out_is_listed_and_no_fault() {
-    let space = Space::with(SUM);
+    if lacks("gcc") {
+        return;
+    }
+    let space = bare();
     space.write(SETTINGS, "helper_time_limit_ms = 200");
-    space.write("problems/sum/reference.rs", program("loop {}"));
-    space
-        .run("verify")
-        .success()
-        .stdout(contains("not cross-checked, as the reference timed out: 1"));
+    let run = space.write("problems/sum/reference.c", c("for (;;) {}")).run("verify");
+    run.success().stdout(contains("not cross-checked, as the reference timed out: 1"));
 }
 
 #[test]
 fn exhaustive_finds_the_first_wrong_invalid_or_repeated_input() {
-    let space = complete(FLAWED);
+    if lacks("gcc") {
+        return;
+    }
+    let space = complete();
+    space.write(SOLUTION, solver(&format!("a += b > 10 && b % 10 == 1; {ADD}")));
     space.run("verify").success().stdout(contains("--exhaustive tries all 40"));
-    space
-        .run("verify --exhaustive")
-        .code(1)
-        .stdout(contains("wrong on input 11").and(contains("130321 11")));
-    for (a, words) in [
-        ("k % 25", "inputs 0 and 25 are the same"),
-        ("8 - k", "input 9 of the generator: the validator"),
+    let first_wrong = contains("wrong on input 11").and(contains("361 11"));
+    space.run("verify --exhaustive").code(1).stdout(first_wrong);
+    for (numbers, words) in [
+        ("k % 25, 0L", "inputs 0 and 25 are the same"),
+        ("8 - k, 0L", "input 9 of the generator: the validator"),
     ] {
-        let generator =
-            format!(r#"let k: i64 = args[1].parse().unwrap(); println!("{{}} 0", {a});"#);
-        space.write("problems/sum/generator.rs", helper(&generator));
+        space.write("problems/sum/generator.c", generator(numbers));
         space.run("verify --exhaustive").code(2).stdout(contains(words));
     }
 }
 
 #[test]
 fn missing_data_hides_no_broken_helper_and_blames_no_sound_one() {
-    let space = with_helpers(SUM);
+    if lacks("gcc") {
+        return;
+    }
+    let space = bare();
+    space.write("problems/sum/reference.c", solver(ADD));
     let report = contains("cannot be judged on 1 of 1 case").and(contains("reference").not());
     space.remove("testdata/sum/1.out").run("verify").code(2).stdout(report);
-    space.remove("testdata/sum/1.in").write("problems/sum/validator.rs", "oops");
-    space.run("verify").code(2).stdout(contains("validator.rs does not compile"));
+    space.remove("testdata/sum/1.in").write("problems/sum/validator.c", "oops");
+    space.run("verify").code(2).stdout(contains("validator.c does not compile"));
 }
 
 #[test]
 fn exhaustive_does_not_rest_on_a_checker_that_cannot_judge() {
-    let space = complete(SUM);
-    space.remove("problems/sum/reference.rs");
+    if lacks("gcc") {
+        return;
+    }
+    let space = complete();
+    space.remove("problems/sum/reference.c");
     space.run("verify --exhaustive").code(2).stdout(contains("seems to need an answer"));
 
     space.remove("testdata/sum/1.in").remove("testdata/sum/1.out");
-    let run = space.write("problems/sum/checker.rs", helper("")).run("verify --exhaustive");
+    let run = space.write("problems/sum/checker.c", c("")).run("verify --exhaustive");
     run.code(2).stdout(contains("its AC proves nothing").and(contains("is right on").not()));
 }
