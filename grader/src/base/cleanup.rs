@@ -1,6 +1,5 @@
 //! What must be undone however the grader ends: by returning, or by a signal.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -8,7 +7,7 @@ use anyhow::Result;
 
 type Action = Box<dyn FnOnce() + Send>;
 
-static PENDING: Mutex<BTreeMap<u64, Action>> = Mutex::new(BTreeMap::new());
+static PENDING: Mutex<Vec<(u64, Action)>> = Mutex::new(Vec::new());
 
 static IGNORES_CTRL_C: AtomicBool = AtomicBool::new(false);
 
@@ -32,17 +31,18 @@ pub fn make<T, Undo: FnOnce() + Send + 'static>(
     Ok((made, add(&mut pending, Box::new(undo))))
 }
 
-fn add(pending: &mut BTreeMap<u64, Action>, action: Action) -> Cleanup {
+fn add(pending: &mut Vec<(u64, Action)>, action: Action) -> Cleanup {
     static NEXT: AtomicU64 = AtomicU64::new(0);
     let key = NEXT.fetch_add(1, Relaxed);
-    pending.insert(key, action);
+    pending.push((key, action));
     Cleanup(key)
 }
 
 impl Drop for Cleanup {
     fn drop(&mut self) {
         let mut pending = lock(&PENDING);
-        if let Some(action) = pending.remove(&self.0) {
+        if let Some(at) = pending.iter().rposition(|&(key, _)| key == self.0) {
+            let (_, action) = pending.remove(at);
             action();
         }
     }
@@ -52,7 +52,7 @@ impl Drop for Cleanup {
 /// whose program was stopped under it blocks before it can report a verdict.
 pub fn exit(code: i32) -> ! {
     let mut pending = lock(&PENDING);
-    while let Some((_, action)) = pending.pop_last() {
+    while let Some((_, action)) = pending.pop() {
         action();
     }
     std::process::exit(code)

@@ -7,7 +7,7 @@
 //! | `grader.toml`, or a file that stands in for a problem's own | everything |
 //! | `problems/a/README.md`, an editor's draft | nothing |
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
@@ -27,7 +27,7 @@ use crate::workspace::{Home, Place};
 const PAUSE: Duration = Duration::from_millis(60);
 const MAX_BURST: Duration = Duration::from_secs(1);
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, Hash)]
 pub enum Change {
     Problem(String),
     /// A file that bears on every problem changed, or events were lost.
@@ -43,7 +43,7 @@ pub struct Changes<'a> {
     /// The workspace's settings, and the files that stand in for a problem's own.
     shared_files: Vec<PathBuf>,
     /// Each problem's library, by its ID.
-    libraries: BTreeMap<String, BTreeSet<PathBuf>>,
+    libraries: HashMap<String, Vec<PathBuf>>,
     watcher: RecommendedWatcher,
     events: Receiver<notify::Result<Event>>,
 }
@@ -66,7 +66,7 @@ impl<'a> Changes<'a> {
         let mut shared_files = vec![resolved(&workspace.root.join(Config::FILE))];
         shared_files.extend(grader.options.overrides().map(|file| resolved(file)));
 
-        let (root, libraries) = (resolved(&workspace.root), BTreeMap::new());
+        let (root, libraries) = (resolved(&workspace.root), HashMap::new());
         let mut changes = Self { grader, root, places, shared_files, libraries, watcher, events };
         changes.add(&workspace.root, RecursiveMode::NonRecursive)?;
         for folder in changes.folders_outside(&changes.shared_files) {
@@ -76,7 +76,7 @@ impl<'a> Changes<'a> {
             changes.add(place, RecursiveMode::Recursive)?;
         }
         for (_, source, beside) in workspace.loose_files() {
-            for folder in BTreeSet::from_iter(beside.folders(source)) {
+            for folder in HashSet::<_>::from_iter(beside.folders(source)) {
                 changes.add(folder, RecursiveMode::NonRecursive)?;
             }
         }
@@ -90,20 +90,21 @@ impl<'a> Changes<'a> {
                 self.grader.observer.warn(&format!("{error:#}"));
             }
         }
-        self.libraries.insert(id.to_owned(), files.into_iter().collect());
+        self.libraries.insert(id.to_owned(), files);
     }
 
     /// The folders of those files that lie in none of the places. Inside the workspace the folders
     /// above them count too, since a change of branch may remove a library and make it again.
-    fn folders_outside(&self, files: &[PathBuf]) -> BTreeSet<PathBuf> {
-        let mut folders = BTreeSet::new();
+    fn folders_outside(&self, files: &[PathBuf]) -> Vec<PathBuf> {
+        let mut folders = HashSet::new();
         for file in files {
             // The folder of a file that is missing may be missing too.
             folders.extend(file.ancestors().skip(1).find(|folder| folder.is_dir()));
             folders.extend(file.ancestors().take_while(|folder| folder.starts_with(&self.root)));
         }
-        folders.retain(|folder| !self.places.iter().any(|place| folder.starts_with(place)));
-        folders.into_iter().filter(|folder| folder.is_dir()).map(Path::to_owned).collect()
+        let is_outside = |folder: &&Path| !self.places.iter().any(|it| folder.starts_with(it));
+        let outside = folders.into_iter().filter(is_outside);
+        outside.filter(|folder| folder.is_dir()).map(Path::to_owned).collect()
     }
 
     /// Watches the libraries in a folder that has just appeared, and returns whose they are.
@@ -111,7 +112,7 @@ impl<'a> Changes<'a> {
         let mut inside = self.libraries.clone();
         inside.retain(|_, files| files.iter().any(|file| file.starts_with(folder)));
         for (id, files) in &inside {
-            self.watch_library(id, files.iter().cloned().collect());
+            self.watch_library(id, files.clone());
         }
         inside.into_keys().map(Change::Problem).collect()
     }
@@ -123,8 +124,8 @@ impl<'a> Changes<'a> {
     }
 
     /// The next burst of changes. It may be empty, as it is once `timeout` has run out.
-    pub fn next(&mut self, timeout: Duration) -> Result<BTreeSet<Change>> {
-        let mut changes = BTreeSet::new();
+    pub fn next(&mut self, timeout: Duration) -> Result<HashSet<Change>> {
+        let mut changes = HashSet::new();
         let mut event = self.events.recv_timeout(timeout).ok();
         let started = Instant::now();
         while let Some(found) = event {
@@ -166,7 +167,8 @@ impl<'a> Changes<'a> {
             self.add(path, RecursiveMode::Recursive)?;
             return Ok(vec![Change::Everything]);
         }
-        let users = self.libraries.iter().filter(|(_, library)| library.contains(path));
+        let users =
+            self.libraries.iter().filter(|(_, library)| library.iter().any(|it| it == path));
         let mut ids: Vec<_> = users.map(|(id, _)| id.clone()).collect();
         let owner = self.owner_of(path);
         for (name, file) in &self.grader.workspace.named_files {

@@ -1,6 +1,6 @@
 //! Grades a problem again whenever one of its files changes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::process::Child;
 use std::sync::{Arc, Mutex, Once};
@@ -103,7 +103,7 @@ impl<'a> Watch<'a> {
             self.queue.put_first(id.clone());
         }
         self.queue.add(changed);
-        let mut existing = BTreeSet::from_iter(self.workspace.ids()?);
+        let mut existing: HashSet<_> = self.workspace.ids()?.into_iter().collect();
         existing.extend(self.workspace.named_files.keys().cloned());
         self.queue.retain(|id| existing.contains(id));
         Ok(())

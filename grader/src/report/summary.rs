@@ -70,7 +70,9 @@ fn failures(page: &mut Page, graded: &Graded, test: Option<&FailingTest>) {
     }
     let Ok(problem) = &graded.entry.problem else { return };
     let mut kinds = [(Exit::SolutionFailed, "failed"), (Exit::CannotJudge, "could not be judged")];
-    kinds.sort_by_key(|(kind, _)| *kind != graded.verdict().exit());
+    if graded.verdict().exit() == Exit::CannotJudge {
+        kinds.reverse();
+    }
     for (kind, did) in kinds {
         let alike: Vec<_> =
             deciding(&graded.cases).filter(|case| case.verdict().exit() == kind).collect();
