@@ -24,11 +24,10 @@ fn last(space: &Space) -> Value {
     json!([problem["verdict"], problem["changed"]])
 }
 
-fn add_problem(space: &Space, id: &str, body: &str) {
-    space.write(&format!("solutions/{id}/src/main.rs"), program(body));
-    space
-        .write(&format!("testdata/{id}/1.in"), "1 2\n")
-        .write(&format!("testdata/{id}/1.out"), "3\n");
+fn add_problem(space: &Space, id: &str, script: &str) {
+    space.write(&format!("solutions/{id}.act"), script);
+    space.write(&format!("testdata/{id}/1.in"), "1 2\n");
+    space.write(&format!("testdata/{id}/1.out"), "3\n");
 }
 
 #[test]
@@ -56,7 +55,7 @@ fn list_shows_the_last_verdict_and_whether_anything_changed_since() {
 
 #[test]
 fn list_shows_the_last_score_unless_cases_were_left_out() {
-    let space = Space::with(WRONG);
+    let space = Space::acting("subtract");
     space
         .case("2", "1 0", "1")
         .write(SETTINGS, "[[group]]\nname = 'all'\npoints = 60\ncases = ['*']\nrule = 'sum'");
@@ -86,17 +85,17 @@ fn a_change_of_the_library_is_a_change_since() {
 
 #[test]
 fn a_part_of_the_cases_or_another_program_leaves_the_last_result_alone() {
-    let space = Space::with(WRONG);
-    space.case("zero", "1 0\n", "1\n").write("try.rs", program(SUM));
+    let space = Space::acting("subtract");
+    space.case("zero", "1 0\n", "1\n").write("try.act", "add");
     space.run("grade").code(1);
     space.run("grade --case zero").success();
-    space.run("grade --solution try.rs").success();
+    space.run("grade --solution try.act").success();
     assert_eq!(last(&space), json!(["WA", false]));
 }
 
 #[test]
 fn a_damaged_result_is_as_good_as_none() {
-    let space = Space::with(SUM);
+    let space = Space::acting("add");
     space.run("grade").success();
     assert_eq!(last(&space)[0], "AC");
     space.write("target/grader/results/sum", "{\"verdict\": \"A");
@@ -107,7 +106,7 @@ fn a_damaged_result_is_as_good_as_none() {
 
 #[test]
 fn another_workspace_with_the_same_cache_does_not_see_the_results() {
-    let (space, other) = (Space::with(SUM), Space::with(WRONG));
+    let (space, other) = (Space::acting("add"), Space::acting("subtract"));
     space.run("grade").success();
     let mut list = other.command("list --json");
     list.env("CARGO_TARGET_DIR", space.path("target"))
@@ -125,23 +124,23 @@ fn list_as_json_gives_a_broken_problem_its_message() {
 
 #[test]
 fn failed_takes_the_problems_whose_last_result_was_a_failure() {
-    let space = Space::with(SUM);
-    add_problem(&space, "wrong", WRONG);
+    let space = Space::acting("add");
+    add_problem(&space, "wrong", "subtract");
     space
         .run("grade --failed")
         .code(2)
         .stderr(contains("no problem failed when it was last graded"));
     space.run("grade").code(1);
-    add_problem(&space, "wrong", SUM);
+    add_problem(&space, "wrong", "add");
     assert_eq!(space.grade("--failed", 0)["id"], "wrong");
     space.run("grade --failed").code(2);
 }
 
 #[test]
 fn of_many_failing_problems_the_first_few_are_detailed_and_the_rest_get_a_line() {
-    let space = Space::empty();
+    let space = Space::for_actors();
     for id in ["a", "b", "c", "d", "e"] {
-        add_problem(&space, id, WRONG);
+        add_problem(&space, id, "subtract");
     }
     let report = stdout(&space.run("grade").code(1));
     assert_eq!(report.matches("see all of it").count(), 3, "{report}");
@@ -165,10 +164,10 @@ fn an_untouched_solution_is_not_started_and_keeps_its_verdict() {
 #[cfg(unix)]
 #[test]
 fn with_no_id_a_command_takes_the_solution_saved_last_and_says_so() {
-    let space = Space::with(SUM);
-    add_problem(&space, "wrong", WRONG);
+    let space = Space::acting("add");
+    add_problem(&space, "wrong", "subtract");
     let save = |id: &str, minutes_ago: u64| {
-        let file = File::open(space.path(&format!("solutions/{id}/src/main.rs"))).unwrap();
+        let file = File::open(space.path(&format!("solutions/{id}.act"))).unwrap();
         file.set_modified(SystemTime::now() - Duration::from_secs(60 * minutes_ago)).unwrap();
     };
     save("sum", 3);
@@ -180,7 +179,7 @@ fn with_no_id_a_command_takes_the_solution_saved_last_and_says_so() {
 
     save("sum", 1);
     space.command("run").write_stdin("2 5").assert().stdout("7\n").stderr(contains("taking sum"));
-    space.run("copy").success().stdout(program(SUM));
+    space.run("copy").success().stdout("add");
     space.run("stress").code(2).stdout(contains("sum has no generator"));
     space.shell("cd testdata/wrong && \"$G\" diff").code(1).stderr(contains("taking").not());
     space.command("add").write_stdin("2 5").assert().code(2).stderr(contains("name a problem"));

@@ -3,17 +3,14 @@
 use predicates::str::contains;
 use serde_json::{Value, json};
 
+use crate::actor::{CHECKER, SOLUTION};
 use crate::fixture::*;
 use crate::outputs::echo;
 
 /// The output is the score, less the checker's argument if it has one; `no` is rejected.
-const SCORER: &str = r#"let Ok(score) = file(2).trim().parse::<f64>() else { exit(1) };
-    let less: f64 = args.get(4).map_or(0.0, |word| word.parse().unwrap());
-    eprint!("points {}", score - less); exit(7)"#;
-
 fn scored(settings: &str, cases: &[(&str, &str)]) -> Space {
     let space = echo(settings);
-    space.write("problems/sum/checker.rs", helper(SCORER));
+    space.write(CHECKER, "score");
     for (name, output) in cases {
         space.case(name, output, "1");
     }
@@ -61,7 +58,7 @@ fn a_group_scores_by_its_rule_and_its_needs() {
 
 #[test]
 fn a_problem_without_groups_has_no_score() {
-    let problem = Space::with(SUM).grade("", 0);
+    let problem = Space::acting("add").grade("", 0);
     let fields = ["score", "max_score", "groups"].map(|key| problem.get(key).unwrap());
     assert_eq!(json!(fields), json!([null, null, []]));
 }
@@ -109,7 +106,9 @@ fn a_shared_case_runs_once_and_is_checked_for_each_set_of_arguments() {
     let runs = space.path("target/runs");
     let count =
         format!("let mut f = std::fs::File::options().append(true).open({runs:?}).unwrap();");
-    space.write(MAIN, helper(&format!("{count} write!(f, \"x\").unwrap(); println!(\"1\");")));
+    space
+        .remove(SOLUTION)
+        .write(MAIN, helper(&format!("{count} write!(f, \"x\").unwrap(); println!(\"1\");")));
     let problem = space.write("target/runs", "").grade("", 1);
     assert_eq!(groups(&problem), json!([["plain", "AC", 10], ["strict", "PC", 5]]));
     assert_eq!((&problem["cases"][0]["credit"], &*space.read("target/runs")), (&json!(0.5), "x"));
@@ -117,7 +116,7 @@ fn a_shared_case_runs_once_and_is_checked_for_each_set_of_arguments() {
 
 #[test]
 fn the_validator_gets_the_arguments_of_each_of_a_cases_groups() {
-    let space = Space::with(SUM);
+    let space = Space::acting("add");
     let validator = "assert!(a <= std::env::args().nth(1).unwrap().parse().unwrap());";
     space.write("problems/sum/validator.rs", program(validator)).case("2", "5 0", "5");
     let settings = |cases| {
@@ -132,7 +131,7 @@ fn the_validator_gets_the_arguments_of_each_of_a_cases_groups() {
 
 #[test]
 fn a_group_that_makes_no_sense_is_fail() {
-    let space = Space::with(SUM);
+    let space = Space::acting("add");
     for (settings, words) in [
         ("[[group]]\nname = 'a'", "the group a has no case: none matches a/*"),
         ("[[group]]\npoints = 1", "line 1: a group needs a name"),
@@ -160,7 +159,7 @@ fn full_marks_may_be_printed_with_few_digits_but_a_little_less_is_less() {
 #[test]
 fn a_generated_input_has_no_full_marks_to_be_judged_by() {
     let space = scored("checker_score = 'points'\n[[group]]\nname = 'g'", &[("g/1", "1")]);
-    space.write("problems/sum/generator.rs", helper("println!(\"0\")"));
+    space.write("problems/sum/generator.act", "stdout 0");
     space.run("stress sum --runs 1").code(2).stdout(contains("it has no full marks"));
 }
 

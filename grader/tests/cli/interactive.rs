@@ -3,34 +3,34 @@
 use predicates::prelude::*;
 use predicates::str::contains;
 
+use crate::actor::{CHECKER, INTERACTOR, SOLUTION};
 use crate::fixture::*;
 
-const INTERACTOR: &str = "problems/sum/interactor.rs";
-const HEAR: &str = "let hear = || stdin().lines().next().map(|line| line.unwrap());";
 /// Says each number from 1 to the input's, and wants it back.
-pub const ASK: &str = r#"for n in 1..=file(1).trim().parse::<u32>().unwrap() {
-    println!("{n}");
-    if hear() != Some(n.to_string()) { eprintln!("not {n}"); println!("-1"); exit(NO) }
-} exit(YES)"#;
-pub const PARROT: &str = r#"while let Some(line) = hear() { println!("{line}"); }"#;
+pub const ASK: &str = "ask 0; exit 1";
+/// It accepts every solution, and leaves the verdict to a checker.
+const SCRIBE: &str = "hear; result $heard";
 
 pub fn dialogue(interactor: &str, solution: &str) -> Space {
-    let space = Space::empty();
-    let interactor = interactor.replace("YES", "0").replace("NO", "1");
-    space.write(INTERACTOR, helper(&format!("{HEAR} {interactor}")));
-    space.write(MAIN, helper(&format!("{HEAR} {solution}"))).write("testdata/sum/1.in", "20");
+    let space = Space::for_actors();
+    space.write(INTERACTOR, interactor).write(SOLUTION, solution).write("testdata/sum/1.in", "20");
     space.write(SETTINGS, "time_limit_ms = 300\nmemory_limit_mib = 64\noutput_limit_mib = 1");
+    space
+}
+
+/// A dialogue whose interactor is in Rust.
+fn with_rust_interactor(body: &str, solution: &str) -> Space {
+    let space = dialogue("", solution);
+    space.remove(INTERACTOR).write("problems/sum/interactor.rs", helper(body));
     space
 }
 
 #[test]
 fn both_protocols_give_ac_and_wa() {
-    let kattis = ASK.replace("YES", "42").replace("NO", "43");
-    for (interactor, protocol) in [(ASK, "testlib"), (&kattis, "kattis")] {
-        let space = dialogue(interactor, PARROT);
+    for (interactor, protocol) in [(ASK, "testlib"), ("ask 42; exit 43", "kattis")] {
+        let space = dialogue(interactor, "parrot");
         space.write(SETTINGS, format!("protocol = '{protocol}'")).expect("AC", "");
-        let wrong = PARROT.replace("\"{line}\"", "\"{}\", line.replace(\"17\", \"x\")");
-        space.write(MAIN, helper(&format!("{HEAR} {wrong}"))).expect("WA", "not 17");
+        space.write(SOLUTION, "parrot 16; hear; stdout x; parrot").expect("WA", "not 17");
         let last = contains("interactor: 17\n").and(contains("solution:   x\n"));
         space.run("grade").stdout(last.and(contains("interactor: 2\n").not()));
     }
@@ -38,60 +38,50 @@ fn both_protocols_give_ac_and_wa() {
 
 #[test]
 fn the_interactors_word_stands_when_the_solution_then_dies_or_hangs() {
-    for after in
-        ["hear().unwrap(); hear().unwrap();", "assert!(hear().unwrap() != \"-1\");", "loop {}"]
-    {
-        dialogue(ASK, &format!("hear(); println!(\"x\"); {after}")).expect("WA", "not 1");
+    for after in ["hear; hear", "hear; exit 101", "loop"] {
+        dialogue(ASK, &format!("hear; stdout x; {after}")).expect("WA", "not 1");
     }
-    dialogue("panic!()", "hear().unwrap();").expect("FAIL", "the interactor");
+    with_rust_interactor("panic!()", "hear").expect("FAIL", "the interactor");
 }
 
 #[test]
 fn the_solutions_failure_stands_whatever_the_interactor_makes_of_it() {
-    for interactor in [ASK, "println!(\"1\"); hear().unwrap();"] {
-        dialogue(interactor, "panic!()").expect("RE", "panicked");
-        dialogue(interactor, "loop {}").expect("TLE", "CPU time");
-        dialogue(interactor, "std::hint::black_box(vec![1u8; 200 << 20]);").expect("MLE", "");
+    let space = dialogue(ASK, "");
+    space.write("panics.rs", helper("panic!()"));
+    for interactor in [ASK, "stdout 1; hear"] {
+        space.write(INTERACTOR, interactor).expect_with("--solution panics.rs", "RE", "panicked");
+        space.write(SOLUTION, "loop").expect("TLE", "CPU time");
+        space.write(SOLUTION, "touch 100").expect("MLE", "");
     }
-    dialogue(ASK, &format!("{PARROT} exit(3)")).expect("RE", "code 3");
-    dialogue("exit(YES)", "loop { println!(\"{:999}\", 1) }").expect("OLE", "");
+    dialogue(ASK, "parrot; exit 3").expect("RE", "code 3");
+    dialogue("exit 0", "flood").expect("OLE", "");
     dialogue(ASK, "").expect("WA", "not 1");
 }
 
 #[test]
 fn waiting_for_each_other_is_tle_but_a_busy_interactor_is_fail() {
-    let unflushed = "let mut out = BufWriter::new(stdout()); while let Some(l) = hear() { writeln!(out, \"{l}\"); }";
-    dialogue(ASK, unflushed).expect("TLE", "flush");
-    let space = dialogue("loop {}", PARROT);
+    dialogue(ASK, "hear; hear").expect("TLE", "flush");
+    let space = dialogue("loop", "parrot");
     space.write(SETTINGS, "time_limit_ms = 100\nhelper_time_limit_ms = 500");
-    space.expect("FAIL", "interactor.rs used more than 500 ms");
+    space.expect("FAIL", "interactor.act used more than 500 ms");
 }
 
 #[test]
 fn a_long_dialogue_is_not_idleness() {
-    let slow = ASK.replacen(
-        "println!",
-        "std::thread::sleep(std::time::Duration::from_millis(1)); println!",
-        1,
-    );
-    dialogue(&slow, PARROT).write("testdata/sum/1.in", "1000").expect("AC", "");
+    let space = dialogue(&format!("pace 1; {ASK}"), "parrot");
+    space.write("testdata/sum/1.in", "1000").expect("AC", "");
 }
 
 #[test]
 fn a_checker_gets_the_interactors_result() {
-    let space =
-        dialogue("std::fs::write(&args[2], hear().unwrap()).unwrap();", "println!(\"guess\");");
+    let space = dialogue(SCRIBE, "stdout guess");
     space.expect("UNCHECKED", "the interactor wrote a result");
-    space.write("problems/sum/checker.rs", helper("eprint!(\"saw {}\", file(2)); exit(1)"));
-    space.expect("WA", "saw guess");
+    space.write(CHECKER, "stderr saw $2; exit 1").expect("WA", "saw guess");
 }
-
-/// It accepts every solution, and leaves the verdict to a checker.
-const SCRIBE: &str = "std::fs::write(&args[2], hear().unwrap()).unwrap();";
 
 #[test]
 fn with_no_checker_a_result_that_differs_from_the_answer_is_no_ac() {
-    let space = dialogue(SCRIBE, "println!(\"7\");");
+    let space = dialogue(SCRIBE, "stdout 7");
     space.write("testdata/sum/1.out", "7").expect("AC", "");
     space.write("testdata/sum/1.out", "8").expect("FAIL", "there is no checker");
     space.write(SETTINGS, "interactor_decides = true").expect("AC", "");
@@ -99,12 +89,8 @@ fn with_no_checker_a_result_that_differs_from_the_answer_is_no_ac() {
 
 #[test]
 fn a_checker_behind_an_interactor_gets_its_answer_from_the_references_dialogue() {
-    let space = dialogue(SCRIBE, "println!(\"7\");");
-    space.write(
-        "problems/sum/checker.rs",
-        helper("exit(i32::from(file(2).trim() != file(3).trim()))"),
-    );
-    space.write("problems/sum/generator.rs", helper("println!(\"{}\", args[1])"));
+    let space = dialogue(SCRIBE, "stdout 7");
+    space.write(CHECKER, "compare").write("problems/sum/generator.act", "stdout $k");
     space.expect("WA", "the case has no answer");
     let before = space.files();
     space.run("stress sum --runs 2").code(2);
@@ -114,7 +100,7 @@ fn a_checker_behind_an_interactor_gets_its_answer_from_the_references_dialogue()
     space.run("new sum --stress").success();
     space.run("add sum --generate 5").success();
 
-    space.write("problems/sum/reference.rs", helper("println!(\"7\");"));
+    space.remove("problems/sum/reference.rs").write("problems/sum/reference.act", "stdout 7");
     space.run("stress sum --runs 2").success();
     space.run("add sum made --generate 1").success();
     assert_eq!(space.read("testdata/sum/made.out").trim(), "7");
@@ -139,21 +125,16 @@ fn in_python_no_variable_flushes_for_the_solution_and_to_poll_nothing_is_to_slee
 
 #[test]
 fn waiting_for_a_busy_interactor_is_free_but_napping_alone_is_not() {
-    let think =
-        "let start = std::time::Instant::now(); while start.elapsed().as_millis() < 1500 {}";
-    dialogue(&format!("{think} {ASK}"), PARROT).expect("AC", "");
-    let naps = "for _ in 0..1000 { std::thread::sleep(std::time::Duration::from_millis(2)); }";
-    dialogue(ASK, &format!("{naps} {PARROT}")).expect("TLE", "still waiting");
+    let space = dialogue(&format!("think 600; {ASK}"), "parrot");
+    space.write(SETTINGS, "time_limit_ms = 100").expect("AC", "");
+    space.write(INTERACTOR, ASK).write(SOLUTION, "nap 2; ".repeat(1000) + "parrot");
+    space.expect("TLE", "still waiting");
 }
 
 #[test]
 fn an_interactor_may_close_its_output_before_it_decides() {
-    let close = r#"extern "C" { fn close(fd: i32); } unsafe { close(1) };"#;
-    let late =
-        "std::thread::sleep(std::time::Duration::from_millis(700)); eprint!(\"no\"); exit(NO)";
-    dialogue(&format!("{close} {late}"), "hear().unwrap();").expect("WA", "no");
-    dialogue(&format!("{close} hear().unwrap();"), &format!("{PARROT} println!(\"done\");"))
-        .expect("AC", "");
+    dialogue("close; nap 700; stderr no; exit 1", "hear").expect("WA", "no");
+    dialogue("close; hear", "parrot; stdout done").expect("AC", "");
 }
 
 #[cfg(target_os = "linux")]
@@ -163,31 +144,30 @@ fn a_suspended_grader_costs_the_solution_no_time() {
     // may wait. Only then does it speak, so both sides wait for the grader all that time.
     let suspend = r#"let worker = std::os::unix::process::parent_id();
         let line = format!("g=$(cut -d' ' -f4 /proc/{worker}/stat); kill -STOP $g; (sleep 1; kill -CONT $g) &");
-        assert!(std::process::Command::new("sh").args(["-c", &line]).status().unwrap().success());"#;
-    dialogue(&format!("{suspend} {ASK}"), PARROT).expect("AC", "");
+        assert!(std::process::Command::new("sh").args(["-c", &line]).status().unwrap().success());
+        println!("1");
+        assert_eq!(stdin().lines().next().unwrap().unwrap(), "1");"#;
+    with_rust_interactor(suspend, "parrot").expect("AC", "");
 }
 
 #[test]
 fn run_holds_a_cases_dialogue() {
-    let space = dialogue(ASK, &format!("eprintln!(\"thinking\"); {PARROT}"));
+    let space = dialogue(ASK, "stderr thinking; parrot");
     let run = space.write("testdata/sum/1.in", "2").run("run sum 1").success();
     run.stdout("interactor: 1\nsolution:   1\ninteractor: 2\nsolution:   2\n")
         .stderr(contains("thinking\nthe interactor accepts it"));
-    let run = space.write(MAIN, helper("println!(\"x\")")).run("run sum 1").success();
+    let run = space.write(SOLUTION, "stdout x").run("run sum 1").success();
     run.stderr(contains("the interactor rejects it: not 1"));
-    let run = space.write(MAIN, helper(&format!("{HEAR} hear(); hear();"))).run("run sum 1");
+    let run = space.write(SOLUTION, "hear; hear").run("run sum 1");
     run.success().stderr(contains("the program was still waiting; if both sides wait, flush"));
 }
 
 #[test]
 fn an_interactor_may_give_a_score_or_ask_for_another_pass() {
-    let second_pass = r#"let is_first = file(1).trim() == "20";
-        println!("{}", file(1).trim());
-        let (name, text) = if is_first { ("nextpass.in", "0.5".into()) } else { ("score_multiplier.txt", hear().unwrap()) };
-        std::fs::write(args[3].clone() + name, text).unwrap(); exit(42)"#;
-    let space = dialogue(second_pass, PARROT);
+    let space = dialogue("obey; exit 42", "parrot");
+    // The input of each pass is the interactor's script for it.
+    space.write("testdata/sum/1.in", "nextpass.in score_multiplier.txt 0.5");
     space.write(SETTINGS, "protocol = 'kattis'").expect("FAIL", "raise passes");
-    space
-        .write(SETTINGS, "protocol = 'kattis'\npasses = 2")
-        .expect("PC", "50% of the marks (in pass 2)");
+    space.write(SETTINGS, "protocol = 'kattis'\npasses = 2");
+    space.expect("PC", "50% of the marks (in pass 2)");
 }

@@ -5,43 +5,39 @@ use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::fixture::*;
-use crate::interactive::{ASK, PARROT, dialogue};
-
-const NAP: &str = "std::thread::sleep(std::time::Duration::from_millis(600));";
+use crate::interactive::{ASK, dialogue};
 
 #[test]
 fn many_long_dialogues_at_once_are_not_idle() {
-    let space = dialogue(ASK, PARROT);
-    space.write(SETTINGS, "time_limit_ms = 500");
+    let space = dialogue(ASK, "parrot");
+    space.write(SETTINGS, "time_limit_ms = 100");
     for case in 1..=16 {
-        space.write(&format!("testdata/sum/{case}.in"), "10000");
+        space.write(&format!("testdata/sum/{case}.in"), "1000");
     }
     space.expect_with("--jobs 16", "AC", "");
 }
 
 #[test]
 fn who_is_blamed_does_not_depend_on_how_slow_the_interactor_is() {
-    let slow_to_start = format!("{NAP} {ASK}");
-    let slow_to_decide = ASK.replace("eprintln!", &format!("{NAP} eprintln!"));
-    for interactor in [ASK, &slow_to_start, &slow_to_decide] {
-        dialogue(interactor, r#"println!("bad"); exit(3)"#).expect("WA", "not 1");
+    let (slow_to_start, slow_to_decide) = ("nap 600; ask 0; exit 1", "ask 0; nap 600; exit 1");
+    for interactor in [ASK, slow_to_start, slow_to_decide] {
+        dialogue(interactor, "stdout bad; exit 3").expect("WA", "not 1");
     }
-    let space = dialogue(&slow_to_start, r#"println!("1"); exit(3)"#);
-    space.expect("RE", "code 3");
+    dialogue(slow_to_start, "stdout 1; exit 3").expect("RE", "code 3");
 }
 
 #[test]
 fn an_interactors_sleep_is_its_own() {
-    let space = dialogue(&format!("{NAP} {ASK}"), PARROT);
+    let space = dialogue(&format!("nap 600; {ASK}"), "parrot");
     space.write(SETTINGS, "time_limit_ms = 100").expect("AC", "");
     space.write(SETTINGS, "helper_time_limit_ms = 50");
-    space.expect("FAIL", "interactor.rs was still waiting");
+    space.expect("FAIL", "interactor.act was still waiting");
 }
 
 #[test]
 fn a_crash_stands_against_an_interactor_that_never_comes_to_rest() {
-    let space = dialogue("loop {}", "exit(3)");
-    space.write(SETTINGS, "helper_time_limit_ms = 1000").expect("RE", "code 3");
+    let space = dialogue("loop", "exit 3");
+    space.write(SETTINGS, "helper_time_limit_ms = 300").expect("RE", "code 3");
 }
 
 #[test]
@@ -84,7 +80,7 @@ fn a_program_that_the_system_kills_or_starves_is_not_blamed() {
 
 #[test]
 fn tools_and_helpers_get_a_stack_that_any_machine_can_give() {
-    let space = Space::with(SUM);
+    let space = Space::acting("add");
     space.install(
         "rustc",
         "PATH=${PATH#*:}; mkdir -p target; ulimit -s >>target/stacks; exec rustc \"$@\"",
@@ -138,5 +134,5 @@ fn a_program_that_is_stuck_on_a_stderr_of_its_own_is_waiting() {
     let stuck = r#"let mut child = std::process::Command::new("sh");
         child.args(["-c", "while :; do echo 0123456789 >&2; done"]);
         child.stderr(std::process::Stdio::piped()).spawn().unwrap().wait();"#;
-    Space::with(stuck).expect("TLE", "still waiting");
+    Space::with(stuck).write(SETTINGS, "time_limit_ms = 300").expect("TLE", "still waiting");
 }

@@ -3,6 +3,7 @@
 // What only the tests of another system use.
 #![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
 
+mod actor;
 mod adding;
 mod archive;
 mod building;

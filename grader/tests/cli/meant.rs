@@ -7,7 +7,7 @@ use crate::fixture::*;
 
 #[test]
 fn a_case_that_is_named_by_its_file_is_that_case() {
-    let space = Space::with(SUM);
+    let space = Space::acting("add");
     space.case("deep/1", "2 2\n", "5\n").write("1.in", "7 7\n");
     space.run("grade testdata/sum/1.in").success().stdout(contains("(1 of 1 case)"));
     space.run("diff testdata/sum/1.out").success();
@@ -24,7 +24,7 @@ fn a_case_that_is_named_by_its_file_is_that_case() {
 #[cfg(unix)]
 #[test]
 fn cases_that_share_a_file_through_a_link_stay_apart() {
-    let space = Space::with(SUM);
+    let space = Space::acting("add");
     space.write("testdata/sum/2.in", "5 5\n");
     std::os::unix::fs::symlink("1.out", space.path("testdata/sum/2.out")).unwrap();
     space.expect_with("--case testdata/sum/2.out", "WA", "got 10");

@@ -2,6 +2,7 @@
 
 use predicates::str::contains;
 
+use crate::actor::SOLUTION;
 use crate::fixture::*;
 
 /// Each row is an answer, an output, and the message; an empty message means AC.
@@ -19,8 +20,8 @@ fn check(settings: &str, rows: &[(&str, &str, &str)]) {
 }
 
 pub fn echo(settings: &str) -> Space {
-    let space = Space::empty();
-    space.write(MAIN, ECHO).write(SETTINGS, format!("raw_input = true\n{settings}"));
+    let space = Space::for_actors();
+    space.write(SOLUTION, "echo").write(SETTINGS, format!("raw_input = true\n{settings}"));
     space
 }
 
@@ -117,9 +118,9 @@ fn ignore_case_works_with_every_comparison() {
 
 #[test]
 fn a_case_with_no_answer_is_unchecked_unless_the_program_fails() {
-    let space = Space::with(SUM);
+    let space = Space::acting("add");
     space.remove("testdata/sum/1.out").expect("UNCHECKED", "no answer");
-    space.write(MAIN, program("panic!()")).expect("RE", "panicked");
+    space.write(SOLUTION, "exit 3").expect("RE", "code 3");
 }
 
 #[test]

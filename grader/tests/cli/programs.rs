@@ -5,14 +5,15 @@ use predicates::str::contains;
 #[cfg(unix)]
 use rustix::process::Signal;
 
+use crate::actor::SOLUTION;
 use crate::fixture::*;
 
 const LOOP: &str = "loop { black_box(a); }";
 const RECURSE: &str = "fn down(n: i64) -> i64 { let frame = black_box([n; 128]); \
                        if n == 0 { 0 } else { down(n - 1) + black_box(&frame)[0] - n } }";
 
-fn touch(mib: u32) -> String {
-    format!("let kept = black_box(vec![1u8; {mib} << 20]);")
+fn touch(mib: &str) -> String {
+    format!("let kept = black_box(vec![1u8; ({mib} as usize) << 20]);")
 }
 
 /// Computes until the process has used this much CPU time.
@@ -37,7 +38,7 @@ fn child(body: &str, calls: &str) -> String {
 
 #[test]
 fn the_memory_that_a_program_touches_is_reported() {
-    let case = Space::with(&(touch(45) + SUM)).expect("AC", "");
+    let case = Space::acting("touch 45; add").expect("AC", "");
     assert!((45 << 10..50 << 10).contains(&case["memory_kib"].as_u64().unwrap()), "{case}");
 }
 
@@ -57,9 +58,8 @@ fn the_stack_may_use_the_memory_limit() {
 
 #[test]
 fn endless_recursion_is_a_stack_overflow_even_beside_a_heap() {
-    Space::with(&format!("{RECURSE} black_box(down(-1));")).expect("RE", "stack overflow");
-    let body = format!("{} {RECURSE} black_box(down(-1));", touch(40));
-    Space::with(&body).expect("RE", "stack overflow");
+    let space = Space::with(&format!("{} {RECURSE} black_box(down(-1));", touch("a")));
+    space.expect_each(&[("0 0", "", "RE", "stack overflow"), ("40 0", "", "RE", "stack overflow")]);
 }
 
 #[test]
@@ -86,9 +86,7 @@ fn an_overflow_under_the_systems_own_cap_is_not_the_solutions_fault() {
 
 #[test]
 fn a_program_need_not_read_its_input() {
-    let space = Space::with("");
-    space.write(MAIN, "fn main() { println!(\"3\") }").case("1", "1 2\n".repeat(5 << 20), "3\n");
-    space.expect("AC", "");
+    Space::acting("stdout 3").case("1", "1 2\n".repeat(5 << 20), "3\n").expect("AC", "");
 }
 
 #[test]
@@ -111,9 +109,10 @@ fn children_are_ended_and_not_waited_for() {
 #[test]
 fn the_time_and_memory_of_children_count() {
     let wait = "child.wait().unwrap();";
-    Space::with(&(child(LOOP, "") + wait)).expect("TLE", "CPU time");
-    let hold = touch(45) + "std::thread::sleep(Duration::from_secs(600))";
-    let space = Space::with(&(child(&hold, "") + &touch(45) + wait));
+    let space = Space::with(&(child(LOOP, "") + wait));
+    space.write(SETTINGS, "time_limit_ms = 200").expect("TLE", "CPU time");
+    let hold = touch("45") + "std::thread::sleep(Duration::from_secs(600))";
+    let space = Space::with(&(child(&hold, "") + &touch("45") + wait));
     space.write(SETTINGS, "time_limit_ms = 20000\nmemory_limit_mib = 64").expect("MLE", "");
 }
 
@@ -126,10 +125,10 @@ fn each_case_gets_an_empty_folder() {
 
 #[test]
 fn looping_and_sleeping_are_tle() {
-    Space::with(LOOP).expect("TLE", "more than 1000 ms of CPU time");
-    for nap in ["Duration::from_secs(600)", "Duration::from_millis(1)"] {
-        let space = Space::with(&format!("{SUM} loop {{ std::thread::sleep({nap}); }}"));
-        space.write(SETTINGS, "time_limit_ms = 200").expect("TLE", "still waiting");
+    let space = Space::acting("loop");
+    space.write(SETTINGS, "time_limit_ms = 200").expect("TLE", "more than 200 ms of CPU time");
+    for naps in ["nap 600000".to_owned(), "nap 1; ".repeat(2000)] {
+        space.write(SOLUTION, format!("add; {naps}")).expect("TLE", "still waiting");
     }
 }
 
@@ -143,8 +142,8 @@ fn the_time_of_all_threads_counts() {
 #[test]
 fn waiting_for_a_core_is_not_the_programs_time() {
     let jobs = 6 * std::thread::available_parallelism().unwrap().get();
-    let space = Space::with(&(spin(200) + SUM));
-    space.write(SETTINGS, "time_limit_ms = 400");
+    let space = Space::with(&(spin(100) + SUM));
+    space.write(SETTINGS, "time_limit_ms = 200");
     (0..jobs).for_each(|case| _ = space.case(&case.to_string(), "1 2\n", "3\n"));
     space.expect_with(&format!("--jobs {jobs}"), "AC", "");
 }
@@ -153,10 +152,11 @@ fn waiting_for_a_core_is_not_the_programs_time() {
 fn too_much_memory_is_mle() {
     let endless = "loop { std::mem::forget(black_box(vec![1u8; 1 << 20])); }";
     let absurd = "black_box(vec![1u8; 1 << 50]);";
-    for body in
-        [&(touch(300) + SUM), &(touch(66) + SUM), &(touch(66) + "panic!()"), endless, absurd]
-    {
-        let case = Space::with(body).expect("MLE", "memory");
+    let ending = format!(
+        "match b {{ 0 => println!(\"3\"), 1 => panic!(), 2 => {endless}, _ => {{ {absurd} }} }}"
+    );
+    let rows = ["300 0", "66 0", "66 1", "0 2", "0 3"].map(|input| (input, "3", "MLE", "memory"));
+    for case in Space::with(&(touch("a") + &ending)).expect_each(&rows) {
         assert!(case["memory_kib"].as_u64().unwrap() < 1 << 20, "{case}");
     }
 }
@@ -166,12 +166,11 @@ fn the_memory_figure_is_the_programs_own_to_within_a_mib() {
     if cfg!(not(target_os = "linux")) {
         return say_skipped("/proc");
     }
-    for mib in [0, 2, 5] {
-        let own_peak = r#"let status = std::fs::read_to_string("/proc/self/status").unwrap();
-            let line = status.lines().find(|line| line.starts_with("VmHWM")).unwrap();
-            println!("{}", line.split_whitespace().nth(1).unwrap());"#;
-        let space = Space::with(&(touch(mib) + own_peak));
-        let case = space.expect("WA", "expected 3, got ");
+    let own_peak = r#"let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        let line = status.lines().find(|line| line.starts_with("VmHWM")).unwrap();
+        println!("{}", line.split_whitespace().nth(1).unwrap());"#;
+    let rows = ["0 0", "2 0", "5 0"].map(|input| (input, "3", "WA", "expected 3, got "));
+    for case in Space::with(&(touch("a") + own_peak)).expect_each(&rows) {
         let own: u64 =
             case["message"].as_str().unwrap().rsplit(' ').next().unwrap().parse().unwrap();
         assert!(case["memory_kib"].as_u64().unwrap().abs_diff(own) < 1024, "{case}");
@@ -180,16 +179,17 @@ fn the_memory_figure_is_the_programs_own_to_within_a_mib() {
 
 #[test]
 fn a_limit_of_a_few_mib_is_judged_like_any_other() {
-    Space::with(SUM).write(SETTINGS, "memory_limit_mib = 3").expect("AC", "");
-    Space::with(&(touch(4) + SUM)).write(SETTINGS, "memory_limit_mib = 3").expect("MLE", "");
+    let space = Space::with(&(touch("a") + SUM));
+    space.write(SETTINGS, "memory_limit_mib = 3");
+    space.expect_each(&[("0 3", "3", "AC", ""), ("4 0", "4", "MLE", "")]);
 }
 
 #[test]
 fn printing_without_end_is_ole_even_if_the_signal_is_ignored() {
     let flood = "loop { let _ = stdout().write_all(&[b'x'; 1 << 16]); }";
     let ignore = r#"extern "C" { fn signal(n: i32, how: usize); } unsafe { signal(25, 1) };"#;
-    Space::with(flood).expect("OLE", "more than 64 MiB");
-    Space::with(&format!("{ignore} {flood}")).expect("OLE", "more than 64 MiB");
+    let rows = ["0 0", "1 0"].map(|input| (input, "", "OLE", "more than 64 MiB"));
+    Space::with(&format!("if a == 1 {{ {ignore} }} {flood}")).expect_each(&rows);
 }
 
 #[test]
@@ -201,10 +201,12 @@ fn an_output_of_exactly_the_limit_passes() {
 
 #[test]
 fn a_crash_is_re_with_its_cause() {
-    let panic = "panicked at solutions/sum/src/main.rs:6:1: no way";
-    Space::with("panic!(\"no way\");").expect("RE", panic);
-    Space::with(&format!("{SUM} std::process::exit(3);")).expect("RE", "code 3");
-    Space::with("std::process::abort();").expect("RE", "SIGABRT");
+    let body = "assert!(a != 1, \"no way\"); if a == 2 { std::process::abort() }";
+    Space::with(&format!("{body} {SUM} std::process::exit(3);")).expect_each(&[
+        ("1 2", "3", "RE", "panicked at solutions/sum/src/main.rs:6:1: no way"),
+        ("2 1", "3", "RE", "SIGABRT"),
+        ("3 0", "3", "RE", "code 3"),
+    ]);
 }
 
 #[test]
@@ -224,8 +226,8 @@ fn a_tiny_case_after_a_huge_one_reports_its_own_memory() {
 #[test]
 fn a_pass_near_a_limit_is_pointed_out() {
     let both = contains("near the time limit: 1 used").and(contains("near the memory limit: 1"));
-    Space::with(&(touch(55) + &spin(820) + SUM)).run("grade").success().stdout(both);
-    Space::with(SUM).run("grade").success().stdout(contains("near").not());
+    Space::with(&(touch("55") + &spin(820) + SUM)).run("grade").success().stdout(both);
+    Space::acting("add").run("grade").success().stdout(contains("near").not());
 }
 
 #[cfg(target_os = "linux")]

@@ -3,28 +3,15 @@
 use predicates::prelude::*;
 use predicates::str::contains;
 
+use crate::actor::{CHECKER, SOLUTION};
 use crate::fixture::*;
 
-/// A checker that does what the lines of its input say: `exit N`, or `STREAM TEXT`, where the
-/// stream is `stdout`, `stderr` or a file in its feedback folder. `|` stands for a newline.
-const PUPPET: &str = r#"for line in file(1).lines() {
-    let (stream, text) = line.split_once(' ').unwrap();
-    match (stream, text.replace('|', "\n")) {
-        ("exit", code) => exit(code.parse().unwrap()),
-        ("stdout", text) => println!("{text}"),
-        ("stderr", text) => eprintln!("{text}"),
-        (name, text) => std::fs::write(args[3].clone() + name, text).unwrap(),
-    }
-}"#;
-
-/// Each row is the checker's script, with `;` between its lines, a verdict and words of the message.
+/// Each row is the checker's script, a verdict and words of the message.
 fn check(settings: &str, rows: &[(&str, &str, &str)]) {
-    let space = Space::empty();
-    space.write(MAIN, helper("println!(\"1\")")).write("problems/sum/checker.rs", helper(PUPPET));
-    space.write(SETTINGS, settings);
-    for (script, verdict, words) in rows {
-        space.case("1", script.replace("; ", "\n"), "1").expect(verdict, words);
-    }
+    let space = Space::acting("stdout 1");
+    space.write(CHECKER, "obey").write(SETTINGS, settings);
+    let rows = rows.iter().map(|&(script, verdict, words)| (script, "1", verdict, words));
+    space.expect_each(&rows.collect::<Vec<_>>());
 }
 
 #[test]
@@ -60,7 +47,9 @@ fn points_need_checker_score_to_say_what_they_are_out_of() {
         ],
     );
     check("checker_score = 'percent'", &[("stderr points 25; exit 7", "PC", "25%")]);
-    check("checker_score = 'points'", &[("exit 0", "FAIL", "needs a [[group]]")]);
+    let space = Space::acting("add");
+    space.write(CHECKER, "").write(SETTINGS, "checker_score = 'points'");
+    space.expect("FAIL", "needs a [[group]]");
 }
 
 #[test]
@@ -95,9 +84,8 @@ fn a_cms_checker_prints_its_outcome_and_gets_the_answer_before_the_output() {
             ("stdout 1; exit 1", "FAIL", "exits 0 even for a wrong output"),
         ],
     );
-    let space = Space::with(SUM);
-    let checker = "println!(\"0\"); eprint!(\"{:?}\", [file(2), file(3)]);";
-    space.write(SETTINGS, "protocol = 'cms'").write("problems/sum/checker.rs", helper(checker));
+    let space = Space::acting("add");
+    space.write(SETTINGS, "protocol = 'cms'").write(CHECKER, "stdout 0; stderr [{2}, {3}]");
     space.case("1", "1 2", "x").expect("WA", r#"["x\n", "3\n"]"#);
 }
 
@@ -127,7 +115,7 @@ fn all_that_a_kattis_validator_writes_is_read() {
 
 #[test]
 fn a_kattis_validator_may_ask_for_further_passes_and_keeps_its_folder() {
-    let space = Space::with(SUM);
+    let space = Space::acting("add");
     let checker = r#"let sum: i64 = read_to_string(stdin()).unwrap().trim().parse().unwrap();
         let log = args[3].clone() + "judgemessage.txt";
         let seen = std::fs::read_to_string(&log).unwrap_or_default();
@@ -142,23 +130,21 @@ fn a_kattis_validator_may_ask_for_further_passes_and_keeps_its_folder() {
 
 #[test]
 fn a_checker_that_only_compares_cannot_judge_a_case_with_no_answer() {
-    let space = Space::with("println!();");
-    space.write(
-        "problems/sum/checker.rs",
-        helper("exit(i32::from(file(2).trim() != file(3).trim()))"),
-    );
+    let space = Space::acting("stdout");
+    space.write(CHECKER, "compare");
     space.remove("testdata/sum/1.out").expect("UNCHECKED", "accepts an empty output");
-    space.write(MAIN, program(SUM)).expect("WA", "the case has no answer");
-    space.case("1", "1 2", "").write(MAIN, program("")).expect("AC", "");
+    space.write(SOLUTION, "add").expect("WA", "the case has no answer");
+    space.case("1", "1 2", "").write(SOLUTION, "").expect("AC", "");
 }
 
 #[test]
 fn verify_refuses_a_checker_that_accepts_everything() {
-    let space = Space::with(SUM);
-    space.write("problems/sum/checker.rs", helper(""));
+    let space = Space::acting("add");
+    space.write(CHECKER, "");
     let report = contains("both an empty and a nonsense output").and(contains("proved  ").not());
     space.run("verify").code(2).stdout(report);
-    space.write("problems/sum/checker.rs", helper("exit(i32::from(file(2).is_empty()))"));
+    let checker = helper("exit(i32::from(file(2).is_empty()))");
+    space.remove(CHECKER).write("problems/sum/checker.rs", checker);
     space.run("verify").success().stdout(contains("the checker rejects an empty output"));
 }
 
@@ -174,28 +160,28 @@ fn another_judges_files_are_never_passed_over() {
         ("problems/sum/problem.yaml", "another judge's rules"),
         ("testdata/sum/config.yaml", "another judge's rules"),
     ] {
-        let space = Space::with(SUM);
+        let space = Space::acting("add");
         space.write(file, "").expect("FAIL", words);
     }
-    let space = Space::with(SUM);
+    let space = Space::acting("add");
     space.run("new sum --checker").success();
     space.expect("AC", "");
     space.write("problems/sum/spj.cpp", "").expect("FAIL", "spj.cpp looks like the checker");
 
-    let space = Space::with(SUM);
+    let space = Space::acting("add");
     space.write(SETTINGS, "protocol = 'cms'").expect("FAIL", "has no checker");
     space.write(SETTINGS, "checker_args = ['1e-6']").expect("FAIL", "has no checker");
     space.write("problems/sum/checker.sh", "").write("problems/sum/problem.yaml", "");
-    space.write("problems/sum/checker.rs", helper("")).expect("AC", "");
+    space.write(CHECKER, "").expect("AC", "");
 }
 
 #[test]
 fn a_tolerance_without_its_minus_sign_is_pointed_out() {
-    let space = Space::with(SUM);
+    let space = Space::acting("add");
     let warning = "rel_tolerance = 1e6 lets wrong numbers pass; did you mean 1e-6?";
     space.write(SETTINGS, "rel_tolerance = 1e6").run("grade").success().stderr(contains(warning));
     space.write(SETTINGS, "abs_tolerance = 1").run("grade").success().stderr("");
-    space.write("problems/sum/checker.rs", helper(""));
+    space.write(CHECKER, "");
     space.run("grade").success().stderr(contains("the checker decides, so no tolerance"));
 }
 
@@ -243,19 +229,18 @@ fn a_judges_python_file_is_a_module_and_an_extra_file_is_in_the_working_folder()
 
 #[test]
 fn a_checker_that_crashes_gives_no_verdict_whatever_its_exit_code() {
-    let space = Space::with(SUM);
+    let space = Space::acting("add");
     space.write("problems/sum/checker.rs", helper("std::thread::spawn(|| panic!()).join();"));
     space.expect("FAIL", "panicked");
 
-    let language = "[languages.shell]\nextension = 'vm'\nrun = ['sh', '{source}']";
-    space.remove("problems/sum/checker.rs").write("grader.toml", language);
+    space.remove("problems/sum/checker.rs");
     let jvm = "Exception in thread \"main\" java.lang.Error";
     for (report, code, words) in [
         (jvm, 1, "threw java.lang.Error"),
         (jvm, 0, "threw java.lang.Error"),
         ("null.x\n     ^\n\nTypeError: no x\n\nNode.js v20.0.0", 1, "threw TypeError: no x"),
     ] {
-        space.write("problems/sum/checker.vm", format!("echo '{report}' >&2; exit {code}"));
+        space.write(CHECKER, format!("stderr {report}; exit {code}"));
         space.expect("FAIL", words);
     }
 }

@@ -68,7 +68,7 @@ fn a_checked_case_shows_the_line_that_the_checker_names() {
 
 #[test]
 fn json_has_the_documented_fields() {
-    let space = Space::with("println!(\"4\");");
+    let space = Space::acting("stdout 4");
     space.run("grade --json").stdout(contains(r#"{"format":1,"problems":[{"id":"sum","verdict":"WA","message":null,"cases":[{"name":"1","verdict":"WA","cpu_ms":"#));
     let case = space.expect("WA", "line 1: expected 3, got 4");
     assert!(
@@ -78,9 +78,9 @@ fn json_has_the_documented_fields() {
 
 #[test]
 fn a_suggested_command_works_as_printed() {
-    let space = Space::with(SUM);
-    space.write("my try.rs", program("println!(\"0\");")).case("-0 x", "1 1", "2");
-    let report = stdout(&space.run("grade --solution 'my try.rs' --root ."));
+    let space = Space::acting("add");
+    space.write("my try.act", "stdout 0").case("-0 x", "1 1", "2");
+    let report = stdout(&space.run("grade --solution 'my try.act' --root ."));
     let suggested = report.lines().find_map(|line| line.strip_prefix("  see all of it: just "));
     space.run(suggested.unwrap()).code(1).stdout(contains("sum -0 x: WA"));
 }
@@ -88,7 +88,7 @@ fn a_suggested_command_works_as_printed() {
 #[cfg(unix)]
 #[test]
 fn colour_and_the_bar_are_for_terminals_only() {
-    let space = Space::with(SUM);
+    let space = Space::acting("add");
     space.run("grade").stdout(contains("\x1b").not()).stderr("");
     if !lacks("script") {
         space
@@ -145,16 +145,17 @@ fn every_command_has_examples_and_a_completion() {
         .map_while(|l| l.split_whitespace().next());
     let commands: Vec<_> = listed.filter(|name| *name != "help").collect();
     assert!(commands.contains(&"grade") && commands.contains(&"watch"), "{help}");
+    let completions = stdout(&space.run("completions fish").success());
     for name in commands {
         space.run(&format!("{name} --help")).success().stdout(contains("Examples:"));
-        space.run("completions fish").success().stdout(contains(format!("-a \"{name}\"")));
+        assert!(completions.contains(&format!("-a \"{name}\"")), "{name}");
     }
 }
 
 #[cfg(unix)]
 #[test]
 fn a_suggested_command_begins_as_the_user_started_the_grader() {
-    let space = Space::with(r#"println!("0");"#);
+    let space = Space::acting("stdout 0");
     space.run("grade").code(1).stdout(contains("see all of it: just diff sum 1"));
 
     let on_the_path = r#"PATH="$(dirname "$G"):$PATH"; unset GRADER_LAUNCHER; grader grade"#;

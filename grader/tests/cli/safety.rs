@@ -5,34 +5,28 @@ use predicates::str::contains;
 #[cfg(unix)]
 use rustix::process::Signal;
 
+use crate::actor::{CHECKER, SOLUTION};
 use crate::fixture::*;
-
-/// Overwrites every file that it is handed, by a path or as stdin.
-const VANDAL: &str = r#"for path in std::env::args().skip(1).chain(["/dev/stdin".into()]) {
-    if std::path::Path::new(&path).is_file() { let _ = std::fs::write(path, "9 9\n"); }
-}"#;
 
 #[cfg(unix)]
 #[test]
 fn no_program_harms_a_stored_file_through_what_it_is_handed() {
     for (protocol, yes) in [("testlib", 0), ("kattis", 42)] {
-        let space = crate::stress::with_helpers(&format!("{SUM} {VANDAL}"));
+        let space = Space::acting("add; vandalize");
         space.write(SETTINGS, format!("protocol = '{protocol}'\ninput_count = 2"));
-        space.write("problems/sum/reference.rs", program(&format!("{SUM} {VANDAL}")));
+        space.write("problems/sum/generator.act", "stdout 1 $k");
+        space.write("problems/sum/reference.act", "add; vandalize");
         for role in ["validator", "checker", "interactor"] {
-            space.write(
-                &format!("problems/sum/{role}.rs"),
-                helper(&format!("{VANDAL} exit({yes})")),
-            );
+            space.write(&format!("problems/sum/{role}.act"), format!("vandalize; exit {yes}"));
             if role == "interactor" {
-                space.write(MAIN, helper(VANDAL));
+                space.write(SOLUTION, "vandalize");
             }
             let before = space.files();
             space.expect("AC", "");
             for line in
                 ["verify --exhaustive", "stress sum", "run sum 1", "run sum <testdata/sum/1.in"]
             {
-                space.shell(&format!(r#""$G" {line}"#)).stdout(contains("does not compile").not());
+                space.shell(&format!(r#""$G" {line}"#)).stdout(contains("there is no step").not());
                 assert!(space.files() == before, "{protocol} {role}: {line}");
             }
         }
@@ -41,20 +35,18 @@ fn no_program_harms_a_stored_file_through_what_it_is_handed() {
 
 #[test]
 fn a_solution_cannot_change_the_input_that_the_checker_reads() {
-    let space = Space::with(&format!(r#"{VANDAL} println!("18");"#));
-    let sum = "let sum: i64 = file(1).split_whitespace().map(|t| t.parse::<i64>().unwrap()).sum();";
-    let checker = format!("{sum} exit(i32::from(file(2).trim() != sum.to_string()))");
-    space.write("problems/sum/checker.rs", helper(&checker));
+    let space = Space::acting("vandalize; stdout 18");
+    space.write(CHECKER, "stderr {1}; exit 1");
     // The second is cleaned, so that both programs would be given one temporary copy.
     for input in ["1 2\n", "1 2\r\n"] {
-        space.case("1", input, "3\n").expect("WA", "");
+        space.case("1", input, "3\n").expect("WA", r#""1 2\n""#);
     }
 }
 
 #[test]
 fn text_that_could_not_be_stored_is_kept() {
-    let space = Space::with(SUM);
-    space.write("problems/sum/reference.rs", program("panic!()"));
+    let space = Space::acting("add");
+    space.write("problems/sum/reference.act", "exit 3");
     for (text, file) in [("4 5", "case.in"), ("6 7", "case-2.in")] {
         let file = format!("target/grader/not-stored/sum/{file}");
         let run = space.command("add sum").write_stdin(text).assert().code(2);
@@ -73,10 +65,10 @@ fn an_interruption_leaves_no_litter_and_the_next_run_clears_up_after_a_kill() {
         let space = Space::with(SUM);
         // The import waits at case 1, which it must compare with the stored one.
         space.write("d/1.in", "1 2\r\n").write("d/1.out", "3\n");
-        space.shell("python3 -m zipfile -c d.zip d").success();
+        space.shell("tar -czf d.tar.gz d").success();
         let before = space.files();
         let held = space.hold("testdata/sum/1.in");
-        let mut import = space.start("import sum d.zip");
+        let mut import = space.start("import sum d.tar.gz");
         wait_until("it has begun to compare", || {
             space.path("../tmp").read_dir().unwrap().any(|folder| {
                 folder.unwrap().path().read_dir().is_ok_and(|mut files| files.next().is_some())
@@ -95,7 +87,7 @@ fn an_interruption_leaves_no_litter_and_the_next_run_clears_up_after_a_kill() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_run_leaves_the_temporary_files_of_another_alone() {
-    let space = Space::with(&format!("while !std::path::Path::new(\"go\").exists() {{}} {SUM}"));
+    let space = Space::acting("await go; add");
     let grader = space.write(SETTINGS, "time_limit_ms = 600000").start("grade");
     wait_until("the solution runs", || space.running() == 1);
     space.run("list").success();

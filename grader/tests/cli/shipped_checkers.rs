@@ -1,28 +1,34 @@
 //! Each fault that the checkers in `problems/` name, and the right outputs that they accept.
 
+use crate::actor::SOLUTION;
 use crate::fixture::*;
 
 /// Each row is an output, with `/` for a newline, and words of its message: none for AC, and after
 /// the verdict if that is not WA.
-fn check(id: &str, input: &str, rows: &[(&str, &str)]) {
-    check_against(id, input, None, rows);
+fn check(space: &Space, input: &str, rows: &[(&str, &str)]) {
+    check_against(space, input, None, rows);
 }
 
-fn check_against(id: &str, input: &str, answer: Option<&str>, rows: &[(&str, &str)]) {
+fn with_checker_of(id: &str) -> Option<Space> {
     let checker = format!("{}/../problems/{id}/checker.rs", env!("CARGO_MANIFEST_DIR"));
     let Ok(checker) = std::fs::read_to_string(checker) else {
-        return say_skipped(&format!("the sample problem {id}"));
+        say_skipped(&format!("the sample problem {id}"));
+        return None;
     };
     let template = include_str!("../../templates/checker.rs");
     let shared = &template[template.find("fn lines(").unwrap()..];
     assert!(checker.ends_with(shared), "{id}'s checker must end as the template does:\n{shared}");
 
-    let space = Space::empty();
+    let space = Space::acting("");
     space.write("problems/sum/checker.rs", checker).write(SETTINGS, "checker_score = 'fraction'");
+    Some(space)
+}
+
+fn check_against(space: &Space, input: &str, answer: Option<&str>, rows: &[(&str, &str)]) {
     // The spaces after the input tell the solution which output to print.
-    let outputs: Vec<_> = rows.iter().map(|row| row.0.replace('/', "\n")).collect();
-    let pick = format!("let i = read_to_string(stdin()).unwrap().len() - {} - 1;", input.len());
-    space.write(MAIN, helper(&format!("{pick} print!(\"{{}}\", {outputs:?}[i]);")));
+    let outputs: Vec<_> = rows.iter().map(|row| row.0.replace('/', "|")).collect();
+    space.write(SOLUTION, format!("pick {}", outputs.join(",")));
+    std::fs::remove_dir_all(space.path("testdata/sum")).unwrap();
     for index in 0..rows.len() {
         space.write(&format!("testdata/sum/{index}.in"), format!("{input}{:index$}\n", ""));
         if let Some(answer) = answer {
@@ -49,8 +55,9 @@ fn verdict_and_words(expected: &str) -> (&str, &str) {
 
 #[test]
 fn the_rock_game() {
+    let Some(space) = with_checker_of("usaco-rock") else { return };
     check(
-        "usaco-rock",
+        &space,
         "2",
         &[
             ("OO/OX/XX/XO/OO", ""),
@@ -74,8 +81,9 @@ fn the_rock_game() {
 
 #[test]
 fn the_rock_game_as_moves() {
+    let Some(space) = with_checker_of("usaco-rock-moves") else { return };
     check(
-        "usaco-rock-moves",
+        &space,
         "3",
         &[
             ("1/2/1/3/1/2/1/3", ""),
@@ -96,8 +104,9 @@ fn the_rock_game_as_moves() {
 
 #[test]
 fn the_gray_path() {
+    let Some(space) = with_checker_of("agc031c") else { return };
     check(
-        "agc031c",
+        &space,
         "2 1 3",
         &[
             ("YES/1 0 2 3", ""),
@@ -112,7 +121,7 @@ fn the_gray_path() {
         ],
     );
     check(
-        "agc031c",
+        &space,
         "3 2 1",
         &[("NO", ""), ("YES", "line 1: expected NO"), ("NO/1", "line 2: extra")],
     );
@@ -120,8 +129,9 @@ fn the_gray_path() {
 
 #[test]
 fn the_refrigerator() {
+    let Some(space) = with_checker_of("poj2965") else { return };
     check(
-        "poj2965",
+        &space,
         "-+--\n----\n----\n-+--",
         &[
             ("6/1 1/1 3/1 4/4 1/4 3/4 4", ""),
@@ -151,9 +161,10 @@ const NO_CYCLE: [(&str, &str); 7] = [
 
 #[test]
 fn the_balanced_code() {
-    check("gray-balanced", "3", &NO_CYCLE);
+    let Some(space) = with_checker_of("gray-balanced") else { return };
+    check(&space, "3", &NO_CYCLE);
     check(
-        "gray-balanced",
+        &space,
         "4",
         &[
             ("4/3/2/1/3/1/4/1/2/4/3/4/2/1/2/3", ""),
@@ -164,22 +175,24 @@ fn the_balanced_code() {
 
 #[test]
 fn becketts_code() {
+    let Some(space) = with_checker_of("gray-beckett") else { return };
     let mut impossible = NO_CYCLE.to_vec();
     impossible.push(("IMPOSSIBLE", ""));
     impossible.push(("IMPOSSIBLE/1", "line 1: expected a stone"));
     impossible.push(("1/2/1/3/1/2/1/3", "line 7: stone 1 goes back before stone 3"));
-    check_against("gray-beckett", "3", Some("IMPOSSIBLE"), &impossible);
+    check_against(&space, "3", Some("IMPOSSIBLE"), &impossible);
 
     let possible = [("2/1/2/1", ""), ("IMPOSSIBLE", "line 1: a cycle exists")];
-    check_against("gray-beckett", "2", Some("1/2/1/2"), &possible);
-    check_against("gray-beckett", "1", Some("IMPOSSIBLE"), &[("1/1", "FAIL, cycle is right")]);
-    check("gray-beckett", "3", &[("IMPOSSIBLE", "FAIL, only against an answer")]);
+    check_against(&space, "2", Some("1/2/1/2"), &possible);
+    check_against(&space, "1", Some("IMPOSSIBLE"), &[("1/1", "FAIL, cycle is right")]);
+    check(&space, "3", &[("IMPOSSIBLE", "FAIL, only against an answer")]);
 }
 
 #[test]
 fn the_single_track() {
+    let Some(space) = with_checker_of("gray-single-track") else { return };
     check_against(
-        "gray-single-track",
+        &space,
         "3 6",
         Some("110001"),
         &[
@@ -194,14 +207,15 @@ fn the_single_track() {
         ],
     );
     let wrong_answer = [("IMPOSSIBLE", ""), ("110001", "FAIL, this ring is right")];
-    check_against("gray-single-track", "3 6", Some("IMPOSSIBLE"), &wrong_answer);
-    check("gray-single-track", "3 3", &[("IMPOSSIBLE", "FAIL, only against an answer")]);
+    check_against(&space, "3 6", Some("IMPOSSIBLE"), &wrong_answer);
+    check(&space, "3 3", &[("IMPOSSIBLE", "FAIL, only against an answer")]);
 }
 
 #[test]
 fn the_magical_permutation() {
+    let Some(space) = with_checker_of("cf1163e") else { return };
     check(
-        "cf1163e",
+        &space,
         "3\n2 3 9",
         &[
             ("2/0 2 1 3", ""),

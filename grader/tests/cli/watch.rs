@@ -40,12 +40,12 @@ fn a_save_grades_that_problem_again() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_save_cancels_the_run_in_progress() {
-    let space = Space::with(SUM);
-    space.write("try.rs", program("loop {}")).write(SETTINGS, "time_limit_ms = 600000");
+    let space = Space::acting("add");
+    space.write("try.act", "loop").write(SETTINGS, "time_limit_ms = 600000");
     std::os::unix::fs::symlink(".", space.path("testdata/looping")).unwrap();
-    let watch = space.start("watch sum --solution try.rs");
+    let watch = space.start("watch sum --solution try.act");
     wait_until("the solution runs", || space.running() == 1);
-    space.write("try.rs", program(SUM));
+    space.write("try.act", "add");
     assert!(next_run(&watch).contains("1 of 1 problem passed"));
     assert_eq!(space.running(), 0);
 }
@@ -53,17 +53,15 @@ fn a_save_cancels_the_run_in_progress() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_saved_problem_goes_first_and_alone_and_the_rest_follow_in_brief() {
-    let space = Space::with(SUM);
-    let gate = space.path("gate");
-    let wait = format!("while !std::path::Path::new({gate:?}).exists() {{}}");
-    space.write("solutions/slow/src/main.rs", program(&wait));
+    let space = Space::acting("add");
+    space.write("solutions/slow.act", format!("await {}", space.path("gate").display()));
     space.write("testdata/slow/1.in", "1 2").write("testdata/slow/1.out", "3");
     space.write("problems/slow/problem.toml", "time_limit_ms = 600000");
     let watch = space.start("watch");
     watch.until("grading slow sum");
     wait_until("a solution runs", || space.running() > 0);
 
-    space.write(MAIN, program("println!(\"4\");"));
+    space.write("solutions/sum.act", "stdout 4");
     let report = watch.until("── grading 1 other problem");
     assert!(report.contains("grading sum\n") && report.contains("got 4"), "{report}");
     space.write("gate", "");
@@ -167,10 +165,11 @@ fn a_library_that_is_removed_and_made_again_is_still_watched() {
 
 #[test]
 fn a_language_that_is_set_up_meanwhile_is_watched() {
-    let space = Space::with(SUM);
+    let space = Space::acting("add");
     let watch = space.start("watch");
     next_run(&watch);
-    space.write("grader.toml", "[languages.shell]\nextension = 'sh'\nrun = ['sh', '{source}']");
+    let shell = "[languages.shell]\nextension = 'sh'\nrun = ['sh', '{source}']";
+    space.write("grader.toml", space.read("grader.toml") + shell);
     next_run(&watch);
     space.write("solutions/other.sh", "echo 3");
     assert!(next_run(&watch).contains("grading other"));
