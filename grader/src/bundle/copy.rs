@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use memchr::memmem;
-use rayon::prelude::*;
 
 use super::rust::NeededCrate;
 use super::{Bundle, Bundler, Keep, Layout, SourceMap};
-use crate::base::disk;
 use crate::base::text::display;
+use crate::base::{disk, parallel};
 use crate::build::{MAIN_CLASS, rust};
 use crate::inputs::{self, Stressed};
 use crate::judge::{Entry, Graded, Grader, Judged, grade, solution_of};
@@ -366,12 +365,13 @@ fn file_warnings(grader: &Grader, problem: &Problem, draft: &Draft) -> Result<Ve
 
 fn other_editions_that_fail(grader: &Grader, source: &Source) -> Result<Vec<&'static str>> {
     let own = rust::Package::of(source, &grader.workspace.root)?.edition;
-    let fails = |&edition: &&str| {
+    let fails = |edition: &str| {
         let other = Source { edition: Some(edition.into()), ..source.clone() };
         let is_error = |fault: Fault| fault.verdict == Verdict::Ce;
         edition != own && rust::check(&grader.builder, &other).is_err_and(is_error)
     };
-    Ok(EDITIONS.into_par_iter().filter(fails).collect())
+    let failing = parallel::map(EDITIONS, |edition| fails(edition).then_some(edition));
+    Ok(failing.into_iter().flatten().collect())
 }
 
 /// What its runs tell, if they all passed.

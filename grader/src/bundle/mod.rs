@@ -18,6 +18,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use copy::{Check, Paste, Request, USUAL_SIZE_LIMIT, Warning, paste};
 
+use crate::base::parallel;
 use crate::base::text::{display, escape, nearest};
 use crate::build::{self, Builder, Invocation, Rules, without_definitions};
 use crate::model::Source;
@@ -192,6 +193,6 @@ fn headers_read(builder: &Builder, compiler: &Invocation, file: &Path) -> Result
         let output = compiler.clone().args([definition, "-M", "-MG"]).arg(file).run(builder)?;
         Ok(Rules::parse(&output.stdout, builder.root).files.into_iter().collect())
     };
-    let (with, without) = rayon::join(|| list("-DONLINE_JUDGE"), || list("-UONLINE_JUDGE"));
+    let (with, without) = parallel::join(|| list("-DONLINE_JUDGE"), || list("-UONLINE_JUDGE"));
     Ok([with?, without?].concat())
 }

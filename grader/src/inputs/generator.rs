@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use tempfile::TempPath;
 
 use super::format::{Format, Size};
+use crate::base::parallel;
 use crate::base::text::{self, display};
 use crate::build::Builder;
 use crate::judge::{HelperProgram, temporary};
@@ -115,7 +116,7 @@ impl Generated {
 
 impl<'a> Generator<'a> {
     pub fn of(problem: &'a Problem, builder: &Builder) -> Result<Self> {
-        let (program, validator) = rayon::join(
+        let (program, validator) = parallel::join(
             || written_helper(problem, Role::Generator, builder),
             || Validator::of(problem, builder),
         );

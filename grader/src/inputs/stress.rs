@@ -93,7 +93,7 @@ pub fn stress(grader: &Grader, problem: &Problem, search: &Search) -> Result<Str
     // The tester then finds it in the cache.
     let build_reference = || written_helper(problem, Role::Reference, &grader.builder);
     let ((generator, runnable), _) =
-        rayon::join(|| rayon::join(build_generator, build_solution), build_reference);
+        parallel::join(|| parallel::join(build_generator, build_solution), build_reference);
     let (generator, runnable) = (generator?, runnable?);
     if let Some(contradiction) = generator.described().and_then(|it| it.contradiction()) {
         grader.observer.warn(contradiction);
