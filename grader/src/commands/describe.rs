@@ -34,22 +34,18 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
-        let id = match &self.problem.id {
-            Some(word) => workspace.id_from(word),
-            None => workspace.id_here().context("give the problem's ID, such as cf1873a")?,
+        let is_loose = |word: &String| workspace.loose_files().any(|(name, ..)| name == *word);
+        let (id, is_loose) = match &self.problem.id {
+            Some(word) if is_loose(word) => (word.clone(), true),
+            Some(word) => (workspace.id_from(word), false),
+            None => (workspace.id_here().context("give the problem's ID, such as cf1873a")?, false),
         };
-        let loose = self
-            .problem
-            .id
-            .as_ref()
-            .filter(|word| workspace.loose_files().any(|(name, ..)| name == *word));
-        let id = loose.cloned().unwrap_or(id);
-        if loose.is_none() {
+        if !is_loose {
             scaffold::check_id(workspace, &id)?;
         }
         let statement = read(self.file.as_deref().unwrap_or(STDIN.as_ref()))?;
         // Only the format is written beside a source that is in no workspace.
-        if loose.is_none() {
+        if !is_loose {
             store(workspace, &id, &statement)?;
         }
 
@@ -61,7 +57,7 @@ impl Args {
         }
         if statement.has_several_answers && !problem.has(Role::Checker)? {
             let checker = suggest::command("new", &[&id], &["--checker"]);
-            let checker = if loose.is_some() { "--checker FILE" } else { &checker };
+            let checker = if is_loose { "--checker FILE" } else { &checker };
             terminal::warn(format!("several answers are right, so it needs a checker: {checker}"));
         }
 

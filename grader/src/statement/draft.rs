@@ -1,14 +1,21 @@
 //! Puts a format together, and holds each of its lines to the samples.
+//!
+//! 1. The layout is read in each way that it may be meant, until one fits the samples.
+//! 2. Each rule that a sentence gives is kept if the samples meet it. A sentence that gives one that
+//!    they do not, or that is not understood, becomes a `?` line.
+//! 3. What a format still needs, an alphabet or a bound, is guessed from the samples, with a `?` line.
 
 use std::collections::BTreeSet;
+
+use regex_lite::Regex;
 
 use super::formula::Reader;
 use super::layout::{Layout, Name};
 use super::page::Page;
-use super::phrases::{HARMLESS, HINTS, PROMISING};
+use super::phrases::{FOLLOWING, HARMLESS, HINTS, PROMISING, WEAK_HINTS};
 use super::promises::{self, Promises};
 use super::prose::Reading;
-use super::{Lost, compiled, picture, prose, re, shown};
+use super::{Lost, compiled, displayed, picture, prose, re};
 use crate::base::text::clip;
 use crate::inputs::Format;
 
@@ -26,6 +33,14 @@ pub struct Draft<'a> {
     /// The `?` lines.
     doubts: Vec<String>,
     pub remarks: Vec<String>,
+}
+
+/// Why a rule is not taken.
+enum Refusal {
+    /// A format cannot say it.
+    Unreadable,
+    /// With what a sample does against it.
+    Broken(String),
 }
 
 impl<'a> Draft<'a> {
@@ -46,15 +61,14 @@ impl<'a> Draft<'a> {
                 } else {
                     prose::read(&mut layout, &page.input, reading)
                 };
-                if joined > 0 && joined.checked_shr(layout.lists).is_some_and(|more| more > 0) {
+                // Each bit of `joined` stands for a list, and there may be fewer.
+                if joined.checked_shr(layout.lists).is_some_and(|more| more > 0) {
                     break;
                 }
-                let read = read.map_err(|sentence| Lost {
-                    cause: format!(
-                        "the input's lines cannot be read from \"{}\"",
-                        clip(&shown(&sentence), 200)
-                    ),
-                    draft: String::new(),
+                let read = read.map_err(|sentence| {
+                    let sentence = clip(&displayed(&sentence), 200);
+                    let cause = format!("the input's lines cannot be read from \"{sentence}\"");
+                    Lost { cause, draft: String::new() }
                 });
                 match read.and_then(|()| Self::fitting(page, layout, is_drawn)) {
                     Ok(draft) => return Ok(draft),
@@ -65,6 +79,7 @@ impl<'a> Draft<'a> {
         Err(first_failure.expect("there is a first reading"))
     }
 
+    /// Reads the samples by a layout alone, with each item that is no count as a word.
     fn fitting(page: &'a Page, layout: Layout, is_drawn: bool) -> Result<Self, Lost> {
         let mut source = layout.text();
         let lost = |cause| Lost { cause, draft: layout.text() };
@@ -104,9 +119,10 @@ impl<'a> Draft<'a> {
                 {
                     match self.add(rule) {
                         Ok(()) => continue,
-                        Err(Some(cause)) if is_sure => contradiction = Some(cause),
-                        Err(cause) => {
-                            self.remarks.extend(cause.map(|it| format!("{it}, so that is no rule")))
+                        Err(Refusal::Unreadable) => {}
+                        Err(Refusal::Broken(how)) if is_sure => contradiction = Some(how),
+                        Err(Refusal::Broken(how)) => {
+                            self.remarks.push(format!("{how}, so that is no rule"));
                         }
                     }
                     self.doubt(text);
@@ -121,6 +137,8 @@ impl<'a> Draft<'a> {
             return Err(Lost { cause, draft: self.text() });
         }
         self.read_story();
+        self.take_hints(compiled!(HINTS), true);
+        self.take_hints(compiled!(WEAK_HINTS), false);
         self.guess_kinds();
         let spare: Vec<_> = sentences.iter().flat_map(|(_, found)| &found.conditional).collect();
         self.close_bounds(&spare)?;
@@ -128,18 +146,18 @@ impl<'a> Draft<'a> {
     }
 
     fn sentences(&self) -> Vec<(&'a String, Promises)> {
-        let read = |sentence, text, may_explain| {
-            promises::read(Reader { layout: &self.layout, sentence }, text, may_explain)
-        };
+        let after = Reader::after(&self.layout);
         let mut all = Vec::new();
-        for (at, text) in self.page.input.iter().enumerate() {
+        for (sentence, text) in self.page.input.iter().enumerate() {
             if !self.is_drawn {
-                all.push((text, read(at, text, true)));
+                all.push((text, promises::read(Reader { sentence, ..after }, text, true)));
             } else if !picture::is_row(text) {
-                all.push((text, read(usize::MAX, text, true)));
+                all.push((text, promises::read(after, text, true)));
             }
         }
-        all.extend(self.page.constraints.iter().map(|text| (text, read(usize::MAX, text, false))));
+        for text in &self.page.constraints {
+            all.push((text, promises::read(after, text, false)));
+        }
         all
     }
 
@@ -172,8 +190,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Fails with nothing if it is no rule, or else with what a sample does against it.
-    fn add(&mut self, rule: &str) -> Result<(), Option<String>> {
+    fn add(&mut self, rule: &str) -> Result<(), Refusal> {
         if !self.rules.iter().any(|it| it == rule) {
             self.holds(rule)?;
             self.rules.push(rule.into());
@@ -181,23 +198,29 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    fn holds(&self, rule: &str) -> Result<(), Option<String>> {
+    fn is_new_and_holds(&self, rule: &String) -> bool {
+        !self.rules.contains(rule) && self.holds(rule).is_ok()
+    }
+
+    /// Whether the samples meet it, together with the rules so far.
+    fn holds(&self, rule: &str) -> Result<(), Refusal> {
         let mut rules = self.rules.clone();
         rules.push(rule.into());
         let unsaid = self.unsaid_kinds(&rules).into_iter();
         rules.extend(unsaid.map(|(name, kind)| {
             if name.is_word { format!("{} in \"!-~\"", name.name) } else { kind }
         }));
-        let format =
-            Format::without_bounds(&(self.layout.text() + &rules.join("\n"))).or(Err(None))?;
+        let source = self.layout.text() + &rules.join("\n");
+        let format = Format::without_bounds(&source).or(Err(Refusal::Unreadable))?;
         for (number, sample) in (1..).zip(&self.page.samples) {
-            format.check(sample.input.as_bytes()).map_err(|it| format!("sample {number}, {it}"))?;
+            let checked = format.check(sample.input.as_bytes());
+            checked.map_err(|mistake| Refusal::Broken(format!("sample {number}, {mistake}")))?;
         }
         Ok(())
     }
 
     fn doubt(&mut self, text: &str) {
-        let text = clip(&shown(text), 400);
+        let text = clip(&displayed(text), 400);
         if !self.doubts.contains(&text) {
             self.doubts.push(text);
         }
@@ -207,25 +230,25 @@ impl<'a> Draft<'a> {
     fn read_story(&mut self) {
         let page = self.page;
         for text in page.story.iter().chain(&page.output) {
-            let is_proved = re!("(?i)under (the|these) (given )?constraints|constraints (of this problem )?guarantee").is_match(text);
-            if re!(PROMISING).is_match(&re!(HARMLESS).replace_all(text, "")) && !is_proved {
-                let found = promises::read(
-                    Reader { layout: &self.layout, sentence: usize::MAX },
-                    text,
-                    false,
-                );
-                let mut rules = found.stated.iter().chain(&found.phrased).peekable();
-                if !(found.is_understood
-                    && rules.peek().is_some()
-                    && rules.all(|it| self.add(it).is_ok()))
-                {
-                    self.doubt(text);
-                }
+            let promises = re!(PROMISING).is_match(&re!(HARMLESS).replace_all(text, ""));
+            if !promises || re!(FOLLOWING).is_match(text) {
+                continue;
+            }
+            let found = promises::read(Reader::after(&self.layout), text, false);
+            let rules = [found.stated, found.phrased].concat();
+            let is_read = found.is_understood && !rules.is_empty();
+            if !is_read || !rules.iter().all(|rule| self.add(rule).is_ok()) {
+                self.doubt(text);
             }
         }
-        for (pattern, (template, is_sure)) in compiled!(HINTS) {
+    }
+
+    fn take_hints(&mut self, hints: &[(Regex, &str)], is_sure: bool) {
+        let page = self.page;
+        for (pattern, template) in hints {
             let mut texts = page.input.iter().chain(&page.story);
             let Some(text) = texts.find(|it| pattern.is_match(it)) else { continue };
+            // Lists of one or two items agree with too much.
             let lists = self.layout.names.iter().zip(&self.values);
             let lists = lists
                 .filter(|(name, values)| name.is_list && values.len() > 2 * page.samples.len());
@@ -237,11 +260,12 @@ impl<'a> Draft<'a> {
                 if self.is_implied(&rule) || self.holds(&rule).is_err() {
                     continue;
                 }
-                if *is_sure { self.rules.push(rule) } else { self.doubt(text) }
+                if is_sure { self.rules.push(rule) } else { self.doubt(text) }
             }
         }
     }
 
+    /// Whether there is a rule about the same items that says as much.
     fn is_implied(&self, rule: &str) -> bool {
         let items = rule.rsplit_once(['(', ',']).map_or("", |it| it.1);
         let stronger: &[&str] = match rule.split('(').next() {
@@ -286,48 +310,43 @@ impl<'a> Draft<'a> {
 
     /// Gives a bound to each item that lacks one, from `spare` or else from the samples.
     fn close_bounds(&mut self, spare: &[&String]) -> Result<(), Lost> {
-        loop {
-            let Err(mistake) = Format::parse(&self.text()) else { return Ok(()) };
-            let lacking = re!(r"^((?:len\()?(\w+)\)?) has no (lower )?").captures(&mistake.message);
-            let rule = lacking.and_then(|it| {
-                let is_new =
-                    |rule: &&&String| !self.rules.contains(rule) && self.holds(rule).is_ok();
-                let about =
-                    spare.iter().filter(|rule| rule.split([' ', ',']).any(|word| *word == it[1]));
-                if let Some(rule) = about.into_iter().find(is_new) {
-                    return Some(((*rule).clone(), false));
-                }
-                let at = self.layout.names.iter().position(|name| name.name == it[2])?;
-                if let Some(rule) = self.length_of(&self.layout.names[at]) {
-                    return Some((rule, false));
-                }
-                let is_word = self.layout.names[at].is_word;
-                let size = |it: &String| {
-                    if is_word {
-                        Some(it.len() as i128)
-                    } else {
-                        it.split('.').next()?.parse().ok()
-                    }
-                };
-                let sizes = self.values[at].iter().filter_map(size);
-                let rule = match it.get(3) {
-                    Some(_) => format!("{} <= {}", sizes.min()?.min(1), &it[1]),
-                    None => format!("{} <= {}", &it[1], sizes.max()?),
-                };
-                Some((rule, true))
-                    .filter(|(rule, _)| !self.rules.contains(rule) && self.holds(rule).is_ok())
-            });
-            match rule {
-                Some((rule, true)) => self.guess(rule),
-                Some((rule, false)) => self.rules.push(rule),
-                None => {
-                    return Err(Lost {
-                        cause: format!("the draft is no format yet: {mistake}"),
-                        draft: self.text(),
-                    });
-                }
+        while let Err(mistake) = Format::parse(&self.text()) {
+            if self.add_bound(&mistake.message, spare).is_none() {
+                let cause = format!("the draft is no format yet: {mistake}");
+                return Err(Lost { cause, draft: self.text() });
             }
         }
+        Ok(())
+    }
+
+    /// `None` unless the message is about a missing bound, and one is found.
+    fn add_bound(&mut self, message: &str, spare: &[&String]) -> Option<()> {
+        let lacking = re!(r"^((?:len\()?(\w+)\)?) has no (lower )?").captures(message)?;
+        let (term, is_lower) = (&lacking[1], lacking.get(3).is_some());
+        let mut about = spare.iter().filter(|rule| rule.split([' ', ',']).any(|word| word == term));
+        if let Some(&rule) = about.find(|rule| self.is_new_and_holds(rule)) {
+            self.rules.push(rule.clone());
+            return Some(());
+        }
+        let at = self.layout.names.iter().position(|name| name.name == lacking[2])?;
+        let name = &self.layout.names[at];
+        if let Some(rule) = self.length_of(name) {
+            self.rules.push(rule);
+            return Some(());
+        }
+        let size = |value: &String| -> Option<i128> {
+            if name.is_word {
+                Some(value.len() as i128)
+            } else {
+                value.split('.').next()?.parse().ok()
+            }
+        };
+        let sizes = self.values[at].iter().filter_map(size);
+        let rule = match is_lower {
+            true => format!("{} <= {term}", sizes.min()?.min(1)),
+            false => format!("{term} <= {}", sizes.max()?),
+        };
+        self.is_new_and_holds(&rule).then(|| self.guess(rule))
     }
 
     /// "An integer n — the length of the string", where the string's own line does not say so.
@@ -340,7 +359,7 @@ impl<'a> Draft<'a> {
         };
         let names = self.layout.names.iter().filter(|it| word.is_word && !it.is_word);
         let rules = names.filter(says_so).map(|it| format!("len({}) == {}", word.name, it.name));
-        let mut rules = rules.filter(|it| !self.rules.contains(it) && self.holds(it).is_ok());
+        let mut rules = rules.filter(|it| self.is_new_and_holds(it));
         rules.next().filter(|_| rules.next().is_none())
     }
 

@@ -1,9 +1,12 @@
 //! Turns a formula in the plain form into a format's expressions and rules.
+//!
+//! `1≤A_{1}<…<A_{N}≤2*10^(5), N≠3` has two *relations*. The first loses its dots, which gives
+//! `increasing(A)`, and is then read term by term as `1 <= A <= 2e5`.
 
 use regex_lite::Captures;
 
 use super::layout::{Layout, Name};
-use super::re;
+use super::{group, re};
 
 const COMPARISONS: [char; 6] = ['≤', '<', '≥', '>', '≠', '='];
 
@@ -33,6 +36,11 @@ const SHAPES: &[(&str, &str)] = &[
 ];
 
 impl<'a> Reader<'a> {
+    /// For a sentence that comes after all of the input's lines.
+    pub fn after(layout: &'a Layout) -> Self {
+        Self { layout, sentence: usize::MAX }
+    }
+
     pub fn rules(self, formula: &str) -> Said {
         let mut said = Said::default();
         for relation in relations(formula) {
@@ -76,19 +84,9 @@ impl<'a> Reader<'a> {
         for (order, base) in orders {
             said.rules.push(format!("{order}({})", self.layout.find(&base, self.sentence)?.name));
         }
-        // `A_i < B_j` is not about the items of one line.
-        let indices = re!(r"_\{([i-l])\}").captures_iter(&relation);
-        let mut indices: Vec<_> = indices.map(|it| it[1].to_owned()).collect();
-        indices.dedup();
         let signs: Vec<_> = relation.matches(COMPARISONS).collect();
         let terms: Vec<_> = relation.split(COMPARISONS).collect();
-        let are_between = terms.iter().filter(|term| term.contains("_{")).count() > 1;
-        let cells = re!(r"_\{\w,?\w\}").find_iter(&relation).map(|it| it.as_str());
-        let mut cells: Vec<_> = cells.filter(|it| it.contains(['i', 'j'])).collect();
-        cells.dedup();
-        if (indices.len() > 1 || cells.len() > 1) && are_between
-            || signs.is_empty() && said.rules.is_empty()
-        {
+        if mixes_indices(&relation) || signs.is_empty() && said.rules.is_empty() {
             return None;
         }
         // A term that cannot be read cuts the chain, and leaves the other links.
@@ -111,6 +109,7 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
+    /// A relation that is no chain: one of the [`SHAPES`], `(x, y) ≠ (0, 0)`, or `x ∈ {1, 2}`.
     fn special(self, relation: &str) -> Option<String> {
         for (shape, rule) in super::compiled!(SHAPES) {
             let Some(found) = shape.captures(relation) else { continue };
@@ -146,7 +145,7 @@ impl<'a> Reader<'a> {
         let mut names: Vec<&Name> = Vec::new();
         for item in split(&formula, ',') {
             let item = re!(r"^([A-Za-z]\w*?'?)(?:_\{([^{}]*)\})?$").captures(item)?;
-            let index = item.get(2).map_or("", |it| it.as_str());
+            let index = group(&item, 2);
             names.extend(self.named(&item[1], index)?);
         }
         names.dedup_by_key(|it| &it.name);
@@ -202,7 +201,7 @@ impl<'a> Reader<'a> {
             let found = token.captures(rest)?;
             rest = &rest[found[0].len()..];
             let part = if let Some(letters) = found.get(3) {
-                let low = found.get(4).map_or("", |it| it.as_str());
+                let low = group(&found, 4);
                 match index {
                     Some(index) if letters.as_str() == "i" && self.is_index("i") => index.into(),
                     _ => self.product(letters.as_str(), low)?,
@@ -250,6 +249,18 @@ impl<'a> Reader<'a> {
             Some(format!("{}*{}", one(first, "")?, self.product(others, index)?))
         })
     }
+}
+
+/// As `A_i < B_j`, which is not about the items of one line.
+fn mixes_indices(relation: &str) -> bool {
+    let mut indices: Vec<_> =
+        re!(r"_\{[i-l]\}").find_iter(relation).map(|it| it.as_str()).collect();
+    indices.dedup();
+    let cells = re!(r"_\{\w,?\w\}").find_iter(relation).map(|it| it.as_str());
+    let mut cells: Vec<_> = cells.filter(|it| it.contains(['i', 'j'])).collect();
+    cells.dedup();
+    let indexed_terms = relation.split(COMPARISONS).filter(|term| term.contains("_{")).count();
+    indexed_terms > 1 && (indices.len() > 1 || cells.len() > 1)
 }
 
 fn sign(written: &str) -> &str {

@@ -49,22 +49,24 @@ impl Layout {
         all.clone().rfind(|it| it.sentence <= sentence).or(all.next())
     }
 
-    pub fn add(&mut self, written: &str, sentence: usize) -> &mut Name {
+    /// Returns the item as the format writes it.
+    pub fn add_item(&mut self, written: &str, sentence: usize) -> String {
+        self.add(written, sentence).name.clone()
+    }
+
+    fn add(&mut self, written: &str, sentence: usize) -> &mut Name {
         let plain = written.replace('\'', "p").replace(|c: char| !c.is_ascii_alphanumeric(), "");
         let is_taken = |name: &String| {
             ["index", "repeat", "either", "in"].contains(&&**name)
                 || self.names.iter().any(|it| it.name == *name)
         };
-        let numbered = (2..).map(|number| format!("{plain}{number}"));
-        let name = [plain.clone()].into_iter().chain(numbered).find(|it| !is_taken(it));
-        let name = name.unwrap_or(plain);
-        self.names.push(Name {
-            written: written.into(),
-            name,
-            sentence,
-            first: 1,
-            ..Name::default()
-        });
+        let (mut name, mut number) = (plain.clone(), 1);
+        while is_taken(&name) {
+            number += 1;
+            name = format!("{plain}{number}");
+        }
+        let written = written.into();
+        self.names.push(Name { written, name, sentence, first: 1, ..Name::default() });
         self.names.last_mut().expect("one was just added")
     }
 
@@ -98,7 +100,7 @@ impl Layout {
         });
         // The samples tell a product from a power, even in a flat copy.
         let last = re!(r"\b2([a-zA-Z])").replace_all(&last, "2*$1");
-        let last = Reader { layout: self, sentence: usize::MAX }.expression(&last)?;
+        let last = Reader::after(self).expression(&last)?;
         for used in re!(r"[A-Za-z]\w*").find_iter(&last) {
             self.names.iter_mut().for_each(|it| it.is_count |= it.name == used.as_str());
         }

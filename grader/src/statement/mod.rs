@@ -25,7 +25,7 @@ mod prose;
 mod tests;
 
 use anyhow::{Result, ensure};
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 
 use crate::base::text::escape;
 use crate::model::{SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
@@ -107,22 +107,32 @@ fn settings(page: &Page, output: &str) -> Settings {
 }
 
 /// A sentence of the plain form, as one line for a person.
-fn shown(sentence: &str) -> String {
+fn displayed(sentence: &str) -> String {
     let text = re!(r"_\{(\w)\}").replace_all(sentence, "_$1");
     let text = re!(r"\^\((\w+)\)").replace_all(&text, "^$1");
     escape(text.replace(['⟦', '⟧'], "").replace(['‹', '›'], "`"))
 }
 
 /// After each replacement of a table, in its order.
-fn replaced<'a>(text: &str, table: impl Iterator<Item = (&'a Regex, &'a &'a str)>) -> String {
-    let replace = |text: String, (pattern, new): (&Regex, &&str)| {
-        pattern.replace_all(&text, *new).into_owned()
-    };
-    table.fold(text.to_owned(), replace)
+fn replaced(text: &str, table: &[(Regex, &str)]) -> String {
+    let mut text = text.to_owned();
+    for (pattern, new) in table {
+        text = pattern.replace_all(&text, *new).into_owned();
+    }
+    text
+}
+
+/// What a group has matched, or nothing if it took no part.
+fn group<'a>(found: &Captures<'a>, number: usize) -> &'a str {
+    found.get(number).map_or("", |it| it.as_str())
 }
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the patterns are the program's own")
+}
+
+fn regexes<'a>(table: &[(&str, &'a str)]) -> Vec<(Regex, &'a str)> {
+    table.iter().map(|&(pattern, meaning)| (regex(pattern), meaning)).collect()
 }
 
 /// A pattern that is compiled once, when it is first used.
@@ -138,10 +148,9 @@ use re;
 /// The same for a table whose rows start with a pattern.
 macro_rules! compiled {
     ($table:expr) => {{
-        static ALL: std::sync::LazyLock<Vec<regex_lite::Regex>> = std::sync::LazyLock::new(|| {
-            $table.iter().map(|row| $crate::statement::regex(row.0)).collect()
-        });
-        ALL.iter().zip($table.iter().map(|row| &row.1))
+        static ALL: std::sync::LazyLock<Vec<(regex_lite::Regex, &str)>> =
+            std::sync::LazyLock::new(|| $crate::statement::regexes($table));
+        &ALL[..]
     }};
 }
 use compiled;

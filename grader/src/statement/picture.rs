@@ -78,6 +78,8 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    /// The rows on both sides of a `⋮` that have the same names are turns of one repeat. A turn may
+    /// have several rows, which is its period.
     fn block(&mut self, rows: &[Row]) -> Option<Vec<Line>> {
         let Some(dots) = rows.iter().position(|row| *row == [Dots]) else {
             return self.plain(rows);
@@ -123,6 +125,8 @@ impl Reader<'_> {
         rows.map(|(first, last)| self.items(first, last, Some(place)).map(Line::Items)).collect()
     }
 
+    /// What a `query_i` or a `case_i` stands for: one of the rows of the later pictures, if each
+    /// starts with a literal, or else the next picture.
     fn placeholder(&mut self) -> Option<Vec<Line>> {
         let rows = self.others.concat();
         if rows.len() > 1 && rows.iter().all(|row| matches!(row.first(), Some(Literal(_)))) {
@@ -143,15 +147,12 @@ impl Reader<'_> {
     /// The lines of an `either` have one item for one name, since the constraints do.
     fn share_names(&mut self, outside: usize, known: usize, items: &mut [String]) {
         for new in self.layout.names.split_off(known) {
-            match self.layout.names[outside..].iter().find(|old| old.written == new.written) {
-                Some(old) if !new.is_list && !old.is_count => {
-                    items
-                        .iter_mut()
-                        .filter(|it| **it == new.name)
-                        .for_each(|it| *it = old.name.clone());
-                }
-                _ => self.layout.names.push(new),
-            }
+            let old = self.layout.names[outside..].iter().find(|old| old.written == new.written);
+            let Some(old) = old.filter(|old| !new.is_list && !old.is_count) else {
+                self.layout.names.push(new);
+                continue;
+            };
+            items.iter_mut().filter(|it| **it == new.name).for_each(|it| *it = old.name.clone());
         }
     }
 
@@ -186,9 +187,7 @@ impl Reader<'_> {
                         if let Some(place) = place.filter(|&place| place < indices.len()) {
                             indices.remove(place);
                         }
-                        items.push(
-                            self.layout.add(&(name.clone() + &indices.join(",")), 0).name.clone(),
-                        );
+                        items.push(self.layout.add_item(&(name.clone() + &indices.join(",")), 0));
                     }
                 }
             }

@@ -2,6 +2,9 @@
 //!
 //! Each phrase that is known gives its rule and is taken out. If more than fillers are left, the
 //! sentence is not understood.
+//!
+//! In "⟦S⟧ is a string of length ⟦N⟧ consisting of lowercase letters", the phrase "length ⟦N⟧" gives
+//! `len(S) == N`, and the alphabet gives `S in "a-z"`. That leaves "⟦S⟧ is a string of consisting of".
 
 use std::sync::LazyLock;
 
@@ -10,7 +13,7 @@ use regex_lite::{Captures, Regex};
 use super::formula::{Reader, compares, listed};
 use super::layout::Name;
 use super::phrases::*;
-use super::{compiled, re, regex};
+use super::{compiled, group, re, regex};
 
 #[derive(Default)]
 pub struct Promises {
@@ -146,10 +149,9 @@ impl<'a> Sentence<'a> {
 
     fn phrases(&mut self, is_claim: bool) {
         static PATTERNS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
-            let pattern = |it: &str| {
-                let it = it.replace('@', "(?P<subject>⟦[^⟧]*⟧(?: and ⟦[^⟧]*⟧)?)");
-                let it = it.replace("(?=letters)", &format!("(?P<kept>{LETTERS})"));
-                regex(&format!("(?i){}", it.replace('#', "⟦([^⟧]*)⟧")))
+            let pattern = |phrase: &str| {
+                let expand = |phrase: String, (short, long)| phrase.replace(short, long);
+                regex(&SHORTHANDS.into_iter().fold(format!("(?i){phrase}"), expand))
             };
             RULES.iter().map(|&(phrase, rule)| (pattern(phrase), rule)).collect()
         });
@@ -158,9 +160,9 @@ impl<'a> Sentence<'a> {
             let Some(found) = pattern.captures(&text) else { continue };
             let whole = found.get(0).expect("a match has a whole");
             let before = &text[..whole.start()];
-            if re!(r"(?i)\b(not|no|if|either|or)\b[^.,(]*$").is_match(before)
-                && !template.contains('U')
-            {
+            // A "no" is part of the usual words about a graph.
+            let is_denied = re!(r"(?i)\b(not|no|if|either|or)\b[^.,(]*$").is_match(before);
+            if is_denied && !template.contains('U') {
                 continue;
             }
             let subject = found.name("subject").map(|it| it.as_str());
@@ -210,16 +212,15 @@ impl<'a> Sentence<'a> {
         if template.starts_with("distinct") && re!(r"_\{i,?j\}").is_match(&self.rest) {
             return None;
         }
-        let values = [0, 1].map(|at| values.get(at).map_or("", String::as_str));
+        let [one, two] = [0, 1].map(|at| values.get(at).map_or("", String::as_str));
         let rules = names.iter().map(|name| {
-            fill(
-                template,
-                &[("X", &name.name), ("F", &names[0].name), ("$1", values[0]), ("$2", values[1])],
-            )
+            fill(template, &[("X", &name.name), ("F", &names[0].name), ("$1", one), ("$2", two)])
         });
+        // `len(s) == len(s)` says nothing.
         Some(rules.filter(|it| it.split_once(" == ").is_none_or(|(a, b)| a != b)).collect())
     }
 
+    /// "Distinct" said of several items: no two lines are the same, or no two items of one line.
     fn all_differ(&self, names: &[&Name], formula: &str) -> Option<Vec<String>> {
         if formula.starts_with('(')
             || re!("(?i)(all|the) (the )?(given )?(pairs|points|cells|triples)")
@@ -281,15 +282,9 @@ impl<'a> Sentence<'a> {
             let is_named = letters.any(|letter| self.reader.names(&letter[1]).is_some());
             (has_several || !ranges.is_empty()) && !is_named
         });
-        let mut choices: Vec<String> = Vec::new();
-        let mut left = rest.clone();
+        let (mut choices, mut left) = (Vec::new(), rest.clone());
         if let Some(listing) = listing.and_then(|it| it.get(1)) {
-            for it in re!("‹([^›]+)›|⟦([^⟧]*)⟧").captures_iter(listing.as_str()) {
-                match it.get(1) {
-                    Some(word) => choices.push(word.as_str().into()),
-                    None => choices.extend(it[2].split(',').map(|it| it.trim().to_owned())),
-                }
-            }
+            choices = choices_in(listing.as_str());
             start = start.min(listing.start());
             left.replace_range(listing.range(), " ");
         }
@@ -302,11 +297,8 @@ impl<'a> Sentence<'a> {
         }
         let before = self.rest.get(..start).unwrap_or(&self.rest);
         let Some((names, _)) = self.subject(before) else { return };
-        choices.sort();
-        choices.dedup();
         let are_numbers = ranges.is_empty() && choices.iter().all(|it| it.parse::<i64>().is_ok());
         let are_signs = choices.iter().all(|it| it.len() == 1);
-        let mut has_rule = false;
         let has_word = names.iter().any(|it| it.is_word);
         for name in names.iter().filter(|it| it.is_word || !has_word && are_numbers) {
             let rule = if !name.is_word {
@@ -324,12 +316,25 @@ impl<'a> Sentence<'a> {
                 format!("in {{\"{}\"}}", choices.join("\", \""))
             };
             self.found.phrased.push(format!("{} {rule}", name.name));
-            has_rule = true;
         }
-        if has_rule {
+        if has_word || are_numbers {
             self.rest = left;
         }
     }
+}
+
+/// Those of "‹L› or ‹R›" or of "⟦0, 1⟧", in order.
+fn choices_in(listing: &str) -> Vec<&str> {
+    let mut choices = Vec::new();
+    for found in re!("‹([^›]+)›|⟦([^⟧]*)⟧").captures_iter(listing) {
+        match found.get(1) {
+            Some(word) => choices.push(word.as_str()),
+            None => choices.extend(group(&found, 2).split(',').map(str::trim)),
+        }
+    }
+    choices.sort();
+    choices.dedup();
+    choices
 }
 
 /// All at once, since a value may hold the name of another place.

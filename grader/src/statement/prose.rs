@@ -1,12 +1,63 @@
-//! Reads a layout that is told in sentences, as Codeforces does:
-//! "Each of the next m lines contains two integers u and v (1 ≤ u, v ≤ n) — an edge."
+//! Reads a layout that is told in sentences, as Codeforces does.
+//!
+//! ```text
+//! The next ⟦m⟧ lines contain two integers ⟦u⟧ and ⟦v⟧ (⟦1≤u,v≤n⟧) — an edge.
+//! ```
+//!
+//! 1. Its *head* is the sentence without the brackets, and without "— an edge".
+//! 2. "next ⟦m⟧ lines" *announces* a repeat. What its lines hold may come only in the next sentence.
+//! 3. The formulas in the rest of the head are the line's items, so this is `repeat m: u v`.
+//!
+//! The bounds are left to `promises.rs`. A wrong reading is caught by the samples, in `draft.rs`.
 
-use super::formula::{compares, split};
+use regex_lite::Captures;
+
+use super::formula::split;
 use super::layout::{Layout, Line, literal};
-use super::re;
+use super::{group, re};
 
 const NUMBERS: [&str; 10] =
     ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
+
+/// "Each of the next ⟦m⟧ lines", "Two lines follow".
+const ANNOUNCEMENT: &str = concat!(
+    r"(?i)(?:(?:next|following|last|subsequent|then|follows?|by|of|are|contains?),? (?:the )?|^)",
+    r"(?:⟦(?P<formula>[^⟧]*)⟧|(?P<word>two|three|four|five|eight|nine)) ",
+    r"(?:\w+ )?(?:lines?|rows|strings follow|queries follow)\b",
+);
+const TELLS_OF_A_LINE: &str = r"(?i)\b(lines?|rows?|contains?|consists?|given|follows?|test case|input|described (by|with))\b";
+const ONLY_PROMISES: &str = "(?i)guarantee|^(note|if|it |the (total )?sum|additional|all )";
+/// Where a sentence goes on to another line: "…, and the second line contains".
+const NEXT_LINE: &str = r"(?i)[,;] (?:and )?(?:the )?(?:second|third|next) (?:line|one)";
+const SAME_LINE: &str = "^Then ⟦[^⟧]*⟧ (integers|numbers)|rest of the line|same line";
+/// Where a sentence starts to say what its items mean.
+const MEANING: &str = concat!(
+    r" ?[—–]| - |, where |,? (denot|represent|indicat|meaning|which|such that)",
+    r"|⟧,? describing|⟧ ?: the",
+);
+/// A formula of a head, with the words that show what it is. One in no named group is no item.
+const PIECE: &str = concat!(
+    // "⟦n⟧ distinct integers"
+    r"⟦(?P<count>[^⟧]*)⟧ (?:[a-z-]+ |(?:English|Latin|separated,) ){0,4}?",
+    r"(?:integers|numbers|characters|elements|letters|digits|symbols|values|strings|words)\b",
+    // "length ⟦n⟧", "⟦n⟧ lines", "⟦i⟧-th"
+    r"|(?:length|size) (?:of )?(?:exactly )?⟦[^⟧]*⟧|⟦[^⟧]*⟧ lines?|⟦[^⟧]*⟧(?:-?th|-st|-nd|-rd)\b",
+    // "of the array ⟦a⟧"
+    r"|(?:of|in|for) (?:the |each )?",
+    r"(?:array|string|sequence|permutation|matrix|grid|table|vertex|row|edge|query|type) ⟦[^⟧…]*⟧",
+    r"|⟦(?P<formula>[^⟧]*)⟧",
+);
+/// `a_{1}, a_{2}, …, a_{n}`
+const LIST: &str =
+    r"(?P<name>[A-Za-z]+)_\{(?:\w,?)??(?P<first>\d)\}[^…]*….*_\{(?:[ij],?|1,)?(?P<last>[^{}]+)\}";
+/// "contains a binary string", with no name for it.
+const UNNAMED_WORD: &str = concat!(
+    r"(?:contains?|containing|consists of|is|given) (?:a|one|the) (?:[a-z-]+ ){0,3}(?:string|word)\b",
+    r"|^ of length ⟦",
+);
+/// A kind of query at a sentence's start: `‹add› ⟦x⟧`, `⟦1 l r⟧` or `"+ ⟦x⟧"`.
+const QUERY: &str =
+    r#"^["“]?(?:‹([^›]+)› ?(?:⟦([^⟧≤<(]*))?|⟦(\d\b[^⟧≤<(*]*)|(\S{1,6}) ⟦([^⟧≤<(]*)⟧["”])"#;
 
 /// The ways to read what a statement leaves open. The samples choose.
 #[derive(Clone, Copy)]
@@ -19,86 +70,17 @@ pub struct Reading {
 
 /// Fails with the sentence at which it was lost.
 pub fn read(layout: &mut Layout, sentences: &[String], reading: Reading) -> Result<(), String> {
-    let mut lines = Vec::new();
-    let mut tests: Option<String> = None;
-    // The count of the lines that were announced, until a sentence says what they hold.
-    let mut announced: Option<String> = None;
-    let mut has_blank_line = false;
+    let mut reader = Reader { layout, reading, lines: Vec::new(), tests: None, announced: None };
     for (at, sentence) in sentences.iter().enumerate() {
-        has_blank_line |=
-            re!("(empty|blank) line|line of each test case is empty").is_match(sentence);
-        let head = head(sentence);
-        let counted = re!(
-            r"(?i)(?:(?:next|following|last|subsequent|then|follows?|by|of|are|contains?),? (?:the )?|^)(?:⟦([^⟧]*)⟧|(two|three|four|five|eight|nine)) (?:\w+ )?(?:lines?|rows|strings follow|queries follow)\b"
-        );
-        let (mut rest, mut is_announcing) = (&*head, false);
-        if let Some(found) = counted.captures(&head) {
-            // "Two lines follow" mostly goes on to tell them apart.
-            let is_each = found.get(1).is_some()
-                || re!("(?i)each of|th of|each (line )?contain").is_match(&head);
-            let count = found.get(1).or(found.get(2)).map_or("", |it| it.as_str());
-            let count = layout.count(1, &as_digits(count)).filter(|_| is_each);
-            let is_tests = |count: &String| tests.as_ref().is_some_and(|it| count.ends_with(it));
-            announced = count.filter(|count| !is_tests(count));
-            is_announcing = true;
-            rest = &head[found.get(0).map_or(0, |it| it.end())..];
-        }
-        if let Some(items) = choice(layout, sentence, at) {
-            match (announced.take(), lines.last_mut()) {
-                (Some(count), _) => {
-                    lines.push(Line::Repeat(count, vec![Line::Either(vec![items])]))
-                }
-                (None, Some(Line::Repeat(_, body))) => match &mut body[..] {
-                    [Line::Either(choices)] => choices.push(items),
-                    _ => *body = vec![Line::Either(vec![items])],
-                },
-                _ => return Err(sentence.clone()),
-            }
-            continue;
-        }
-        let tells_of_line = re!(
-            r"(?i)\b(lines?|rows?|contains?|consists?|given|follows?|test case|input|described (by|with))\b"
-        );
-        if !(is_announcing || tells_of_line.is_match(&head))
-            || re!("(?i)guarantee|^(note|if|it |the (total )?sum|additional|all )").is_match(&head)
-        {
-            continue;
-        }
-        // One sentence may tell of several lines.
-        for part in
-            re!(r"(?i)[,;] (?:and )?(?:the )?(?:second|third|next) (?:line|one)").split(rest)
-        {
-            let items = items(layout, part, sentence, at).ok_or(sentence)?;
-            if items.is_empty() {
-                continue;
-            }
-            if lines.is_empty() && reading.has_tests {
-                tests = layout.count(1, &items[0]);
-            }
-            if let Some(length) = re!("of length ⟦([a-zA-Z])⟧").captures(part)
-                && layout.find(&length[1], at).is_none()
-            {
-                layout.lengths.insert(length[1].into(), format!("len({})", items[0]));
-            }
-            let goes_on = re!("^Then ⟦[^⟧]*⟧ (integers|numbers)|rest of the line|same line")
-                .is_match(sentence);
-            if let (true, Some(Line::Repeat(_, body))) = (goes_on, lines.last_mut())
-                && let Some(Line::Items(line)) = body.last_mut()
-            {
-                line.extend(items);
-                continue;
-            }
-            let line = Line::Items(items);
-            match (announced.take(), lines.last_mut()) {
-                (Some(count), _) => lines.push(Line::Repeat(count, vec![line])),
-                (None, Some(Line::Repeat(_, body))) if reading.continues_repeats => body.push(line),
-                _ => lines.push(line),
-            }
-        }
+        reader.sentence(sentence, at).ok_or(sentence)?;
     }
-    if let Some(count) = tests.filter(|_| lines.len() > 1) {
+    let Reader { mut lines, tests, .. } = reader;
+    if let Some(count) = tests
+        && lines.len() > 1
+    {
         let mut test = lines.split_off(1);
-        if has_blank_line {
+        let blank = re!("(empty|blank) line|line of each test case is empty");
+        if sentences.iter().any(|sentence| blank.is_match(sentence)) {
             test.insert(0, Line::Items(vec!["\"\"".into()]));
         }
         lines.push(Line::Repeat(count, test));
@@ -107,17 +89,97 @@ pub fn read(layout: &mut Layout, sentences: &[String], reading: Reading) -> Resu
     if layout.lines.is_empty() { Err(sentences.join(" ")) } else { Ok(()) }
 }
 
+struct Reader<'a> {
+    layout: &'a mut Layout,
+    reading: Reading,
+    lines: Vec<Line>,
+    /// The count of the tests.
+    tests: Option<String>,
+    /// The count of the lines that were announced, until a sentence says what they hold.
+    announced: Option<String>,
+}
+
+impl Reader<'_> {
+    /// `None` if it tells of something that cannot be read.
+    fn sentence(&mut self, sentence: &str, at: usize) -> Option<()> {
+        let head = head(sentence);
+        let after_announcement = self.announcement(&head);
+        if let Some(items) = query(self.layout, sentence, at) {
+            return self.add_query(items);
+        }
+        let tells_of_a_line = after_announcement.is_some() || re!(TELLS_OF_A_LINE).is_match(&head);
+        if !tells_of_a_line || re!(ONLY_PROMISES).is_match(&head) {
+            return Some(());
+        }
+        for part in re!(NEXT_LINE).split(after_announcement.unwrap_or(&head)) {
+            let items = items(self.layout, part, sentence, at)?;
+            let Some(first) = items.first() else { continue };
+            if self.lines.is_empty() && self.reading.has_tests {
+                self.tests = self.layout.count(1, first);
+            }
+            if let Some(length) = re!("of length ⟦([a-zA-Z])⟧").captures(part)
+                && self.layout.find(&length[1], at).is_none()
+            {
+                self.layout.lengths.insert(length[1].into(), format!("len({first})"));
+            }
+            self.add_line(items, re!(SAME_LINE).is_match(sentence));
+        }
+        Some(())
+    }
+
+    /// If a head announces lines, notes their count and returns the rest of it.
+    fn announcement<'h>(&mut self, head: &'h str) -> Option<&'h str> {
+        let found = re!(ANNOUNCEMENT).captures(head)?;
+        let count = found.name("formula").or(found.name("word"))?.as_str();
+        // "Two lines follow" mostly goes on to tell them apart.
+        let are_alike = found.name("formula").is_some()
+            || re!("(?i)each of|th of|each (line )?contain").is_match(head);
+        let is_of_tests = |count: &str| self.tests.as_ref().is_some_and(|it| count.ends_with(it));
+        let count = self.layout.count(1, &as_digits(count));
+        self.announced = count.filter(|count| are_alike && !is_of_tests(count));
+        Some(&head[found.get(0)?.end()..])
+    }
+
+    fn add_query(&mut self, items: Vec<String>) -> Option<()> {
+        if let Some(count) = self.announced.take() {
+            self.lines.push(Line::Repeat(count, Vec::new()));
+        }
+        let Line::Repeat(_, body) = self.lines.last_mut()? else { return None };
+        match &mut body[..] {
+            [Line::Either(choices)] => choices.push(items),
+            _ => *body = vec![Line::Either(vec![items])],
+        }
+        Some(())
+    }
+
+    fn add_line(&mut self, items: Vec<String>, is_same_line: bool) {
+        if is_same_line
+            && let Some(Line::Repeat(_, body)) = self.lines.last_mut()
+            && let Some(Line::Items(line)) = body.last_mut()
+        {
+            return line.extend(items);
+        }
+        let line = Line::Items(items);
+        match (self.announced.take(), self.lines.last_mut()) {
+            (Some(count), _) => self.lines.push(Line::Repeat(count, vec![line])),
+            (None, Some(Line::Repeat(_, body))) if self.reading.continues_repeats => {
+                body.push(line)
+            }
+            _ => self.lines.push(line),
+        }
+    }
+}
+
 /// A sentence without its brackets, and without what it goes on to say that the items mean.
 fn head(sentence: &str) -> String {
     let bare = re!(r"(⟦[^⟧]+⟧)|\((?:⟦[^⟧]*⟧|[^()⟦])*\)").replace_all(sentence, "$1");
     let bare = bare.replace(" ,", ",").replace(" :", ":");
     let bare = re!(" +").replace_all(&bare, " ");
-    let meaning = re!(
-        r" ?[—–]| - |, where |,? (denot|represent|indicat|meaning|which|such that)|⟧,? describing|⟧ ?: the"
-    );
+    // A formula keeps its closing mark.
+    let mut ends = re!(MEANING)
+        .find_iter(&bare)
+        .map(|it| it.end() - it.as_str().trim_start_matches('⟧').len());
     let has_items = re!(r"integer|number|string|character|⟦[a-zA-Z]\w*⟧ ?$|…");
-    let mut ends =
-        meaning.find_iter(&bare).map(|it| it.start() + it.as_str().find(|c| c != '⟧').unwrap_or(0));
     let end = ends.find(|&end| has_items.is_match(&bare[..end])).unwrap_or(bare.len());
     // In "n (1 ≤ n ≤ 9) — the days, and d (1 ≤ d ≤ 9) — the pay", the bounds show more items.
     let bounded = re!(r"(?:,|;|and)(?: an?| one)?(?: integers?)? (⟦[^⟧≤<]*⟧) \(⟦[^⟧]*[≤<]");
@@ -131,21 +193,20 @@ fn as_digits(count: &str) -> String {
     number.map_or(count.into(), |at| (at + 1).to_string())
 }
 
-/// One kind of query, as in `1 l r — add one to each`.
-fn choice(layout: &mut Layout, sentence: &str, at: usize) -> Option<Vec<String>> {
-    let line =
-        re!(r#"^["“]?(?:‹([^›]+)› ?(?:⟦([^⟧≤<(]*))?|⟦(\d\b[^⟧≤<(*]*)|(\S{1,6}) ⟦([^⟧≤<(]*)⟧["”])"#);
-    let found =
-        line.captures(sentence).filter(|_| !re!("^⟦[^⟧]*⟧ (means|lines)").is_match(sentence))?;
-    let parts: Vec<_> = found.iter().skip(1).flatten().map(|it| it.as_str()).collect();
-    let words = parts.join(" ");
-    let mut words = words.split([' ', ',']).filter(|it| !it.is_empty());
+/// The items of one kind of query, as in `1 l r — add one to each`.
+fn query(layout: &mut Layout, sentence: &str, at: usize) -> Option<Vec<String>> {
+    if re!("^⟦[^⟧]*⟧ (means|lines)").is_match(sentence) {
+        return None;
+    }
+    let found = re!(QUERY).captures(sentence)?;
+    let parts = found.iter().skip(1).flatten();
+    let mut words = parts.flat_map(|it| it.as_str().split([' ', ','])).filter(|it| !it.is_empty());
     let mut items = vec![literal(words.next()?)?];
     let names: Vec<_> = words.map(written).collect::<Option<_>>()?;
     if names.is_empty() && !re!("^.{1,12} ?[—:]").is_match(sentence) {
         return None;
     }
-    items.extend(names.iter().map(|name| layout.add(name, at).name.clone()));
+    items.extend(names.iter().map(|name| layout.add_item(name, at)));
     Some(items)
 }
 
@@ -153,94 +214,113 @@ fn choice(layout: &mut Layout, sentence: &str, at: usize) -> Option<Vec<String>>
 fn written(item: &str) -> Option<String> {
     let item = re!(r"^([A-Za-z]+\d?'?)(?:_\{(?:(?:[ijk],?)*|(?:i,?)?(\w+?)(?:,i)?)\})?$")
         .captures(item)?;
-    Some(format!("{}{}", &item[1], item.get(2).map_or("", |it| it.as_str())))
+    Some(format!("{}{}", &item[1], group(&item, 2)))
 }
 
 /// The items that a sentence's head brings in. `None` if it tells of some that cannot be read.
 fn items(layout: &mut Layout, head: &str, sentence: &str, at: usize) -> Option<Vec<String>> {
-    let piece = re!(
-        r"(?x) ⟦(?P<count>[^⟧]*)⟧\ (?:[a-z-]+\ |(?:English|Latin|separated,)\ ){0,4}?(?P<noun>integers|numbers|characters|elements|letters|digits|symbols|values|strings|words)\b
-        | (?:length|size)\ (?:of\ )?(?:exactly\ )?⟦[^⟧]*⟧ | ⟦[^⟧]*⟧\ lines? | ⟦[^⟧]*⟧(?:-?th|-st|-nd|-rd)\b
-        | (?:of|in|for)\ (?:the\ |each\ )?(?:array|string|sequence|permutation|matrix|grid|table|vertex|row|edge|query|type)\ ⟦[^⟧…]*⟧
-        | ⟦(?P<formula>[^⟧]*)⟧"
-    );
-    let mut items = Vec::new();
-    // That of a list whose name has not yet come.
-    let mut count: Option<String> = None;
-    let first_new = layout.names.len();
-    for found in piece.captures_iter(head) {
-        if let Some(number) = found.name("count") {
-            count = layout.count(1, number.as_str());
-        }
-        // In "an integer t denoting numbers", t is no count, since it is not yet known.
-        let is_new = found.name("count").filter(|_| count.is_none());
-        let Some(formula) = found.name("formula").or(is_new).map(|it| it.as_str()) else {
-            continue;
-        };
-        if re!(r"(?:of|to|from|exceed\w*|than|between|with|in) $")
-            .is_match(&head[..found.get(0)?.start()])
-            && re!("^[a-zA-Z]$").is_match(formula)
-            && count.is_none()
-        {
-            continue;
-        }
-        let formula = if compares(formula) && formula.contains('…') {
-            formula.split_once('=').map_or(formula, |it| it.1)
-        } else {
-            formula
-        };
-        let list = re!(r"([A-Za-z]+)_\{(?:\w,?)??(\d)\}[^…]*….*_\{(?:[ij],?|1,)?([^{}]+)\}")
-            .captures(formula);
-        if let Some(list) = list {
-            let first = list[2].parse().ok()?;
-            // "A string s of n characters s_1 … s_n" is one item.
-            if layout.names[first_new..].last().is_some_and(|it| it.written == list[1]) {
-                layout.names.pop();
-                items.pop();
-            } else if layout.find(&list[1], at).is_some()
-                && count.is_none()
-                && !head.contains("line")
-            {
+    let known = layout.names.len();
+    let mut line = Items { layout, at, known, items: Vec::new(), count: None };
+    for found in re!(PIECE).captures_iter(head) {
+        let before = &head[..found.get(0)?.start()];
+        let Some(formula) = found.name("count").or(found.name("formula")) else { continue };
+        let mut formula = formula.as_str();
+        if found.name("count").is_some() {
+            line.count = line.layout.count(1, formula);
+            // In "an integer t denoting numbers", t is no count, since it is not yet known.
+            if line.count.is_some() {
                 continue;
             }
-            let count = count.take().or_else(|| layout.count(first, &list[3]))?;
-            items.push(layout.add_list(&list[1], at, count, first));
+        }
+        // "from 1 to n" brings in no n.
+        let is_mentioned = re!(r"(?:of|to|from|exceed\w*|than|between|with|in) $").is_match(before);
+        if is_mentioned && re!("^[a-zA-Z]$").is_match(formula) && line.count.is_none() {
             continue;
         }
+        if formula.contains('…')
+            && let Some((_, list)) = formula.split_once('=')
+        {
+            formula = list;
+        }
+        match re!(LIST).captures(formula) {
+            Some(list) => line.add_list(&list, head)?,
+            None => line.add_names(formula, before),
+        }
+    }
+
+    // "contains n integers" and "contains a string" name nothing.
+    let Items { mut items, count, .. } = line;
+    let has_word = layout.names.len() > known && re!("string|word").is_match(head);
+    match count {
+        Some(count) if !has_word => {
+            items.push(layout.add_list(&unsaid_name(layout, sentence, head), at, count, 1));
+        }
+        _ if items.is_empty() && re!(UNNAMED_WORD).is_match(head) => {
+            items.push(layout.add_item(&unsaid_name(layout, sentence, head), at));
+        }
+        _ => {}
+    }
+    Some(items)
+}
+
+/// One line of the input, while its head is read.
+struct Items<'a> {
+    layout: &'a mut Layout,
+    /// The sentence's number.
+    at: usize,
+    /// How many names there were before this line.
+    known: usize,
+    items: Vec<String>,
+    /// That of a list whose name has not yet come.
+    count: Option<String>,
+}
+
+impl Items<'_> {
+    fn add_list(&mut self, list: &Captures, head: &str) -> Option<()> {
+        let (name, first) = (&list["name"], list["first"].parse().ok()?);
+        let is_old = self.layout.find(name, self.at).is_some();
+        if self.layout.names[self.known..].last().is_some_and(|it| it.written == name) {
+            // "A string s of n characters s_1 … s_n" is one item.
+            self.layout.names.pop();
+            self.items.pop();
+        } else if is_old && self.count.is_none() && !head.contains("line") {
+            return Some(());
+        }
+        let count = self.count.take().or_else(|| self.layout.count(first, &list["last"]))?;
+        self.items.push(self.layout.add_list(name, self.at, count, first));
+        Some(())
+    }
+
+    /// For a formula such as `n` or `u, v`, after the words `before`.
+    fn add_names(&mut self, formula: &str, before: &str) {
         let formula =
             re!(" *, *| +").replace_all(formula.trim_matches(['(', ')', ' ', ',', '.']), ",");
         let names: Option<Vec<_>> = split(&formula, ',').into_iter().map(written).collect();
         let names = names.unwrap_or_default();
-        let before = &head[..found.get(0)?.start()];
-        let is_brought_in = re!(r"(integers?|numbers?|strings?|contains?|character),?:? $")
-            .is_match(before)
-            || !items.is_empty() && re!("⟧,? and $").is_match(before);
+        let follows_a_noun =
+            re!(r"(integers?|numbers?|strings?|contains?|character),?:? $").is_match(before);
+        let follows_an_item = !self.items.is_empty() && re!("⟧,? and $").is_match(before);
         for name in &names {
-            let is_known = layout.find(name, at).is_some();
-            let is_new_here = !layout.names[first_new..].iter().any(|it| it.written == *name);
-            if re!("^[ij]$").is_match(name) && !is_brought_in
-                || !is_new_here
-                || is_known && !is_brought_in
-            {
+            // An index or an old name is an item only where the words bring it in.
+            let is_used = matches!(&**name, "i" | "j") || self.layout.find(name, self.at).is_some();
+            let is_here = self.layout.names[self.known..].iter().any(|it| it.written == *name);
+            if is_here || is_used && !follows_a_noun && !follows_an_item {
                 continue;
             }
-            if layout.names.len() > first_new && re!("characters|letters|digits").is_match(before) {
-                count = None;
+            // After "a string s of n letters", that n counts nothing else.
+            let has_items = self.layout.names.len() > self.known;
+            if has_items && re!("characters|letters|digits").is_match(before) {
+                self.count = None;
             }
-            match count.take().filter(|it| names.len() == 1 && !re!("^[1-6]$").is_match(it)) {
-                Some(count) => items.push(layout.add_list(name, at, count, 1)),
-                None => items.push(layout.add(name, at).name.clone()),
-            }
+            // "3 integers a, b and c" is no list.
+            let count =
+                self.count.take().filter(|it| names.len() == 1 && !re!("^[1-6]$").is_match(it));
+            self.items.push(match count {
+                Some(count) => self.layout.add_list(name, self.at, count, 1),
+                None => self.layout.add_item(name, self.at),
+            });
         }
     }
-    let is_word = re!(r"(?:contains?|containing|consists of|is|given) (?:a|one|the) (?:[a-z-]+ ){0,3}(?:string|word)\b|^ of length ⟦").is_match(head);
-    let has_word = layout.names.len() > first_new && re!("string|word").is_match(head);
-    if let Some(count) = count.filter(|_| !has_word) {
-        items.push(layout.add_list(&unsaid_name(layout, sentence, head), at, count, 1));
-    } else if items.is_empty() && is_word {
-        items.push(layout.add(&unsaid_name(layout, sentence, head), at).name.clone());
-    }
-    Some(items)
 }
 
 /// For items that a sentence names only later, or not at all.
