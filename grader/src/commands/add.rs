@@ -1,6 +1,5 @@
 //! `add`: stores a case, with the reference's answer if the user gives none.
 
-use std::fs;
 use std::io::{self, IsTerminal, Read, Write};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -9,13 +8,14 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempPath;
 
 use super::options::{Named, plain_grader};
-use crate::base::disk::{TempDir, scratch_file};
+use crate::base::disk::scratch_file;
 use crate::base::files::is_taken;
 use crate::base::shell::END_OF_INPUT;
 use crate::base::text::{self, display, unused};
-use crate::inputs::{Generator, Validator, written_helper};
+use crate::inputs::{Generator, Validator, keep_aside, written_helper};
 use crate::judge::{self, Grader, HelperProgram};
 use crate::model::{Case, Exit, Problem, Role};
+use crate::report::stress::FALLS_SHORT;
 use crate::report::{suggest, terminal};
 use crate::run::Runner;
 use crate::workspace::{Additions, CaseStore, Half, Stored, Workspace};
@@ -54,19 +54,32 @@ impl Args {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let grader = plain_grader(workspace);
         let problem = grader.problem(&workspace.select_one(self.problem.id.as_ref())?)?;
-        if let Some(numbers) = self.generate.clone().filter(|range| range.start() < range.end()) {
-            self.add_each(&grader, &problem, numbers)?;
-            return Ok(Exit::Success);
+        let range = self.generate.clone().filter(|numbers| numbers.start() < numbers.end());
+        ensure!(
+            range.is_none() || self.answer.is_none(),
+            "one --answer cannot serve several inputs"
+        );
+        let generator = self.generate.as_ref().map(|_| Generator::of(&problem, &grader.builder));
+        let generator = generator.transpose()?;
+        let named =
+            |name: Option<&str>| NewCase::named(&grader, &problem, generator.as_ref(), name);
+        let Some(range) = range else { return self.add_one(&named(self.name.as_deref())?) };
+        for k in range {
+            let case = named(self.name.as_deref().map(|name| numbered(name, k)).as_deref())?;
+            terminal::say(case.store(&case.generate(k)?, None)?)?;
         }
-        let case = NewCase::named(&grader, &problem, self.name.as_deref())?;
+        Ok(Exit::Success)
+    }
+
+    fn add_one(&self, case: &NewCase) -> Result<Exit> {
         // This is said before the user has pasted anything.
         ensure!(
             !(self.is_pasted() && case.store.has_answer(&case.name)),
             "{} has a case {}; choose another name",
-            problem.id,
+            case.problem.id,
             case.name
         );
-        let input = self.take_input(&case)?;
+        let input = self.take_input(case)?;
         let (added, answer) = match self.take_answer() {
             Ok(answer) => (case.store(&input, answer.as_deref()), answer),
             Err(error) => (Err(error), None),
@@ -75,8 +88,8 @@ impl Args {
             Ok(message) => terminal::say(message)?,
             Err(error) => {
                 terminal::error(format!("{error:#}"));
-                if self.reads_stdin() || self.answer.as_ref().is_some_and(|file| file == STDIN) {
-                    say_kept(&problem.id, &case.keep_aside(&input, answer.as_deref())?);
+                if self.reads_stdin() || self.answer_is_stdin() {
+                    case.keep_aside(&input, answer.as_deref())?;
                 }
                 return Ok(Exit::CannotJudge);
             }
@@ -84,25 +97,8 @@ impl Args {
         Ok(Exit::Success)
     }
 
-    fn add_each(
-        &self,
-        grader: &Grader,
-        problem: &Problem,
-        numbers: RangeInclusive<u64>,
-    ) -> Result<()> {
-        ensure!(self.answer.is_none(), "one --answer cannot serve several inputs");
-        for k in numbers {
-            // `small/` gives `small/3`, and `random` gives `random-3`.
-            let name = self.name.as_ref().map(|name| {
-                let stem = name.strip_suffix(Case::LIMITS).unwrap_or(name);
-                let gap = if stem.ends_with('/') { "" } else { "-" };
-                format!("{stem}{gap}{k}{}", &name[stem.len()..])
-            });
-            let case = NewCase::named(grader, problem, name.as_deref())?;
-            let message = case.store(&case.generate(k)?, None)?;
-            terminal::say(message)?;
-        }
-        Ok(())
+    fn answer_is_stdin(&self) -> bool {
+        self.answer.as_ref().is_some_and(|file| file == STDIN)
     }
 
     fn reads_stdin(&self) -> bool {
@@ -119,7 +115,7 @@ impl Args {
         }
         let is_piped = self.reads_stdin() && !self.is_pasted();
         ensure!(
-            !(is_piped && self.answer.as_ref().is_some_and(|file| file == STDIN)),
+            !(is_piped && self.answer_is_stdin()),
             "the input and the answer cannot both come from one pipe"
         );
         let file = self.input.as_deref().unwrap_or(STDIN.as_ref());
@@ -152,6 +148,13 @@ fn number_or_range(word: &str) -> Result<RangeInclusive<u64>, &'static str> {
     }
 }
 
+/// `small/` gives `small/3`, and `random` gives `random-3`.
+fn numbered(name: &str, k: u64) -> String {
+    let stem = name.strip_suffix(Case::LIMITS).unwrap_or(name);
+    let gap = if stem.ends_with('/') { "" } else { "-" };
+    format!("{stem}{gap}{k}{}", &name[stem.len()..])
+}
+
 fn has_text(file: &TempPath) -> bool {
     file.metadata().is_ok_and(|file| file.len() > 0)
 }
@@ -181,39 +184,40 @@ pub fn take_at_most(size: u64, file: &Path, prompt: &str) -> Result<TempPath> {
     Ok(copy.into_temp_path())
 }
 
-fn say_kept(id: &str, files: &[PathBuf]) {
-    let names: Vec<_> = files.iter().map(|file| display(file)).collect();
-    let mut flags = Vec::new();
-    for (flag, name) in ["--input", "--answer"].into_iter().zip(&names) {
-        flags.extend([flag, name]);
-    }
-    let (names, again) = (names.join(" and "), suggest::command("add", &[id], &flags));
-    terminal::note(format!("your text is kept in {names}; to try again: {again}"));
-}
-
 /// A case whose name is settled, before its text is taken.
 struct NewCase<'a> {
     grader: &'a Grader<'a>,
     problem: &'a Problem,
+    /// If the input is to come from it.
+    generator: Option<&'a Generator<'a>>,
     store: CaseStore,
     name: String,
 }
 
 impl<'a> NewCase<'a> {
     /// With no name it gets the lowest free number.
-    fn named(grader: &'a Grader, problem: &'a Problem, name: Option<&str>) -> Result<Self> {
+    fn named(
+        grader: &'a Grader,
+        problem: &'a Problem,
+        generator: Option<&'a Generator>,
+        name: Option<&str>,
+    ) -> Result<Self> {
         let store = CaseStore::open(&problem.folders.testdata)?;
         let name = name.map_or_else(|| store.free_number(), without_extension);
         store.check_name(&name)?;
-        Ok(Self { grader, problem, store, name })
+        Ok(Self { grader, problem, generator, store, name })
     }
 
     fn generate(&self, k: u64) -> Result<TempPath> {
-        let generator = Generator::of(self.problem, &self.grader.builder)?;
+        let generator = self.generator.context("there is no generator")?;
         for doubt in generator.doubts() {
             terminal::warn(format!("check input {k} against: {doubt}"));
         }
-        Ok(generator.input(k)?.file)
+        let input = generator.input(k)?;
+        if input.falls_short {
+            terminal::warn(format!("input {k} {FALLS_SHORT}"));
+        }
+        Ok(input.file)
     }
 
     /// Returns what to tell the user.
@@ -246,19 +250,21 @@ impl<'a> NewCase<'a> {
         }
     }
 
-    /// Keeps the text of a case that could not be stored, and returns its one or two files.
-    fn keep_aside(&self, input: &Path, answer: Option<&Path>) -> Result<Vec<PathBuf>> {
-        let folder = self.grader.workspace.cache().join("not-stored").join(&self.problem.id);
+    /// Keeps the text of a case that could not be stored, and says where.
+    fn keep_aside(&self, input: &Path, answer: Option<&Path>) -> Result<()> {
+        let id = &self.problem.id;
+        let folder = self.grader.workspace.kept("not-stored", id);
         let name = unused("case", |name| is_taken(&folder.join(name).with_extension("in")));
-        let mut kept = Vec::new();
-        for (text, extension) in [(Some(input), "in"), (answer, "out")] {
-            if let Some(text) = text {
-                let file = folder.join(&name).with_extension(extension);
-                TempDir::place(&file, |draft| fs::copy(text, draft).map(drop))?;
-                kept.push(file);
-            }
+        let (input, answer) = keep_aside(&folder, &name, input, answer)?;
+        let (input, answer) = (display(&input), answer.map(|answer| display(&answer)));
+        let (mut files, mut flags) = (input.clone(), vec!["--input", &input]);
+        if let Some(answer) = &answer {
+            files += &format!(" and {answer}");
+            flags.extend(["--answer", answer]);
         }
-        Ok(kept)
+        let again = suggest::command("add", &[id], &flags);
+        terminal::note(format!("your text is kept in {files}; to try again: {again}"));
+        Ok(())
     }
 
     fn helper(&self, role: Role) -> Result<Option<HelperProgram<'a>>> {
@@ -266,7 +272,11 @@ impl<'a> NewCase<'a> {
     }
 
     fn validate(&self, input: &Path) -> Result<()> {
-        Validator::of(self.problem, &self.grader.builder)?.check(&self.name, input)
+        match self.generator {
+            Some(it) if it.described().is_some() => it.validator.ask_program(&self.name, input),
+            Some(it) => it.validator.check(&self.name, input),
+            None => Validator::of(self.problem, &self.grader.builder)?.check(&self.name, input),
+        }
     }
 
     /// The reference's answer if there can be one, and a remark on what the case is judged by.

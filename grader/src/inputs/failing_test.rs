@@ -12,7 +12,7 @@ use tempfile::TempPath;
 
 use super::cause::fail_alike;
 use super::format::Format;
-use super::locate::{self, OnItsOwn, Ran, Runs, Symptom};
+use super::locate::{self, Located, OnItsOwn, Ran, Runs, Symptom};
 use super::split::Split;
 use crate::compare::first_difference;
 use crate::judge::{
@@ -42,6 +42,8 @@ pub struct FailingTest {
     pub actual: Option<TempPath>,
     /// Whether it needs the tests before it in order to fail as it did.
     pub carries_state: bool,
+    /// An input that is known to fail as the whole one does: the test, with those that it needs.
+    pub(super) shortest: Vec<u8>,
 }
 
 /// The failing test of a problem's first failed case, by the problem's ID.
@@ -49,54 +51,80 @@ pub type FailingTests = HashMap<String, FailingTest>;
 
 /// The failing test of a case that holds many, however long the search takes.
 pub fn failing_test(grader: &Grader, problem: &Problem, case: &Judged) -> Option<FailingTest> {
-    let texts = Texts::read(problem, case)?;
-    let _progress = grader.observer.progress("finding the failing test", 1);
-    find(grader, problem, case, &texts, None)
+    find(grader, problem, case, None)
 }
 
 /// The failing tests of as many of these problems as can be searched quickly.
 pub fn quick_failing_tests(grader: &Grader, graded: &[&Graded]) -> FailingTests {
-    let deadline = Instant::now() + QUICK_BY_THE_CLOCK;
-    let mut time_left = QUICK;
+    let mut budget = Budget { cpu: QUICK, deadline: Instant::now() + QUICK_BY_THE_CLOCK };
     let mut search = |graded: &Graded| {
         let case = first_solution_failure(&graded.cases)?;
-        let cost = |tests| (case.usage.cpu + COST_OF_A_RUN) * locate::runs_needed(tests);
         // The files are not read if even two tests would take too long.
-        if cost(2) > time_left {
+        if cost(case, 2) > budget.cpu {
             return None;
         }
-        let problem = graded.entry.problem().ok()?;
-        let texts = Texts::read(problem, case)?;
-        time_left = time_left.checked_sub(cost(texts.tests))?;
-        find(grader, problem, case, &texts, Some(deadline))
+        find(grader, graded.entry.problem().ok()?, case, Some(&mut budget))
     };
     graded.iter().filter_map(|graded| Some((graded.entry.id.clone(), search(graded)?))).collect()
+}
+
+struct Budget {
+    cpu: Duration,
+    deadline: Instant,
+}
+
+/// About how much CPU time the search takes.
+fn cost(case: &Judged, tests: usize) -> Duration {
+    (case.usage.cpu + COST_OF_A_RUN) * (tests.ilog2() + 4)
 }
 
 fn find(
     grader: &Grader,
     problem: &Problem,
     case: &Judged,
-    texts: &Texts,
-    deadline: Option<Instant>,
+    budget: Option<&mut Budget>,
 ) -> Option<FailingTest> {
+    let texts = Texts::read(case)?;
+    // A bad format is reported by the commands that need it.
+    let format = problem.format.as_deref().and_then(|file| Format::read(file).ok());
+    let splits = match format.as_ref().and_then(|format| format.split(&texts.input)) {
+        Some(split) if split.bounds.len() <= 2 => return None,
+        Some(split) => vec![split],
+        None => Split::all(&texts.input),
+    };
+    let cost = cost(case, splits.first()?.count());
+    let (mut deadline, mut _progress) = (None, None);
+    match budget {
+        Some(budget) => {
+            (budget.cpu, deadline) = (budget.cpu.checked_sub(cost)?, Some(budget.deadline))
+        }
+        None => _progress = Some(grader.observer.progress("finding the failing test", 1)),
+    }
+
     let judge = Judge::new(problem, &grader.builder).ok()?;
     let runnable = Runnable::build(problem, &solution_of(problem).ok()?, &grader.builder).ok()?;
-    let mut reruns = Reruns { judge: &judge, runnable: &runnable, case, texts, deadline };
-    FailingTest::find(&mut reruns)
+    let symptom = match case.evidence.as_ref()?.basis {
+        Basis::Difference(at) => {
+            Symptom::Differs { output: &texts.output, at: at.actual.offset as usize }
+        }
+        Basis::Checker => Symptom::Rejected { output: &texts.output },
+        Basis::Run if case.verdict() == Verdict::Re => Symptom::Crashed,
+        Basis::Run | Basis::Dialogue(_) => return None,
+    };
+    let mut reruns = Reruns { judge: &judge, runnable: &runnable, case, texts: &texts, deadline };
+    let located = locate::locate(splits, symptom, &mut reruns)?;
+    texts.cut(problem.rule, symptom, &located)
 }
 
-/// The files of a failed case that looks as if it holds many tests.
+/// The files of a failed case.
 struct Texts {
     input: Vec<u8>,
     answer: Option<Vec<u8>>,
     output: Vec<u8>,
-    tests: usize,
-    format: Option<Format>,
 }
 
 impl Texts {
-    fn read(problem: &Problem, case: &Judged) -> Option<Self> {
+    fn read(case: &Judged) -> Option<Self> {
         let evidence = case.evidence.as_ref()?;
         let is_dialogue = matches!(evidence.basis, Basis::Dialogue(_));
         if is_dialogue || !matches!(case.verdict(), Verdict::Wa | Verdict::Re) {
@@ -109,41 +137,24 @@ impl Texts {
         if size(input) + size(output) + answer.map_or(0, size) > MAX_BYTES {
             return None;
         }
-        // A bad format is reported by the commands that need it.
-        let format = problem.format.as_deref().and_then(|file| Format::read(file).ok());
-        let input = fs::read(input).ok()?;
-        let tests = Split::by(format.as_ref(), &input).first()?.count();
         let answer = answer.map(fs::read).transpose().ok()?;
-        Some(Self { input, answer, output: fs::read(output).ok()?, tests, format })
+        Some(Self { input: fs::read(input).ok()?, answer, output: fs::read(output).ok()? })
     }
 
     /// Whether the answer, if there is one, has as many lines as the output.
     fn lines_match(&self) -> bool {
-        let lines = |text: &[u8]| line_count(text.trim_ascii_end());
-        self.answer.as_ref().is_none_or(|answer| lines(answer) == lines(&self.output))
+        self.answer.as_ref().is_none_or(|it| filled_lines(it) == filled_lines(&self.output))
     }
-}
 
-impl FailingTest {
-    fn find(reruns: &mut Reruns) -> Option<Self> {
-        let (case, texts, rule) = (reruns.case, reruns.texts, reruns.judge.problem.rule);
-        let output = &texts.output;
-        let symptom = match case.evidence.as_ref()?.basis {
-            Basis::Difference(at) => Symptom::Differs { output, at: at.actual.offset as usize },
-            Basis::Checker => Symptom::Rejected { output },
-            Basis::Run if case.verdict() == Verdict::Re => Symptom::Crashed,
-            Basis::Run | Basis::Dialogue(_) => return None,
-        };
-        let located =
-            locate::locate(Split::by(texts.format.as_ref(), &texts.input), symptom, reruns)?;
-
+    /// The parts that belong to the test that was found.
+    fn cut(&self, rule: Rule, symptom: Symptom, located: &Located) -> Option<FailingTest> {
+        let Located { split, index, printed, alone } = located;
         let mut expected = None;
         match symptom {
             Symptom::Differs { .. } => {
-                let answer = texts.answer.as_ref()?;
-                let part = part_of(rule, answer, output, located.printed.clone())?;
+                let part = part_of(rule, self.answer.as_ref()?, &self.output, printed.clone())?;
                 // On its own, a query on a data structure is wrong too, but in another way. It is no test.
-                if let OnItsOwn::Prints(alone) = &located.alone
+                if let OnItsOwn::Prints(alone) = alone
                     && first_difference(rule, part, &alone[..]).ok()?.is_some()
                 {
                     return None;
@@ -151,27 +162,21 @@ impl FailingTest {
                 expected = Some(part);
             }
             // No run was accepted, so the checker may only have objected to the uncut answer.
-            Symptom::Rejected { .. } if located.index == 0 && !texts.lines_match() => return None,
+            Symptom::Rejected { .. } if *index == 0 && !self.lines_match() => return None,
             Symptom::Rejected { .. } | Symptom::Crashed => {}
         }
-        let actual = Some(&output[located.printed.clone()]).filter(|part| !part.is_empty());
-        Some(Self {
-            number: located.index + 1,
-            count: located.split.count(),
-            input: temporary(&located.split.input_of(located.index..located.index + 1)).ok()?,
+        let actual = Some(&self.output[printed.clone()]).filter(|part| !part.is_empty());
+        let (number, carries_state) = (index + 1, *alone != OnItsOwn::FailsAlike);
+        let first_needed = if carries_state { 0 } else { *index };
+        Some(FailingTest {
+            number,
+            count: split.count(),
+            input: temporary(&split.input_of(*index..number)).ok()?,
             expected: expected.map(temporary).transpose().ok()?,
             actual: actual.map(temporary).transpose().ok()?,
-            carries_state: located.alone != OnItsOwn::FailsAlike,
+            carries_state,
+            shortest: split.input_of(first_needed..number),
         })
-    }
-
-    /// The input that ends with this test, which is known to fail as the whole one does.
-    pub fn shortest_input(&self, whole: &[u8]) -> Option<Vec<u8>> {
-        if !self.carries_state {
-            return fs::read(&self.input).ok();
-        }
-        // Carried state is only ever reported of an input that has a single split.
-        Some(Split::all(whole).first()?.input_of(0..self.number))
     }
 }
 
@@ -228,7 +233,13 @@ impl Runs for Reruns<'_> {
 /// The part of the answer that belongs to one test. No run can show that, so it goes by what the
 /// output has right before and after the test.
 ///
-/// `printed` is the test's part of the output, and holds the first difference. None if the
+/// ```text
+///           before   own       after
+/// output    1        NO        3
+/// answer    1        YES⏎4 5   3
+/// ```
+///
+/// `printed` is the test's own part of the output, and holds the first difference. None if the
 /// difference may as well be lines that an earlier test left out.
 fn part_of<'a>(
     rule: Rule,
@@ -244,20 +255,26 @@ fn part_of<'a>(
         return None;
     }
 
-    // If all later lines are right, the test's part is what is left before them.
-    let left = line_count(rest.trim_ascii_end()).checked_sub(line_count(after.trim_ascii_end()));
-    let exact = left.map(|lines| split_after(rest, lines)).filter(|(_, later)| agree(later, after));
-    let part = exact.map_or(split_after(rest, line_count(own)).0, |(part, _)| part);
+    // If all later lines are right, the test's part is what is left before them. Otherwise it is
+    // taken to be as long as its output.
+    let lines_between = filled_lines(rest).checked_sub(filled_lines(after));
+    let between = lines_between.map(|lines| split_after(rest, lines));
+    let between = between.filter(|(_, later)| agree(later, after)).map(|(part, _)| part);
+    let part = between.unwrap_or_else(|| split_after(rest, line_count(own)).0);
 
-    let missing = left.unwrap_or(0).saturating_sub(line_count(own.trim_ascii_end()));
+    let missing = lines_between.unwrap_or(0).saturating_sub(filled_lines(own));
     let starts_right = agree(split_after(part, 1).0, split_after(own, 1).0);
-    if missing > 0 && !starts_right && !before.is_empty() {
-        let is_only_late = agree(split_after(part, missing).1, own);
-        if exact.is_none() || is_only_late {
-            return None;
-        }
+    if missing == 0 || starts_right || before.is_empty() {
+        return Some(part);
     }
-    Some(part)
+    // The missing lines may be the end of the test before. This test is to blame only if its part is
+    // known, and its output is not simply the end of that.
+    between.filter(|part| !agree(split_after(part, missing).1, own))
+}
+
+/// Without the blank ones at the end.
+fn filled_lines(text: &[u8]) -> usize {
+    line_count(text.trim_ascii_end())
 }
 
 fn line_count(text: &[u8]) -> usize {
@@ -273,6 +290,17 @@ fn split_after(text: &[u8], lines: usize) -> (&[u8], &[u8]) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_test_that_needs_those_before_it_is_cut_where_the_runs_showed() {
+        // Nine lines are also three tests of three, which is the first guess.
+        let input = b"3\n1\na\n1\nb\n4\nc\nd\ne\nf\n";
+        let texts = Texts { input: input.into(), answer: None, output: Vec::new() };
+        let split = Split::all(input).remove(1);
+        let located = Located { split, index: 1, printed: 0..0, alone: OnItsOwn::Prints(vec![]) };
+        let test = texts.cut(Rule::default(), Symptom::Crashed, &located).unwrap();
+        assert_eq!(test.shortest, b"2\n1\na\n1\nb\n");
+    }
 
     #[test]
     fn the_part_is_found_or_left_unsaid() {

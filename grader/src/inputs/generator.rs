@@ -89,7 +89,8 @@ impl<'a> Validator<'a> {
         self.ask_program(case, input)
     }
 
-    pub(super) fn ask_program(&self, case: &str, input: &Path) -> Result<()> {
+    /// Enough for an input that the format has made, and so has checked.
+    pub fn ask_program(&self, case: &str, input: &Path) -> Result<()> {
         self.program.as_ref().map_or(Ok(()), |program| program.validate(case, input))
     }
 }
@@ -106,11 +107,13 @@ pub struct Generated {
     pub text: Vec<u8>,
     /// Only if the format made it.
     pub size: Option<Size>,
+    /// Whether it was to be one of the largest, and a rule may have kept it small.
+    pub falls_short: bool,
 }
 
 impl Generated {
     pub fn of(text: Vec<u8>, size: Option<Size>) -> Result<Self> {
-        Ok(Self { file: temporary(&text)?, text, size })
+        Ok(Self { file: temporary(&text)?, text, size, falls_short: false })
     }
 }
 
@@ -146,12 +149,13 @@ impl<'a> Generator<'a> {
 
     pub fn input(&self, k: u64) -> Result<Generated> {
         if let Some(Described { format, file, .. }) = self.described() {
-            let text = format.generate(k).with_context(|| format!("input {k} of {file}"))?;
-            return Generated::of(text, Some(Size::of(k)));
+            let made = format.generate(k).with_context(|| format!("input {k} of {file}"))?;
+            let input = Generated::of(made.text, Some(made.size))?;
+            return Ok(Generated { falls_short: made.falls_short, ..input });
         }
         let program = self.program.as_ref().context("there is no generator")?;
         let file = program.generate(k).with_context(|| format!("input {k}"))?;
-        Ok(Generated { text: fs::read(&file)?, file, size: None })
+        Ok(Generated { text: fs::read(&file)?, file, size: None, falls_short: false })
     }
 }
 

@@ -70,11 +70,6 @@ pub enum OnItsOwn {
     Prints(Vec<u8>),
 }
 
-/// About how many runs the search takes.
-pub fn runs_needed(tests: usize) -> u32 {
-    tests.ilog2() + 4
-}
-
 pub fn locate<'a>(
     mut splits: Vec<Split<'a>>,
     symptom: Symptom,

@@ -9,8 +9,6 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::format::{Format, Tests};
-
 /// An input with more lines is not split, since its index would take too much memory.
 const MAX_LINES: usize = 4_000_000;
 /// In bytes.
@@ -24,20 +22,14 @@ const MAX_SPLITS: usize = 3;
 
 #[derive(PartialEq)]
 pub struct Split<'a> {
-    input: &'a [u8],
-    tests: Tests,
+    pub input: &'a [u8],
+    /// The number that counts the tests.
+    pub count_at: Range<usize>,
+    /// The offset of each test, and that of the end of the last.
+    pub bounds: Vec<usize>,
 }
 
 impl<'a> Split<'a> {
-    /// The one way that the format gives, if it fits the input. Otherwise all that may be.
-    pub fn by(format: Option<&Format>, input: &'a [u8]) -> Vec<Self> {
-        match format.and_then(|format| format.tests(input)) {
-            Some(tests) if tests.bounds.len() <= 2 => Vec::new(),
-            Some(tests) => vec![Self { input, tests }],
-            None => Self::all(input),
-        }
-    }
-
     /// The ways to split the input, the likeliest first.
     pub fn all(input: &'a [u8]) -> Vec<Self> {
         let mut splits = Vec::new();
@@ -50,8 +42,8 @@ impl<'a> Split<'a> {
         for shape in shapes() {
             for lines in [Some(&lines), without_blanks.as_ref()].into_iter().flatten() {
                 let Some(bounds) = lines.bounds(shape, count) else { continue };
-                let count = 0..input[..bounds[0]].trim_ascii_end().len();
-                let split = Self { input, tests: Tests { count, bounds } };
+                let count_at = 0..input[..bounds[0]].trim_ascii_end().len();
+                let split = Self { input, count_at, bounds };
                 if !splits.contains(&split) {
                     splits.push(split);
                 }
@@ -64,18 +56,18 @@ impl<'a> Split<'a> {
     }
 
     pub fn count(&self) -> usize {
-        self.tests.bounds.len() - 1
+        self.bounds.len() - 1
     }
 
     /// The text of a test. They are numbered from 0.
     pub fn test(&self, index: usize) -> &'a [u8] {
-        &self.input[self.tests.bounds[index]..self.tests.bounds[index + 1]]
+        &self.input[self.bounds[index]..self.bounds[index + 1]]
     }
 
     /// An input that holds these tests.
     pub fn input_of(&self, tests: impl ExactSizeIterator<Item = usize>) -> Vec<u8> {
-        let Tests { count, bounds } = &self.tests;
-        let (before, after) = (&self.input[..count.start], &self.input[count.end..bounds[0]]);
+        let before = &self.input[..self.count_at.start];
+        let after = &self.input[self.count_at.end..self.bounds[0]];
         let mut input = [before, tests.len().to_string().as_bytes(), after].concat();
         for index in tests {
             input.extend(self.test(index));

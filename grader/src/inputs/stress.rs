@@ -31,8 +31,6 @@ const SHRINKING_TIME: Duration = Duration::from_secs(5);
 const PROGRESS_STEPS: u64 = 1000;
 /// After this many inputs with no new one, a format has no more to give.
 const MAX_REPEATS: usize = 2000;
-/// How many of a format's largest inputs are run after the cases have passed.
-const LOOKS: u64 = 4;
 
 /// Which inputs are tried. With no time, all are, and the result is always the same.
 pub struct Search {
@@ -58,6 +56,8 @@ pub struct Pass {
     pub checked: usize,
     /// Why a helper would not take some other inputs, and how many those were.
     pub refused: Option<(anyhow::Error, usize)>,
+    /// Whether a rule may have kept one of the format's largest inputs small.
+    pub falls_short: bool,
     pub worst: Usage,
     pub took: Duration,
 }
@@ -81,7 +81,10 @@ pub enum Saved {
         was_there: bool,
     },
     /// In the cache, where no command takes it for a case.
-    Aside(PathBuf),
+    Aside {
+        input: PathBuf,
+        answer: Option<PathBuf>,
+    },
 }
 
 pub fn stress(grader: &Grader, problem: &Problem, search: &Search) -> Result<Stressed, Fault> {
@@ -140,7 +143,7 @@ pub fn try_largest(
     let judge = Judge::new(problem, &grader.builder)?;
     let runnable = Runnable::build(problem, solution, &grader.builder)?;
     let tester = Tester::of_limits(grader, &judge, &generator, &runnable);
-    let search = Search { numbers: Size::LARGEST.start..Size::LARGEST.start + LOOKS, time: None };
+    let search = Search { numbers: Size::FULL, time: None };
     let test = |k, input: Generated| match generator.validator.ask_program("", &input.file) {
         Err(error) if generator.doubts().is_empty() => Err(error),
         Err(error) => Ok(Tested::Refused(error)),
@@ -205,8 +208,7 @@ impl Search {
             }
             let input = tester.generator.input(k)?;
             let digest = digest(&input.text);
-            if is_by_format && lock(&tally).digests.contains(&digest) {
-                lock(&tally).add_repeat();
+            if is_by_format && !lock(&tally).admits(&input, &digest) {
                 return Ok(None);
             }
             let source = if is_by_format { "format" } else { "generator" };
@@ -269,9 +271,15 @@ impl Tally {
         self.on_large > self.on_small
     }
 
-    fn add_repeat(&mut self) {
-        self.pass.inputs += 1;
-        self.repeats_in_a_row += 1;
+    /// Whether a format's input is to be run. One that came before is only counted.
+    fn admits(&mut self, input: &Generated, digest: &str) -> bool {
+        self.pass.falls_short |= input.falls_short;
+        let is_repeat = self.digests.contains(digest);
+        if is_repeat {
+            self.pass.inputs += 1;
+            self.repeats_in_a_row += 1;
+        }
+        !is_repeat
     }
 }
 
@@ -339,11 +347,21 @@ fn store(judge: &Judge, k: u64, found: &mut Counterexample) -> Result<Saved> {
 fn put_aside(tester: &Tester, found: &Counterexample) -> Result<Saved, Fault> {
     let folder = tester.grader.workspace.kept("found", &tester.judge.problem.id);
     let _ = fs::remove_dir_all(&folder);
-    let file = |ending: &str| folder.join(format!("{}.{ending}", found.judged.name));
-    for (text, ending) in [(Some(&found.case.input), "in"), (found.case.answer.as_ref(), "out")] {
-        if let Some(text) = text {
-            TempDir::place(&file(ending), |draft| fs::copy(text, draft).map(drop))?;
-        }
-    }
-    Ok(Saved::Aside(file("in")))
+    let Case { input, answer, .. } = &found.case;
+    let (input, answer) = keep_aside(&folder, &found.judged.name, input, answer.as_deref())?;
+    Ok(Saved::Aside { input, answer })
+}
+
+/// Copies an input and its answer to a folder of the cache, and returns the copies.
+pub fn keep_aside(
+    folder: &Path,
+    name: &str,
+    input: &Path,
+    answer: Option<&Path>,
+) -> Result<(PathBuf, Option<PathBuf>)> {
+    let copy = |text: &Path, ending: &str| {
+        let file = folder.join(format!("{name}.{ending}"));
+        TempDir::place(&file, |draft| fs::copy(text, draft).map(drop)).map(|()| file)
+    };
+    Ok((copy(input, "in")?, answer.map(|answer| copy(answer, "out")).transpose()?))
 }

@@ -56,7 +56,7 @@ pub struct Tester<'a> {
     pub judge: &'a Judge<'a>,
     pub generator: &'a Generator<'a>,
     pub solution: &'a Runnable,
-    reference: Option<HelperProgram<'a>>,
+    pub reference: Option<HelperProgram<'a>>,
     /// Built when it is first needed. `None` inside if there is none.
     with_checks: OnceLock<Option<Runnable>>,
     /// How long the debug builds have taken, which is no time spent searching.
@@ -196,6 +196,7 @@ impl<'a> Tester<'a> {
         }
         let problem = self.judge.problem;
         let mut time = reference.runnable.limits.cpu;
+        // A brute force is not waited for on a format's inputs, unless the user has set its time.
         if let (Some(size), Some(start), None) =
             (size, *lock(&self.quickest), problem.settings.helper_time_limit_ms)
         {

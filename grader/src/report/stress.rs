@@ -8,6 +8,7 @@ use crate::model::{Problem, Role};
 
 /// An input of no more bytes needs no advice on making it smaller.
 const EASY_TO_READ: u64 = 100;
+pub const FALLS_SHORT: &str = "may be far from the largest, since a rule is met only by chance";
 
 /// For a search that began at input `first`.
 pub fn show_pass(page: &mut Page, problem: &Problem, stressed: &Stressed, pass: &Pass, first: u64) {
@@ -43,6 +44,13 @@ pub fn show_pass(page: &mut Page, problem: &Problem, stressed: &Stressed, pass: 
     if stressed.is_by_format {
         page.pad(2).line(format!("the worst took {}", beside_limits(problem, pass)));
     }
+    show_shortfall(page, pass);
+}
+
+fn show_shortfall(page: &mut Page, pass: &Pass) {
+    if pass.falls_short {
+        page.pad(2).put(DOUBTFUL, format!("a large input {FALLS_SHORT}")).end();
+    }
 }
 
 /// What came of the largest inputs, after the cases have passed.
@@ -52,6 +60,7 @@ pub fn largest_page(problem: &Problem, stressed: &Stressed) -> Page {
         Ok(pass) => {
             page.put(BOLD, &problem.id).plain(": the largest inputs take at most ");
             page.line(format!("{}; answers were not checked", beside_limits(problem, pass)));
+            show_shortfall(&mut page, pass);
         }
         Err(failure) => show_failure(page.end(), problem, stressed, failure),
     }
@@ -94,11 +103,10 @@ pub fn show_failure(page: &mut Page, problem: &Problem, stressed: &Stressed, fai
             page.line(format!("  {already}saved as {}", display(file)));
             summary::see_more(page, &[&problem.id, &found.judged.name]);
         }
-        Ok(Saved::Aside(file)) => {
-            page.line(format!("  saved as {}, which is not a case", display(file)));
-            let answer = found.case.answer.as_ref().map(|_| file.with_extension("out"));
+        Ok(Saved::Aside { input, answer }) => {
+            page.line(format!("  saved as {}, which is not a case", display(input)));
             let add =
-                suggest::adding_a_case(&problem.id, &found.judged.name, file, answer.as_deref());
+                suggest::adding_a_case(&problem.id, &found.judged.name, input, answer.as_deref());
             page.plain("  make it one: ").put(BOLD, add).end();
         }
         Err(_) => {}

@@ -43,23 +43,21 @@ impl Checker<'_> {
     fn add_up(&mut self, scope: ScopeId, table: &mut Table) {
         let format = self.format;
         let own = &format.scopes[scope];
-        let vars = own.vars.iter().map(|&var| &format.vars[var]);
-        let added: Vec<_> =
-            vars.filter(|var| matches!(var.kind, Kind::Term(_) | Kind::Sum(_))).collect();
+        let mut added = own.vars.clone();
+        added.retain(|&var| matches!(format.vars[var].kind, Kind::Term(_) | Kind::Sum(_)));
         if added.is_empty() && own.children.is_empty() {
             return;
         }
         for row in 0..table.rows {
             own.load(table, row, &mut self.values);
             for &child in &own.children {
-                self.add_up(child, &mut table.children[own.child(row, &format.scopes[child])]);
+                self.add_up(child, &mut table.children[format.child(child, row)]);
             }
-            for var in &added {
-                table.cells[own.cell(row, var)] = match &var.kind {
-                    Kind::Sum(term) => {
-                        let term = &format.vars[*term];
-                        let child = &format.scopes[term.scope];
-                        sum(&child.column(&table.children[own.child(row, child)], term))
+            for &var in &added {
+                table.cells[format.cell(var, row)] = match &format.vars[var].kind {
+                    &Kind::Sum(term) => {
+                        let list = &table.children[format.child(format.vars[term].scope, row)];
+                        sum(&format.column(list, term))
                     }
                     Kind::Term(expr) if expr.vars().iter().all(|&it| self.has(it)) => {
                         expr.range(&self.values).low
@@ -98,17 +96,13 @@ impl Checker<'_> {
             own.load(table, row, &mut self.values);
             for condition in conditions {
                 if !condition.holds(&self.values) && !condition.has_absent(&self.values) {
-                    let vars = &condition.vars;
-                    return Err(self.broken(condition.line, vars, own, table, row));
+                    return Err(self.broken(condition.line, &condition.vars, own, table, row));
                 }
             }
             for &child in &own.children {
-                let inner = &format.scopes[child];
-                let is_left_out = inner.branches.as_ref().is_some_and(|branches| {
-                    !branches.lines.contains(&self.values[branches.choice].low)
-                });
-                if !is_left_out {
-                    let checked = self.table(child, &table.children[own.child(row, inner)]);
+                let branches = format.scopes[child].branches.as_ref();
+                if !branches.is_some_and(|it| it.are_left_out(&self.values)) {
+                    let checked = self.table(child, &table.children[format.child(child, row)]);
                     // A table with no rows is on no line.
                     checked.map_err(|mistake| match mistake.line {
                         0 => Mistake { line: last_line(own, table, row), ..mistake },
@@ -124,8 +118,8 @@ impl Checker<'_> {
     }
 
     fn pattern(&mut self, pattern: &Pattern, own: &Scope, table: &Table) -> Result<(), Mistake> {
-        let vars = pattern.vars.iter().map(|&var| &self.format.vars[var]);
-        let columns: Vec<_> = vars.map(|var| own.column(table, var)).collect();
+        let columns: Vec<_> =
+            pattern.vars.iter().map(|&it| self.format.column(table, it)).collect();
         let is_filled = |&row: &usize| columns.iter().all(|column| column[row] != ABSENT);
         let rows: Vec<_> = (0..table.rows).filter(is_filled).collect();
         let (first, last) = (&columns[0], &columns[columns.len() - 1]);
@@ -192,15 +186,15 @@ impl Checker<'_> {
             if !named.contains(&text) {
                 named.push(text);
             }
-            if own.vars.contains(&id) {
-                line = line.max(table.lines.get(own.cell(row, var)).map_or(0, |&it| it as usize));
+            if own.vars.contains(&id)
+                && let Some(&read_on) = table.lines.get(self.format.cell(id, row))
+            {
+                line = line.max(read_on as usize);
             }
         }
         let line = if line == 0 { last_line(own, table, row) } else { line };
-        Mistake {
-            line,
-            message: format!("{} breaks {}", named.join(", "), self.format.quote(rule)),
-        }
+        let message = format!("{} breaks {}", named.join(", "), self.format.quote(rule));
+        Mistake { line, message }
     }
 }
 

@@ -1,18 +1,25 @@
 //! Fills an input's tables. Each value is the nearest to its wish that the rules leave.
 //!
-//! A row's counts are chosen first, then its other values, then the tables inside it. A permutation,
-//! a tree or a sum is built, and not waited for. At a dead end the value is chosen again, then the
-//! row, and at last the whole input.
+//! Take `n` and `repeat n: l r`, with `1 <= l < r <= n <= 9`:
+//!
+//! 1. The root's `Plan` for n is "greatest". In a small input it wishes for 5, and gets it.
+//! 2. The table of 5 rows gets plans of its own: say "rising" for l, and "least" for r.
+//! 3. In its third row l wishes for 3. That leaves 4..5 to r, whose least is 4.
+//! 4. After each row the ranges are put back, so that the next one is free again.
+//!
+//! A permutation, a tree or a sum is built, and not waited for. At a dead end the value is chosen
+//! again, then the row, and at last the whole input.
+//!
+//! Input K must never change, so neither may the order in which random numbers are drawn.
 
 use std::collections::HashSet;
 
-use super::plans::Plan;
+use super::plans::{Model, Plan};
 use super::ranges::{Expr, Op, Range, Ranges, Stuck};
 use super::shapes::{Random, Shape, Size, Spelling, Theme};
-use super::shrink::Model;
 use super::{
-    ABSENT, Condition, Format, Input, Kind, Mistake, PatternKind, ROOT, Relation, ScopeId, Table,
-    VarId, Words, check, text,
+    ABSENT, Branches, Condition, Format, Input, Kind, Mistake, PatternKind, ROOT, Relation,
+    ScopeId, Table, VarId, Words, check, text,
 };
 
 /// An input of more numbers is not made. Eight letters count as one.
@@ -20,10 +27,22 @@ const MAX_ITEMS: i128 = 20_000_000;
 const TRIES_OF_AN_INPUT: u64 = 40;
 const TRIES_OF_A_ROW: usize = 40;
 const TRIES_OF_A_VALUE: i128 = 130;
+/// So many tries of a row keep to the shapes that were planned for its sizes.
+const TRIES_AS_PLANNED: usize = 3;
 /// How many tries may fail in all, besides a few for each row that is made.
 const EFFORT: usize = 10_000;
 const EFFORT_OF_A_ROW: usize = 3;
+/// A choice that narrows no more ranges than this costs no effort.
+const USUAL_WORK: usize = 12;
 const MAX_SEEN: usize = 8;
+
+pub struct Made {
+    pub text: Vec<u8>,
+    /// That of its number, unless the rules allowed no input of that size.
+    pub size: Size,
+    /// Whether it was to be one of the largest, and a rule may have kept it small.
+    pub falls_short: bool,
+}
 
 pub enum Failure {
     Stuck(Stuck),
@@ -39,36 +58,37 @@ impl From<Stuck> for Failure {
 
 impl Format {
     /// Input number `k`. It is valid, and the same on every machine.
-    pub fn generate(&self, k: u64) -> Result<Vec<u8>, Mistake> {
-        let mut line = 1;
+    pub fn generate(&self, k: u64) -> Result<Made, Mistake> {
+        let mut unmet = 1;
         for attempt in 0..TRIES_OF_AN_INPUT {
             // Where the rules do not allow what was meant, another theme will do, and then each size
             // from the largest down.
             let theme = if attempt < 2 { Theme::of(k) } else { Theme::Chance };
             let size = Size::of(if attempt < 6 { k } else { Size::FIRST_ROUND - attempt });
-            let mut maker =
-                Maker::new(self, theme, k.wrapping_mul(TRIES_OF_AN_INPUT).wrapping_add(attempt));
+            let seed = k.wrapping_mul(TRIES_OF_AN_INPUT).wrapping_add(attempt);
+            let mut maker = Maker::new(self, theme, seed);
             maker.effort /= 1 + attempt as usize;
-            line = match maker.table(ROOT, size, None) {
+            match maker.table(ROOT, size, None) {
                 Ok(root) => {
                     let mut input = Input { root, words: maker.words };
                     if check::check(self, &mut input, true).is_ok() {
-                        return Ok(text::print(self, &input));
+                        let has_given_way = maker.has_given_way || theme != Theme::of(k);
+                        let falls_short = has_given_way && Size::FULL.contains(&k);
+                        return Ok(Made { text: text::print(self, &input), size, falls_short });
                     }
                     // Only a pattern can be broken without the maker noticing.
-                    let mut patterns = self.scopes.iter().flat_map(|scope| &scope.patterns);
-                    patterns.next().map_or(line, |pattern| pattern.line)
+                    unmet = self.patterns().next().map_or(unmet, |pattern| pattern.line);
                 }
-                Err(Failure::Stuck(Stuck(line)) | Failure::TooLarge(line)) => line,
-            };
+                Err(Failure::Stuck(Stuck(line)) | Failure::TooLarge(line)) => unmet = line,
+            }
         }
-        Err(self.unmet(line))
+        Err(Self::unmet(unmet))
     }
 
     /// Makes the first row of each table of the largest input, and takes the others to be alike.
     pub(super) fn ensure_size(&self) -> Result<(), Mistake> {
         let mut maker = Maker { is_probe: true, ..Maker::new(self, Theme::MostTests, 0) };
-        let Err(Failure::TooLarge(line)) = maker.table(ROOT, Size::of(Size::LARGEST.start), None)
+        let Err(Failure::TooLarge(line)) = maker.table(ROOT, Size::of(Size::FULL.start), None)
         else {
             return Ok(());
         };
@@ -81,6 +101,7 @@ impl Format {
     }
 }
 
+/// One attempt at an input. `plans.rs` has the methods that say what it wishes for.
 pub struct Maker<'a> {
     pub format: &'a Format,
     pub ranges: Ranges<'a>,
@@ -88,29 +109,38 @@ pub struct Maker<'a> {
     pub theme: Theme,
     pub random: Random,
     /// Values that the input has so far, for later ones to echo.
-    seen: Vec<i128>,
+    pub seen: Vec<i128>,
+    /// How many it has made.
     items: i128,
-    /// How many rows like the one being filled there are, if all tables are like these.
-    alike: i128,
     /// How many more tries may fail.
     effort: usize,
+    /// Whether a size has had to give up its wish, or has got less than half of it.
+    has_given_way: bool,
     /// Whether it only estimates the largest input's size, by one row of each table.
     is_probe: bool,
+    /// For that estimate: how many rows the one that is being filled stands for.
+    alike: i128,
 }
 
 /// One table, while it is filled.
 struct Filling<'m> {
     scope: ScopeId,
+    rows: usize,
     table: Table,
     size: Size,
     plans: Vec<Plan>,
-    /// Each variable of which there is a sum, that sum's variable, and what it has come to.
-    sums: Vec<(VarId, VarId, i128)>,
+    sums: Vec<RunningSum>,
     /// A row may take this many times its even share of a sum.
     greed: i128,
-    /// The digests of the values that must not come again.
+    /// The rows that must not come again, each as a pattern's place and a digest of its values.
     taken: HashSet<(usize, u64)>,
     model: Option<Model<'m>>,
+}
+
+struct RunningSum {
+    term: VarId,
+    sum: VarId,
+    so_far: i128,
 }
 
 impl<'a> Maker<'a> {
@@ -123,12 +153,14 @@ impl<'a> Maker<'a> {
             random: Random(seed),
             seen: Vec::new(),
             items: 0,
-            alike: 1,
             effort: EFFORT,
+            has_given_way: false,
             is_probe: false,
+            alike: 1,
         }
     }
 
+    /// The table of a scope whose count has been chosen. With a model, it is to be like that.
     pub fn table(
         &mut self,
         scope: ScopeId,
@@ -141,59 +173,77 @@ impl<'a> Maker<'a> {
             return Err(Stuck(own.line).into());
         }
         self.spend(count.low.saturating_mul(own.vars.len().max(1) as i128), own.line)?;
-        let rows = count.low as usize;
-        if rows == 0 {
+        if count.low == 0 {
             return Ok(Table::default());
         }
-        let size = size.inside(rows);
-        let mut plans = self.plans(scope, rows, size);
-        match model {
-            Some(model) => model.plans(self, scope, rows, &mut plans),
-            None if self.is_probe => {}
-            None => {
-                own.patterns.iter().for_each(|it| self.plan_pattern(it, rows, size, &mut plans))
+        let mut filling = self.start(scope, count.low as usize, size, model);
+
+        let alike_outside = self.alike;
+        self.alike = self.alike.saturating_mul(count.low);
+        self.ranges.is_entered[scope] = true;
+        let filled = self.fill(&mut filling);
+        self.ranges.is_entered[scope] = false;
+        self.alike = alike_outside;
+        filled?;
+        if !self.is_probe {
+            for RunningSum { sum, so_far, .. } in filling.sums {
+                self.ranges.narrow(sum, Range::only(so_far), self.format.vars[sum].line)?;
             }
         }
-        let sums = (0..self.format.vars.len()).filter_map(|sum| match self.format.vars[sum].kind {
-            Kind::Sum(term) if self.format.vars[term].scope == scope => Some((term, sum, 0)),
-            _ => None,
-        });
+        Ok(filling.table)
+    }
+
+    fn start<'m>(
+        &mut self,
+        scope: ScopeId,
+        rows: usize,
+        size: Size,
+        model: Option<Model<'m>>,
+    ) -> Filling<'m> {
+        let format = self.format;
+        let (own, size) = (&format.scopes[scope], size.inside(rows));
+        let mut plans = self.plans(scope, rows, size);
+        if let Some(model) = model {
+            model.plan(&self.ranges, scope, rows, &mut plans);
+        } else if !self.is_probe {
+            own.patterns.iter().for_each(|it| self.plan_pattern(it, rows, size, &mut plans));
+        }
+        let mut sums = Vec::new();
+        for (sum, var) in format.vars.iter().enumerate() {
+            if let Kind::Sum(term) = var.kind
+                && format.vars[term].scope == scope
+            {
+                sums.push(RunningSum { term, sum, so_far: 0 });
+            }
+        }
         let greed = match self.theme {
             _ if model.is_some() => rows as i128,
             Theme::Chance => self.random.pick(&[1, 2, 2, rows as i128]),
             _ => 1,
         };
         let table = Table::empty(own, if self.is_probe { 1 } else { rows });
-        let (sums, taken) = (sums.collect(), HashSet::new());
-        let mut filling = Filling { scope, table, size, plans, sums, greed, taken, model };
-
-        let alike_outside = self.alike;
-        self.alike = self.alike.saturating_mul(count.low);
-        self.ranges.is_entered[scope] = true;
-        let filled = self.fill(&mut filling, rows);
-        self.ranges.is_entered[scope] = false;
-        self.alike = alike_outside;
-        filled?;
-        for (_, sum, so_far) in filling.sums.into_iter().filter(|_| !self.is_probe) {
-            self.ranges.narrow(sum, Range::only(so_far), self.format.vars[sum].line)?;
-        }
-        Ok(filling.table)
+        Filling { scope, rows, table, size, plans, sums, greed, taken: HashSet::new(), model }
     }
 
-    fn fill(&mut self, filling: &mut Filling, rows: usize) -> Result<(), Failure> {
-        let format = self.format;
+    fn spend(&mut self, items: i128, line: usize) -> Result<(), Failure> {
+        let items = if self.is_probe { items.saturating_mul(self.alike) } else { items };
+        self.items = self.items.saturating_add(items);
+        if self.items > MAX_ITEMS { Err(Failure::TooLarge(line)) } else { Ok(()) }
+    }
+
+    fn fill(&mut self, filling: &mut Filling) -> Result<(), Failure> {
+        let (format, rows) = (self.format, filling.table.rows);
         let own = &format.scopes[filling.scope];
-        // A long list of free values is filled a column at a time, which is much quicker.
+        // The rest of a long list of free values is filled a column at a time, which is much quicker.
         let is_bare = own.children.is_empty() && own.patterns.is_empty() && filling.sums.is_empty();
         let is_free = is_bare && rows > MAX_SEEN && own.vars.iter().all(|&var| self.is_free(var));
-        let careful = if is_free { MAX_SEEN } else { rows }.min(filling.table.rows);
-        (0..careful).try_for_each(|row| self.row(filling, row, rows))?;
+        let careful = if is_free { MAX_SEEN } else { rows };
+        (0..careful).try_for_each(|row| self.row(filling, row))?;
         for plan in &filling.plans {
-            let (var, range) = (&format.vars[plan.var], self.ranges.of[plan.var]);
-            let window = self.window(plan.var, filling.size);
-            for row in careful..filling.table.rows {
+            let (range, window) = (self.ranges.of[plan.var], self.window(plan.var, filling.size));
+            for row in careful..rows {
                 let wish = self.wish(plan.var, &plan.shape, window, (row, rows));
-                filling.table.cells[own.cell(row, var)] = range.nearest_to(wish);
+                filling.table.cells[format.cell(plan.var, row)] = range.nearest_to(wish);
             }
         }
         Ok(())
@@ -213,46 +263,29 @@ impl<'a> Maker<'a> {
             && var.conditions.iter().all(is_in_its_range)
     }
 
-    #[inline]
-    fn wish(&mut self, id: VarId, shape: &Shape, window: Range, place: (usize, usize)) -> i128 {
-        let var = &self.format.vars[id];
-        let echoed = if var.ideas.is_empty() || place.0 % 2 == 1 { &self.seen } else { &var.ideas };
-        let wish = shape.wish(&mut self.random, window, place, echoed);
-        match (shape, &var.among) {
-            (Shape::Planned(_), _) => wish,
-            (_, Some(among)) => among[window.nearest_to(wish) as usize],
-            (_, None) => window.nearest_to(wish),
-        }
-    }
-
-    fn spend(&mut self, items: i128, line: usize) -> Result<(), Failure> {
-        let items = if self.is_probe { items.saturating_mul(self.alike) } else { items };
-        self.items = self.items.saturating_add(items);
-        if self.items > MAX_ITEMS { Err(Failure::TooLarge(line)) } else { Ok(()) }
-    }
-
-    fn row(&mut self, filling: &mut Filling, row: usize, rows: usize) -> Result<(), Failure> {
+    fn row(&mut self, filling: &mut Filling, row: usize) -> Result<(), Failure> {
         let (mark, items) = (self.ranges.mark(), self.items);
         let mut tries = 0;
         loop {
-            let filled = self.try_row(filling, row, rows, tries);
+            let filled = self.try_row(filling, row, tries);
             self.ranges.undo(mark);
             tries += 1;
             match filled {
+                Ok(()) => break,
                 Err(Failure::Stuck(_)) if tries < TRIES_OF_A_ROW && self.effort > 0 => {}
                 Err(failure) => return Err(failure),
-                Ok(()) => {
-                    self.effort += EFFORT_OF_A_ROW;
-                    return Ok(());
-                }
             }
-            // These shapes leave too few values, so the rest of the table has none.
             self.effort = self.effort.saturating_sub(1 + (self.items - items) as usize);
             self.items = items;
+            // These shapes leave too few values, so the rest of the table has none.
             filling.size.reach = filling.size.reach.saturating_mul(2).clamp(1, i128::MAX / 4);
             for plan in &mut filling.plans {
                 let var = &self.format.vars[plan.var];
-                if !matches!(plan.shape, Shape::Planned(_)) && (!var.is_size || tries > 2) {
+                if var.is_size && tries < TRIES_AS_PLANNED {
+                    continue;
+                }
+                self.has_given_way |= var.is_size;
+                if !matches!(plan.shape, Shape::Planned(_)) {
                     plan.shape = Shape::Uniform;
                 }
                 if let Kind::Word { letters, .. } = &var.kind {
@@ -260,70 +293,63 @@ impl<'a> Maker<'a> {
                 }
             }
         }
+        self.effort += EFFORT_OF_A_ROW;
+        Ok(())
     }
 
-    fn try_row(
-        &mut self,
-        filling: &mut Filling,
-        row: usize,
-        rows: usize,
-        tries: usize,
-    ) -> Result<(), Failure> {
+    /// Chooses a row's own values, and then fills the tables inside it.
+    fn try_row(&mut self, filling: &mut Filling, row: usize, tries: usize) -> Result<(), Failure> {
         let format = self.format;
         let own = &format.scopes[filling.scope];
         if !format.vars[own.index].conditions.is_empty() || !own.children.is_empty() {
             self.ranges.narrow(own.index, Range::only(row as i128 + 1), own.line)?;
         }
-        for plan in &filling.plans {
-            if self.is_left_out(plan.var) {
+        for (at, plan) in filling.plans.iter().enumerate() {
+            if self.is_left_out(&format.vars[plan.var].branches) {
                 self.ranges.set_absent(plan.var);
-                continue;
+            } else if plan.spelling.is_some() {
+                self.choose_word(plan, row, filling.model.filter(|_| tries == 0))?;
+            } else {
+                if at == 0 {
+                    self.share_sums(filling, row)?;
+                }
+                self.keep_rising(filling, plan.var, row)?;
+                let shape = if tries < TRIES_AS_PLANNED { &plan.shape } else { &Shape::Uniform };
+                let window = self.window(plan.var, filling.size);
+                let wish = self.wish(plan.var, shape, window, (row, filling.rows));
+                self.choose(plan.var, wish)?;
             }
-            if plan.spelling.is_some() {
-                self.spell(plan, row, filling.model.filter(|_| tries == 0))?;
-                continue;
-            }
-            if plan.var == filling.plans[0].var {
-                self.share_sums(filling, rows - row - 1)?;
-            }
-            self.keep_rising(filling, plan.var, row)?;
-            let shape = if tries < 3 { &plan.shape } else { &Shape::Uniform };
-            let wish = self.wish(plan.var, shape, self.window(plan.var, filling.size), (row, rows));
-            self.choose(plan.var, wish)?;
         }
         let keys = self.new_keys(filling)?;
         for &child in &own.children {
-            let inner = &format.scopes[child];
-            let is_left_out = inner.branches.is_some() && self.is_left_out(inner.vars[0]);
-            let model = filling.model.map(|model| model.child(child, rows, row));
-            filling.table.children[own.child(row, inner)] = if is_left_out {
-                Table::default()
-            } else {
-                self.table(child, filling.size, model)?
-            };
+            let mut table = Table::default();
+            if !self.is_left_out(&format.scopes[child].branches) {
+                let model = filling.model.map(|model| model.child(child, filling.rows, row));
+                table = self.table(child, filling.size, model)?;
+            }
+            filling.table.children[format.child(child, row)] = table;
         }
+
         filling.taken.extend(keys);
-        for (term, _, so_far) in &mut filling.sums {
+        for RunningSum { term, so_far, .. } in &mut filling.sums {
             *so_far = check::sum(&[*so_far, self.ranges.of[*term].low]);
         }
-        for column in 0..own.vars.len() {
-            filling.table.cells[row * own.vars.len() + column] =
-                self.ranges.of[own.vars[column]].low;
+        for &var in &own.vars {
+            filling.table.cells[format.cell(var, row)] = self.ranges.of[var].low;
         }
         Ok(())
     }
 
     #[inline]
-    fn is_left_out(&self, var: VarId) -> bool {
-        let Some(branches) = &self.format.vars[var].branches else { return false };
-        let choice = self.ranges.of[branches.choice];
-        choice.is_one() && !branches.lines.contains(&choice.low)
+    fn is_left_out(&self, branches: &Option<Branches>) -> bool {
+        branches.as_ref().is_some_and(|it| it.are_left_out(&self.ranges.of))
     }
 
-    /// Narrows a row to what the rows before it, and so many later ones, leave of its sums.
-    fn share_sums(&mut self, filling: &Filling, later: usize) -> Result<(), Stuck> {
-        let later = later as i128;
-        for &(term, sum, so_far) in &filling.sums {
+    /// Narrows a row to what the other rows leave of its sums. Under `total(n) <= 10` and `1 <= n`,
+    /// with 4 used and two more rows to come, n has room for 1..4. Its even share of that is 2.
+    fn share_sums(&mut self, filling: &Filling, row: usize) -> Result<(), Stuck> {
+        let later = (filling.rows - row - 1) as i128;
+        for &RunningSum { term, sum, so_far } in &filling.sums {
             let (each, all) = (self.ranges.of[term], self.ranges.of[sum]);
             let left = |all: i128, each: i128| {
                 all.saturating_sub(so_far).saturating_sub(later.saturating_mul(each))
@@ -334,19 +360,20 @@ impl<'a> Maker<'a> {
             let spare = room.high.saturating_sub(each.low) / (later + 1);
             let share = each.low.saturating_add(spare.saturating_mul(filling.greed));
             // A row may need more than its share.
-            let _ = self.ranges.narrow(term, Range::up_to(share), line);
+            let _ = self.ranges.narrow(term, Range::at_most(share), line);
         }
         Ok(())
     }
 
+    /// Narrows an item of a sorted list to what may follow the one before it.
     fn keep_rising(&mut self, filling: &Filling, id: VarId, row: usize) -> Result<(), Stuck> {
-        let own = &self.format.scopes[filling.scope];
-        for pattern in own.patterns.iter().filter(|pattern| pattern.vars[0] == id) {
+        let format = self.format;
+        for pattern in format.scopes[filling.scope].patterns.iter().filter(|it| it.vars[0] == id) {
             if let (PatternKind::Rising(step), 1..) = (&pattern.kind, row) {
-                let var = &self.format.vars[id];
-                let mut earlier = (0..row).rev().map(|row| filling.table.cells[own.cell(row, var)]);
+                let mut earlier =
+                    (0..row).rev().map(|row| filling.table.cells[format.cell(id, row)]);
                 let before = earlier.find(|&cell| cell != ABSENT).unwrap_or(ABSENT);
-                self.ranges.narrow(id, Range::from(before + step), pattern.line)?;
+                self.ranges.narrow(id, Range::at_least(before + step), pattern.line)?;
             }
         }
         Ok(())
@@ -357,49 +384,57 @@ impl<'a> Maker<'a> {
         let (var, range) = (&self.format.vars[id], self.ranges.of[id]);
         let attempts = TRIES_OF_A_VALUE.min(range.len().saturating_add(1).saturating_mul(8));
         let mut attempt = 0;
-        loop {
-            // First the wish, then its neighbours, and then at random ever farther from it.
-            let near = match (attempt, &var.among) {
-                (0, among) if among.as_ref().is_none_or(|among| among.contains(&wish)) => wish,
-                (_, Some(among)) => self.random.pick(among),
-                (1, _) => wish + 1,
-                (2, _) => wish - 1,
-                (8, _) => range.low,
-                _ => {
-                    let distance = 1 << (attempt / 2);
-                    let around = Range { low: wish - distance, high: wish + distance };
-                    self.random.within(around)
-                }
-            };
-            let value = match var.among {
-                Some(_) => near,
-                None if var.conditions.is_empty() => range.nearest_to(near),
-                None => self.on_its_grid(id, range.nearest_to(near)),
-            };
-            let work = self.ranges.work;
+        let value = loop {
+            let (value, work) = (self.near(id, wish, attempt), self.ranges.work);
             let narrowed = self.ranges.narrow(id, Range::only(value), var.line);
             // Rules that narrow each other by small steps are slow, even where they succeed.
-            self.effort = self.effort.saturating_sub((self.ranges.work - work).saturating_sub(12));
+            let extra_work = (self.ranges.work - work).saturating_sub(USUAL_WORK);
+            self.effort = self.effort.saturating_sub(extra_work);
             match narrowed {
                 Ok(()) if self.effort == 0 => return Err(Stuck(var.line)),
-                Ok(()) => {
-                    if self.seen.len() < MAX_SEEN {
-                        self.seen.push(value);
-                    } else if var.is_size {
-                        self.seen[self.effort % MAX_SEEN] = value;
-                    }
-                    return Ok(());
-                }
+                Ok(()) => break value,
                 Err(stuck) if self.effort == 0 || attempt >= attempts => return Err(stuck),
-                Err(_) => {
-                    attempt += 1;
-                    self.effort -= 1;
-                }
+                Err(_) => {}
             }
+            attempt += 1;
+            self.effort -= 1;
+        };
+        self.has_given_way |= var.is_size && value < range.nearest_to(wish) / 2;
+        if self.seen.len() < MAX_SEEN {
+            self.seen.push(value);
+        } else if var.is_size {
+            self.seen[self.effort % MAX_SEEN] = value;
         }
+        Ok(())
+    }
+
+    /// First the wish, then its neighbours, and then at random ever farther from it.
+    #[inline]
+    fn near(&mut self, id: VarId, wish: i128, attempt: i128) -> i128 {
+        let (var, range) = (&self.format.vars[id], self.ranges.of[id]);
+        if let Some(among) = &var.among {
+            return if attempt == 0 && among.contains(&wish) {
+                wish
+            } else {
+                self.random.pick(among)
+            };
+        }
+        let value = match attempt {
+            0 => wish,
+            1 => wish + 1,
+            2 => wish - 1,
+            // Many a rule holds for the least value.
+            8 => range.low,
+            _ => {
+                let distance = 1 << (attempt / 2);
+                self.random.within(Range { low: wish - distance, high: wish + distance })
+            }
+        };
+        self.on_its_grid(id, range.nearest_to(value))
     }
 
     /// Under `x % step == rest`, the nearest such value below, or else above.
+    #[inline]
     fn on_its_grid(&self, id: VarId, value: i128) -> i128 {
         let of = &self.ranges.of;
         for &at in &self.format.vars[id].conditions {
@@ -419,28 +454,29 @@ impl<'a> Maker<'a> {
         value
     }
 
-    fn spell(&mut self, plan: &Plan, row: usize, model: Option<Model>) -> Result<(), Failure> {
+    /// Its length has been chosen.
+    fn choose_word(
+        &mut self,
+        plan: &Plan,
+        row: usize,
+        model: Option<Model>,
+    ) -> Result<(), Failure> {
         let var = &self.format.vars[plan.var];
         let (Kind::Word { letters, length }, Some(spelling)) = (&var.kind, &plan.spelling) else {
             return Ok(());
         };
         let length = self.ranges.of[*length].low;
         self.spend(length / 8, var.line)?;
+        // A rule such as `s == t` may have chosen it.
+        if self.is_probe || self.ranges.of[plan.var].is_one() {
+            return Ok(());
+        }
         let word = match (model, &plan.shape) {
-            _ if self.is_probe => return Ok(()),
-            _ if self.ranges.of[plan.var].is_one() => return Ok(()),
             (Some(model), Shape::Planned(old)) if old[row] != ABSENT => {
                 model.word(self.words.text(old[row]), length as usize)
             }
             _ => {
-                let known = self.words.texts.len() as i128;
-                let earlier = match &var.ideas[..] {
-                    [_, ..] if self.random.one_in(2) => Some(self.random.pick(&var.ideas)),
-                    _ => (known > 0).then(|| (known - 1 - self.random.below(3) as i128).max(0)),
-                };
-                let earlier = earlier.map_or(&[][..], |earlier| self.words.text(earlier));
-                let mut earlier = earlier[..earlier.len().min(2 * length as usize + 20)].to_vec();
-                earlier.retain(|letter| letters.contains(letter));
+                let earlier = self.earlier_word(plan.var, letters, length as usize);
                 spelling.word(&mut self.random, length as usize, &earlier)
             }
         };

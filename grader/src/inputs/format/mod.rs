@@ -16,7 +16,7 @@
 //!
 //! | File | Its job |
 //! |---|---|
-//! | `layout.rs`, `rules.rs` | read the format's two kinds of line, from the tokens of `tokens.rs` |
+//! | `layout.rs`, `rules.rs` | read the format's two kinds of line, and `expression.rs` their arithmetic |
 //! | `prepare.rs` | adds what the rules take for granted, and refuses a number that lacks a bound |
 //! | `ranges.rs` | what values the rules leave to each variable, given those already chosen |
 //! | `text.rs` | reads an input into tables, and prints one |
@@ -25,6 +25,7 @@
 //! | `shrink.rs` | fills them again, with fewer or plainer values |
 
 mod check;
+mod expression;
 mod generate;
 mod layout;
 mod plans;
@@ -36,7 +37,6 @@ mod shrink;
 #[cfg(test)]
 mod tests;
 mod text;
-mod tokens;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -45,7 +45,6 @@ use std::path::Path;
 use anyhow::{Result, anyhow, ensure};
 
 pub use shapes::Size;
-pub use text::Tests;
 
 use crate::base::text::{clip, display, escape, read_to_string};
 use ranges::{Expr, Range};
@@ -164,7 +163,8 @@ struct Condition {
     scope: ScopeId,
     vars: Vec<VarId>,
     line: usize,
-    /// A hint follows from other rules, and only helps to choose the values before its scope's rows.
+    /// A hint follows from other rules, so no input is held to it. It only helps to choose the
+    /// values that come before its scope's rows.
     is_hint: bool,
 }
 
@@ -264,7 +264,7 @@ impl Format {
 
     /// A format that may still lack rules. It can check inputs, but not make them.
     pub fn without_bounds(source: &str) -> Result<Self, Mistake> {
-        let lines = tokens::lines(source)?;
+        let lines = layout::lines(source)?;
         let source = source.lines().map(|line| line.trim().to_owned()).collect();
         let mut format = Self { source, promises: lines.promises, ..Self::default() };
         let counts = layout::read(&mut format, &lines.layout)?;
@@ -351,6 +351,38 @@ impl Format {
         std::iter::successors(Some(scope), |&at| (at != ROOT).then(|| self.scopes[at].parent))
     }
 
+    /// The place of a variable's cell in a table of its scope.
+    #[inline]
+    fn cell(&self, var: VarId, row: usize) -> usize {
+        let var = &self.vars[var];
+        row * self.scopes[var.scope].vars.len() + var.column
+    }
+
+    fn column(&self, table: &Table, var: VarId) -> Vec<i128> {
+        (0..table.rows).map(|row| table.cells[self.cell(var, row)]).collect()
+    }
+
+    /// The place of a scope's table among the children of its parent's table.
+    fn child(&self, scope: ScopeId, row: usize) -> usize {
+        let scope = &self.scopes[scope];
+        row * self.scopes[scope.parent].children.len() + scope.place
+    }
+
+    /// The conditions that an input must meet.
+    fn stated(&self) -> impl Iterator<Item = &Condition> {
+        self.conditions.iter().filter(|it| !it.is_hint)
+    }
+
+    fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.scopes.iter().flat_map(|scope| &scope.patterns)
+    }
+
+    fn unmet(line: usize) -> Mistake {
+        let message = "no input was found that meets this together with the other rules; look \
+                       for a bound that is the wrong way round, or make this a ? line";
+        Mistake { line, message: message.into() }
+    }
+
     /// A line of the format, as a message quotes it.
     fn quote(&self, line: usize) -> String {
         format!("`{}`", clip(&escape(&self.source[line - 1]), 80))
@@ -365,19 +397,14 @@ impl Scope {
             values[self.vars[column]] = Range::only(table.cells[row * self.vars.len() + column]);
         }
     }
+}
 
-    /// The place of a variable's cell in a table of this scope.
-    fn cell(&self, row: usize, var: &Var) -> usize {
-        row * self.vars.len() + var.column
-    }
-
-    /// The place of a child's table in a table of this scope.
-    fn child(&self, row: usize, child: &Scope) -> usize {
-        row * self.children.len() + child.place
-    }
-
-    fn column(&self, table: &Table, var: &Var) -> Vec<i128> {
-        (0..table.rows).map(|row| table.cells[self.cell(row, var)]).collect()
+impl Branches {
+    /// Whether another line of the `either` has been chosen.
+    #[inline]
+    fn are_left_out(&self, values: &[Range]) -> bool {
+        let choice = values[self.choice];
+        choice.is_one() && !self.lines.contains(&choice.low)
     }
 }
 
@@ -405,7 +432,7 @@ impl Words {
     }
 }
 
-/// Which vertices the edges so far have joined.
+/// Which vertices the edges so far have joined: a union-find.
 struct Components(Vec<usize>);
 
 impl Components {

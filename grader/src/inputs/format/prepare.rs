@@ -1,8 +1,13 @@
 //! Makes a format that has been read ready to make inputs, or says which bound it lacks.
+//!
+//! Take `n`, `a[n]` and `s`, with `1 <= a <= n <= 9` and `len(s) <= n`. It takes for granted that
+//! `1 <= n` and `1 <= len(s)`, so those are added. n and `len(s)` are marked as sizes. Then the
+//! conditions narrow each other, which gives a and `len(s)` their upper bound of 9. A number that
+//! still has no bound is an error.
 
 use super::Relation::{AtMost, Equal, Less, Unequal};
 use super::ranges::{Expr, LARGEST, Range, Ranges, Stuck};
-use super::{Condition, Format, Kind, Mistake, Pattern, PatternKind, Scope, VarId};
+use super::{Condition, Format, Kind, Mistake, Pattern, PatternKind, Scope, Var, VarId};
 
 pub fn prepare(format: &mut Format) -> Result<(), Mistake> {
     give_words_a_letter(format);
@@ -15,18 +20,11 @@ pub fn prepare(format: &mut Format) -> Result<(), Mistake> {
             var.range = Range::around(among);
         }
     }
-    let ranges = Ranges::first(format).map_err(|Stuck(line)| format.unmet(line))?;
+    let ranges = Ranges::first(format).map_err(|Stuck(line)| Format::unmet(line))?;
     for (var, range) in format.vars.iter_mut().zip(ranges) {
         var.range = range;
     }
     (0..format.vars.len()).try_for_each(|id| ensure_bounds(format, id))
-}
-
-impl Format {
-    /// The conditions that an input must meet.
-    pub(super) fn stated(&self) -> impl Iterator<Item = &Condition> {
-        self.conditions.iter().filter(|it| !it.is_hint)
-    }
 }
 
 impl Condition {
@@ -47,15 +45,8 @@ impl Condition {
 fn give_words_a_letter(format: &mut Format) {
     for (id, var) in format.vars.iter().enumerate().filter(|(_, var)| var.kind == Kind::Length) {
         let is_bounded = format.stated().any(|it| it.is_least_of(id) || it.fixes(id));
-        format.conditions.push(Condition {
-            left: Expr::Number((!is_bounded).into()),
-            relation: AtMost,
-            right: Expr::Var(id),
-            scope: var.scope,
-            vars: vec![id],
-            line: var.line,
-            is_hint: false,
-        });
+        let least = Expr::Number(if is_bounded { 0 } else { 1 });
+        format.conditions.push(Condition::new(least, AtMost, Expr::Var(id), var.scope, var.line));
     }
 }
 
@@ -73,8 +64,7 @@ fn ensure_vertices_from_one(format: &Format) -> Result<(), Mistake> {
         let mut bounds = format.stated().filter(|it| it.is_least_of(var));
         bounds.any(|it| it.relation == AtMost && it.left == Expr::Number(0))
     };
-    let mut patterns = format.scopes.iter().flat_map(|scope| &scope.patterns);
-    match patterns.find(|it| joins_vertices(it) && it.vars.iter().any(from_zero)) {
+    match format.patterns().find(|it| joins_vertices(it) && it.vars.iter().any(from_zero)) {
         None => Ok(()),
         Some(&Pattern { line, .. }) => {
             let message = "it counts vertices from 1; for vertices from 0, write a generator";
@@ -105,7 +95,8 @@ fn ensure_bounds(format: &Format, id: VarId) -> Result<(), Mistake> {
     Err(Mistake { line: var.line, message: format!("{name} has no {lacks}") })
 }
 
-/// Whether a count may be 0 only because no rule says otherwise. Few statements allow that.
+/// Whether a count may be 0 only because no rule says otherwise, as with `a[n]` and `n <= 5`. Few
+/// statements allow that. The edges of a connected graph have their bound from its vertices.
 fn is_zero_unasked(format: &Format, id: VarId) -> bool {
     let var = &format.vars[id];
     let is_counted =
@@ -118,6 +109,7 @@ fn is_zero_unasked(format: &Format, id: VarId) -> bool {
         && !format.stated().any(bounds_it)
 }
 
+/// Gives each variable the conditions that may say more once its range has narrowed.
 fn link_conditions(format: &mut Format) {
     for (at, condition) in format.conditions.iter().enumerate() {
         if condition.is_constant_bound() {
@@ -135,35 +127,42 @@ fn link_conditions(format: &mut Format) {
     }
 }
 
-/// The counts, the words' lengths, and whatever equals one of those.
+/// The sizes are the counts, the words' lengths, and what follows from those.
 fn mark_sizes(format: &mut Format) {
-    let mut sizes: Vec<_> = format.scopes.iter().flat_map(|scope| scope.rows.vars()).collect();
-    sizes.extend((0..format.vars.len()).filter(|&var| format.vars[var].kind == Kind::Length));
-    while let Some(var) = sizes.pop() {
-        if std::mem::replace(&mut format.vars[var].is_size, true) {
+    let mut pending: Vec<_> = format.scopes.iter().flat_map(|scope| scope.rows.vars()).collect();
+    pending.extend((0..format.vars.len()).filter(|&id| format.vars[id].kind == Kind::Length));
+    while let Some(size) = pending.pop() {
+        if format.vars[size].is_size {
             continue;
         }
-        for it in format.conditions.iter().filter(|it| it.relation == Equal) {
-            for (side, other) in [(&it.left, &it.right), (&it.right, &it.left)] {
-                let is_a_sum =
-                    it.vars.iter().any(|&it| matches!(format.vars[it].kind, Kind::Sum(_)));
-                if side.vars() == [var] && !(is_a_sum && it.is_hint) {
-                    sizes.extend(other.vars());
-                }
-            }
-        }
-        sizes.extend(format.vars.iter().position(|it| match &it.kind {
-            Kind::Term(expr) => !it.is_size && expr.vars().contains(&var),
-            Kind::Sum(term) => !it.is_size && *term == var,
+        format.vars[size].is_size = true;
+        pending.extend(equal_to(format, size));
+        // The `h*w` of `total(h*w)`, and then its sum.
+        let adds_it_up = |var: &Var| match &var.kind {
+            Kind::Term(expr) => expr.vars().contains(&size),
+            Kind::Sum(term) => *term == size,
             _ => false,
-        }));
+        };
+        pending.extend(format.vars.iter().position(|var| !var.is_size && adds_it_up(var)));
     }
 }
 
-impl Format {
-    pub(super) fn unmet(&self, line: usize) -> Mistake {
-        let message = "no input was found that meets this together with the other rules; look \
-                       for a bound that is the wrong way round, or make this a ? line";
-        Mistake { line, message: message.into() }
+/// The variables that an equation sets against this one, as h and w in `len(s) == h*w`.
+fn equal_to(format: &Format, id: VarId) -> Vec<VarId> {
+    let mut found = Vec::new();
+    for equation in format.conditions.iter().filter(|it| it.relation == Equal) {
+        // The hints of `sum(a)` mention the list's count, but that does not make its values sizes.
+        let is_sum = |&var: &VarId| matches!(format.vars[var].kind, Kind::Sum(_));
+        if equation.is_hint && equation.vars.iter().any(is_sum) {
+            continue;
+        }
+        let (left, right) = (equation.left.vars(), equation.right.vars());
+        if left == [id] {
+            found.extend(&right);
+        }
+        if right == [id] {
+            found.extend(&left);
+        }
     }
+    found
 }

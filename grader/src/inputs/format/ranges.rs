@@ -1,12 +1,18 @@
 //! The values that the rules leave to each variable, given those that are already chosen.
 //!
+//! This is interval arithmetic with bounds propagation.
+//!
 //! An expression is worked out on ranges: with h in 1..9 and w in 2..3, `h*w` is in 2..27. When a
 //! variable's range narrows, each condition on it narrows its other variables in turn. So under
 //! `1 <= l < r <= n`, choosing n = 5 leaves 1..4 to l, and then l = 3 leaves 4..5 to r.
 //!
+//! A condition on rows that may never come is used with care. With `a[n]` and `1 <= a <= n` it
+//! narrows a at once, but n only when n is known not to be 0. The same goes for the items of an
+//! `either`, until its line is chosen.
+//!
 //! A range may hold values that lead nowhere, so whoever chooses must be ready to choose again.
 
-use super::{ABSENT, Condition, Format, Relation, ScopeId, Var, VarId};
+use super::{ABSENT, Condition, Format, Relation, ScopeId, VarId};
 
 pub const LARGEST: i128 = 10i128.pow(36);
 /// How often the variables may narrow each other, for each that there is: before anything is chosen,
@@ -29,17 +35,22 @@ impl Range {
         Self { low: value, high: value }
     }
 
-    pub fn from(low: i128) -> Self {
+    pub fn at_least(low: i128) -> Self {
         Self { low, ..Self::ALL }
     }
 
-    pub fn up_to(high: i128) -> Self {
+    pub fn at_most(high: i128) -> Self {
         Self { high, ..Self::ALL }
     }
 
     #[inline]
     pub fn is_one(self) -> bool {
         self.low == self.high
+    }
+
+    #[inline]
+    fn is_empty(self) -> bool {
+        self.low > self.high
     }
 
     pub fn len(self) -> i128 {
@@ -52,7 +63,7 @@ impl Range {
     }
 
     #[inline]
-    pub fn within(self, other: Self) -> Self {
+    pub fn intersect(self, other: Self) -> Self {
         Self { low: self.low.max(other.low), high: self.high.min(other.high) }
     }
 
@@ -67,7 +78,7 @@ pub enum Expr {
     Number(i128),
     Var(VarId),
     Apply(Op, Box<[Expr; 2]>),
-    /// For hints: a variable's value in any row.
+    /// For hints: a variable's value in any row. It is only read, and never narrowed.
     AnyOf(VarId),
     /// For hints: at most how many values these variables have between them.
     Span(Vec<VarId>),
@@ -84,10 +95,13 @@ pub enum Op {
     Pow,
     Min,
     Max,
+    /// `abs(a - b)`
     Distance,
 }
 
 impl Expr {
+    /// `of` has the range of each variable. Most expressions are one name or number, and that part
+    /// is inlined.
     #[inline]
     pub fn range(&self, of: &[Range]) -> Range {
         match self {
@@ -149,6 +163,7 @@ impl Op {
 
     /// Exact if both are one value. What has no value, such as x / 0, can be anything.
     fn on(self, a: Range, b: Range) -> Range {
+        // For a function that only rises or only falls in each argument.
         let corners = |f: fn(i128, i128) -> i128| {
             Range::around(&[f(a.low, b.low), f(a.low, b.high), f(a.high, b.low), f(a.high, b.high)])
         };
@@ -183,6 +198,11 @@ fn power(base: i128, exponent: i128) -> i128 {
 }
 
 impl Condition {
+    pub fn new(left: Expr, relation: Relation, right: Expr, scope: ScopeId, line: usize) -> Self {
+        let vars = [left.vars(), right.vars()].concat();
+        Self { left, relation, right, scope, vars, line, is_hint: false }
+    }
+
     /// Where each variable has one value.
     #[inline]
     pub fn holds(&self, of: &[Range]) -> bool {
@@ -206,45 +226,54 @@ impl Condition {
         self.vars.iter().any(|&var| of[var].high == ABSENT)
     }
 
-    /// What is left of a variable's range. `of` is as it was afterwards.
+    /// The values that it allows a variable. `of` is scratch space, and ends as it was.
     pub fn range_for(&self, var: VarId, of: &mut [Range]) -> Range {
-        let whole = of[var];
-        let gap = i128::from(self.relation == Relation::Less);
+        use Relation::{AtMost, Equal, Less};
+
+        let (left, right) = (&self.left, &self.right);
+        let gap = if self.relation == Less { 1 } else { 0 };
         let is_alone = |side: &Expr| matches!(side, Expr::Var(own) if *own == var);
         match self.relation {
-            Relation::Equal if is_alone(&self.left) => return self.right.range(of),
-            Relation::Equal if is_alone(&self.right) => return self.left.range(of),
-            Relation::Less | Relation::AtMost if is_alone(&self.left) => {
-                return Range::up_to(self.right.range(of).high.saturating_sub(gap));
+            Equal if is_alone(left) => right.range(of),
+            Equal if is_alone(right) => left.range(of),
+            Less | AtMost if is_alone(left) => {
+                Range::at_most(right.range(of).high.saturating_sub(gap))
             }
-            Relation::Less | Relation::AtMost if is_alone(&self.right) => {
-                return Range::from(self.left.range(of).low.saturating_add(gap));
+            Less | AtMost if is_alone(right) => {
+                Range::at_least(left.range(of).low.saturating_add(gap))
             }
-            _ => {}
+            // No rule is solved for its variable. Under `h*w <= 6` with w = 2, bisection finds that
+            // h cannot be in 4..9.
+            _ => {
+                let whole = of[var];
+                let low = self.first_possible(var, whole.low, whole.high, of);
+                let high = self.first_possible(var, whole.high, whole.low, of);
+                of[var] = whole;
+                Range { low, high }
+            }
         }
-        // From each end, cut off the longest stretch in which the condition cannot hold.
-        let mut new_end = |end: i128, other_end: i128| {
-            let mut may_hold_up_to = |value: i128| {
-                of[var] = Range { low: end.min(value), high: end.max(value) };
-                self.may_hold(of)
-            };
-            if may_hold_up_to(end) {
-                return end;
-            }
-            let (mut cut, mut kept) = (end, other_end);
-            while cut.abs_diff(kept) > 1 {
-                let middle = cut.midpoint(kept);
-                if may_hold_up_to(middle) {
-                    kept = middle;
-                } else {
-                    cut = middle;
-                }
-            }
-            kept
+    }
+
+    /// On the way from one end of a variable's range to the other, the first value up to which the
+    /// condition may hold.
+    fn first_possible(&self, var: VarId, end: i128, other_end: i128, of: &mut [Range]) -> i128 {
+        let mut may_hold_up_to = |value: i128| {
+            of[var] = Range { low: end.min(value), high: end.max(value) };
+            self.may_hold(of)
         };
-        let (low, high) = (new_end(whole.low, whole.high), new_end(whole.high, whole.low));
-        of[var] = whole;
-        Range { low, high }
+        if may_hold_up_to(end) {
+            return end;
+        }
+        let (mut cut, mut kept) = (end, other_end);
+        while cut.abs_diff(kept) > 1 {
+            let middle = cut.midpoint(kept);
+            if may_hold_up_to(middle) {
+                kept = middle;
+            } else {
+                cut = middle;
+            }
+        }
+        kept
     }
 }
 
@@ -264,8 +293,11 @@ impl Relation {
 #[derive(Clone, Copy)]
 pub struct Stuck(pub usize);
 
+/// The range of each variable, while an input is made.
 pub struct Ranges<'a> {
     format: &'a Format,
+    /// Whether every condition must be able to hold, even one on rows that may never come.
+    is_strict: bool,
     pub of: Vec<Range>,
     /// For each scope, whether one of its rows is being filled.
     pub is_entered: Vec<bool>,
@@ -279,18 +311,24 @@ pub struct Ranges<'a> {
 
 impl<'a> Ranges<'a> {
     pub fn new(format: &'a Format) -> Self {
-        let of = format.vars.iter().map(|var| var.range).collect();
-        let is_entered = vec![false; format.scopes.len()];
-        Self { format, of, is_entered, work: 0, trail: Vec::new(), pending: Vec::new() }
+        Self {
+            format,
+            is_strict: false,
+            of: format.vars.iter().map(|var| var.range).collect(),
+            is_entered: vec![false; format.scopes.len()],
+            work: 0,
+            trail: Vec::new(),
+            pending: Vec::new(),
+        }
     }
 
     /// What the rules leave to each variable before anything is chosen.
     pub fn first(format: &'a Format) -> Result<Vec<Range>, Stuck> {
-        let mut ranges = Self::new(format);
+        let mut ranges = Self { is_strict: true, ..Self::new(format) };
         for condition in &format.conditions {
-            ranges.apply(condition, true)?;
+            ranges.apply(condition)?;
         }
-        ranges.settle(FIRST_STEPS, true)?;
+        ranges.settle(FIRST_STEPS)?;
         Ok(ranges.of)
     }
 
@@ -315,12 +353,12 @@ impl<'a> Ranges<'a> {
 
     /// Narrows a variable, and all that follows from it. After an error nothing has changed.
     pub fn narrow(&mut self, var: VarId, to: Range, line: usize) -> Result<(), Stuck> {
-        let (mark, new) = (self.mark(), self.of[var].within(to));
-        if new.low > new.high {
+        let (mark, new) = (self.mark(), self.of[var].intersect(to));
+        if new.is_empty() {
             return Err(Stuck(line));
         }
         self.set(var, new);
-        self.settle(LATER_STEPS, false).inspect_err(|_| self.undo(mark))
+        self.settle(LATER_STEPS).inspect_err(|_| self.undo(mark))
     }
 
     fn set(&mut self, var: VarId, range: Range) {
@@ -332,45 +370,40 @@ impl<'a> Ranges<'a> {
         }
     }
 
-    fn settle(&mut self, steps: usize, is_strict: bool) -> Result<(), Stuck> {
+    /// Applies the conditions of each variable that has narrowed, until none narrows any more.
+    fn settle(&mut self, steps: usize) -> Result<(), Stuck> {
         let format = self.format;
         let mut result = Ok(());
-        let mut step = 0;
-        while !self.pending.is_empty() && step < steps * self.of.len() && result.is_ok() {
+        for _ in 0..steps * self.of.len() {
+            if self.pending.is_empty() || result.is_err() {
+                break;
+            }
             let mut conditions = format.vars[self.pending.remove(0)].conditions.iter();
-            result = conditions.try_for_each(|&at| self.apply(&format.conditions[at], is_strict));
-            step += 1;
+            result = conditions.try_for_each(|&at| self.apply(&format.conditions[at]));
         }
         self.pending.clear();
         result
     }
 
-    /// A condition on rows that may never come says nothing of the variables outside them. It is no
-    /// error if it cannot hold, unless `is_strict`.
-    fn apply(&mut self, condition: &Condition, is_strict: bool) -> Result<(), Stuck> {
-        let format = self.format;
+    /// Narrows the variables of one condition.
+    fn apply(&mut self, condition: &Condition) -> Result<(), Stuck> {
+        // A hint is about all rows, and the ranges are now those of one.
         let is_outdated = condition.is_hint && self.is_entered[condition.scope];
         if is_outdated || condition.has_absent(&self.of) {
             return Ok(());
         }
         let is_certain = self.is_certain(condition);
-        let stuck = if is_certain || is_strict { Err(Stuck(condition.line)) } else { Ok(()) };
+        // One that cannot hold is no dead end if its rows can still be left out.
+        let unmet = if is_certain || self.is_strict { Err(Stuck(condition.line)) } else { Ok(()) };
         if !condition.may_hold(&self.of) {
-            return stuck;
+            return unmet;
         }
         for &var in &condition.vars {
             let old = self.of[var];
-            if old.is_one() {
-                continue;
-            }
-            let Var { scope, branches, .. } = &format.vars[var];
-            let is_on_a_branch = |&other: &VarId| format.vars[other].branches.is_some();
-            let is_inside = *scope == condition.scope
-                && (branches.is_some() || !condition.vars.iter().any(is_on_a_branch));
-            if is_certain || is_inside {
-                let new = old.within(condition.range_for(var, &mut self.of));
-                if new.low > new.high {
-                    return stuck;
+            if !old.is_one() && (is_certain || self.binds_wherever_present(condition, var)) {
+                let new = old.intersect(condition.range_for(var, &mut self.of));
+                if new.is_empty() {
+                    return unmet;
                 }
                 if new != old {
                     self.set(var, new);
@@ -378,6 +411,13 @@ impl<'a> Ranges<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a variable is only there when the condition's rows are. So `a <= n` binds a, but not n.
+    fn binds_wherever_present(&self, condition: &Condition, var: VarId) -> bool {
+        let is_in_either = |&var: &VarId| self.format.vars[var].branches.is_some();
+        self.format.vars[var].scope == condition.scope
+            && (is_in_either(&var) || !condition.vars.iter().any(is_in_either))
     }
 
     /// Whether a condition will have to hold, whatever is chosen from now on.
@@ -388,6 +428,7 @@ impl<'a> Ranges<'a> {
         };
         let has_rows = |scope: ScopeId| {
             let own = &format.scopes[scope];
+            // A hint holds even if its own scope has no rows.
             let is_about_the_count = condition.is_hint && scope == condition.scope;
             self.is_entered[scope]
                 || own.branches.is_none()

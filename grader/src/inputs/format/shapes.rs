@@ -23,9 +23,10 @@ pub struct Size {
 }
 
 impl Size {
-    /// The numbers of the first round's inputs, and of the largest among them.
+    /// How many inputs the first round has.
     pub const FIRST_ROUND: u64 = ROUND;
-    pub const LARGEST: std::ops::Range<u64> = FIRST_LARGEST..ROUND;
+    /// The numbers of those of them that are to be as large as the rules allow, one for each theme.
+    pub const FULL: std::ops::Range<u64> = FIRST_LARGEST..FIRST_LARGEST + 4;
 
     pub fn of(k: u64) -> Self {
         let place = k % ROUND;
@@ -71,10 +72,10 @@ impl Size {
     /// The part of a range that a variable may use.
     pub(super) fn window(self, range: Range, is_size: bool) -> Range {
         if is_size {
-            return range.within(Range::up_to(range.low.saturating_add(self.count - 1)));
+            return range.intersect(Range::at_most(range.low.saturating_add(self.count - 1)));
         }
         let plainest = range.nearest_to(0);
-        range.within(Range { low: plainest - self.reach, high: plainest + self.reach })
+        range.intersect(Range { low: plainest - self.reach, high: plainest + self.reach })
     }
 }
 
@@ -94,13 +95,15 @@ pub enum Theme {
 
 impl Theme {
     pub fn of(k: u64) -> Self {
-        // Four items at their greatest: the smallest overflow, long before the largest inputs.
-        if k == 23 {
-            return Self::Greatest;
+        match k {
+            // Four items at their greatest: the smallest overflow, long before the largest inputs.
+            23 => Self::Greatest,
+            58 => Self::Random,
+            59 => Self::MostTests,
+            60 => Self::Greatest,
+            61 => Self::Rising,
+            _ => Self::Chance,
         }
-        let themes = [Self::Random, Self::MostTests, Self::Greatest, Self::Rising];
-        let place = k.checked_sub(FIRST_LARGEST).and_then(|place| usize::try_from(place).ok());
-        place.and_then(|place| themes.get(place)).copied().unwrap_or(Self::Chance)
     }
 }
 

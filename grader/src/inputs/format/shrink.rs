@@ -5,50 +5,42 @@
 //! at one place, positions behind that place move up, a permutation and a tree stay what they are.
 
 use super::generate::Maker;
-use super::plans::Plan;
-use super::shapes::{Shape, Size, Theme};
-use super::{
-    ABSENT, Components, Format, Input, Kind, PatternKind, ROOT, ScopeId, Table, VarId, text,
-};
-use crate::inputs::shrink::{OutOfWork, StillFails};
+use super::plans::{Cut, Model};
+use super::shapes::{Size, Theme};
+use super::{ABSENT, Format, Input, Kind, ROOT, ScopeId, Table, VarId, text};
+use crate::inputs::simplify::{OutOfWork, Smallest};
 
 /// Steps that lead to no smaller input cost no run, but making them takes time all the same.
 const MAX_BYTES_MADE: usize = 100 << 20;
 const MAX_STEPS: usize = 20_000;
 
 impl Format {
-    /// The smallest valid input found that still fails. `None` if this one is not valid.
-    pub fn shrink(&self, text: &[u8], still_fails: impl StillFails) -> Option<Vec<u8>> {
-        let (input, text) = (self.read_valid(text).ok()?, text.to_owned());
-        let mut shrinker = Shrinker { format: self, input, text, still_fails, bytes: 0, steps: 0 };
-        // When the work is used up, the smallest input so far is the result.
-        let (Ok(()) | Err(OutOfWork)) = shrinker.run();
-        Some(shrinker.text)
-    }
-}
-
-struct Shrinker<'a, F> {
-    format: &'a Format,
-    input: Input,
-    text: Vec<u8>,
-    still_fails: F,
-    bytes: usize,
-    steps: usize,
-}
-
-impl<F: StillFails> Shrinker<'_, F> {
-    fn run(&mut self) -> Result<(), OutOfWork> {
+    /// Each input that it tries is valid. It tries none unless the first is.
+    pub fn shrink(&self, smallest: &mut Smallest) -> Result<(), OutOfWork> {
+        let Ok(input) = self.read_valid(&smallest.input) else { return Ok(()) };
+        let mut shrinker = Shrinker { format: self, input, smallest, bytes: 0, steps: 0 };
         loop {
-            let before = self.text.clone();
+            let before = shrinker.smallest.input.clone();
             for sizes in [true, false] {
-                self.lower_all(ROOT, &[], sizes)?;
+                shrinker.lower_all(ROOT, &[], sizes)?;
             }
-            if self.text == before {
+            if shrinker.smallest.input == before {
                 return Ok(());
             }
         }
     }
+}
 
+struct Shrinker<'a, 'b> {
+    format: &'a Format,
+    smallest: &'a mut Smallest<'b>,
+    /// The same, as tables.
+    input: Input,
+    bytes: usize,
+    steps: usize,
+}
+
+impl Shrinker<'_, '_> {
     /// The table that these places in `children` lead to, if it is still there.
     fn table(&self, path: &[usize]) -> Option<&Table> {
         path.iter().try_fold(&self.input.root, |table, &place| table.children.get(place))
@@ -77,8 +69,7 @@ impl<F: StillFails> Shrinker<'_, F> {
     }
 
     fn column(&self, path: &[usize], id: VarId) -> Vec<i128> {
-        let var = &self.format.vars[id];
-        self.table(path).map_or(Vec::new(), |it| self.format.scopes[var.scope].column(it, var))
+        self.table(path).map_or(Vec::new(), |table| self.format.column(table, id))
     }
 
     /// Each count loses runs of its items, ever shorter ones, from the last run to the first.
@@ -151,13 +142,13 @@ impl<F: StillFails> Shrinker<'_, F> {
         let format = self.format;
         let var = &format.vars[id];
         let Some(table) = self.table(path) else { return Ok(false) };
-        let cells = rows.iter().map(|&row| format.scopes[var.scope].cell(row, var));
+        let cells = rows.iter().map(|&row| format.cell(id, row));
         let differs =
             |&cell: &usize| table.cells.get(cell).is_some_and(|&it| ![value, ABSENT].contains(&it));
         let cells: Vec<_> = cells.filter(differs).collect();
         let Some(&first) = cells.first() else { return Ok(false) };
         let lost = if var.is_size { table.cells[first] - value } else { 0 };
-        self.bytes += self.text.len();
+        self.bytes += self.smallest.input.len();
         self.steps += 1;
         if self.bytes > MAX_BYTES_MADE || self.steps > MAX_STEPS {
             return Err(OutOfWork);
@@ -172,116 +163,14 @@ impl<F: StillFails> Shrinker<'_, F> {
         let Ok(root) = maker.table(ROOT, Size::of(0), Some(model)) else { return Ok(false) };
 
         let text = text::print(format, &Input { root, words: maker.words });
-        if (text.len(), &text) >= (self.text.len(), &self.text) {
+        if (text.len(), &text) >= (self.smallest.input.len(), &self.smallest.input) {
             return Ok(false);
         }
         let Ok(input) = format.read_valid(&text) else { return Ok(false) };
-        let fails = (self.still_fails)(&text)?;
+        let fails = self.smallest.accepts(text)?;
         if fails {
-            (self.input, self.text) = (input, text);
+            self.input = input;
         }
         Ok(fails)
-    }
-}
-
-/// A size has fallen by `lost` to `size`, and its lists lose the items from `at` on.
-#[derive(Clone, Copy)]
-struct Cut {
-    at: usize,
-    lost: i128,
-    size: i128,
-}
-
-impl Cut {
-    /// The old place of the item that is now in this place, of `new` where there were `old`.
-    fn origin(self, place: usize, old: usize, new: usize) -> usize {
-        if place < self.at.min(new) { place } else { place + old.saturating_sub(new) }
-    }
-}
-
-/// A table of the input as it was, after which a new one is filled.
-#[derive(Clone, Copy)]
-pub struct Model<'a> {
-    format: &'a Format,
-    table: &'a Table,
-    cut: Cut,
-}
-
-impl Model<'_> {
-    /// Makes each variable wish for its old values.
-    pub fn plans(self, maker: &Maker, scope: ScopeId, rows: usize, plans: &mut [Plan]) {
-        let Self { format, table, cut } = self;
-        let own = &format.scopes[scope];
-        if rows > table.rows {
-            return;
-        }
-        let kept: Vec<_> = (0..rows).map(|row| cut.origin(row, table.rows, rows)).collect();
-        for plan in plans {
-            let column = own.column(table, &format.vars[plan.var]);
-            let mut values: Vec<_> = kept.iter().map(|&row| column[row]).collect();
-            let range = maker.ranges.of[plan.var];
-            let is_of = |kind: fn(&PatternKind) -> bool| {
-                own.patterns.iter().find(|it| kind(&it.kind) && it.vars.contains(&plan.var))
-            };
-            if rows < table.rows
-                && let Some(tree) =
-                    is_of(|it| matches!(it, PatternKind::Connected { is_tree: true, .. }))
-            {
-                // A tree stays one if the edges that it loses are contracted.
-                let names = self.contracted(scope, &tree.vars, &kept);
-                values.iter_mut().for_each(|value| *value = names[*value as usize]);
-            } else if range.len() == rows as i128
-                && is_of(|it| *it == PatternKind::Distinct).is_some()
-            {
-                // A permutation stays one if each item becomes its rank.
-                let mut sorted = values.clone();
-                sorted.sort_unstable();
-                let rank = |value: i128| sorted.partition_point(|&other| other < value) as i128;
-                values.iter_mut().for_each(|value| *value = range.low + rank(*value));
-            } else if cut.lost > 0 && range.high.abs_diff(cut.size) <= 1 && scope != ROOT {
-                // It is a position in the list that was cut.
-                for value in values.iter_mut().filter(|value| **value > cut.at as i128) {
-                    *value = (*value - cut.lost).max(cut.at as i128);
-                }
-            }
-            plan.shape = Shape::Planned(values);
-        }
-    }
-
-    /// That of a table inside one of the `rows` new rows.
-    pub fn child(self, scope: ScopeId, rows: usize, row: usize) -> Self {
-        static NONE: Table =
-            Table { rows: 0, cells: Vec::new(), lines: Vec::new(), children: Vec::new() };
-
-        let own = &self.format.scopes[scope];
-        let row = self.cut.origin(row, self.table.rows, rows);
-        let table = self.table.children.get(self.format.scopes[own.parent].child(row, own));
-        Self { table: table.unwrap_or(&NONE), ..self }
-    }
-
-    /// An old word, cut to this length.
-    pub fn word(self, old: &[u8], length: usize) -> Vec<u8> {
-        (0..length)
-            .filter_map(|at| old.get(self.cut.origin(at, old.len(), length)))
-            .copied()
-            .collect()
-    }
-
-    /// Each vertex's new name, when the two ends of each edge that is not kept become one vertex.
-    fn contracted(&self, scope: ScopeId, ends: &[VarId], kept: &[usize]) -> Vec<i128> {
-        let own = &self.format.scopes[scope];
-        let [from, to] = [0, 1].map(|end| own.column(self.table, &self.format.vars[ends[end]]));
-        let vertices = self.table.rows + 1;
-        let mut components = Components::new(vertices);
-        for row in (0..self.table.rows).filter(|row| kept.binary_search(row).is_err()) {
-            components.join(from[row] as usize, to[row] as usize);
-        }
-        let (mut names, mut count) = (vec![0], 0);
-        for vertex in 1..=vertices {
-            let leader = components.leader(vertex);
-            count += i128::from(leader == vertex);
-            names.push(if leader == vertex { count } else { names[leader] });
-        }
-        names
     }
 }

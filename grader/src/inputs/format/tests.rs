@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
 use super::{Format, Size};
+use crate::inputs::simplify::Smallest;
 
 const EXAMPLE: &str = "t\nrepeat t:\n  n k\n  a[n]\n  repeat n-1: u v\n  s\n\n\
     1 <= t <= 1e4\n1 <= k <= n <= 2e5\n-1e9 <= a <= 1e9\ntree(n, u, v)\ns in \"a-z\"\n\
@@ -16,7 +17,7 @@ fn format(source: &str) -> Format {
 }
 
 fn made(format: &Format, k: u64) -> String {
-    String::from_utf8(format.generate(k).unwrap()).unwrap()
+    String::from_utf8(format.generate(k).unwrap().text).unwrap()
 }
 
 fn numbers(text: &str) -> Vec<i128> {
@@ -135,7 +136,7 @@ fn input_k_never_changes() {
 #[test]
 fn the_largest_inputs_have_one_huge_test_the_most_tests_and_a_path() {
     let format = format(&EXAMPLE.replace("2e5", "2000").replace("1e4", "100"));
-    let largest: Vec<_> = Size::LARGEST.map(|k| made(&format, k)).collect();
+    let largest: Vec<_> = Size::FULL.map(|k| made(&format, k)).collect();
     assert!(largest[0].starts_with("1\n2000 "));
     assert!(largest[1].starts_with("100\n20 "));
     assert!(largest[2].contains(&["1000000000"; 2000].join(" ")));
@@ -182,17 +183,38 @@ fn tight_rules_are_met_at_their_largest() {
         ("n p;3 <= n <= 60;n <= p <= 2^n;p % n == 0", "60 1152921504606846960"),
         ("n;repeat n: k b[k];1 <= n <= 99;0 <= k <= n;1 <= b <= n;total(k) <= 200", "99"),
     ] {
-        let largest = made(&format(source), Size::LARGEST.start + 2);
+        let largest = made(&format(source), Size::FULL.start + 2);
         assert_eq!(largest.lines().next(), Some(start), "{source}");
     }
 }
 
 #[test]
+fn a_largest_input_says_whether_a_rule_has_kept_it_small() {
+    let list = "n;repeat n: s;1 <= n <= 1000;s in \"ab\";len(s) <= 3";
+    for (rule, falls_short) in
+        [("n % 2 == 1", false), ("n*n % 10007 == 1", true), ("distinct(s)", true)]
+    {
+        let format = format(&format!("{list};{rule}"));
+        assert_eq!(format.generate(58).unwrap().falls_short, falls_short, "{rule}");
+        assert!(!format.generate(57).unwrap().falls_short);
+    }
+}
+
+/// A brute force is trusted on a tiny input, even if a debug build would stop it.
+#[test]
+fn an_input_that_had_to_be_larger_does_not_count_as_tiny() {
+    let words = "n;repeat n: s;1 <= n <= 99;s in \"ab\";len(s) <= 3;distinct(s)";
+    let made = format(&format!("{words};n*n*n % 1000 == 0")).generate(1).unwrap();
+    assert!(Size::of(1).is_tiny() && made.text.starts_with(b"10\n"));
+    assert!(!made.size.is_tiny());
+}
+
+#[test]
 fn tests_are_found_exactly() {
     let format = format("k t;repeat t:; n; repeat n: b c[b];0 <= k, t, n, b, c <= 9");
-    let tests = format.tests(b"7 2\n1\n2 5 5\n0\n").unwrap();
-    assert_eq!((tests.count, tests.bounds), (2..3, vec![4, 12, 14]));
-    assert!(format.tests(b"7 2\n0\n").is_none());
+    let tests = format.split(b"7 2\n1\n2 5 5\n0\n").unwrap();
+    assert_eq!((tests.count_at, tests.bounds), (2..3, vec![4, 12, 14]));
+    assert!(format.split(b"7 2\n0\n").is_none());
 }
 
 #[test]
@@ -201,11 +223,13 @@ fn an_input_is_shrunk_within_its_format() {
         let format = format(source);
         let mut inputs = (52..).map(|k| made(&format, k));
         let input = inputs.find(|input| input.len() < 9000 && fails(&numbers(input))).unwrap();
-        let smallest = format.shrink(input.as_bytes(), |input: &[u8]| {
+        let mut still_fails = |input: &[u8]| {
             assert_eq!(format.check(input), Ok(()));
             Ok(fails(&numbers(str::from_utf8(input).unwrap())))
-        });
-        String::from_utf8(smallest.unwrap()).unwrap()
+        };
+        let mut smallest = Smallest::new(input.into(), &mut still_fails);
+        assert!(format.shrink(&mut smallest).is_ok());
+        String::from_utf8(smallest.input).unwrap()
     };
     let has_two_large = |all: &[i128]| all.iter().filter(|&&it| it >= 5000).count() >= 2;
     let tests = "t;repeat t:; n; a[n];1 <= t, n <= 99;0 <= a <= 1e9";
@@ -304,7 +328,7 @@ proptest! {
 
         let source = edited(&source.replace(';', "\n"));
         match Format::parse(&source) {
-            Ok(format) => prop_assert_eq!(format.check(&format.generate(0).unwrap()), Ok(())),
+            Ok(format) => prop_assert_eq!(format.check(&format.generate(0).unwrap().text), Ok(())),
             Err(mistake) => prop_assert!((1..=source.lines().count()).contains(&mistake.line)),
         }
     }

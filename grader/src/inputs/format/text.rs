@@ -3,25 +3,16 @@
 //! The lines must be as the format has them. Spaces at a line's ends or doubled, and blank lines at
 //! the input's end, are passed over.
 
-use std::ops;
-
 use super::ranges::{Expr, LARGEST, Range};
 use super::{
     ABSENT, Format, Input, Item, Kind, Line, Mistake, ROOT, ScopeId, Table, Var, VarId, Words,
 };
 use crate::base::text::{clip, escape};
 
-/// Where the tests of an input are.
-#[derive(PartialEq)]
-pub struct Tests {
-    /// The number that counts them.
-    pub count: ops::Range<usize>,
-    /// The offset of each test, and that of the end of the last.
-    pub bounds: Vec<usize>,
-}
+use crate::inputs::split::Split;
 
 /// As much as could be read, even after a mistake.
-pub fn read(format: &Format, text: &[u8]) -> (Input, Result<Tests, Mistake>) {
+pub fn read<'a>(format: &'a Format, text: &'a [u8]) -> (Input, Result<Split<'a>, Mistake>) {
     let mut reader = Reader {
         format,
         text,
@@ -31,7 +22,7 @@ pub fn read(format: &Format, text: &[u8]) -> (Input, Result<Tests, Mistake>) {
         words: format.words.clone(),
         rows_left: 4 * text.len() + 1000,
         counter: format.counter_of_tests(),
-        tests: Tests { count: 0..0, bounds: Vec::new() },
+        tests: Split { input: text, count_at: 0..0, bounds: Vec::new() },
     };
     let mut root = reader.table(ROOT, 1);
     let read = reader.lines(&format.layout, &mut root, 0).and_then(|()| reader.end());
@@ -41,7 +32,7 @@ pub fn read(format: &Format, text: &[u8]) -> (Input, Result<Tests, Mistake>) {
 
 impl Format {
     /// `None` unless the input fits the layout, and that ends in a `repeat` with a count of its own.
-    pub fn tests(&self, input: &[u8]) -> Option<Tests> {
+    pub fn split<'a>(&'a self, input: &'a [u8]) -> Option<Split<'a>> {
         self.counter_of_tests()?;
         read(self, input).1.ok()
     }
@@ -69,7 +60,7 @@ struct Reader<'a> {
     /// A count may be any number, and must not be believed before its rows are seen.
     rows_left: usize,
     counter: Option<VarId>,
-    tests: Tests,
+    tests: Split<'a>,
 }
 
 impl<'a> Reader<'a> {
@@ -81,10 +72,13 @@ impl<'a> Reader<'a> {
                 Line::Items(items) => self.items(items, table, row)?,
                 Line::Either(choice, branches) => {
                     let chosen = branches.iter().position(|items| self.could_be(items));
-                    let chosen = chosen.ok_or_else(|| match self.peek() {
-                        [] if self.at == self.text.len() => "the input ends too soon".into(),
-                        _ => format!("it is none of the lines of {}", self.where_is(*choice)),
-                    })?;
+                    let chosen = match chosen {
+                        Some(chosen) => chosen,
+                        None if self.at == self.text.len() => Err("the input ends too soon")?,
+                        None => {
+                            Err(format!("it is none of the lines of {}", self.where_is(*choice)))?
+                        }
+                    };
                     self.put(*choice, chosen as i128, table, row);
                     self.items(&branches[chosen], table, row)?;
                 }
@@ -119,7 +113,7 @@ impl<'a> Reader<'a> {
                     self.value(*var, table, row)?;
                     if self.counter == Some(*var) {
                         let length = self.values[*var].low.to_string().len();
-                        self.tests.count = self.at - length..self.at;
+                        self.tests.count_at = self.at - length..self.at;
                     }
                 }
                 Item::List(var) => {
@@ -161,7 +155,7 @@ impl<'a> Reader<'a> {
         row: usize,
     ) -> Result<&'t mut Table, String> {
         let own = &self.format.scopes[scope];
-        let child = &mut table.children[self.format.scopes[own.parent].child(row, own)];
+        let child = &mut table.children[self.format.child(scope, row)];
         if child.rows == 0 {
             let rows = own.rows.range(&self.values);
             let line = || self.format.quote(own.line);
@@ -210,8 +204,7 @@ impl<'a> Reader<'a> {
 
     #[inline]
     fn put(&mut self, id: VarId, value: i128, table: &mut Table, row: usize) {
-        let var = &self.format.vars[id];
-        let cell = self.format.scopes[var.scope].cell(row, var);
+        let cell = self.format.cell(id, row);
         (table.cells[cell], table.lines[cell]) = (value, self.line as u32);
         self.values[id] = Range::only(value);
     }
@@ -229,13 +222,6 @@ impl<'a> Reader<'a> {
         }
         self.at = at;
         &text[start..at]
-    }
-
-    fn peek(&mut self) -> &'a [u8] {
-        let start = self.at;
-        let token = self.token();
-        self.at = start;
-        token
     }
 
     fn end(&mut self) -> Result<(), String> {
@@ -360,10 +346,11 @@ impl Printer<'_> {
             match line {
                 Line::Items(items) => self.items(items, table, row),
                 Line::Either(choice, branches) => {
-                    self.items(&branches[self.cell(*choice, table, row) as usize], table, row);
+                    let chosen = table.cells[self.format.cell(*choice, row)];
+                    self.items(&branches[chosen as usize], table, row);
                 }
                 Line::Repeat(scope, body) => {
-                    let inner = self.child(*scope, table, row);
+                    let inner = &table.children[self.format.child(*scope, row)];
                     (0..inner.rows).for_each(|row| self.lines(body, inner, row));
                 }
             }
@@ -376,7 +363,8 @@ impl Printer<'_> {
                 Item::Literal(literal) => self.out.extend(literal.bytes().chain([b' '])),
                 Item::One(var) => self.value(*var, table, row),
                 Item::List(var) => {
-                    let list = self.child(self.format.vars[*var].scope, table, row);
+                    let list =
+                        &table.children[self.format.child(self.format.vars[*var].scope, row)];
                     (0..list.rows).for_each(|row| self.value(*var, list, row));
                 }
             }
@@ -386,17 +374,8 @@ impl Printer<'_> {
     }
 
     fn value(&mut self, var: VarId, table: &Table, row: usize) {
-        self.format.vars[var].print(self.cell(var, table, row), self.words, &mut self.out);
+        let cell = table.cells[self.format.cell(var, row)];
+        self.format.vars[var].print(cell, self.words, &mut self.out);
         self.out.push(b' ');
-    }
-
-    fn cell(&self, var: VarId, table: &Table, row: usize) -> i128 {
-        let var = &self.format.vars[var];
-        table.cells[self.format.scopes[var.scope].cell(row, var)]
-    }
-
-    fn child<'t>(&self, scope: ScopeId, table: &'t Table, row: usize) -> &'t Table {
-        let own = &self.format.scopes[scope];
-        &table.children[self.format.scopes[own.parent].child(row, own)]
     }
 }

@@ -1,22 +1,17 @@
 //! Shrinks the input that `stress` found, so long as it stays valid and fails in the same way.
 
-mod lists;
-mod steps;
-
 use std::fs;
 use std::time::{Duration, Instant};
-
-pub use steps::{OutOfWork, StillFails};
 
 use super::cause::fail_alike;
 use super::failing_test::failing_test;
 use super::generator::Generated;
 use super::locate::are_independent;
+use super::simplify::{OutOfWork, Smallest};
 use super::split::Split;
 use super::tester::{Counterexample, Tester};
-use crate::judge::{HelperProgram, Runnable, temporary};
-use crate::model::{Bytes, Role, Verdict};
-use steps::Shrinker;
+use crate::judge::{Runnable, temporary};
+use crate::model::{Bytes, Verdict};
 
 /// The work is counted in runs and not in seconds, so that its result can be repeated.
 const MAX_RUNS: usize = 1000;
@@ -62,32 +57,32 @@ impl Shrinking<'_> {
         if let Some(described) = &validator.described
             && (is_by_format || validator.is_whole())
         {
-            return described.format.shrink(input, self.trial());
+            return Some(self.shrink(input, &|smallest| described.format.shrink(smallest)));
         }
         let mut splits = Split::all(input);
         if !validator.is_whole() {
             // Nothing would notice an input that was cut in the wrong place, so runs must confirm it.
             splits.retain(|split| self.reference_confirms(split));
             if splits.is_empty() {
-                let test = failing_test(grader, judge.problem, &self.found.judged)?;
-                return test.shortest_input(input);
+                return Some(failing_test(grader, judge.problem, &self.found.judged)?.shortest);
             }
         }
-        let mut shrinker = Shrinker::new(input.to_vec(), self.trial());
-        let mut shrink = || {
+        Some(self.shrink(input, &|smallest| {
             for split in &splits {
-                if shrinker.smallest == input {
-                    shrinker.drop_tests(split)?;
+                if smallest.input == input {
+                    smallest.drop_tests(split)?;
                 }
             }
-            if validator.is_whole() { shrinker.simplify() } else { Ok(()) }
-        };
-        // When the work is used up, the smallest input so far is the result.
-        let (Ok(()) | Err(OutOfWork)) = shrink();
-        Some(shrinker.smallest)
+            if validator.is_whole() { smallest.simplify() } else { Ok(()) }
+        }))
     }
 
-    fn trial(&self) -> impl StillFails {
+    /// Lets these steps try their inputs on the real solution.
+    fn shrink(
+        &self,
+        input: &[u8],
+        steps: &dyn Fn(&mut Smallest) -> Result<(), OutOfWork>,
+    ) -> Vec<u8> {
         let mut runnable = self.tester.solution.clone();
         // An input that is only just too slow, or too deep, would pass on another day.
         match self.found.judged.verdict() {
@@ -102,7 +97,7 @@ impl Shrinking<'_> {
         let progress = self.tester.grader.observer.progress("shrinking", MAX_RUNS as u64);
         let started = Instant::now();
         let mut runs = 0;
-        move |input: &[u8]| {
+        let mut still_fails = |input: &[u8]| {
             let began = Instant::now();
             if runs >= MAX_RUNS || self.time.is_some_and(|time| began - started > time) {
                 return Err(OutOfWork);
@@ -115,13 +110,15 @@ impl Shrinking<'_> {
             runs += if is_slow { SLOW_RUN } else { 1 + input.len() / BYTES_PER_RUN };
             progress.set(runs as u64);
             Ok(failure.is_some())
-        }
+        };
+        let mut smallest = Smallest::new(input.to_vec(), &mut still_fails);
+        // When the work is used up, the smallest input so far is the result.
+        let (Ok(()) | Err(OutOfWork)) = steps(&mut smallest);
+        smallest.input
     }
 
     fn reference_confirms(&self, split: &Split) -> bool {
-        let Tester { grader, judge, .. } = self.tester;
-        let reference = HelperProgram::build(judge.problem, Role::Reference, &grader.builder);
-        let Ok(Some(reference)) = reference else { return false };
+        let Tester { reference: Some(reference), judge, .. } = self.tester else { return false };
         // A reference that fails confirms nothing, so its error is dropped.
         let answer = |input: &[u8]| {
             let input = temporary(input).ok()?;

@@ -1,38 +1,44 @@
-//! Makes a failing input smaller, one step at a time. It runs no program itself.
+//! Makes a failing input smaller without knowing its format. It runs no program itself.
+//!
+//! In `3⏎7 8 9`, the 3 may count the next line, so `2⏎7 8` is tried. Such lists are guesses from the
+//! input's shape alone, and the validator throws out the wrong ones.
 //!
 //! Items go in ever smaller runs, as in delta debugging, and numbers fall by bisection. The steps
 //! depend only on what the trial says. Tested on simulated problems with known least failures.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
-use super::lists::{self, List, Text, TokenAt};
+use super::split::Split;
 use crate::base::digest;
-use crate::inputs::split::Split;
 
 /// As tokens, an input takes some forty times its size in memory.
 const MAX_BYTES: usize = 2 << 20;
 /// Inputs that were tried before cost no run, but making them takes time all the same.
 const MAX_REPEATS: usize = 20_000;
+/// A count stands among this many tokens at the start of a line.
+const COUNTING_TOKENS: usize = 4;
+/// Its list starts within this many lines.
+const NEAR: usize = 4;
 
 /// No more inputs are to be tried.
 pub struct OutOfWork;
 
 /// Says whether an input is valid and fails in the same way.
-pub trait StillFails: FnMut(&[u8]) -> Result<bool, OutOfWork> {}
-impl<F: FnMut(&[u8]) -> Result<bool, OutOfWork>> StillFails for F {}
+type Trial<'a> = &'a mut dyn FnMut(&[u8]) -> Result<bool, OutOfWork>;
 
-pub struct Shrinker<T> {
-    /// The last input that the trial accepted, else the first.
-    pub smallest: Vec<u8>,
-    trial: T,
+/// The smallest failing input so far. A format shrinks one too, by steps of its own.
+pub struct Smallest<'a> {
+    /// The last that the trial accepted, else the first.
+    pub input: Vec<u8>,
+    trial: Trial<'a>,
     tried: HashSet<String>,
     repeats: usize,
 }
 
-impl<T: StillFails> Shrinker<T> {
-    pub fn new(input: Vec<u8>, trial: T) -> Self {
-        Self { smallest: input, trial, tried: HashSet::new(), repeats: 0 }
+impl<'a> Smallest<'a> {
+    pub fn new(input: Vec<u8>, trial: Trial<'a>) -> Self {
+        Self { input, trial, tried: HashSet::new(), repeats: 0 }
     }
 
     /// Keeps only the tests that are needed.
@@ -52,12 +58,12 @@ impl<T: StillFails> Shrinker<T> {
     /// Drops items and lowers numbers until neither helps. Most of these steps give an invalid
     /// input, so the trial must have a validator.
     pub fn simplify(&mut self) -> Result<(), OutOfWork> {
-        while self.smallest.len() <= MAX_BYTES {
-            let before = self.smallest.clone();
+        while self.input.len() <= MAX_BYTES {
+            let before = self.input.clone();
             let mut text = Text::parse(&before);
             self.drop_items(&mut text)?;
             self.lower_numbers(&mut text)?;
-            if self.smallest == before {
+            if self.input == before {
                 break;
             }
         }
@@ -69,7 +75,7 @@ impl<T: StillFails> Shrinker<T> {
         while line < text.lines.len() {
             let mut token = 0;
             while token < text.lines[line].len() {
-                for list in lists::counted_at(text, TokenAt { line, token }) {
+                for list in counted_at(text, TokenAt { line, token }) {
                     // After a change, the other guesses are about a text that is gone.
                     if self.shorten(text, list)? {
                         break;
@@ -149,14 +155,15 @@ impl<T: StillFails> Shrinker<T> {
         Ok(())
     }
 
-    fn accepts(&mut self, input: Vec<u8>) -> Result<bool, OutOfWork> {
-        if input == self.smallest || !self.tried.insert(digest(&input)) {
+    /// Takes an input in place of the smallest, if it fails too. None is run twice.
+    pub fn accepts(&mut self, input: Vec<u8>) -> Result<bool, OutOfWork> {
+        if input == self.input || !self.tried.insert(digest(&input)) {
             self.repeats += 1;
             return if self.repeats < MAX_REPEATS { Ok(false) } else { Err(OutOfWork) };
         }
         let fails = (self.trial)(&input)?;
         if fails {
-            self.smallest = input;
+            self.input = input;
         }
         Ok(fails)
     }
@@ -186,6 +193,169 @@ fn drop_runs(
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+struct TokenAt {
+    line: usize,
+    token: usize,
+}
+
+/// An input as lines of tokens, which gives the same bytes back.
+#[derive(Clone)]
+struct Text {
+    lines: Vec<Vec<Vec<u8>>>,
+}
+
+impl Text {
+    fn parse(input: &[u8]) -> Self {
+        let input = input.strip_suffix(b"\n").unwrap_or(input);
+        let tokens = |line: &[u8]| line.split(|&byte| byte == b' ').map(<[u8]>::to_vec).collect();
+        Self { lines: input.split(|&byte| byte == b'\n').map(tokens).collect() }
+    }
+
+    fn bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for tokens in &self.lines {
+            bytes.extend(tokens.join(&b' '));
+            bytes.push(b'\n');
+        }
+        bytes
+    }
+
+    fn places(&self) -> impl Iterator<Item = TokenAt> {
+        let lines = self.lines.iter().enumerate();
+        lines.flat_map(|(line, tokens)| (0..tokens.len()).map(move |token| TokenAt { line, token }))
+    }
+
+    /// The integer at a place. A token such as `0110` is a string, and no number.
+    fn number(&self, place: TokenAt) -> Option<i128> {
+        let token = str::from_utf8(self.lines.get(place.line)?.get(place.token)?).ok()?;
+        // Leaves room for the arithmetic of shrinking.
+        let number =
+            token.parse::<i128>().ok().filter(|number| number.unsigned_abs() >> 120 == 0)?;
+        (number.to_string() == token).then_some(number)
+    }
+
+    fn set(&mut self, place: TokenAt, number: i128) {
+        self.lines[place.line][place.token] = number.to_string().into_bytes();
+    }
+}
+
+#[derive(Clone, PartialEq)]
+struct List {
+    count: TokenAt,
+    /// The count itself, or one less, as with a tree's edges.
+    length: usize,
+    /// Lines that hold an item in each token, or in each letter of their only token.
+    rows: Vec<usize>,
+    /// The first of the lines that are an item each.
+    first_line: Option<usize>,
+}
+
+/// The lists that the number at a place may count.
+fn counted_at(text: &Text, count: TokenAt) -> Vec<List> {
+    let stated = text.number(count).filter(|_| count.token < COUNTING_TOKENS);
+    let Some(stated) = stated.and_then(|number| usize::try_from(number).ok()) else {
+        return Vec::new();
+    };
+    let mut lists = Vec::new();
+    for length in [stated, stated.saturating_sub(1)].into_iter().filter(|&length| length > 0) {
+        let list =
+            |rows: &[usize], first_line| List { count, length, rows: rows.into(), first_line };
+        if text.lines[count.line].len() == count.token + 1 + length {
+            lists.push(list(&[count.line], None));
+        }
+        let rows = rows_after(text, count.line, length);
+        if let Some(&first) = rows.first() {
+            lists.push(list(&rows, None));
+            lists.push(list(&[first], None));
+        }
+        for first in blocks_after(text, count.line, length) {
+            lists.push(list(&[], Some(first)));
+            if rows.first() == Some(&first) && rows.len() >= length {
+                // A square grid.
+                lists.push(list(&rows[..length], Some(first)));
+            }
+        }
+    }
+    lists.dedup();
+    lists
+}
+
+/// The first run of lines of this length near a line: parallel arrays, or the rows of a grid.
+fn rows_after(text: &Text, line: usize, length: usize) -> Vec<usize> {
+    let fits = |&row: &usize| match &text.lines[row][..] {
+        [word] if length > 1 => word.len() == length,
+        tokens => tokens.len() == length,
+    };
+    let first = (line + 1..text.lines.len()).take(NEAR).find(fits);
+    first.map_or(Vec::new(), |first| (first..text.lines.len()).take_while(fits).collect())
+}
+
+/// Where a block of this many lines may start: near a line, or where it ends the input.
+fn blocks_after(text: &Text, line: usize, length: usize) -> BTreeSet<usize> {
+    let Some(last_start) = text.lines.len().checked_sub(length) else { return BTreeSet::new() };
+    let is_block = |&first: &usize| {
+        let is_even = || {
+            let width = text.lines[first].len();
+            text.lines[first..first + length].iter().all(|tokens| tokens.len() == width)
+        };
+        // Queries of several kinds have several widths.
+        first > line && (first == last_start || first < last_start && is_even())
+    };
+    (line + 1..line + NEAR).chain([last_start]).filter(is_block).collect()
+}
+
+impl List {
+    /// The text without some items, and with the count lowered to match.
+    fn without(&self, text: &Text, items: Range<usize>) -> Option<(Text, List)> {
+        let mut text = text.clone();
+        let count = text.number(self.count)? - items.len() as i128;
+        text.set(self.count, count);
+        for &row in &self.rows {
+            match &mut text.lines.get_mut(row)?[..] {
+                [word] if self.length > 1 && word.len() == self.length => {
+                    word.drain(items.clone());
+                }
+                tokens => {
+                    let first = tokens.len().checked_sub(self.length)?;
+                    text.lines[row].drain(first + items.start..first + items.end);
+                }
+            }
+        }
+        let mut rest = Self { length: self.length - items.len(), ..self.clone() };
+        if let Some(first) = self.first_line {
+            text.lines.drain(first + items.start..first + items.end);
+            rest.rows.truncate(rest.length);
+        }
+        Some((text, rest))
+    }
+
+    /// The text with the list's numbers replaced by their ranks. That makes a permutation whole
+    /// again after it has lost an item, and a tree after it has lost a leaf.
+    fn renumbered(&self, text: &Text) -> Option<Text> {
+        let block = self.first_line.map_or(0..0, |first| first..first + self.length);
+        let is_listed = |place: &TokenAt| {
+            *place != self.count && (block.contains(&place.line) || self.rows.contains(&place.line))
+        };
+        let places: Vec<TokenAt> = text.places().filter(is_listed).collect();
+        let numbers = places.iter().map(|&place| text.number(place));
+        let mut sorted = numbers.collect::<Option<Vec<i128>>>()?;
+        sorted.sort_unstable();
+        sorted.dedup();
+        let count = text.number(self.count)?;
+        if sorted.len() as i128 != count || *sorted.last()? > 2 * count + 1 {
+            return None;
+        }
+        let lowest = sorted[0].min(1);
+        let mut renumbered = text.clone();
+        for place in places {
+            let rank = sorted.binary_search(&text.number(place)?).ok()?;
+            renumbered.set(place, lowest + rank as i128);
+        }
+        Some(renumbered)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::collection::vec;
@@ -206,15 +376,16 @@ mod tests {
     fn shrink_text(input: &str, fails: impl Fn(&str) -> bool) -> (String, usize) {
         assert!(fails(input));
         let mut trials = 0;
-        let mut shrinker = Shrinker::new(input.into(), |input: &[u8]| {
+        let mut trial = |input: &[u8]| {
             trials += 1;
             Ok(fails(str::from_utf8(input).unwrap()))
-        });
+        };
+        let mut shrinker = Smallest::new(input.into(), &mut trial);
         for split in Split::all(input.as_bytes()).iter().take(1) {
             assert!(shrinker.drop_tests(split).is_ok());
         }
         assert!(shrinker.simplify().is_ok());
-        (String::from_utf8(shrinker.smallest).unwrap(), trials)
+        (String::from_utf8(shrinker.input).unwrap(), trials)
     }
 
     fn row(numbers: impl IntoIterator<Item = i64>) -> String {
@@ -290,12 +461,13 @@ mod tests {
     fn of_many_tests_those_stay_that_fail_together() {
         let tests: String = (1..=500).map(|test| format!("1\n{test}\n")).collect();
         let input = format!("500\n{tests}");
-        let mut shrinker = Shrinker::new(input.clone().into(), |input: &[u8]| {
+        let mut trial = |input: &[u8]| {
             let text = str::from_utf8(input).unwrap();
             Ok(text.contains("\n37\n") && text.contains("\n401\n"))
-        });
+        };
+        let mut shrinker = Smallest::new(input.clone().into(), &mut trial);
         assert!(shrinker.drop_tests(&Split::all(input.as_bytes())[0]).is_ok());
-        assert_eq!(shrinker.smallest, b"2\n1\n37\n1\n401\n");
+        assert_eq!(shrinker.input, b"2\n1\n37\n1\n401\n");
     }
 
     proptest! {
@@ -312,16 +484,17 @@ mod tests {
             let input = (input + "\n").into_bytes();
             let mut last_accepted = input.clone();
             let mut verdicts = verdicts.into_iter();
-            let mut shrinker = Shrinker::new(input.clone(), |candidate: &[u8]| {
+            let mut trial = |candidate: &[u8]| {
                 assert!(candidate.len() <= last_accepted.len());
                 let fails = verdicts.next().ok_or(OutOfWork)?;
                 if fails {
                     last_accepted = candidate.to_vec();
                 }
                 Ok(fails)
-            });
+            };
+            let mut shrinker = Smallest::new(input.clone(), &mut trial);
             let _ = shrinker.simplify();
-            let smallest = shrinker.smallest;
+            let smallest = shrinker.input;
             prop_assert_eq!(smallest, last_accepted);
         }
     }
