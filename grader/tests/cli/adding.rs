@@ -4,6 +4,8 @@ use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::fixture::*;
+use crate::in_c::ADD;
+use crate::stress::with_c_helpers;
 
 fn initialised() -> Space {
     let space = Space::empty();
@@ -131,10 +133,10 @@ fn init_overwrites_nothing() {
 
 #[test]
 fn add_takes_a_pipe_and_says_where_the_answer_is_from() {
-    let space = Space::with(SUM);
+    let Some(space) = Space::in_c(ADD) else { return };
     let add = |line: &str, input: &str| space.command(line).write_stdin(input).assert();
     add("add sum", "2 2").success().stdout(contains("2.in with no answer"));
-    space.write("problems/sum/reference.rs", program(&format!("assert!(a > 0); {SUM}")));
+    space.c_helper("reference", &format!("if (a <= 0) abort(); {ADD}"));
     add("add sum big/x.in", "20 22").success().stdout(contains("from the reference"));
     assert_eq!(space.read("testdata/sum/big/x.out"), "42\n");
 
@@ -155,13 +157,13 @@ fn add_takes_a_pipe_and_says_where_the_answer_is_from() {
 
 #[test]
 fn add_takes_a_generated_input_and_warns_if_it_is_invalid() {
-    let space = crate::stress::with_helpers(SUM);
+    let Some(space) = with_c_helpers(ADD) else { return };
     space.run("add sum g --generate 32").success().stderr("");
     assert_eq!(
         [space.read("testdata/sum/g.in"), space.read("testdata/sum/g.out")],
         ["16 32\n", "48\n"]
     );
-    space.run("new sum --validator").success();
+    space.run("new sum --validator --language rust").success();
     space.run("add sum --generate 0").success().stderr(contains("validator.rs rejects the input"));
 }
 
@@ -175,7 +177,7 @@ fn new_adds_a_generator_without_a_reference() {
 
 #[test]
 fn add_stores_a_case_for_each_of_a_range_of_generated_inputs() {
-    let space = crate::stress::with_helpers(SUM);
+    let Some(space) = with_c_helpers(ADD) else { return };
     space.run("add sum g --generate 31-32").success();
     space.run("add sum small/ --generate 32-33").success();
     for name in ["g-32", "small/32"] {

@@ -8,26 +8,21 @@ use crate::fixture::*;
 use crate::outputs::echo;
 use crate::reports::steady;
 
-/// Each test is a count and that many numbers, and its answer is their sum.
-pub const RIGHT: &str = r#"let mut rest = v[1..].iter();
-for test in 0..a {
-    let n = *rest.next().unwrap() as usize;
-    let numbers: Vec<i64> = rest.by_ref().take(n).copied().collect();
-    let sum: i64 = numbers.iter().sum();
-    println!("{}", sum);
-}"#;
+/// Each test is a count and that many numbers, and its answer is their sum. `fault` acts on
+/// the test of 37s.
+pub fn sums(fault: &str) -> String {
+    format!(
+        "for (long long test = 0, at = 1; test < a; test++) {{
+            long long count = v[at++], first = v[at], sum = 0;
+            while (count--) sum += v[at++];
+            if (first == 37) {{ {fault} }}
+            print(sum);
+        }}"
+    )
+}
 
 /// Wrong on the test of 37s, unless that is the first.
-pub const CARRIES: &str = r#"let mut rest = v[1..].iter();
-for test in 0..a {
-    let n = *rest.next().unwrap() as usize;
-    let sum: i64 = rest.by_ref().take(n).sum();
-    println!("{}", sum + i64::from(sum == 74 && n == 2 && test > 0));
-}"#;
-
-pub fn wrong_on_37(printed: &str) -> String {
-    RIGHT.replace(", sum)", &format!(", if numbers[0] == 37 {{ {printed} }} else {{ sum }})"))
-}
+pub const CARRIES: &str = "sum += test > 0;";
 
 /// An input and its answer. Test K holds the number K, one to three times.
 pub fn many_tests(count: usize) -> (String, String) {
@@ -40,30 +35,30 @@ pub fn many_tests(count: usize) -> (String, String) {
     (input, answer)
 }
 
-fn with_many_tests(solution: &str, count: usize) -> Space {
-    let space = Space::with(solution);
+fn with_many_tests(fault: &str, count: usize) -> Option<Space> {
+    let space = Space::in_c(&sums(fault))?;
     let (input, answer) = many_tests(count);
     space.case("1", input, answer);
-    space
+    Some(space)
 }
 
 #[test]
 fn the_failing_test_of_ten_thousand_is_shown_and_kept() {
-    let space = with_many_tests(&wrong_on_37("sum + 1"), 10_000);
+    let Some(space) = with_many_tests("sum++;", 10_000) else { return };
     assert_snapshot!("failing_test_diff", steady(&space, "diff sum"));
     assert_eq!(space.read("target/grader/output/sum/1.test.in"), "1\n2\n37\n37\n");
 }
 
 #[test]
 fn the_test_that_crashes_is_found() {
-    let space = with_many_tests(&wrong_on_37("numbers[5]"), 40);
+    let Some(space) = with_many_tests("abort();", 40) else { return };
     space.run("diff sum").code(1).stdout(contains("test 37 of 40 fails, and also on its own"));
 }
 
 #[test]
 fn the_test_that_a_checker_rejects_is_found() {
-    let space = with_many_tests(&wrong_on_37("-1"), 40);
-    space.write("problems/sum/checker.rs", helper("exit(i32::from(file(2) != file(3)))"));
+    let Some(space) = with_many_tests("sum = -1;", 40) else { return };
+    space.c_helper("checker", "exit(strcmp(file(2), file(3)) != 0);");
     let report =
         contains("test 37 of 40 fails, and also on its own").and(contains("actual     -1"));
     space.run("diff sum").code(1).stdout(report);
@@ -71,10 +66,10 @@ fn the_test_that_a_checker_rejects_is_found() {
 
 #[test]
 fn a_list_and_a_run_of_queries_are_not_taken_for_tests() {
-    let space = Space::with(r#"println!("{}", v.len());"#);
+    let Some(space) = Space::in_c("print(n);") else { return };
     space.case("1", "3\n5\n6\n7\n", "18\n");
     space.run("diff sum").code(1).stdout(contains(" of 3").not());
-    space.write(MAIN, program(r#"for i in 1..v.len() { println!("{}", v[i] + v[i - 1] / 6); }"#));
+    space.c_solution("for (int i = 1; i < n; i++) print(v[i] + v[i - 1] / 6);");
     space.case("1", "3\n5\n6\n7\n", "5\n6\n9\n");
     space
         .run("diff sum")
@@ -82,23 +77,24 @@ fn a_list_and_a_run_of_queries_are_not_taken_for_tests() {
         .stdout(contains("expected 9, got 8").and(contains(" of 3").not()));
 }
 
-const OVERFLOWS: &str = r#"println!("{}", a as i32 * b as i32);"#;
-
 #[test]
-fn diff_adds_the_line_of_an_overflow_and_keeps_the_verdict() {
-    let space = Space::with(OVERFLOWS);
+fn diff_and_watch_add_the_line_of_an_overflow_and_keep_the_verdict() {
+    let space = Space::with(r#"println!("{}", a as i32 * b as i32);"#);
     space.case("1", "100000 100000\n", "10000000000\n");
     let finding = "a debug build stops: panicked at solutions/sum/src/main.rs:6:16: attempt to mul";
     space.run("diff sum").code(1).stdout(contains("sum 1: WA").and(contains(finding)));
     space.run("diff sum --debug").code(1).stdout(contains("a debug build").not());
     space.run("grade").code(1).stdout(contains("a debug build").not());
+    let printed = space.start("watch sum").until("sum 1: a debug build stops: panicked at");
+    assert!(printed.contains("0 of 1 problem passed"), "{printed}");
 }
 
 #[test]
 fn diff_says_when_only_the_debug_build_passes_and_not_when_it_finds_nothing_new() {
-    let space = Space::with(r#"println!("{}", a + b + i64::from(!cfg!(debug_assertions)));"#);
+    let body = r#"assert!(a > 0); println!("{}", a + b + i64::from(!cfg!(debug_assertions)));"#;
+    let space = Space::with(body);
     space.run("diff sum").code(1).stdout(contains("a debug build passes"));
-    space.write(MAIN, program("panic!();"));
+    space.case("1", "0 2\n", "2\n");
     space.run("diff sum").code(1).stdout(contains("a debug build").not());
 }
 
@@ -132,20 +128,14 @@ fn no_tolerance_is_offered_where_it_would_hide_a_fault() {
 
 #[test]
 fn grade_says_that_state_is_carried_over_if_the_test_passes_alone() {
-    assert_snapshot!("carried_state", steady(&with_many_tests(CARRIES, 40), "grade"));
-}
-
-#[test]
-fn watch_adds_it_after_the_verdict() {
-    let space = Space::with(OVERFLOWS);
-    space.case("1", "100000 100000\n", "10000000000\n");
-    let printed = space.start("watch sum").until("sum 1: a debug build stops: panicked at");
-    assert!(printed.contains("0 of 1 problem passed"), "{printed}");
+    let Some(space) = with_many_tests(CARRIES, 40) else { return };
+    assert_snapshot!("carried_state", steady(&space, "grade"));
 }
 
 #[test]
 fn the_stderr_of_a_passing_case_is_shown_on_request() {
-    let space = Space::with(&format!(r#"eprintln!("a is {{a}}"); {SUM}"#));
+    let body = r#"fprintf(stderr, "a is %lld\n", a); print(a + b);"#;
+    let Some(space) = Space::in_c(body) else { return };
     space.run("grade").success().stdout(contains("a is 1").not());
     for command in ["grade --verbose", "diff sum", "diff sum 1"] {
         space.run(command).success().stdout(contains("stderr     a is 1"));
@@ -154,7 +144,8 @@ fn the_stderr_of_a_passing_case_is_shown_on_request() {
 
 #[test]
 fn diff_says_how_to_see_the_rest_of_a_long_stderr() {
-    let space = Space::with(&format!(r#"(1..=999).for_each(|n| eprintln!("step {{n}}")); {SUM}"#));
+    let body = r#"for (int i = 1; i <= 999; i++) fprintf(stderr, "step %d\n", i); print(a + b);"#;
+    let Some(space) = Space::in_c(body) else { return };
     let report = contains("step 999").and(contains("see all 8883 bytes: just run sum 1"));
     space.run("diff sum").success().stdout(report);
 }

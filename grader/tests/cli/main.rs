@@ -21,6 +21,7 @@ mod formats;
 mod groups;
 mod importing;
 mod importing_archives;
+mod in_c;
 mod interactive;
 mod layers;
 mod listen;

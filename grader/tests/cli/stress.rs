@@ -4,6 +4,7 @@ use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::fixture::*;
+use crate::in_c::ADD;
 
 /// Input K is `a K`, where `a` has fewer digits as K nears 30.
 const GENERATOR: &str =
@@ -19,9 +20,19 @@ pub fn with_helpers(body: &str) -> Space {
 /// Wrong on inputs 11, 21, 31 and so on.
 pub const FLAWED: &str = r#"println!("{}", a + b + i64::from(b > 10 && b % 10 == 1));"#;
 
+/// The same, in C.
+pub fn with_c_helpers(body: &str) -> Option<Space> {
+    let space = Space::in_c(body)?;
+    let generator = r#"int k = atoi(args[1]), d = k - 30; printf("%lld %d\n", 1LL*d*d*d*d, k);"#;
+    space.c_helper("generator", generator).c_helper("reference", ADD);
+    Some(space)
+}
+
+const FLAWED_IN_C: &str = "print(a + b + (b > 10 && b % 10 == 1));";
+
 #[test]
 fn a_clean_run_says_where_to_go_on() {
-    let space = with_helpers(SUM);
+    let Some(space) = with_c_helpers(ADD) else { return };
     let before = space.files();
     let report = contains("AC on 20 inputs (5 to 24)").and(contains("just stress sum --from 25"));
     space.run("stress sum --from 5 --runs 20").success().stdout(report);
@@ -37,7 +48,7 @@ fn a_clean_run_says_where_to_go_on() {
 
 #[test]
 fn the_smallest_failure_is_shown_and_saved_once() {
-    let space = with_helpers(FLAWED);
+    let Some(space) = with_c_helpers(FLAWED_IN_C) else { return };
     space.expect("AC", "");
     for jobs in [1, 5] {
         let run = space.run(&format!("stress sum --runs 100 --jobs {jobs}")).code(1);
@@ -59,34 +70,36 @@ fn the_smallest_failure_is_shown_and_saved_once() {
 
 #[test]
 fn a_helpers_fault_is_fail_and_names_it() {
-    for (role, source, words) in [
-        ("generator", helper("panic!()"), "the generator problems/sum/generator.rs panicked"),
-        (
-            "reference",
-            helper("exit(4)"),
-            "the reference problems/sum/reference.rs exited with code 4",
-        ),
-        ("validator", helper("exit(1)"), "the validator problems/sum/validator.rs rejects"),
-        ("checker", helper("exit(1)"), "rejects the output of the reference"),
-    ] {
-        let space = with_helpers(SUM);
-        let before = space.write(&format!("problems/sum/{role}.rs"), source).files();
+    // The helpers are asked in the opposite order, so each fault hides those before it.
+    let Some(space) = with_c_helpers(ADD) else { return };
+    let fails_with = |words| {
+        let before = space.files();
         space.run("stress sum --runs 3").code(2).stdout(contains("FAIL").and(contains(words)));
         assert!(space.files() == before);
+    };
+    for (role, body, words) in [
+        ("checker", "exit(1);", "rejects the output of the reference"),
+        ("reference", "exit(4);", "the reference problems/sum/reference.c exited with code 4"),
+        ("validator", "exit(1);", "the validator problems/sum/validator.c rejects"),
+    ] {
+        space.c_helper(role, body);
+        fails_with(words);
     }
+    space.remove("problems/sum/generator.c").write("problems/sum/generator.rs", helper("panic!()"));
+    fails_with("the generator problems/sum/generator.rs panicked");
 }
 
 #[test]
 fn it_needs_a_generator_and_checks_answers_with_a_reference_or_a_checker() {
-    Space::with(SUM).run("stress sum").code(2).stdout(contains("just new sum --stress"));
-    let space = with_helpers(SUM);
+    let Some(space) = with_c_helpers(ADD) else { return };
+    let bare = Space::in_c(ADD).unwrap();
+    bare.run("stress sum").code(2).stdout(contains("just new sum --stress"));
     space
-        .remove("problems/sum/reference.rs")
+        .remove("problems/sum/reference.c")
         .run("stress sum --runs 5")
         .success()
         .stdout(contains("answers were not checked").and(contains("AC").not()));
-    let checker = r#"exit(i32::from(["", "30\n"].contains(&&*file(2))))"#;
-    space.write("problems/sum/checker.rs", helper(checker));
+    space.c_helper("checker", r#"exit(!*file(2) || !strcmp(file(2), "30\n"));"#);
     space
         .run("stress sum --runs 40")
         .code(1)
@@ -95,24 +108,27 @@ fn it_needs_a_generator_and_checks_answers_with_a_reference_or_a_checker() {
 
 #[test]
 fn it_says_how_many_inputs_were_different() {
-    let space = with_helpers(SUM);
+    let Some(space) = with_c_helpers(ADD) else { return };
     space.run("stress sum --runs 9").success().stdout(contains("different").not());
-    space.write("problems/sum/generator.rs", helper(r#"println!("{} 2", args[1].len());"#));
+    space.c_helper("generator", r#"printf("%d 2\n", (int)strlen(args[1]));"#);
     space.run("stress sum --runs 9").success().stdout(contains("all the same input"));
     space.run("stress sum --runs 11").success().stdout(contains("only 2 of them are different"));
 }
 
 #[test]
 fn a_smaller_input_must_fail_in_the_same_way() {
-    let space = with_helpers(&format!("assert!(b != 30 && b != 31); {FLAWED}"));
+    let Some(space) = with_c_helpers(&format!("if (b == 30 || b == 31) abort(); {FLAWED_IN_C}"))
+    else {
+        return;
+    };
     space.run("stress sum --runs 40").code(1).stdout(contains("sum stress-21: WA"));
 }
 
 #[test]
 fn nothing_is_saved_on_the_word_of_a_checker_that_needs_an_answer() {
-    let space = with_helpers(SUM);
-    space.remove("problems/sum/reference.rs");
-    space.write("problems/sum/checker.rs", helper("exit(i32::from(file(2) != file(3)))"));
+    let Some(space) = with_c_helpers(ADD) else { return };
+    space.remove("problems/sum/reference.c");
+    space.c_helper("checker", "exit(strcmp(file(2), file(3)) != 0);");
     let before = space.files();
     let run = space.run("stress sum --runs 3").code(2);
     let said = [&run.get_output().stdout[..], &run.get_output().stderr].concat();
@@ -123,10 +139,7 @@ fn nothing_is_saved_on_the_word_of_a_checker_that_needs_an_answer() {
     );
     assert!(space.files() == before);
 
-    space.write(
-        "problems/sum/checker.rs",
-        helper("exit(i32::from(!file(2).starts_with(&file(3))))"),
-    );
+    space.c_helper("checker", "exit(strncmp(file(2), file(3), strlen(file(3))) != 0);");
     space
         .run("stress sum --runs 3")
         .success()
@@ -135,7 +148,7 @@ fn nothing_is_saved_on_the_word_of_a_checker_that_needs_an_answer() {
 
 #[test]
 fn a_problem_that_lacks_a_part_is_not_stressed() {
-    let space = with_helpers(FLAWED);
+    let Some(space) = with_c_helpers(FLAWED_IN_C) else { return };
     space.write(SETTINGS, "missing = 'its checker'");
     space.run("stress sum --runs 20").code(2).stdout(contains("lacks its checker"));
 }
