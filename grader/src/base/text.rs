@@ -172,6 +172,11 @@ pub fn open(path: &Path) -> Result<File> {
     File::open(path).with_context(|| cannot_read(path))
 }
 
+/// A file's bytes, as they are stored.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| cannot_read(path))
+}
+
 fn cannot_read(path: &Path) -> String {
     format!("cannot read {}", display(path))
 }

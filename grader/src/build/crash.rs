@@ -170,8 +170,9 @@ pub fn go(outcome: &Outcome, file: &str) -> Option<Crash> {
         what if what.ends_with("out of memory") => return Some(Crash::AllocationRefused),
         what => clip(what, MAX_MESSAGE),
     };
-    let own_frame = report.lines().find_map(|line| line.trim_start().strip_prefix("./Main.go:"));
-    let line = own_frame.and_then(|rest| rest.split(' ').next());
+    let mut frames = report.lines().filter_map(|line| line.trim_start().split_once(".go:"));
+    let own_frame = frames.find(|(copy, _)| ["./Main", "./MainFile"].contains(copy));
+    let line = own_frame.and_then(|(_, rest)| rest.split(' ').next());
     let place = line.map(|number| format!(" at {file}:{number}")).unwrap_or_default();
     Some(Crash::Uncaught(format!("panicked{place}: {what}")))
 }

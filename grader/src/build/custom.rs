@@ -1,16 +1,19 @@
-//! A language of the user's own, from `grader.toml`.
+//! Programs that are built by commands of the user's: a language from `grader.toml`, or a folder
+//! with scripts. Either is built in a folder of the cache that holds copies of its sources.
 
 use std::ffi::OsString;
 use std::fs;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 
 use super::cache::{CacheEntry, InputKind, Inputs, Kind, Slot};
 use super::tool::{self, values_of};
-use super::{Builder, Built, Crash, Invocation, Language, Streams, crash};
+use super::{Builder, Built, Crash, Invocation, Language, crash};
 use crate::base::files::Stamp;
-use crate::base::text::{escape, readable};
+use crate::base::system;
+use crate::base::text::{display, escape, readable};
 use crate::model::{Bytes, Config, CustomLanguage, Fault, Source};
 use crate::run::Outcome;
 
@@ -32,16 +35,10 @@ impl Language for CustomLanguage {
         vec![&self.extension]
     }
 
-    fn template(&self, _: Streams) -> String {
-        String::new()
-    }
-
     fn is_set_up(&self, builder: &Builder) -> bool {
         let programs = self.build.iter().chain([&self.run]).map(|command| &command[0]);
         let mut installed = programs.filter(|program| !program.contains('{'));
-        installed.all(|program| {
-            tool::executable(builder.root, program.as_ref()).is_some_and(|file| file.exists())
-        })
+        installed.all(|program| tool::executable(builder.root, program.as_ref()).is_some())
     }
 
     fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
@@ -68,13 +65,13 @@ impl CustomLanguage {
         let memory = reads_memory.then_some(source.memory.0);
         let recipe = (self, compiler, variables, memory, &source.file, &source.more_files);
         let slot = Slot::of(builder, Kind::Program, &recipe);
-        slot.entry(&source.file, |folder| {
+        slot.entry(&source.file, &|folder| {
             let mut inputs = Inputs::default();
             for file in &source.more_files {
                 slot.writing(fs::copy(file, folder.join(file.file_name().unwrap_or_default())))?;
             }
             slot.writing(fs::copy(&source.file, self.copy_in(folder, source)))?;
-            source.files().for_each(|file| inputs.add(file, InputKind::Own));
+            inputs.add_each(source.files(), InputKind::Own);
             for path in self.build.iter().flatten().filter_map(|word| path_in(root, word)) {
                 inputs.add_all_at(&path, InputKind::Library);
             }
@@ -105,7 +102,7 @@ impl CustomLanguage {
         let copy = self.copy_in(folder, source);
         let name = copy.file_name().unwrap_or_default().display();
         let original = builder.name_of(source);
-        output.compiled(&source.file, |stderr| {
+        output.compiled(&source.file, &|stderr| {
             let messages = format!("\n{}\n{stderr}", readable(&output.stdout));
             let messages = messages.replace(&format!("\n./{name}:"), &format!("\n{name}:"));
             let messages = messages.replace(&format!("\n{name}:"), &format!("\n{original}:"));
@@ -153,4 +150,81 @@ fn outside_paths(command: &[String]) -> Vec<PathBuf> {
         }
     }
     lists.iter().flat_map(std::env::split_paths).filter(|path| path.is_absolute()).collect()
+}
+
+/// A folder with a `build` or a `run` script, as Kattis's packages have. `build` is run if it is
+/// there, and `run` then starts the program.
+///
+/// Its source's file is one of the scripts, and the further files are all else in the folder.
+pub struct Scripts;
+
+impl Scripts {
+    pub const NAME: &str = "a folder with scripts";
+    pub const BUILD: &str = "build";
+    pub const RUN: &str = "run";
+}
+
+impl Language for Scripts {
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
+    fn extensions(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    fn is_set_up(&self, _: &Builder) -> bool {
+        true
+    }
+
+    fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
+        let original = source.file.parent().unwrap_or(&source.file);
+        let slot =
+            Slot::of(builder, Kind::Program, &(Self::NAME, &source.file, &source.more_files));
+        let entry = slot.entry(&source.file, &|folder| {
+            let mut inputs = Inputs::default();
+            for file in source.files() {
+                let name = file.strip_prefix(original).unwrap_or(file);
+                slot.writing(copy_as_program(file, &folder.join(name)))?;
+                inputs.add(file, InputKind::Own);
+            }
+            if folder.join(Self::BUILD).is_file() {
+                let mut build = Invocation::of(command(&folder.join(Self::BUILD)));
+                build.folder = Some(folder.to_owned());
+                build.run(builder)?.compiled(original, &str::to_owned)?;
+            }
+            if !folder.join(Self::RUN).is_file() {
+                return Err(anyhow!("{} makes no file {}", display(&source.file), Self::RUN).into());
+            }
+            Ok(inputs)
+        })?;
+        Ok(Built { argv: command(&entry.folder.join(Self::RUN)), ..entry.built(source) })
+    }
+
+    fn crash(&self, _: &Outcome, _: &str) -> Option<Crash> {
+        None
+    }
+}
+
+/// An archive may have lost the modes that say which files can be run.
+fn copy_as_program(file: &Path, copy: &Path) -> io::Result<()> {
+    fs::create_dir_all(copy.parent().unwrap_or(copy))?;
+    fs::copy(file, copy)?;
+    system::make_runnable(copy)
+}
+
+/// A script is given to the interpreter that it names, or to `sh`. The system would refuse to start
+/// a file that another thread's new worker still has open for writing.
+fn command(file: &Path) -> Vec<OsString> {
+    let mut start = Vec::new();
+    // A file that cannot be read is left for its start to report.
+    let _ = fs::File::open(file).and_then(|file| file.take(256).read_to_end(&mut start));
+    let start = String::from_utf8_lossy(&start);
+    let mut words: Vec<OsString> = match start.lines().next().unwrap_or("").strip_prefix("#!") {
+        Some(interpreter) => interpreter.split_whitespace().map(OsString::from).collect(),
+        None if start.contains('\0') => Vec::new(),
+        None => vec!["sh".into()],
+    };
+    words.push(file.into());
+    words
 }

@@ -23,7 +23,6 @@ mod custom;
 mod presets;
 pub mod python;
 pub mod rust;
-pub mod scripts;
 mod tool;
 
 use std::ffi::OsString;
@@ -33,14 +32,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-pub use c::{
-    HEADER_EXTENSIONS, compiler as c_compiler, precompile, system_folders as c_system_folders,
-};
+pub use c::{CBuild, HEADER_EXTENSIONS, HeaderPath, precompile};
 pub use cache::Rules;
 pub use crash::{Crash, last_words};
+pub use custom::Scripts;
 pub use presets::MAIN_CLASS;
 pub use rust::{Package, package_name, shared_crates_in};
-pub use tool::Invocation;
 
 use crate::base::disk;
 use crate::base::text::{self, display, escape};
@@ -51,8 +48,7 @@ use cache::Leases;
 use presets::PRESETS;
 use python::Python;
 use rust::Rust;
-use scripts::Scripts;
-use tool::Tool;
+use tool::{Invocation, Tool};
 
 /// What every language builds with: the workspace's root, its flags and its cache.
 pub struct Builder<'a> {
@@ -84,9 +80,14 @@ impl<'a> Builder<'a> {
             text::open(file)?;
         }
         let built = language.build(self, source)?;
-        let language = Runtime { language, file: self.name_of(source) };
         let extra_files = copies_of(&source.extra_files)?;
-        Ok(Program { source: source.clone(), built, extra_files, language })
+        Ok(Program {
+            source: source.clone(),
+            built,
+            extra_files,
+            language,
+            name: self.name_of(source),
+        })
     }
 
     /// Whether this machine has the compiler or interpreter for a source.
@@ -133,7 +134,7 @@ fn copies_of(files: &[PathBuf]) -> Result<Vec<PathBuf>> {
 }
 
 /// The flags less those that define a name, such as `-DLOCAL` and `--cfg local`. A judge lacks them.
-pub fn without_definitions(flags: &[OsString]) -> Vec<OsString> {
+fn without_definitions(flags: &[OsString]) -> Vec<OsString> {
     let mut kept = Vec::new();
     let mut flags = flags.iter();
     while let Some(flag) = flags.next() {
@@ -156,7 +157,9 @@ pub trait Language: Send + Sync {
     fn extensions(&self) -> Vec<&str>;
 
     /// What a new solution holds. It may have [`TITLE`] in a comment.
-    fn template(&self, streams: Streams) -> String;
+    fn template(&self, _: Streams) -> String {
+        String::new()
+    }
 
     /// What each new helper holds, in the order of `Role::ALL`.
     fn helper_templates(&self) -> Option<[&'static str; 5]> {
@@ -217,7 +220,7 @@ impl Languages {
 
     fn of_source(&self, source: &Source) -> Result<Arc<dyn Language>> {
         match source.language.as_str() {
-            scripts::NAME => Ok(Arc::new(Scripts)),
+            Scripts::NAME => Ok(Arc::new(Scripts)),
             name => self.named(name).cloned(),
         }
     }
@@ -283,20 +286,9 @@ pub struct Program {
     pub built: Built,
     /// The source's, as they were when it was built: a save changes no run after that.
     pub extra_files: Vec<PathBuf>,
-    pub language: Runtime,
-}
-
-/// Reads one program's crashes.
-#[derive(Clone)]
-pub struct Runtime {
     language: Arc<dyn Language>,
-    file: String,
-}
-
-impl Runtime {
-    pub fn crash(&self, outcome: &Outcome) -> Option<Crash> {
-        self.language.crash(outcome, &self.file)
-    }
+    /// Its file, as the compiler was given it.
+    name: String,
 }
 
 /// What a program may use beyond the limits, so that its checks or its runtime never cause TLE or MLE.
@@ -313,6 +305,11 @@ enum Overhead {
 }
 
 impl Program {
+    /// What its language's runtime said of its end, if anything.
+    pub fn crash(&self, outcome: &Outcome) -> Option<Crash> {
+        self.language.crash(outcome, &self.name)
+    }
+
     /// The limits to run it under, where a judge's build would have these.
     pub fn allowance(&self, limits: Limits) -> Limits {
         /// To start a sanitizer, or to look up the names in a backtrace.

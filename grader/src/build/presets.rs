@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use memchr::memmem;
 
 use super::{Builder, Built, Crash, Language, Overhead, Streams, crash, tool};
 use crate::base::files::walk;
-use crate::base::text::{display, some_of};
+use crate::base::text::{self, display, some_of};
 use crate::model::{Bytes, CustomLanguage, Fault, Source, Verdict};
 use crate::run::Outcome;
 
@@ -36,6 +36,7 @@ enum Product {
     GoProgram,
 }
 
+/// A compiler on the JVM ends before its optimised code would pay, so only the quick tier is used.
 pub const PRESETS: [Preset; 3] = [
     Preset {
         name: "java",
@@ -51,7 +52,7 @@ pub const PRESETS: [Preset; 3] = [
     Preset {
         name: "kotlin",
         extension: "kt",
-        build: "kotlinc -nowarn -include-runtime -d main.jar",
+        build: "kotlinc -J-XX:TieredStopAtLevel=1 -nowarn -include-runtime -d main.jar",
         product: Product::Jar,
         template: include_str!("../../templates/solution.kt"),
         streams: [("System.`in`", "FileInputStream({})"), ("System.out", "FileOutputStream({})")],
@@ -106,9 +107,8 @@ impl Language for Preset {
             Product::GoProgram => {
                 built.argv = vec![folder.join("main.exe").into()];
                 // Garbage would otherwise grow to the size of all that the program holds.
-                built
-                    .env
-                    .push(("GOMEMLIMIT".into(), (source.memory.0 / 10 * 9).to_string().into()));
+                let limit = source.memory.0 / 10 * 9;
+                built.env.push(("GOMEMLIMIT".into(), limit.to_string().into()));
                 return Ok(built);
             }
             Product::Jar => vec!["-jar".into(), folder.join("main.jar").into()],
@@ -144,8 +144,7 @@ impl Preset {
     /// javac wants a file named after its public class, and Go passes over `a_test.go` or `_a.go`.
     fn stem_of_copy(&self, source: &Source) -> Result<String, Fault> {
         if self.product == Product::Classes {
-            let text = fs::read(&source.file);
-            let text = text.with_context(|| format!("cannot read {}", display(&source.file)))?;
+            let text = text::read(&source.file)?;
             if let Some(class) = public_class(&String::from_utf8_lossy(&text)) {
                 return Ok(class.to_owned());
             }
@@ -273,6 +272,23 @@ fn comment_or_literal(text: &str) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_program_needs_one_class_with_a_main_method() {
+        let folder = tempfile::tempdir().unwrap();
+        let source = Source::new("java", Path::new("sum.java"));
+        let with_class = |file: &str, names: &[u8]| {
+            fs::write(folder.path().join(file), names).unwrap();
+            main_class(folder.path(), &source, MAIN_CLASS)
+        };
+        let none = with_class("Io.class", b"\x01\x00\x06domain").unwrap_err();
+        assert!(
+            none.verdict == Verdict::Ce && none.message.contains("no class with a main method")
+        );
+        assert_eq!(with_class("A.class", b"\x01\x00\x04main").unwrap(), "A");
+        let two = with_class("B.class", b"\x01\x00\x04main").unwrap_err();
+        assert!(two.verdict == Verdict::Fail && two.message.contains("(A B)"));
+    }
 
     #[test]
     fn only_a_public_class_at_the_top_level_names_the_file() {

@@ -78,18 +78,17 @@ enum Ending {
     /// It passed a limit or crashed, which a source can bring about.
     Failed(String),
     /// It was ended from outside, which says nothing of the source.
-    Killed(&'static str),
+    Killed(String),
 }
 
 impl Ending {
     fn of(outcome: &Outcome, limits: Limits) -> Self {
         let words = match (outcome.stopped, &outcome.status) {
             (None, Status::Code(code)) => return Self::Exited(*code),
-            (Some(Stop::Asked), _) => return Self::Killed("was stopped"),
+            (Some(Stop::Asked), _) => return Self::Killed("was stopped".into()),
             (None, Status::Killed { cause: Cause::Outside, .. }) => {
-                return Self::Killed(
-                    "was killed from outside (SIGKILL); the machine may be out of memory",
-                );
+                let words = "was killed from outside (SIGKILL); the machine may be out of memory";
+                return Self::Killed(words.into());
             }
             (None, Status::Killed { name, .. }) => format!("was killed by {name}"),
             (Some(Stop::Cpu), _) => format!("used more than {} of CPU time", millis(limits.cpu)),
@@ -160,13 +159,12 @@ impl ToolOutput {
     }
 
     /// Fails unless the compiler ended well. `errors` picks what is worth showing of its messages.
-    pub fn compiled(&self, source: &Path, errors: impl Fn(&str) -> String) -> Result<(), Fault> {
+    pub fn compiled(&self, source: &Path, errors: &dyn Fn(&str) -> String) -> Result<(), Fault> {
         let source = display(source);
         let reason = match &self.ending {
             Ending::Exited(0) => return Ok(()),
             Ending::Exited(_) => clip(errors(&self.stderr).trim(), MAX_SHOWN),
-            Ending::Failed(words) => format!("the compiler {words}"),
-            Ending::Killed(words) => format!("the compiler {words}"),
+            Ending::Failed(words) | Ending::Killed(words) => format!("the compiler {words}"),
         };
         let was_killed = matches!(self.ending, Ending::Killed(_));
         // A compiler's script ends so if it cannot find the program that it starts.

@@ -8,7 +8,7 @@ use memchr::memmem;
 
 use super::rust::NeededCrate;
 use super::{Bundle, Bundler, Keep, Layout, SourceMap};
-use crate::base::text::display;
+use crate::base::text::{self, display};
 use crate::base::{disk, parallel};
 use crate::build::{MAIN_CLASS, rust};
 use crate::inputs::{self, Stressed};
@@ -62,8 +62,8 @@ struct Draft {
 pub fn paste(grader: &Grader, problem: Problem, request: &Request) -> Result<Paste, Fault> {
     let solution = solution_of(&problem)?;
     let file = solution.file.clone();
-    let written = fs::read(&file).with_context(|| format!("cannot read {}", display(&file)))?;
-    let dir = PasteDir::take(grader, &solution)?;
+    let written = text::read(&file)?;
+    let dir = PasteDir::take(grader, &solution, problem.judges_files())?;
 
     let mut bytes = written.clone();
     let draft = match first_that_compiles(grader, &problem, &dir, request, &mut bytes) {
@@ -110,8 +110,7 @@ fn first_that_compiles(
     bytes: &mut Vec<u8>,
 ) -> Result<Draft, Fault> {
     let bundled = [&grader.workspace.config.bundle[..], &request.bundle].concat();
-    let mut bundler =
-        Bundler::read(&grader.builder, dir.solution, problem.judges_files(), &bundled)?;
+    let mut bundler = Bundler::read(&grader.builder, dir.solution, &dir.judges, &bundled)?;
     request.bundle.iter().try_for_each(|name| bundler.expect_dependency(name))?;
 
     let mut failure: Option<Fault> = None;
@@ -128,10 +127,12 @@ fn first_that_compiles(
         }
         bytes.clone_from(&bundle.text);
         obstacle = obstacle.or(bundle.obstacle.clone());
-        match dir.compile(&bundler, &bundle, problem.judges_files()) {
+        match dir.compile(&bundle) {
             Ok(source) => {
-                let draft = Draft { bundle, layout, source };
-                let draft = without_spare_crates(draft, &mut bundler, keep, problem, dir)?;
+                let mut draft = Draft { bundle, layout, source };
+                if let Bundler::Rust(bundler) = &mut bundler {
+                    drop_spare_crates(&mut draft, bundler, keep, problem, dir)?;
+                }
                 bytes.clone_from(&draft.bundle.text);
                 let refusal = lacking(problem, &draft.bundle).find_map(|it| it.refusal.clone());
                 return refusal.map_or(Ok(draft), |refusal| Err(anyhow!(refusal).into()));
@@ -171,31 +172,30 @@ fn lacking<'a>(problem: &Problem, bundle: &'a Bundle) -> impl Iterator<Item = &'
 
 /// A crate may be named only under a `cfg`, or by an import that was kept in case it is a trait's.
 /// Only the compiler can tell, so each that the judge may lack is taken away in turn.
-fn without_spare_crates(
-    mut draft: Draft,
-    bundler: &mut Bundler,
+fn drop_spare_crates(
+    draft: &mut Draft,
+    bundler: &mut super::rust::Bundler,
     keep: Keep,
     problem: &Problem,
     dir: &PasteDir,
-) -> Result<Draft, Fault> {
+) -> Result<(), Fault> {
     let doubtful: Vec<_> = lacking(problem, &draft.bundle).map(|it| it.package.clone()).collect();
     if doubtful.is_empty() {
-        return Ok(draft);
+        return Ok(());
     }
     let mut spare = Vec::new();
     for name in doubtful {
         spare.push(name);
         bundler.do_without(&spare);
         let bundle = bundler.bundle(keep, draft.layout)?;
-        match dir.compile(bundler, &bundle, problem.judges_files()) {
+        match dir.compile(&bundle) {
             Ok(_) => draft.bundle = bundle,
             Err(_) => _ = spare.pop(),
         }
     }
     // The folder must hold the one that is chosen.
-    bundler.do_without(&spare);
-    draft.source = dir.compile(bundler, &draft.bundle, problem.judges_files())?;
-    Ok(draft)
+    draft.source = dir.compile(&draft.bundle)?;
+    Ok(())
 }
 
 fn laid_out(bundler: &Bundler, keep: Keep, request: &Request) -> anyhow::Result<(Bundle, Layout)> {
@@ -225,6 +225,8 @@ struct PasteDir<'a> {
     grader: &'a Grader<'a>,
     /// As the user has it.
     solution: &'a Source,
+    /// The folder of the files that the judge supplies.
+    judges: PathBuf,
     folder: PathBuf,
     file: PathBuf,
     /// Keeps another `copy` out until this one has graded its file.
@@ -232,32 +234,27 @@ struct PasteDir<'a> {
 }
 
 impl<'a> PasteDir<'a> {
-    fn take(grader: &'a Grader, solution: &'a Source) -> Result<Self> {
+    fn take(grader: &'a Grader, solution: &'a Source, judges: &Path) -> Result<Self> {
         let folder = grader.workspace.cache().join("paste");
         let _turn =
             empty(&folder).with_context(|| format!("cannot write to {}", display(&folder)))?;
         let file = folder.join(solution.file.file_name().unwrap_or_default());
-        Ok(Self { grader, solution, folder, file, _turn })
-    }
-
-    fn write(&self, text: &[u8]) -> Result<()> {
-        write(&self.file, text)
+        Ok(Self { grader, solution, judges: judges.to_owned(), folder, file, _turn })
     }
 
     /// Builds a bundle, in the edition of a library if it does not compile in the solution's.
-    /// `judges` is the folder of the files that the judge supplies.
-    fn compile(&self, bundler: &Bundler, bundle: &Bundle, judges: &Path) -> Result<Source, Fault> {
-        self.write(&bundle.text)?;
+    fn compile(&self, bundle: &Bundle) -> Result<Source, Fault> {
+        write(&self.file, &bundle.text)?;
         let mut source =
             Source { file: self.file.clone(), is_alone: true, ..self.solution.clone() };
-        if let Some(manifest) = bundler.manifest(bundle) {
+        if let Some(manifest) = &bundle.manifest {
             write(&self.folder.join("Cargo.toml"), manifest.as_bytes())?;
             source.manifest = Manifest::In(self.folder.clone());
         }
 
         let builder = &self.grader.builder;
         let program = builder.build(&source).or_else(|fault| {
-            let editions = bundler.other_editions().into_iter();
+            let editions = bundle.other_editions.iter().cloned();
             let mut others = editions.map(|it| Source { edition: Some(it), ..source.clone() });
             others.find_map(|other| builder.build(&other).ok()).ok_or(fault)
         });
@@ -270,10 +267,10 @@ impl<'a> PasteDir<'a> {
             Fault { message, ..fault }
         })?;
 
-        let needed = program.built.includes.iter().filter(|file| !file.starts_with(judges));
+        let needed = program.built.includes.iter().filter(|file| !file.starts_with(&self.judges));
         let needed: Vec<_> = needed.map(|file| display(file)).collect();
         // Python's imports are all pasted or named by now.
-        if !needed.is_empty() && !matches!(bundler, Bundler::Python(_)) {
+        if !needed.is_empty() && source.language != "python" {
             let message = format!("a judge gets {name} alone, but it needs {}", needed.join(", "));
             return Err(Fault::new(Verdict::Ce, message));
         }
@@ -356,9 +353,8 @@ fn file_warnings(grader: &Grader, problem: &Problem, draft: &Draft) -> Result<Ve
         warnings.extend(class.filter(|name| !judge.takes_class(name)).map(Warning::ClassName));
     }
     if draft.source.language == rust::NAME {
-        warnings.extend(
-            other_editions_that_fail(grader, &draft.source)?.into_iter().map(Warning::Edition),
-        );
+        let editions = other_editions_that_fail(grader, &draft.source)?;
+        warnings.extend(editions.into_iter().map(Warning::Edition));
     }
     Ok(warnings)
 }
@@ -399,7 +395,7 @@ fn run_warnings(
         for at in mentions {
             text[at..at + DEFINED.len()].copy_from_slice(UNDEFINED);
         }
-        dir.write(&text)?;
+        write(&dir.file, &text)?;
         let graded = grade_with(grader, problem, &draft.source, true);
         if graded.exit() == Exit::SolutionFailed {
             warnings.push(Warning::NeedsOnlineJudge(graded.verdict()));

@@ -11,16 +11,15 @@ mod rust;
 #[cfg(test)]
 mod testing;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 pub use copy::{Check, Paste, Request, USUAL_SIZE_LIMIT, Warning, paste};
 
 use crate::base::parallel;
-use crate::base::text::{display, escape, nearest};
-use crate::build::{self, Builder, Invocation, Rules, without_definitions};
+use crate::base::text::{self, display, escape, nearest};
+use crate::build::{self, Builder, CBuild, Rules};
 use crate::model::Source;
 use output::{Origin, SourceMap, Writer};
 
@@ -58,6 +57,10 @@ pub struct Bundle {
     pub map: SourceMap,
     /// The crates that the text uses and does not hold.
     pub needs: Vec<rust::NeededCrate>,
+    /// The `Cargo.toml` with which it is compiled, unless the solution's own will do.
+    pub manifest: Option<String>,
+    /// The editions of Rust in which the libraries are written, other than the solution's.
+    pub other_editions: Vec<String>,
     /// What may be missing on a judge, or mean something else here, in a sentence each.
     pub warnings: Vec<String>,
     /// Names a piece of code that could not be followed. It is to blame if the text does not compile.
@@ -67,7 +70,7 @@ pub struct Bundle {
 /// A solution with all that could be pasted into it, in whichever language.
 enum Bundler {
     Rust(rust::Bundler),
-    C(c::Bundler),
+    C(c::Pasted),
     Python(python::Bundler),
     /// In a language for which nothing is pasted.
     Plain(PathBuf, Vec<u8>),
@@ -80,18 +83,15 @@ impl Bundler {
         let file = &source.file;
         match source.language.as_str() {
             build::rust::NAME => {
-                let edition = build::rust::Package::of(source, builder.root)?.edition;
+                let edition = build::Package::of(source, builder.root)?.edition;
                 let metadata = build::rust::metadata(builder, source)?;
-                rust::Bundler::read(file, &edition, metadata.as_deref(), bundled).map(Self::Rust)
+                rust::Bundler::read(file, &edition, metadata, bundled).map(Self::Rust)
             }
-            name @ ("c" | "cpp") => {
-                let compiler = build::c_compiler(builder, source)?;
-                let variable = if name == "c" { "C_INCLUDE_PATH" } else { "CPLUS_INCLUDE_PATH" };
-                let unasked = build::c_system_folders(builder, source)?;
-                let search =
-                    c::Search::new(&compiler.argv, variable, unasked, builder.root, judges);
-                let files_read = || headers_read(builder, &compiler, file);
-                c::Bundler::read(file, &search, files_read).map(Self::C)
+            "c" | "cpp" => {
+                let build = CBuild::new(builder, source)?;
+                let unasked = build.system_folders()?;
+                let search = c::Search::new(build.search_path(), unasked, builder.root, judges);
+                c::Pasted::read(file, &search, &|| headers_read(builder, source)).map(Self::C)
             }
             "python" => {
                 let search = python::Search {
@@ -111,17 +111,14 @@ impl Bundler {
                 );
                 python::Bundler::read(file, &found.stdout).map(Self::Python)
             }
-            _ => {
-                let text = fs::read(file).with_context(|| format!("cannot read {}", display(file)));
-                Ok(Self::Plain(file.clone(), text?))
-            }
+            _ => Ok(Self::Plain(file.clone(), text::read(file)?)),
         }
     }
 
     fn bundle(&self, keep: Keep, layout: Layout) -> Result<Bundle> {
         match self {
             Self::Rust(bundler) => bundler.bundle(keep, layout),
-            Self::C(bundler) => Ok(bundler.bundle(keep, layout)),
+            Self::C(pasted) => Ok(c::bundle(pasted, keep, layout)),
             Self::Python(bundler) => bundler.bundle(layout),
             Self::Plain(file, text) => {
                 let mut out = Writer::default();
@@ -144,29 +141,6 @@ impl Bundler {
         let hint = nearest(name, known).unwrap_or_default();
         bail!("the solution depends on no {kind} {}{hint}", escape(name))
     }
-
-    /// From now on, bundles are made for a judge that lacks these crates.
-    fn do_without(&mut self, crates: &[String]) {
-        if let Self::Rust(bundler) = self {
-            bundler.do_without(crates);
-        }
-    }
-
-    /// The `Cargo.toml` with which a bundle is compiled, unless the solution's own will do.
-    fn manifest(&self, bundle: &Bundle) -> Option<String> {
-        match self {
-            Self::Rust(bundler) => bundler.manifest(&bundle.needs),
-            _ => None,
-        }
-    }
-
-    /// The editions of Rust in which the libraries are written, other than the solution's.
-    fn other_editions(&self) -> Vec<String> {
-        match self {
-            Self::Rust(bundler) => bundler.other_editions(),
-            _ => Vec::new(),
-        }
-    }
 }
 
 /// Whether two spellings are of one crate or module.
@@ -180,18 +154,17 @@ fn compiles_unpasted(builder: &Builder, source: &Source) -> Result<bool> {
         return Ok(builder.build(&Source { is_alone: true, ..source.clone() }).is_ok());
     }
     // Built alone, it would lose the folders of its headers too.
-    let compiler = build::c_compiler(builder, source)?;
-    let compiler = Invocation { argv: without_definitions(&compiler.argv), ..compiler };
+    let compiler = CBuild::new(builder, source)?.command_without_definitions();
     let check = compiler.args(["-DONLINE_JUDGE", "-fsyntax-only"]).arg(&source.file);
     Ok(check.run(builder)?.succeeded())
 }
 
 /// The files that the compiler reads on a judge that defines `ONLINE_JUDGE`, or on one that does not.
-fn headers_read(builder: &Builder, compiler: &Invocation, file: &Path) -> Result<Vec<PathBuf>> {
-    let compiler = Invocation { argv: without_definitions(&compiler.argv), ..compiler.clone() };
+fn headers_read(builder: &Builder, source: &Source) -> Result<Vec<PathBuf>> {
+    let compiler = CBuild::new(builder, source)?.command_without_definitions();
     let list = |definition: &str| -> Result<Vec<PathBuf>> {
-        let output = compiler.clone().args([definition, "-M", "-MG"]).arg(file).run(builder)?;
-        Ok(Rules::parse(&output.stdout, builder.root).files.into_iter().collect())
+        let command = compiler.clone().args([definition, "-M", "-MG"]).arg(&source.file);
+        Ok(Rules::parse(&command.run(builder)?.stdout, builder.root).files)
     };
     let (with, without) = parallel::join(|| list("-DONLINE_JUDGE"), || list("-UONLINE_JUDGE"));
     Ok([with?, without?].concat())

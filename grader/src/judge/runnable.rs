@@ -143,14 +143,14 @@ impl Program {
         // Most runs end so, and their stderr need not be read.
         let crash = match outcome.status {
             Status::Code(0) => None,
-            _ => self.language.crash(outcome),
+            _ => self.crash(outcome),
         };
         exit_code(outcome, limits, crash, self.built.linked_stack)
     }
 
     /// The panic or exception that it reported.
     pub fn error(&self, outcome: &Outcome) -> Option<String> {
-        match self.language.crash(outcome)? {
+        match self.crash(outcome)? {
             Crash::Error(words) | Crash::Uncaught(words) => Some(words),
             _ => None,
         }

@@ -11,7 +11,7 @@ use anyhow::{Result, bail, ensure};
 use super::{Workspace, cases, programs};
 use crate::base::files::entries;
 use crate::base::text::{self, display};
-use crate::build::scripts;
+use crate::build::Scripts;
 use crate::model::{
     Bytes, Fault, Folders, Group, Helper, Limits, Manifest, Options, Problem, Protocol, Role,
     Settings, Source,
@@ -104,7 +104,7 @@ impl Search<'_> {
         let protocol = self.settings.protocol.unwrap_or_default();
         // A shell exits 0 or 1 for many reasons, which only Kattis's codes keep apart from verdicts.
         ensure!(
-            source.language != scripts::NAME || protocol == Protocol::Kattis,
+            source.language != Scripts::NAME || protocol == Protocol::Kattis,
             "{} is a script of its own, which is run only under protocol = \"kattis\"",
             display(&source.file)
         );

@@ -11,7 +11,7 @@ use anyhow::{Result, bail, ensure};
 use super::{Place, Workspace};
 use crate::base::files::{entries, is_clutter, is_taken, walk};
 use crate::base::text::{self, display, escape};
-use crate::build::{Language, Languages, Streams, TITLE, rust, scripts};
+use crate::build::{Language, Languages, Scripts, Streams, TITLE, rust};
 use crate::model::{Folders, Manifest, Options, Settings, Source};
 
 /// `solutions/template.EXT` is what a new solution starts as, and no problem's solution.
@@ -71,7 +71,7 @@ pub fn add_extras(
 
 /// Files in no language, such as headers and data, are left for the sources to find.
 fn in_folder(languages: &Languages, folder: &Path) -> Result<Source> {
-    let scripts = [scripts::RUN, scripts::BUILD].map(|name| folder.join(name));
+    let scripts = [Scripts::RUN, Scripts::BUILD].map(|name| folder.join(name));
     if let Some(script) = scripts.into_iter().find(|script| script.is_file()) {
         return with_scripts(folder, script);
     }
@@ -120,7 +120,7 @@ fn with_scripts(folder: &Path, script: PathBuf) -> Result<Source> {
     }
     more_files.retain(|file| *file != script);
     more_files.sort();
-    Ok(Source { more_files, ..Source::new(scripts::NAME, &script) })
+    Ok(Source { more_files, ..Source::new(Scripts::NAME, &script) })
 }
 
 /// The solution that is graded.

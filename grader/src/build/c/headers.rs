@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 
-use super::{CBuild, CFamily};
+use super::{CBuild, CFamily, text_of};
 use crate::base::files;
 use crate::base::system::NULL_DEVICE;
 use crate::build::Invocation;
@@ -35,24 +35,13 @@ pub struct HeaderPath {
     pub late: Vec<PathBuf>,
     /// The names of the headers that are read before the source.
     pub forced: Vec<PathBuf>,
-    pub(super) other_flags: Vec<OsString>,
+    /// The flags that say none of this.
+    pub other_flags: Vec<OsString>,
 }
 
 impl HeaderPath {
-    /// `flags` have paths from `root`. `variable` is the one that the compiler reads besides `CPATH`.
-    pub fn new(flags: &[OsString], variable: &str, root: &Path) -> Self {
-        let listed = |name| {
-            let list = std::env::var_os(name).filter(|list| !list.is_empty());
-            let folders = list.iter().flat_map(std::env::split_paths);
-            folders.map(|folder| root.join(folder)).collect::<Vec<_>>()
-        };
-        let mut path = Self::of_flags(flags, root);
-        path.usual.extend(listed("CPATH"));
-        path.system.extend(listed(variable));
-        path
-    }
-
-    pub(super) fn of_flags(flags: &[OsString], root: &Path) -> Self {
+    /// `flags` have paths from `root`.
+    pub fn of_flags(flags: &[OsString], root: &Path) -> Self {
         const NAMES: [&str; 6] =
             ["-iquote", "-I", "-isystem", "-idirafter", "-include", "-imacros"];
 
@@ -92,22 +81,41 @@ impl HeaderPath {
 }
 
 impl CBuild<'_> {
-    /// `own_folders` are searched besides those of the flags and the environment.
-    pub(super) fn header_path(&self, own_folders: &[PathBuf]) -> HeaderPath {
-        let (_, flags) = self.compiler_and_flags();
-        let is_cpp = self.language == CFamily::Cpp;
-        let variable = if is_cpp { "CPLUS_INCLUDE_PATH" } else { "C_INCLUDE_PATH" };
-        let mut path = if self.source.is_alone {
-            HeaderPath::of_flags(&flags, self.builder.root)
-        } else {
-            HeaderPath::new(&flags, variable, self.builder.root)
+    /// All the user's folders that this build searches, in the compiler's own order.
+    pub fn search_path(&self) -> HeaderPath {
+        self.with_variables(&self.command().argv)
+    }
+
+    /// The folders that these flags name, and then those of the environment.
+    fn with_variables(&self, flags: &[OsString]) -> HeaderPath {
+        let root = self.builder.root;
+        let listed = |name| {
+            let list = std::env::var_os(name).filter(|list| !list.is_empty());
+            let folders = list.iter().flat_map(std::env::split_paths);
+            folders.map(|folder| root.join(folder)).collect::<Vec<_>>()
         };
+        let mut path = HeaderPath::of_flags(flags, root);
+        if !self.source.is_alone {
+            let is_cpp = self.language == CFamily::Cpp;
+            path.usual.extend(listed("CPATH"));
+            path.system.extend(listed(if is_cpp {
+                "CPLUS_INCLUDE_PATH"
+            } else {
+                "C_INCLUDE_PATH"
+            }));
+        }
+        path
+    }
+
+    /// `own_folders` are searched besides those of the user's flags and the environment.
+    pub(super) fn header_path(&self, own_folders: &[PathBuf]) -> HeaderPath {
+        let mut path = self.with_variables(&self.flags);
         path.usual.splice(..0, own_folders.iter().map(|folder| self.builder.root.join(folder)));
         path
     }
 
     /// What a build depends on, given the files that the compiler read.
-    pub fn inputs(&self, own_folders: &[PathBuf], read: &[PathBuf]) -> Result<Inputs> {
+    pub(super) fn inputs(&self, own_folders: &[PathBuf], read: &[PathBuf]) -> Result<Inputs> {
         let (root, path) = (self.builder.root, self.header_path(own_folders));
         let system = self.system_folders()?;
         let is_installed = |file: &&Path| system.iter().any(|folder| file.starts_with(folder));
@@ -115,30 +123,29 @@ impl CBuild<'_> {
             read.iter().map(PathBuf::as_path).partition(is_installed);
 
         let mut inputs = Inputs::default();
-        inputs.add_named_by(root, &self.compiler_and_flags().1);
-        installed.iter().for_each(|file| inputs.add(file, InputKind::System));
-        own.iter().for_each(|file| inputs.add(file, InputKind::Own));
-        path.forced.iter().for_each(|name| inputs.add(root.join(name), InputKind::Possible));
+        inputs.add_named_by(root, &self.flags);
+        inputs.add_each(&installed, InputKind::System);
+        inputs.add_each(&own, InputKind::Own);
+        inputs.add_each(path.forced.iter().map(|name| root.join(name)), InputKind::Possible);
 
         // An include whose name comes from a macro is known only by the file that it found.
-        let mut names = self.names_of(own_folders, own.iter().copied())?;
+        let mut names = self.names_of(&path, &own)?;
         names.extend(own.iter().flat_map(|file| names_in(file)));
         let beside: BTreeSet<_> = own.iter().filter_map(|file| file.parent()).collect();
         for folder in beside.into_iter().chain(system.iter().map(PathBuf::as_path)) {
-            names.iter().for_each(|name| inputs.add(folder.join(name), InputKind::Possible));
+            inputs.add_each(names.iter().map(|name| folder.join(name)), InputKind::Possible);
         }
-        names.extend(self.names_of(own_folders, installed.into_iter())?);
+        names.extend(self.names_of(&path, &installed)?);
         for folder in path.all_folders() {
-            names.iter().for_each(|name| inputs.add(folder.join(name), InputKind::Possible));
+            inputs.add_each(names.iter().map(|name| folder.join(name)), InputKind::Possible);
         }
         Ok(inputs)
     }
 
-    /// For a build that failed: the user's files that it may have read, and each place where it
-    /// may have looked for one. A compiler that misses a header lists none of them.
-    pub fn files_sought(&self, known: &Inputs) -> Vec<PathBuf> {
+    /// These files, the user's headers that they may include, and each place where one may be
+    /// looked for. A compiler that misses a header lists none of them.
+    pub fn files_sought(&self, mut unread: Vec<PathBuf>) -> Vec<PathBuf> {
         let path = self.header_path(&self.own_folders());
-        let mut unread: Vec<_> = known.files_from(InputKind::Own).map(Path::to_owned).collect();
         let mut sought = BTreeSet::new();
         while let Some(file) = unread.pop() {
             // Headers that include each other through `..` have ever longer paths.
@@ -152,12 +159,8 @@ impl CBuild<'_> {
     }
 
     /// The names by which an `#include` could have found these files.
-    pub fn names_of<'p>(
-        &self,
-        own_folders: &[PathBuf],
-        files: impl Iterator<Item = &'p Path>,
-    ) -> Result<BTreeSet<PathBuf>> {
-        let (path, system) = (self.header_path(own_folders), self.system_folders()?);
+    pub fn names_of(&self, path: &HeaderPath, files: &[&Path]) -> Result<BTreeSet<PathBuf>> {
+        let system = self.system_folders()?;
         let mut names = BTreeSet::new();
         for file in files {
             let folders = path.all_folders().chain(system.iter().map(PathBuf::as_path));
@@ -175,10 +178,9 @@ impl CBuild<'_> {
             return Ok(folders);
         }
         let language = if self.language == CFamily::Cpp { "c++" } else { "c" };
-        let (program, flags) = self.compiler_and_flags();
-        let moves_the_library = |flag: &OsString| flag.as_encoded_bytes().starts_with(b"-stdlib=");
+        let moves_the_library = |flag: &&OsString| flag.as_encoded_bytes().starts_with(b"-stdlib=");
         let mut question =
-            Invocation::of(program).args(flags.into_iter().filter(moves_the_library));
+            Invocation::of(self.program).args(self.flags.iter().filter(moves_the_library));
         question.argv.extend(self.flag_for_missing_headers());
         question.env.extend(PATH_VARIABLES.map(|name| (name.into(), OsString::new())));
         let output = question.args(["-E", "-v", "-x", language, NULL_DEVICE]).run(self.builder)?;
@@ -188,16 +190,17 @@ impl CBuild<'_> {
         let lines = list.lines().skip(1).take_while(|line| line.starts_with(' '));
         // On Windows this removes each `..`, as MinGW does in the paths of the files that it lists.
         let folders = lines.filter_map(|line| absolute(self.builder.root.join(line.trim())).ok());
-        Ok(known.get_or_init(|| folders.collect()))
+        // GCC names a header by its real path where that is shorter, as it is for `lib/../include`.
+        let mut folders: Vec<_> = folders.flat_map(|it| [files::resolved(&it), it]).collect();
+        folders.dedup();
+        Ok(known.get_or_init(|| folders))
     }
 }
 
 /// The names after `include` and `__has_include`. A few too many do no harm.
 fn names_in(file: &Path) -> Vec<PathBuf> {
-    let bytes = std::fs::read(file).unwrap_or_default();
-    let source = String::from_utf8_lossy(&bytes);
     let mut names = Vec::new();
-    for rest in source.split("include").skip(1) {
+    for rest in text_of(file).split("include").skip(1) {
         let rest = rest.trim_start_matches("_next").trim_start_matches([' ', '\t', '(']);
         let name = rest
             .strip_prefix(['"', '<'])

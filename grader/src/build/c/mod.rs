@@ -1,15 +1,18 @@
-//! C and C++: the compiler's command line, the build, and the compiler's messages.
+//! C and C++: the build, and the compiler's messages.
 
-mod compilers;
+mod command;
 mod headers;
 mod precompiled;
 
 use std::env::consts::OS;
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-pub use headers::HEADER_EXTENSIONS;
+use anyhow::{Result, anyhow};
+
+pub use headers::{HEADER_EXTENSIONS, HeaderPath};
 pub use precompiled::precompile;
 
 use super::cache::{InputKind, Inputs, Kind, PROGRAM, Slot};
@@ -19,20 +22,8 @@ use super::{crash, linked_stack, stack_flag, without_definitions};
 use crate::base::text::display;
 use crate::model::{Config, Fault, Source, Symbols, Verdict};
 use crate::run::Outcome;
-use headers::{HeaderPath, PATH_VARIABLES};
-
-const USUAL: [&str; 2] = ["-O2", "-DONLINE_JUDGE"];
-/// Less those that nearly every solution would get.
-const WARNINGS: [&str; 3] = ["-Wall", "-Wno-sign-compare", "-Wno-unused-result"];
-/// Every call stays in a backtrace.
-const DEBUG: [&str; 5] = [
-    "-g",
-    "-O1",
-    "-fno-omit-frame-pointer",
-    "-fno-optimize-sibling-calls",
-    "-D_GLIBCXX_ASSERTIONS",
-];
-const SANITIZERS: [&str; 2] = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
+use command::Checks;
+use headers::PATH_VARIABLES;
 
 /// A leak is no error. A failed assertion gets a backtrace. Less freed memory is held back.
 const ADDRESS_OPTIONS: &str =
@@ -58,7 +49,7 @@ static C_COMPILER: ToolSearch = ToolSearch {
     found: OnceLock::new(),
 };
 
-fn ask_version(builder: &Builder, command: Vec<OsString>) -> anyhow::Result<Tool> {
+fn ask_version(builder: &Builder, command: Vec<OsString>) -> Result<Tool> {
     Tool::ask(builder, command, &["--version"])
 }
 
@@ -123,15 +114,15 @@ impl Language for CFamily {
     }
 
     fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
-        let build = CBuild::new(builder, *self, source)?;
+        let build = CBuild::new(builder, source)?;
         let linked_stack = linked_stack(OS, source.stack);
-        let command = build.command(Checks::wanted_for(source));
+        let command = build.command();
         let files: Vec<_> = source.files().collect();
         let linking = (linked_stack, build.wants_static());
         let recipe = (build.environment(), &command.argv, &command.env, files, linking);
 
         let slot = Slot::of(builder, Kind::Program, &recipe);
-        let entry = slot.entry(&source.file, |folder| {
+        let entry = slot.entry(&source.file, &|folder| {
             let mut checks = Checks::wanted_for(source);
             let (mut output, mut inputs) = build.compile(checks, folder)?;
             if checks == Checks::Sanitizers && lacks_sanitizers(&output) {
@@ -139,11 +130,12 @@ impl Language for CFamily {
                 (output, inputs) = build.compile(checks, folder)?;
             }
             build.ensure_testlib(&output)?;
-            let compiled = output.compiled(&source.file, errors);
-            compiled.map_err(|fault| Fault { read: build.files_sought(&inputs), ..fault })?;
+            let compiled = output.compiled(&source.file, &errors);
+            let own_files = inputs.files_from(InputKind::Own).map(Path::to_owned).collect();
+            compiled.map_err(|fault| Fault { read: build.files_sought(own_files), ..fault })?;
             slot.keep_warnings(folder, &warnings(&output.stderr, &builder.name_of(source)))?;
             if checks == Checks::Sanitizers {
-                slot.writing(std::fs::write(folder.join(SANITIZED), ""))?;
+                slot.writing(fs::write(folder.join(SANITIZED), ""))?;
             }
             Ok(inputs)
         })?;
@@ -163,52 +155,36 @@ impl Language for CFamily {
     }
 }
 
-/// The compiler with all flags for a C or C++ source, but with no file and no output.
-pub fn compiler(builder: &Builder, source: &Source) -> anyhow::Result<Invocation> {
-    Ok(CBuild::of(builder, source)?.command(Checks::wanted_for(source)))
-}
-
-/// The folders that the compiler for a C or C++ source searches of its own accord.
-pub fn system_folders(builder: &Builder, source: &Source) -> anyhow::Result<&'static [PathBuf]> {
-    CBuild::of(builder, source)?.system_folders()
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Checks {
-    None,
-    Sanitizers,
-    /// For a machine that has no sanitizers.
-    Traps,
-}
-
-impl Checks {
-    fn wanted_for(source: &Source) -> Self {
-        match source.debug {
-            false => Self::None,
-            // MinGW has no sanitizers.
-            true if cfg!(windows) => Self::Traps,
-            true => Self::Sanitizers,
-        }
-    }
-}
-
-/// The build of one source.
-struct CBuild<'a> {
+/// The build of one source, in C or C++.
+pub struct CBuild<'a> {
     builder: &'a Builder<'a>,
+    source: &'a Source,
+    /// That of the source's main file.
+    text: String,
     language: CFamily,
     compiler: &'static Tool,
-    source: &'a Source,
+    /// The first number of its version, if the compiler is GCC.
+    gcc_version: Option<u32>,
+    /// Of `ccache g++ -std=c++17`, the words before the first flag.
+    program: &'static [OsString],
+    /// The rest of those words, and then the flags of `grader.toml`.
+    flags: Vec<OsString>,
 }
 
 impl<'a> CBuild<'a> {
-    fn of(builder: &'a Builder, source: &'a Source) -> anyhow::Result<Self> {
+    pub fn new(builder: &'a Builder, source: &'a Source) -> Result<Self> {
         let language = if source.language == CFamily::C.name() { CFamily::C } else { CFamily::Cpp };
-        Self::new(builder, language, source)
-    }
-
-    fn new(builder: &'a Builder, language: CFamily, source: &'a Source) -> anyhow::Result<Self> {
         let compiler = language.compiler().tool_for(builder, &source.file)?;
-        let build = Self { builder, language, compiler, source };
+        let is_flag = |word: &&OsString| word.as_encoded_bytes().starts_with(b"-");
+        let length = compiler.command.iter().take_while(|word| !is_flag(word)).count();
+        let (program, flags) = compiler.command.split_at(length.max(1));
+
+        let mut flags = [flags, &builder.users_flags(source)].concat();
+        if source.is_alone {
+            flags = without_definitions(&HeaderPath::of_flags(&flags, builder.root).other_flags);
+        }
+        let (text, gcc_version) = (text_of(&source.file), command::gcc_version(&compiler.answer));
+        let build = Self { builder, source, text, language, compiler, gcc_version, program, flags };
         build.write_missing_headers()?;
         Ok(build)
     }
@@ -226,20 +202,18 @@ impl<'a> CBuild<'a> {
         let mut folders: Vec<PathBuf> = header.iter().map(|entry| entry.folder.clone()).collect();
         folders.extend(self.own_folders());
 
-        let files = source.files().filter(|file| !headers::is_header(file));
-        let mut command =
-            self.command_with(checks, &folders, files.map(|file| builder.short(file)));
         let nothing = folder.join("nothing.h");
+        let mut files = Vec::new();
         if header.is_none() {
             // A header that the user precompiled may be out of date, and hides those behind it.
             // A compiler takes one only for the first include, and this comes before that.
-            std::fs::write(&nothing, "").map_err(anyhow::Error::from)?;
-            let first_flag = self.compiler_and_flags().0.len();
-            command.argv.splice(
-                first_flag..first_flag,
-                ["-include".into(), builder.short(&nothing).into()],
-            );
+            fs::write(&nothing, "").map_err(anyhow::Error::from)?;
+            files.extend([Path::new("-include"), builder.short(&nothing)]);
         }
+        let compiled = source.files().filter(|file| !headers::is_header(file));
+        files.extend(compiled.map(|file| builder.short(file)));
+        let command = self.command_with(checks, &folders, &files);
+
         let stack = linked_stack(OS, source.stack);
         let link = command.clone().args(stack.map(|size| stack_flag(OS, self.compiler, size)));
         let link = link.args(["-lm", "-o"]).arg(builder.short(&folder.join(PROGRAM)));
@@ -255,31 +229,25 @@ impl<'a> CBuild<'a> {
         let mut read = self.files_in(&list);
         read.retain(|file| header.as_ref().is_none_or(|entry| !file.starts_with(&entry.folder)));
         read.retain(|file| *file != nothing);
+        if output.succeeded() && read.is_empty() {
+            return Err(anyhow!("the compiler wrote no list of its inputs").into());
+        }
         let mut inputs = self.inputs(&self.own_folders(), &read)?;
-        source.files().for_each(|file| inputs.add(file, InputKind::Own));
+        inputs.add_each(source.files(), InputKind::Own);
         if let Some(header) = &header {
             inputs.extend(&header.inputs);
-            self.rivals_of(header)?
-                .into_iter()
-                .for_each(|file| inputs.add(file, InputKind::Possible));
-        }
-        if output.succeeded() && read.is_empty() {
-            return Err(anyhow::anyhow!("the compiler wrote no list of its inputs").into());
+            inputs.add_each(self.rivals_of(header)?, InputKind::Possible);
         }
         Ok((output, inputs))
     }
 
     /// Loading the C++ library is most of a tiny run. Threads crash in a static build of an old glibc.
     fn wants_static(&self) -> bool {
-        let Source { starts_often, debug, file, .. } = self.source;
-        let has_threads = || {
-            let text = std::fs::read_to_string(file).unwrap_or_default();
-            text.contains("thread") || text.contains("async")
-        };
-        cfg!(target_os = "linux") && *starts_often && !debug && !has_threads()
+        let has_threads = self.text.contains("thread") || self.text.contains("async");
+        cfg!(target_os = "linux") && self.source.starts_often && !self.source.debug && !has_threads
     }
 
-    fn link(&self, command: Invocation) -> anyhow::Result<ToolOutput> {
+    fn link(&self, command: Invocation) -> Result<ToolOutput> {
         if self.wants_static() {
             let output = command.clone().arg("-static").run(self.builder)?;
             // Not every system has the static libraries.
@@ -305,71 +273,16 @@ impl<'a> CBuild<'a> {
         Err(Fault::new(Verdict::Ce, message))
     }
 
-    /// With no file and no output.
-    fn command(&self, checks: Checks) -> Invocation {
-        self.command_with(checks, &self.own_folders(), [])
-    }
-
-    /// `folders` are searched for headers first. The user's flags come last, so that they win, and
-    /// so that a library follows the files that need it.
-    fn command_with<'p>(
-        &self,
-        checks: Checks,
-        folders: &[PathBuf],
-        files: impl IntoIterator<Item = &'p Path>,
-    ) -> Invocation {
-        let (program, given) = self.compiler_and_flags();
-        let mut command = Invocation::of(program).args(self.own_flags()).args(USUAL).args(WARNINGS);
-        command = match checks {
-            Checks::None => command,
-            Checks::Sanitizers => command.args(DEBUG).args(SANITIZERS),
-            Checks::Traps => command.args(DEBUG).arg("-ftrapv"),
-        };
-        command = match self.source.symbols {
-            Symbols::None => command,
-            Symbols::Lines => command.arg("-g"),
-            Symbols::Everything => command.args(["-g", "-O0"]),
-        };
-        for folder in folders {
-            let flag = if self.builder.is_solutions(folder) { "-idirafter" } else { "-I" };
-            command = command.arg(flag).arg(self.builder.short(folder));
-        }
-        if self.includes_itself() {
-            // `__FILE__` is a path from the root, where the compiler runs.
-            command = command.args(["-iquote", "."]);
-        }
-        if self.source.is_alone {
-            command.env.extend(PATH_VARIABLES.map(|name| (name.into(), OsString::new())));
-        }
-        command.args(files).args(given)
-    }
-
-    fn includes_itself(&self) -> bool {
-        let text = std::fs::read(&self.source.file).unwrap_or_default();
-        memchr::memmem::find(&text, b"include __FILE__").is_some()
-    }
-
-    /// Splits `ccache g++ -std=c++17` before its first flag, and adds those of `grader.toml`.
-    fn compiler_and_flags(&self) -> (&[OsString], Vec<OsString>) {
-        let words = &self.compiler.command;
-        let is_flag = |word: &&OsString| word.as_encoded_bytes().starts_with(b"-");
-        let length = words.iter().take_while(|word| !is_flag(word)).count();
-        let (program, flags) = words.split_at(length.max(1));
-        let flags = [flags, &self.builder.users_flags(self.source)].concat();
-        if self.source.is_alone {
-            return (
-                program,
-                without_definitions(&HeaderPath::of_flags(&flags, self.builder.root).other_flags),
-            );
-        }
-        (program, flags)
-    }
-
     /// The folders that are searched for this source alone.
     fn own_folders(&self) -> Vec<PathBuf> {
         let beside = self.source.file.parent().map(Path::to_owned);
         beside.into_iter().chain(self.source.include_folders.clone()).collect()
     }
+}
+
+/// For a search of its words. A file that cannot be read is left for the compiler to report.
+fn text_of(file: &Path) -> String {
+    String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned()
 }
 
 /// The user's own options come after these, and win.

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::compilers::ALL_HEADERS as HEADER;
-use super::{CBuild, CFamily, Checks, HeaderPath};
+use super::command::ALL_HEADERS as HEADER;
+use super::{CBuild, CFamily, Checks, HeaderPath, text_of};
 use crate::base::disk;
 use crate::build::cache::{CacheEntry, InputKind, Kind, Rules, Slot};
 use crate::build::{Builder, Language};
@@ -21,7 +21,7 @@ const ROOM_NEEDED: Bytes = Bytes::mib(1024);
 
 /// A folder to search first, in which GCC finds the precompiled header. `None` if it must not.
 pub fn header(build: &CBuild, checks: Checks) -> Result<Option<CacheEntry>, Fault> {
-    if !can_use_one(build) || !asks_for_one(build.source) {
+    if !can_use_one(build) || !asks_for_one(build.source) || meets_a_users_own(build) {
         return Ok(None);
     }
     usable_entry(build, checks)
@@ -33,7 +33,7 @@ pub fn precompile(builder: &Builder) -> Result<(), Fault> {
     let pasted = Source { is_alone: true, ..plain.clone() };
     let checked = Source { debug: true, ..plain.clone() };
     for source in [plain, pasted, checked] {
-        let build = CBuild::new(builder, CFamily::Cpp, &source)?;
+        let build = CBuild::new(builder, &source)?;
         if can_use_one(&build) {
             usable_entry(&build, Checks::wanted_for(&source))?;
         }
@@ -43,7 +43,8 @@ pub fn precompile(builder: &Builder) -> Result<(), Fault> {
 
 /// The header of a pasted file serves the solution too, unless the user's flags bear on it.
 fn usable_entry(build: &CBuild, checks: Checks) -> Result<Option<CacheEntry>, Fault> {
-    let pasted = CBuild { source: &Source { is_alone: true, ..build.source.clone() }, ..*build };
+    let alone = Source { is_alone: true, ..build.source.clone() };
+    let pasted = CBuild::new(build.builder, &alone)?;
     let shared = (!defines_a_name_of_the_library(build)).then_some(&pasted);
     for maker in shared.into_iter().chain([build]) {
         let entry = entry_of(maker, checks)?;
@@ -57,7 +58,7 @@ fn usable_entry(build: &CBuild, checks: Checks) -> Result<Option<CacheEntry>, Fa
 /// `-D_GLIBCXX_DEBUG` does, and `-DLOCAL` does not. A wrong guess costs only time: GCC passes over
 /// a precompiled header that a definition would have changed.
 fn defines_a_name_of_the_library(build: &CBuild) -> bool {
-    let flags = build.compiler_and_flags().1.join(" ".as_ref());
+    let flags = build.flags.join(" ".as_ref());
     let flags = format!(" {}", flags.to_string_lossy());
     let is_the_users = |name: &str| {
         name.starts_with(|c: char| c.is_ascii_uppercase()) && !name.starts_with("NDEBUG")
@@ -67,13 +68,10 @@ fn defines_a_name_of_the_library(build: &CBuild) -> bool {
 
 fn entry_of(build: &CBuild, checks: Checks) -> Result<CacheEntry, Fault> {
     let builder = build.builder;
-    let command = build.command_with(checks, &[], []);
-    let slot = Slot::of(
-        builder,
-        Kind::PrecompiledHeader,
-        &(build.environment(), &command.argv, &command.env),
-    );
-    slot.entry(Path::new(HEADER), |folder| {
+    let command = build.command_with(checks, &[], &[]);
+    let recipe = (build.environment(), &command.argv, &command.env);
+    let slot = Slot::of(builder, Kind::PrecompiledHeader, &recipe);
+    slot.entry(Path::new(HEADER), &|folder| {
         // If GCC passes the precompiled one over, this leads it on to the real one.
         slot.writing(fs::create_dir(folder.join("bits")))?;
         slot.writing(fs::write(folder.join(HEADER), format!("#include_next <{HEADER}>\n")))?;
@@ -84,7 +82,7 @@ fn entry_of(build: &CBuild, checks: Checks) -> Result<CacheEntry, Fault> {
         let command = command.clone().args(["-c", "-MD", "-MF", "-", "-x", "c++-header"]);
         let output = command.arg(&start).arg("-o").arg(&precompiled).run(builder)?;
         // If the flags allow none, the entry says so by holding none.
-        match output.compiled(Path::new(HEADER), str::to_owned) {
+        match output.compiled(Path::new(HEADER), &str::to_owned) {
             Err(fault) if fault.verdict != Verdict::Ce => return Err(fault),
             Err(_) => _ = fs::remove_file(&precompiled),
             Ok(()) => {}
@@ -98,15 +96,13 @@ fn entry_of(build: &CBuild, checks: Checks) -> Result<CacheEntry, Fault> {
 impl CBuild<'_> {
     /// Where the user's folders could hold a header in place of a precompiled one.
     pub(super) fn rivals_of(&self, header: &CacheEntry) -> Result<Vec<PathBuf>> {
-        let read = header
-            .inputs
-            .files_from(InputKind::System)
-            .chain(header.inputs.files_from(InputKind::Own));
-        let names = self.names_of(&[], read.clone())?;
+        let installed = header.inputs.files_from(InputKind::System);
+        let read: Vec<_> = installed.chain(header.inputs.files_from(InputKind::Own)).collect();
+        let names = self.names_of(&self.header_path(&[]), &read)?;
         let mut own_folders = self.own_folders();
         own_folders.retain(|folder| !self.builder.is_solutions(folder));
         let path = HeaderPath { late: Vec::new(), ..self.header_path(&own_folders) };
-        let read: HashSet<_> = read.collect();
+        let read: HashSet<_> = read.into_iter().collect();
         let places =
             path.all_folders().flat_map(|folder| names.iter().map(|name| folder.join(name)));
         Ok(places.filter(|place| !read.contains(place.as_path())).collect())
@@ -115,18 +111,24 @@ impl CBuild<'_> {
 
 fn can_use_one(build: &CBuild) -> bool {
     // Many a MinGW crashes on so large a precompiled header.
-    let is_gcc = build.gcc_version().is_some() && build.lists_while_compiling() && !cfg!(windows);
-    let (_, flags) = build.compiler_and_flags();
+    let is_gcc = build.gcc_version.is_some() && build.lists_while_compiling() && !cfg!(windows);
     let has_room = disk::free_space(&build.builder.cache).is_some_and(|free| free > ROOM_NEEDED.0);
-    let forces_none = HeaderPath::of_flags(&flags, build.builder.root).forced.is_empty();
+    let forces_none = HeaderPath::of_flags(&build.flags, build.builder.root).forced.is_empty();
     build.language == CFamily::Cpp && is_gcc && has_room && forces_none
 }
 
 fn asks_for_one(source: &Source) -> bool {
-    let texts = source.files().map(|file| fs::read(file).unwrap_or_default());
-    let texts = texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let texts = source.files().map(text_of);
     let users: Vec<_> = texts.filter(|text| text.contains(HEADER)).collect();
     !users.is_empty() && users.iter().all(|text| starts_with_the_include(text))
+}
+
+/// Whether another of the sources may start with a header that the user precompiled. What keeps
+/// the compiler from taking that one would keep it from taking this one too.
+fn meets_a_users_own(build: &CBuild) -> bool {
+    let mut others: Vec<_> = build.source.files().map(Path::to_owned).collect();
+    others.retain(|file| !starts_with_the_include(&text_of(file)));
+    build.files_sought(others).iter().any(|header| header.with_added_extension("gch").exists())
 }
 
 /// Comments and blank lines may come before it.

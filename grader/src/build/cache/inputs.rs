@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::display;
+use crate::base::text::{self, display};
 use crate::base::{digest, files, system};
 
 /// Why a file matters. Of two reasons, the earlier one counts.
@@ -33,18 +33,24 @@ pub fn change_time(path: &Path) -> ChangeTime {
     files::Stamp::of(path).map(|file| file.changed)
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Inputs {
     /// By the path's bytes, which compare much faster than its parts.
     files: BTreeMap<OsString, InputKind>,
-    variables: BTreeSet<String>,
+    pub variables: BTreeSet<String>,
 }
 
 impl Inputs {
-    pub fn add(&mut self, file: impl Into<PathBuf>, kind: InputKind) {
-        let plain: PathBuf = file.into().components().collect();
+    pub fn add(&mut self, file: &Path, kind: InputKind) {
+        let plain: PathBuf = file.components().collect();
         let known = self.files.entry(plain.into()).or_insert(kind);
         *known = kind.min(*known);
+    }
+
+    pub fn add_each(&mut self, files: impl IntoIterator<Item: AsRef<Path>>, kind: InputKind) {
+        for file in files {
+            self.add(file.as_ref(), kind);
+        }
     }
 
     /// A file, or all that are below a folder.
@@ -55,33 +61,31 @@ impl Inputs {
         }
     }
 
-    pub fn add_variable(&mut self, name: String) {
-        self.variables.insert(name);
-    }
-
     /// The files that flags name, of which a compiler lists none: `@flags`, `x.o`, `-Lfolder`.
     pub fn add_named_by(&mut self, root: &Path, flags: &[OsString]) {
         let mut follows_library_flag = false;
         for flag in flags.iter().filter_map(|flag| flag.to_str()) {
             let value = flag.rsplit(['=', '@', ',']).next().unwrap_or(flag);
             if flag != "-L" && (follows_library_flag || flag.starts_with("-L")) {
-                let listing = files::entries(&root.join(value.trim_start_matches("-L")));
-                let libraries =
-                    listing.into_iter().flatten().filter(|(name, _)| name.starts_with("lib"));
-                libraries.for_each(|(_, file)| self.add(file, InputKind::Possible));
+                let folder = root.join(value.trim_start_matches("-L"));
+                for (name, file) in files::entries(&folder).unwrap_or_default() {
+                    if name.starts_with("lib") {
+                        self.add(&file, InputKind::Possible);
+                    }
+                }
             } else if root.join(value).is_file() {
-                self.add(root.join(value), InputKind::Library);
+                self.add(&root.join(value), InputKind::Library);
             }
             follows_library_flag = flag == "-L";
         }
     }
 
     pub fn extend(&mut self, other: &Self) {
-        other.files.iter().for_each(|(file, &kind)| self.add(file, kind));
+        other.files.iter().for_each(|(file, &kind)| self.add(Path::new(file), kind));
         self.variables.extend(other.variables.iter().cloned());
     }
 
-    pub fn files_from(&self, kind: InputKind) -> impl Iterator<Item = &Path> + Clone {
+    pub fn files_from(&self, kind: InputKind) -> impl Iterator<Item = &Path> {
         self.files.iter().filter(move |(_, own)| **own == kind).map(|(file, _)| Path::new(file))
     }
 
@@ -93,8 +97,7 @@ impl Inputs {
             let state = if kind == InputKind::System {
                 digest(&(name, files::Stamp::of(file)))
             } else {
-                let content = file.is_file().then(|| fs::read(file)).transpose();
-                digest(&(name, content.with_context(|| format!("cannot read {}", display(file)))?))
+                digest(&(name, file.is_file().then(|| text::read(file)).transpose()?))
             };
             states.files.push((name.to_string_lossy().into_owned(), kind, state));
         }
@@ -124,10 +127,6 @@ pub struct InputStates {
 }
 
 impl InputStates {
-    pub fn to_json(&self) -> Result<Vec<u8>> {
-        Ok(serde_json::to_vec(self)?)
-    }
-
     pub fn inputs(&self) -> Inputs {
         Inputs {
             files: self.files.iter().map(|(name, kind, _)| (name.into(), *kind)).collect(),
@@ -156,7 +155,7 @@ pub struct Rules {
 impl Rules {
     /// `folder` is where the compiler ran.
     pub fn read(file: &Path, folder: &Path) -> Result<Self> {
-        let text = std::fs::read(file).context("the compiler wrote no list of its inputs")?;
+        let text = fs::read(file).context("the compiler wrote no list of its inputs")?;
         Ok(Self::parse(&text, folder))
     }
 

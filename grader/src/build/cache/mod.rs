@@ -2,11 +2,19 @@
 //!
 //! A recipe (compiler, flags, environment, source path) has a folder, its slot. The slot holds the
 //! last list of inputs, and entries named after a digest of their inputs, so a stale one is never
-//! found. An entry is a folder that appears whole and is never changed: see `seal`.
+//! found. An entry is a folder that appears whole and is never changed.
+//!
+//! ```text
+//! programs/RECIPE/.inputs       sum.cpp and dsu.hpp were read last time
+//! programs/RECIPE/DIGEST/main   built when their contents had this digest
+//! programs/RECIPE/DIGEST/.seal  the size and date of `main`
+//! ```
+//!
+//! A power cut or a full disk can cut a file short, and a cleaner can remove one. A compiler that
+//! meets such a file blames the source, so a folder that does not match its seal is made again.
 
 mod inputs;
 mod leases;
-pub mod seal;
 
 use std::cmp::Reverse;
 use std::env::consts::EXE_EXTENSION;
@@ -33,6 +41,7 @@ pub const PROGRAM: &str = "main";
 const WARNINGS: &str = ".warnings";
 const LIST: &str = ".inputs";
 const LOCK: &str = ".lock";
+const SEAL: &str = ".seal";
 
 const MAX_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -99,7 +108,7 @@ impl<'a> Slot<'a> {
     pub fn entry(
         &self,
         source: &Path,
-        make: impl Fn(&Path) -> Result<Inputs, Fault>,
+        make: &dyn Fn(&Path) -> Result<Inputs, Fault>,
     ) -> Result<CacheEntry, Fault> {
         if let Ok(entry) = self.find() {
             return Ok(entry);
@@ -114,7 +123,7 @@ impl<'a> Slot<'a> {
             }
         }
         for _ in 0..5 {
-            if let Some(entry) = self.try_to_make(source, &make)? {
+            if let Some(entry) = self.try_to_make(source, make)? {
                 self.prune();
                 return Ok(entry);
             }
@@ -146,7 +155,7 @@ impl<'a> Slot<'a> {
                 None => bail!("it has been removed"),
             }
         }
-        ensure!(seal::is_intact(&folder), "it is damaged");
+        ensure!(is_intact(&folder), "it is damaged");
         mark_used(&self.folder);
         mark_used(&folder);
         Ok(CacheEntry { folder, inputs })
@@ -156,7 +165,7 @@ impl<'a> Slot<'a> {
     fn try_to_make(
         &self,
         source: &Path,
-        make: impl Fn(&Path) -> Result<Inputs, Fault>,
+        make: &dyn Fn(&Path) -> Result<Inputs, Fault>,
     ) -> Result<Option<CacheEntry>, Fault> {
         let staging = TempDir::inside(&self.folder)?;
         let (draft, list) = (staging.path.join("entry"), staging.path.join(LIST));
@@ -166,14 +175,17 @@ impl<'a> Slot<'a> {
         let inputs = make(&draft)?;
         let states = inputs.states()?;
         let folder = self.folder.join(digest(&states));
-        self.writing(fs::write(&list, states.to_json()?))?;
+        self.writing(fs::write(
+            &list,
+            serde_json::to_vec(&states).context("cannot list the inputs")?,
+        ))?;
         if inputs.changed_between(started, change_time(&list)) || before != fs::read(source).ok() {
             return Ok(None);
         }
         self.builder.leases.take(&folder);
-        if !seal::is_intact(&folder) {
+        if !is_intact(&folder) {
             remove(&folder);
-            self.writing(seal::put_on(&draft))?;
+            self.writing(seal(&draft))?;
             self.writing(disk::rename(&draft, &folder))?;
         }
         self.writing(disk::rename(list, self.folder.join(LIST)))?;
@@ -210,9 +222,9 @@ impl CacheEntry {
     /// For an entry that holds a [`PROGRAM`].
     pub fn built(&self, source: &Source) -> Built {
         let warnings = fs::read_to_string(self.folder.join(WARNINGS)).unwrap_or_default();
-        let own_files = self.inputs.files_from(InputKind::Own);
-        let includes = own_files.clone().filter(|&file| source.files().all(|given| given != file));
-        let read = own_files.chain(self.inputs.files_from(InputKind::Library));
+        let own_files = || self.inputs.files_from(InputKind::Own);
+        let includes = own_files().filter(|&file| source.files().all(|given| given != file));
+        let read = own_files().chain(self.inputs.files_from(InputKind::Library));
         Built {
             argv: vec![self.folder.join(PROGRAM).with_extension(EXE_EXTENSION).into()],
             includes: includes.map(Path::to_owned).collect(),
@@ -221,6 +233,37 @@ impl CacheEntry {
             ..Built::default()
         }
     }
+}
+
+/// Records each file that is in the folder now.
+pub fn seal(folder: &Path) -> std::io::Result<()> {
+    let mut states = Vec::new();
+    for file in files::walk(folder, |name| name != SEAL).flatten() {
+        if let Some(name) = file.path().strip_prefix(folder).ok().and_then(Path::to_str) {
+            states.push((name.to_owned(), state_of(file.path())));
+        }
+    }
+    fs::write(folder.join(SEAL), serde_json::to_vec(&states)?)
+}
+
+/// Opens a folder for changes. Returns whether it was sealed, and has been damaged.
+pub fn unseal(folder: &Path) -> bool {
+    let was_intact = is_intact(folder);
+    let was_sealed = fs::remove_file(folder.join(SEAL)).is_ok();
+    was_sealed && !was_intact
+}
+
+/// A file that has been added since it was sealed does no harm.
+fn is_intact(folder: &Path) -> bool {
+    let json = fs::read(folder.join(SEAL)).unwrap_or_default();
+    let Ok(states) = serde_json::from_slice::<Vec<(String, String)>>(&json) else { return false };
+    states.iter().all(|(name, state)| state_of(&folder.join(name)) == *state)
+}
+
+/// Made without reading the file, which may be huge. Unlike a stamp, it outlasts a new hard link.
+fn state_of(file: &Path) -> String {
+    let Ok(data) = file.metadata() else { return String::new() };
+    digest(&(data.len(), data.modified().ok(), format!("{:?}", data.permissions())))
 }
 
 fn mark_used(folder: &Path) {

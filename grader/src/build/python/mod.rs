@@ -68,7 +68,7 @@ impl Language for Python {
 
         let check = Invocation::of(&argv).args(["-c", CHECK]).arg(builder.short(&source.file));
         let output = check.args(&folders).run(builder)?;
-        output.compiled(&source.file, str::to_owned)?;
+        output.compiled(&source.file, &str::to_owned)?;
         let modules = output.stdout.split(|&byte| byte == 0).filter(|path| !path.is_empty());
         let modules = modules.map(system::path_from);
         let (mut includes, missing): (Vec<_>, Vec<_>) = modules.partition(|file| file.is_file());
@@ -82,6 +82,7 @@ impl Language for Python {
 
         let is_among_solutions = source.file.parent().is_some_and(|it| builder.is_solutions(it));
         let role = match (source.is_helper, is_among_solutions) {
+            _ if source.is_alone => "paste",
             (true, _) => "helper",
             (false, true) => "one-of-many",
             (false, false) => "solution",

@@ -53,12 +53,12 @@ def first_version(file: str) -> bytes:
 def is_installed(folder: str) -> bool:
     """Whether a folder of sys.path is Python's own or pip's, and not the user's library."""
     given = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    if folder not in map(os.path.abspath, given):
+    if folder not in map(os.path.abspath, given) or folder.endswith("-packages"):
         return True
     return os.path.isdir(folder) and any(name.endswith(".dist-info") for name in os.listdir(folder))
 
 
-def import_first_versions(folders: "list[str]") -> None:
+def import_first_versions(folders: "list[str]", is_paste: bool) -> None:
     """No .pyc is used either: Python trusts one by a size and a date that an edit can keep."""
     from importlib.machinery import SourceFileLoader
 
@@ -68,6 +68,8 @@ def import_first_versions(folders: "list[str]") -> None:
     def get_code(loader: SourceFileLoader, name: str) -> object:
         if loader.path.startswith(installed):
             return usual(loader, name)
+        if is_paste and not loader.path.startswith(tuple(it + os.sep for it in folders)):
+            raise ModuleNotFoundError(f"{name} is not pasted, so a judge lacks it", name=name)
         return compile(first_version(loader.path), loader.path, "exec")
 
     SourceFileLoader.get_code = get_code  # type: ignore[assignment]
@@ -79,7 +81,7 @@ def main() -> None:
     if sys.path[0] == "":
         del sys.path[0]
     sys.excepthook = show
-    import_first_versions(folders)
+    import_first_versions(folders, role == "paste")
     if role == "helper":
         guard()
     at = 0

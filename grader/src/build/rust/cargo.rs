@@ -18,10 +18,11 @@ use serde::{Deserialize, Serialize};
 use toml::Table;
 
 use super::manifest::{self, Lockfile};
+use super::metadata::Metadata;
 use crate::base::disk::{self, TempDir};
 use crate::base::text::{clip, display};
 use crate::base::{digest, system};
-use crate::build::cache::{Kind, Slot, seal};
+use crate::build::cache::{Kind, Slot, seal, unseal};
 use crate::build::tool::{COMPILER_LIMITS, Tool, ToolOutput};
 use crate::build::{Builder, Environment, Invocation};
 use crate::model::{Bytes, Limits};
@@ -58,31 +59,31 @@ pub struct Cargo<'a> {
     manifest: String,
     /// Shared by all that are built with the same compiler and settings.
     pub slot: Slot<'a>,
-    /// The stand-in's folder, which is named after all that decides which crates it gets.
+    /// The stand-in's folder. It is named after all that decides which crates it gets: the
+    /// compiler, the settings, the manifest and the locked versions.
     pub package: PathBuf,
 }
 
 impl<'a> Cargo<'a> {
     /// `tables` are a manifest's, with nothing left that refers to the workspace.
     pub fn new(builder: &'a Builder, rustc: &'a Tool, tables: &Table, debug: bool) -> Self {
-        let mut manifest = tables.clone();
-        manifest.extend(toml::toml! {
-            workspace = {}
-            package = { name = STAND_IN, version = "0.0.0", edition = "2021" }
-            bin = [{ name = STAND_IN, path = STAND_IN_FILE }]
-
+        // Macros and build scripts are the same for a debug build, and so are built only once.
+        let manifest = format!(
+            "{tables}
+            [workspace]
+            [package]
+            name = '{STAND_IN}'
+            version = '0.0.0'
+            edition = '2021'
+            [[bin]]
+            name = '{STAND_IN}'
+            path = '{STAND_IN_FILE}'
             [profile.release]
-            debug = debug
-            debug-assertions = debug
-            overflow-checks = debug
-
-            // Macros and build scripts are the same for a debug build, and so are built only once.
-            [profile.release.build-override]
-            debug = false
-            debug-assertions = false
-            overflow-checks = false
-        });
-        let manifest = manifest.to_string();
+            debug = {debug}
+            debug-assertions = {debug}
+            overflow-checks = {debug}
+            build-override = {{ debug = false, debug-assertions = false, overflow-checks = false }}"
+        );
         let versions = Lockfile::of(builder.root).versions(manifest::package_names(tables));
 
         let slot = Slot::of(builder, Kind::CargoFolder, &(rustc, settings(builder.root)));
@@ -90,16 +91,11 @@ impl<'a> Cargo<'a> {
         Self { builder, rustc, manifest, slot, package }
     }
 
-    /// Stands for the compiler, the settings, the manifest and the locked versions.
-    pub fn recipe(&self) -> &Path {
-        &self.package
-    }
-
     /// Writes the stand-in, and keeps other builds out until the result is dropped.
     pub fn lock(&self) -> Result<Turn<'_>> {
         let lock = Turn { _lock: self.slot.lock()?, folder: &self.slot.folder };
         // Cargo would take a damaged library to be fresh.
-        if seal::take_off(&self.slot.folder) {
+        if unseal(&self.slot.folder) {
             let _ = fs::remove_dir_all(self.real_target());
             let _ = fs::remove_dir_all(self.package.with_file_name(""));
         }
@@ -178,14 +174,15 @@ impl<'a> Cargo<'a> {
         ))
     }
 
-    pub fn metadata(&self, source: &Path) -> Result<String> {
+    pub fn metadata(&self, source: &Path) -> Result<Metadata> {
         let version = Tool::ask(self.builder, self.rustc.command.clone(), &["-vV"])?.answer;
         let host = version.lines().find_map(|line| line.strip_prefix("host: "));
         let host = host.context("rustc does not name its host")?;
         let _lock = self.lock()?;
         let command =
             self.command("metadata")?.args(["--format-version=1", "--filter-platform", host]);
-        Ok(self.run(command, source)?.stdout_text())
+        let json = self.run(command, source)?.stdout_text();
+        serde_json::from_str(&json).context("cannot understand what `cargo metadata` printed")
     }
 }
 
@@ -197,7 +194,7 @@ pub struct Turn<'a> {
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
-        let _ = seal::put_on(self.folder);
+        let _ = seal(self.folder);
     }
 }
 

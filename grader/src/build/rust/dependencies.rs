@@ -6,27 +6,30 @@
 //! ```text
 //! Cargo's call   --crate-name graded_solution stand-in.rs -C opt-level=3 --cfg feature="big"
 //!                --out-dir TARGET/deps --extern mine=TARGET/deps/libmine-1a2b.rlib
-//! what is kept   -Ldependency=ENTRY -Copt-level=3 --cfg feature="big"
+//! what is kept   -Ldependency=ENTRY -Copt-level=3 --cfg=feature="big"
 //!                --extern=mine=ENTRY/libmine-1a2b.rlib
 //! ```
 //!
 //! `ENTRY` is a folder of the cache, with a link to each library. So a save starts no Cargo, and
 //! many solutions are built at once, where Cargo would lock its folder for each in turn.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use serde::Deserialize;
 
-use super::artifacts::Artifacts;
-use super::cargo::{CALL_FILE, Cargo, RustcCall, STAND_IN_FILE};
-use super::errors;
-use crate::base::files;
+use super::cargo::{CALL_FILE, Cargo, RustcCall, STAND_IN, STAND_IN_FILE};
+use super::metadata::Target;
+use super::{add_rules, errors, package_name};
+use crate::base::digest;
+use crate::base::files::{self, Stamp};
 use crate::base::text::display;
 use crate::build::Environment;
-use crate::build::cache::{Inputs, Kind, Slot, change_time};
-use crate::model::{Bytes, Fault};
+use crate::build::cache::{ChangeTime, InputKind, Inputs, Kind, Rules, Slot, change_time};
+use crate::model::{Bytes, Fault, Source};
 
 const CALL: &str = "call.json";
 
@@ -58,12 +61,16 @@ pub struct Dependencies {
 }
 
 impl Dependencies {
-    /// `source` is the file that needs them.
-    pub fn build(cargo: &Cargo, source: &Path) -> Result<Self, Fault> {
-        let slot = Slot::of(cargo.builder, Kind::Crates, &cargo.recipe());
-        let entry = slot.entry(source, |folder| build_into(folder, cargo, source))?;
+    /// `source` is the one that needs them.
+    pub fn build(cargo: &Cargo, source: &Source) -> Result<Self, Fault> {
+        let slot = Slot::of(cargo.builder, Kind::Crates, &cargo.package);
+        let entry = slot.entry(&source.file, &|folder| build_into(folder, cargo, &source.file))?;
         let call = read_call(&entry.folder)?;
-        let flags = flags_for_solution(&call.arguments, &entry.folder);
+        let mut flags = flags_for_solution(&call.arguments, &entry.folder);
+        if source.is_alone {
+            // A judge lacks the `--cfg local` of the user's `RUSTFLAGS`.
+            flags.retain(|flag| !flag.starts_with("--cfg=") || flag.starts_with("--cfg=feature="));
+        }
         Ok(Self { flags, env: call.env, inputs: entry.inputs })
     }
 }
@@ -112,7 +119,7 @@ fn build_afresh(folder: &Path, cargo: &Cargo, source: &Path) -> Result<(Artifact
         let artifacts = Artifacts::parse(&output.stdout_text());
         let audit = artifacts.audit(&cargo.target()?, change_time(marker.path()))?;
         if audit.stale.is_empty() {
-            output.compiled(source, errors)?;
+            output.compiled(source, &errors)?;
             return Ok((artifacts, audit.inputs));
         }
         let packages = audit.stale.iter().map(|name| format!("--package={name}"));
@@ -128,7 +135,7 @@ fn flags_for_solution(arguments: &[String], folder: &Path) -> Vec<String> {
     while let Some(word) = words.next() {
         let flag = match word {
             "-C" | "-L" => format!("{word}{}", words.next().unwrap_or_default()),
-            _ if word == "--extern" || DROPPED.contains(&word) => {
+            _ if ["--extern", "--cfg"].contains(&word) || DROPPED.contains(&word) => {
                 format!("{word}={}", words.next().unwrap_or_default())
             }
             _ => word.to_owned(),
@@ -155,4 +162,156 @@ fn is_set_by_cargo(name: &OsStr, value: &OsStr) -> bool {
         || name.starts_with("GRADER_")
         || name.ends_with("LIBRARY_PATH");
     !is_inherited && !is_of_that_run
+}
+
+/// Cargo's report of what it built, in which is found what it wrongly took to be fresh.
+///
+/// Cargo trusts modification times, and so misses a file that was moved into place. Beside each
+/// crate of the user's is therefore kept a digest of the contents that it was built from.
+///
+/// For example, `mv` puts an older `library/src/dsu.rs` in place:
+///
+/// 1. Cargo reports `{"target": {"name": "mine"}, "fresh": true, …}`, and builds nothing.
+/// 2. `deps/mine-1a2b.d`, which rustc wrote last time, lists `lib.rs` and `dsu.rs`.
+/// 3. Their digest is not the one in `deps/mine-1a2b.built-from`, so `mine` is stale.
+/// 4. The caller cleans `mine` and runs Cargo again. Now it is not fresh, and its digest is kept.
+#[derive(Default)]
+struct Artifacts {
+    artifacts: Vec<Artifact>,
+    script_runs: Vec<ScriptRun>,
+}
+
+#[derive(Deserialize)]
+struct Artifact {
+    package_id: String,
+    manifest_path: PathBuf,
+    target: Target,
+    filenames: Vec<PathBuf>,
+    fresh: bool,
+}
+
+#[derive(Deserialize)]
+struct ScriptRun {
+    package_id: String,
+    out_dir: PathBuf,
+}
+
+/// What the user's own crates were built from.
+#[derive(Default)]
+struct Audit {
+    inputs: Inputs,
+    /// The packages that Cargo should have built again, and did not.
+    stale: BTreeSet<String>,
+}
+
+impl Artifacts {
+    fn parse(stdout: &str) -> Self {
+        let mut all = Self::default();
+        for line in stdout.lines() {
+            if let Ok(artifact) = serde_json::from_str(line) {
+                all.artifacts.push(artifact);
+            } else if let Ok(run) = serde_json::from_str(line) {
+                all.script_runs.push(run);
+            }
+        }
+        all.artifacts.retain(|artifact| artifact.target.name != STAND_IN);
+        all
+    }
+
+    /// The files that rustc needs to use the crates.
+    fn libraries(&self) -> impl Iterator<Item = &PathBuf> {
+        let libraries = self.artifacts.iter().filter(|artifact| !artifact.is_build_script());
+        libraries.flat_map(|artifact| &artifact.filenames)
+    }
+
+    /// `target` is Cargo's folder, and `started` is when Cargo was.
+    fn audit(&self, target: &Path, started: ChangeTime) -> Result<Audit> {
+        let mut audit = Audit::default();
+        for run in &self.script_runs {
+            audit.inputs.variables.extend(run.directives("rerun-if-env-changed"));
+        }
+        for artifact in self.artifacts.iter().filter(|artifact| artifact.is_users()) {
+            let list = artifact.list_of_inputs()?;
+            let inputs = self.inputs_of(artifact, &list, target)?;
+            let record = list.with_extension("built-from");
+            let state = digest(&(inputs.states()?, Stamp::of(&list)));
+            let is_sound = if artifact.fresh {
+                fs::read_to_string(&record).is_ok_and(|recorded| recorded == state)
+            } else {
+                !inputs.changed_between(started, Some((i64::MAX, 0)))
+            };
+            // A file dated in the future makes a new build look unsound, and it then has no record.
+            if is_sound {
+                fs::write(&record, state)?;
+            } else if artifact.fresh {
+                audit.stale.extend(package_name(artifact.folder()));
+            }
+
+            audit.inputs.extend(&inputs);
+            audit.inputs.add(&artifact.manifest_path, InputKind::Library);
+            audit.inputs.add(&artifact.folder().join("build.rs"), InputKind::Possible);
+            // It may inherit from a workspace's manifest.
+            let folder = dunce::canonicalize(artifact.folder())?;
+            for above in folder.ancestors().skip(1) {
+                audit.inputs.add(&above.join("Cargo.toml"), InputKind::Possible);
+            }
+        }
+        Ok(audit)
+    }
+
+    fn inputs_of(&self, artifact: &Artifact, list: &Path, target: &Path) -> Result<Inputs> {
+        let mut inputs = Inputs::default();
+        let mut rules = Rules::read(list, artifact.folder())?;
+        // What a build script wrote follows from what it read.
+        rules.files.retain(|file| !file.starts_with(target) && file.is_file());
+        add_rules(&mut inputs, rules, InputKind::Library);
+
+        for run in self.script_runs.iter().filter(|run| run.package_id == artifact.package_id) {
+            let named = run.directives("rerun-if-changed");
+            if named.is_empty() {
+                inputs.add_all_at(artifact.folder(), InputKind::Library);
+            }
+            for path in named {
+                inputs.add_all_at(&artifact.folder().join(path), InputKind::Library);
+            }
+        }
+        Ok(inputs)
+    }
+}
+
+impl Artifact {
+    fn folder(&self) -> &Path {
+        self.manifest_path.parent().unwrap_or(&self.manifest_path)
+    }
+
+    fn is_users(&self) -> bool {
+        self.package_id.contains("path+file:")
+    }
+
+    fn is_build_script(&self) -> bool {
+        self.target.is("custom-build")
+    }
+
+    /// `x-HASH.d` is beside `libx-HASH.rlib`. A build script's is the only one in its folder.
+    fn list_of_inputs(&self) -> Result<PathBuf> {
+        let missing = || format!("Cargo kept no list of the inputs of {}", self.target.name);
+        let output = self.filenames.first().with_context(missing)?;
+        if self.is_build_script() {
+            let mut beside = files::entries(&output.with_file_name(""))?.into_iter();
+            return Ok(beside.find(|(name, _)| name.ends_with(".d")).with_context(missing)?.1);
+        }
+        let name = output.file_name().unwrap_or_default().to_string_lossy();
+        Ok(output.with_file_name(name.strip_prefix("lib").unwrap_or(&name)).with_extension("d"))
+    }
+}
+
+impl ScriptRun {
+    /// The values in the lines `cargo::KEY=VALUE` that it printed.
+    fn directives(&self, key: &str) -> Vec<String> {
+        let printed = fs::read_to_string(self.out_dir.with_file_name("output")).unwrap_or_default();
+        let directives =
+            printed.lines().filter_map(|line| line.strip_prefix("cargo:")?.split_once('='));
+        let wanted = directives.filter(|(name, _)| name.trim_start_matches(':') == key);
+        wanted.map(|(_, value)| value.to_owned()).collect()
+    }
 }

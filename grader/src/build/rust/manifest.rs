@@ -5,13 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail};
-use serde::Deserialize;
 use toml::{Table, Value};
 
 use crate::base::text::{self, display, syntax_error};
 use crate::model::{Manifest, Source};
 
-#[derive(Clone)]
 pub struct Package {
     pub edition: String,
     /// The crates that the solution depends on.
@@ -207,23 +205,11 @@ fn merge(own: &mut Table, shared: Value) {
 }
 
 /// Only a part of it bears on one solution. Each new problem changes the rest.
-#[derive(Default, Deserialize)]
+#[derive(Default)]
 pub struct Lockfile {
     /// `None` if the workspace has none.
-    #[serde(skip)]
     pub text: Option<String>,
-    #[serde(default, rename = "package")]
-    packages: Vec<Locked>,
-}
-
-#[derive(Deserialize)]
-struct Locked {
-    name: String,
-    version: String,
-    source: Option<String>,
-    /// Each is `NAME`, and then the version if there are several.
-    #[serde(default)]
-    dependencies: Vec<String>,
+    packages: Vec<Value>,
 }
 
 impl Lockfile {
@@ -238,9 +224,8 @@ impl Lockfile {
 
     /// One that is broken, as by a merge, counts as none.
     fn parse(text: String) -> Self {
-        toml::from_str(&text)
-            .map(|parsed| Self { text: Some(text.clone()), ..parsed })
-            .unwrap_or_default()
+        let Ok(table) = text.parse::<Table>() else { return Self::default() };
+        Self { text: Some(text), packages: list(table.get("package")).to_vec() }
     }
 
     /// The versions of the named packages and of all that they need, from a registry or from git.
@@ -250,19 +235,27 @@ impl Lockfile {
             if !seen.insert(dependency.clone()) {
                 continue;
             }
+            // It is `NAME`, and then the version if there are several.
             let mut words = dependency.split(' ');
-            let (name, version) = (words.next(), words.next());
-            for package in self.packages.iter().filter(|package| Some(&*package.name) == name) {
-                if version.is_none_or(|version| version == package.version) {
-                    wanted.extend(package.dependencies.iter().cloned());
-                    let Locked { name, version, source, .. } = package;
-                    versions
-                        .extend(source.as_ref().map(|source| format!("{name} {version} {source}")));
+            let (name, version) = (words.next().unwrap_or_default(), words.next());
+            for package in &self.packages {
+                let field = |key| package.get(key).and_then(Value::as_str).unwrap_or_default();
+                if field("name") != name || version.is_some_and(|it| it != field("version")) {
+                    continue;
+                }
+                let further = list(package.get("dependencies")).iter().filter_map(Value::as_str);
+                wanted.extend(further.map(str::to_owned));
+                if !field("source").is_empty() {
+                    versions.insert(format!("{name} {} {}", field("version"), field("source")));
                 }
             }
         }
         versions
     }
+}
+
+fn list(value: Option<&Value>) -> &[Value] {
+    value.and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
 #[cfg(test)]

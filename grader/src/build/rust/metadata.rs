@@ -1,7 +1,7 @@
 //! Asks Cargo which crates a solution depends on, and which of the workspace's it names.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -18,23 +18,55 @@ use crate::model::Source;
 #[derive(Deserialize)]
 pub struct Metadata {
     pub packages: Vec<PackageInfo>,
+    pub resolve: Resolve,
 }
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Deserialize)]
 pub struct PackageInfo {
+    pub id: String,
     pub name: String,
+    pub version: String,
+    pub source: Option<String>,
+    pub license: Option<String>,
+    pub authors: Vec<String>,
+    pub repository: Option<String>,
+    pub manifest_path: PathBuf,
     pub targets: Vec<Target>,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 pub struct Target {
     pub name: String,
-    pub kind: Vec<String>,
+    kind: Vec<String>,
+    pub src_path: PathBuf,
+    pub edition: String,
 }
 
-impl Metadata {
-    pub fn parse(json: &str) -> Result<Self> {
-        Ok(serde_json::from_str(json)?)
+#[derive(Deserialize)]
+pub struct Resolve {
+    /// The ID of the package that was asked about.
+    pub root: String,
+    pub nodes: Vec<Node>,
+}
+
+#[derive(Deserialize)]
+pub struct Node {
+    pub id: String,
+    pub features: Vec<String>,
+    pub deps: Vec<Edge>,
+}
+
+#[derive(Deserialize)]
+pub struct Edge {
+    pub name: String,
+    pub pkg: String,
+    dep_kinds: Vec<serde_json::Value>,
+}
+
+impl Edge {
+    /// Whether the library needs it, and not only its tests or its build script.
+    pub fn is_ordinary(&self) -> bool {
+        self.dep_kinds.iter().any(|it| it["kind"].is_null())
     }
 }
 
@@ -57,7 +89,7 @@ impl Target {
 }
 
 /// What `cargo metadata` prints for a package with the source's dependencies, if it has any.
-pub fn metadata(builder: &Builder, source: &Source) -> Result<Option<String>> {
+pub fn metadata(builder: &Builder, source: &Source) -> Result<Option<Metadata>> {
     let package = Package::of(source, builder.root)?;
     if !package.needs_cargo() {
         return Ok(None);
@@ -124,7 +156,7 @@ fn library_names(
 ) -> Result<Vec<(String, String)>> {
     let rustc = RUSTC.tool_for(builder, file)?;
     let tables = Table::from_iter([("dependencies".to_owned(), dependencies.clone().into())]);
-    let metadata = Metadata::parse(&Cargo::new(builder, rustc, &tables, false).metadata(file)?)?;
+    let metadata = Cargo::new(builder, rustc, &tables, false).metadata(file)?;
 
     let mut names = Vec::new();
     for package in metadata.packages {

@@ -1,6 +1,5 @@
 //! Rust. Each edit is one call of rustc; Cargo builds only the crates that a solution depends on.
 
-mod artifacts;
 mod cargo;
 mod dependencies;
 mod manifest;
@@ -15,7 +14,7 @@ use anyhow::{Result, anyhow};
 
 pub use cargo::serve_if_wrapper;
 pub use manifest::{Package, package_name, package_of, root_of};
-pub use metadata::{metadata, shared_crates_in};
+pub use metadata::{Metadata, metadata, shared_crates_in};
 
 use super::cache::{InputKind, Inputs, Kind, PROGRAM, Rules, Slot};
 use super::tool::{self, Tool, ToolOutput, ToolSearch, values_of};
@@ -86,13 +85,13 @@ impl Language for Rust {
     fn build(&self, builder: &Builder, source: &Source) -> Result<Built, Fault> {
         let build = RustBuild::new(builder, source)?;
         let command = build.command(&Dependencies::default());
-        let crates = build.cargo.as_ref().map(Cargo::recipe);
+        let crates = build.cargo.as_ref().map(|cargo| &cargo.package);
         let recipe = (builder.root, build.rustc, command.argv, values_of(&VARIABLES), crates);
         let slot = Slot::of(builder, Kind::Program, &recipe);
-        let entry = slot.entry(&source.file, |folder| {
+        let entry = slot.entry(&source.file, &|folder| {
             let dependencies = build.dependencies()?;
             let output = build.link(&dependencies, folder)?;
-            output.compiled(&source.file, errors)?;
+            output.compiled(&source.file, &errors)?;
             slot.keep_warnings(folder, &warnings(&output.stderr, &builder.name_of(source)))?;
 
             let mut inputs = dependencies.inputs;
@@ -129,7 +128,7 @@ pub fn check(builder: &Builder, source: &Source) -> Result<(), Fault> {
     let build = RustBuild::new(builder, source)?;
     let folder = TempDir::inside(&builder.cache)?;
     let command = build.command(&build.dependencies()?).args(["--emit=metadata", "--out-dir"]);
-    command.arg(&folder.path).run(builder)?.compiled(&source.file, errors)
+    command.arg(&folder.path).run(builder)?.compiled(&source.file, &errors)
 }
 
 /// The build of one source.
@@ -162,7 +161,7 @@ impl<'a> RustBuild<'a> {
 
     fn dependencies(&self) -> Result<Dependencies, Fault> {
         match &self.cargo {
-            Some(cargo) => Dependencies::build(cargo, &self.source.file),
+            Some(cargo) => Dependencies::build(cargo, self.source),
             None => Ok(Dependencies::default()),
         }
     }
@@ -194,7 +193,7 @@ impl<'a> RustBuild<'a> {
         let mut files = Inputs::default();
         for folder in &self.package.local_crates {
             files.add_all_at(&folder.join("src"), InputKind::Library);
-            files.add(folder.join("Cargo.toml"), InputKind::Library);
+            files.add(&folder.join("Cargo.toml"), InputKind::Library);
         }
         files.files_from(InputKind::Library).map(Path::to_owned).collect()
     }
@@ -248,10 +247,10 @@ fn add_rules(inputs: &mut Inputs, rules: Rules, kind: InputKind) {
             Some(folder) if file.ends_with("mod.rs") => folder.with_added_extension("rs"),
             _ => file.with_extension("").join("mod.rs"),
         };
-        inputs.add(rival, InputKind::Possible);
-        inputs.add(file, kind);
+        inputs.add(&rival, InputKind::Possible);
+        inputs.add(&file, kind);
     }
-    rules.variables.into_iter().for_each(|name| inputs.add_variable(name));
+    inputs.variables.extend(rules.variables);
 }
 
 /// Starting rustc only to hear its version would be most of a grade that builds nothing. So where

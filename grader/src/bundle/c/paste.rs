@@ -13,19 +13,20 @@
 //! #endif
 //! ```
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::lex::{self, Line};
-use crate::base::text::display;
+use crate::base::files::resolved;
+use crate::base::text::{self, display};
+use crate::build::HeaderPath;
 use crate::bundle::MAX_INCLUDE_DEPTH;
 
 /// No judge takes a file of this size, and headers with no guards can multiply without end.
 const MAX_LINES: usize = 200_000;
 
+/// A solution with the user's headers in their places.
 #[derive(Default)]
 pub struct Pasted {
     /// The solution, then each header.
@@ -36,32 +37,36 @@ pub struct Pasted {
 }
 
 impl Pasted {
-    pub fn opens_guard(&self, line: &Line) -> bool {
+    /// `files_read` lists the files that the compiler reads for the solution, on one judge or
+    /// another. It is called only where that is in doubt, as under a condition.
+    pub fn read(
+        solution: &Path,
+        search: &Search,
+        files_read: &dyn Fn() -> Result<Vec<PathBuf>>,
+    ) -> Result<Self> {
+        let mut paster = Paster {
+            search,
+            files_read,
+            read: None,
+            pasted: Self::default(),
+            branches: Vec::new(),
+            included: Vec::new(),
+            debugging_aids: Vec::new(),
+        };
+        let (_, lines) = paster.open(solution)?;
+        for name in &search.path.forced {
+            if let Some(header) = search.find(name, Some(&search.root)) {
+                paster.header(&header, 0)?;
+            }
+        }
+        paster.lines(lines, 0)?;
+        Ok(paster.pasted)
+    }
+
+    pub(super) fn opens_guard(&self, line: &Line) -> bool {
         let guard = self.guards[line.origin.file].as_deref();
         guard.is_some() && line.directive().is_some() && line.tested_as_undefined() == guard
     }
-}
-
-pub fn solution(
-    solution: &Path,
-    search: &Search,
-    files_read: &dyn Fn() -> Result<Vec<PathBuf>>,
-) -> Result<Pasted> {
-    let mut paster = Paster {
-        search,
-        files_read,
-        read: None,
-        pasted: Pasted::default(),
-        branches: Vec::new(),
-        included: Vec::new(),
-        debugging_aids: Vec::new(),
-    };
-    let lines = paster.open(solution)?.1;
-    for header in &search.forced {
-        paster.header(header, 0)?;
-    }
-    paster.lines(lines, 0)?;
-    Ok(paster.pasted)
 }
 
 struct Paster<'a> {
@@ -80,8 +85,7 @@ impl Paster<'_> {
     fn open(&mut self, file: &Path) -> Result<(usize, Vec<Line>)> {
         let files = &mut self.pasted.files;
         let number = files.iter().position(|known| known == file).unwrap_or(files.len());
-        let text = fs::read(file).with_context(|| format!("cannot read {}", display(file)))?;
-        let lines = lex::lines(&text, number);
+        let lines = lex::lines(&text::read(file)?, number);
         if number == files.len() {
             files.push(file.to_owned());
             self.pasted.guards.push(guard(&lines).filter(|_| number != 0));
@@ -192,7 +196,7 @@ impl Paster<'_> {
             return Ok(None);
         }
         let beside = self.pasted.files[line.origin.file].with_file_name("");
-        let header = self.search.find(&name, is_quoted.then_some(&beside));
+        let header = self.search.find(name.as_ref(), is_quoted.then_some(&beside));
         let Some(header) = header else { return Ok(None) };
         let is_reached =
             self.branches.is_empty() || self.branches.iter().any(|it| it.depends_on_platform);
@@ -200,9 +204,7 @@ impl Paster<'_> {
             return Ok(Some(header));
         }
         if self.read.is_none() {
-            let files = (self.files_read)()?;
-            self.read =
-                Some(files.iter().filter_map(|file| dunce::canonicalize(file).ok()).collect());
+            self.read = Some((self.files_read)()?.iter().map(|file| resolved(file)).collect());
         }
         Ok(self.read.iter().flatten().any(|file| *file == header).then_some(header))
     }
@@ -284,84 +286,41 @@ fn guard(lines: &[Line]) -> Option<String> {
 /// Where a user installs headers. The compiler may look there unasked, but no judge has them.
 const BY_HAND: [&str; 2] = ["local/include", "homebrew/include"];
 
+/// Finds the headers that are the user's.
 pub struct Search {
-    /// The compiler keeps these last even if a flag names them, and every judge has its own.
-    system: Vec<PathBuf>,
-    /// Searched only for a name in quotes.
-    quoted: Vec<PathBuf>,
-    folders: Vec<PathBuf>,
-    /// Those of the folders that come after the system's, whose headers may hide theirs.
-    late: Vec<PathBuf>,
-    /// What `-include` puts before the solution.
-    forced: Vec<PathBuf>,
-    /// The folder of the headers that the judge supplies.
-    judges: PathBuf,
+    path: HeaderPath,
+    /// Those of the system and of the problem. The judge has them, even if a flag names them.
+    judges: Vec<PathBuf>,
+    /// Where the compiler runs.
+    root: PathBuf,
 }
 
 impl Search {
-    /// `flags` are the compiler's, with paths from `root`, and `variable` is the one that it
-    /// reads besides `CPATH`. It searches `unasked` too. A header in `judges` is never pasted.
-    pub fn new(
-        flags: &[OsString],
-        variable: &str,
-        unasked: &[PathBuf],
-        root: &Path,
-        judges: &Path,
-    ) -> Self {
-        let unasked = unasked.iter().filter_map(|folder| dunce::canonicalize(folder).ok());
-        let (by_hand, mut system): (Vec<_>, Vec<_>) =
-            unasked.partition(|folder| BY_HAND.iter().any(|end| folder.ends_with(end)));
-        // On macOS many keep a copy of this there, in place of the one that a judge has.
-        system.extend(by_hand.iter().map(|folder| folder.join("bits/stdc++.h")));
-        let named = |flag| values(flags, flag).into_iter().map(|value| root.join(value));
-        let listed = |name| {
-            let list = env::var_os(name).filter(|list| !list.is_empty());
-            let folders = list.iter().flat_map(env::split_paths).map(|folder| root.join(folder));
-            folders.collect::<Vec<_>>()
-        };
-        let mut folders: Vec<_> = named("-I").chain(listed("CPATH")).collect();
-        folders.extend(named("-isystem").chain(listed(variable)));
-        folders.extend(by_hand);
-        folders.extend(named("-idirafter"));
-
-        let judges = dunce::canonicalize(judges).unwrap_or_else(|_| judges.to_owned());
-        let quoted = named("-iquote").collect();
-        let late =
-            named("-idirafter").filter_map(|folder| dunce::canonicalize(folder).ok()).collect();
-        let mut search = Self { system, quoted, folders, late, forced: Vec::new(), judges };
-        let forced = values(flags, "-include").into_iter();
-        search.forced = forced.filter_map(|name| search.find(&name, Some(root))).collect();
-        search
+    /// The compiler searches `unasked` besides `path`. A header in `problem` is never pasted.
+    pub fn new(mut path: HeaderPath, unasked: &[PathBuf], root: &Path, problem: &Path) -> Self {
+        let mut judges = vec![resolved(problem)];
+        for folder in unasked.iter().map(|folder| resolved(folder)) {
+            if BY_HAND.iter().any(|end| folder.ends_with(end)) {
+                // On macOS many keep a copy of this there, in place of the one that a judge has.
+                judges.push(folder.join("bits/stdc++.h"));
+                path.system.push(folder);
+            } else {
+                judges.push(folder);
+            }
+        }
+        Self { path, judges, root: root.to_owned() }
     }
 
+    /// Whether a header of the system's may be found before this one.
     fn may_be_hidden(&self, header: &Path) -> bool {
-        self.late.iter().any(|folder| header.starts_with(folder))
+        self.path.late.iter().any(|folder| header.starts_with(resolved(folder)))
     }
 
     /// The user's header of this name. `beside` is the includer's folder, for a name in quotes.
-    fn find(&self, name: &str, beside: Option<&Path>) -> Option<PathBuf> {
-        let mut folders: Vec<&Path> = beside.into_iter().collect();
-        if beside.is_some() {
-            folders.extend(self.quoted.iter().map(PathBuf::as_path));
-        }
-        folders.extend(self.folders.iter().map(PathBuf::as_path));
-        let file = folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file())?;
-        let file = dunce::canonicalize(file).ok()?;
-        let is_system = self.system.iter().any(|folder| file.starts_with(folder));
-        (!is_system && !file.starts_with(&self.judges)).then_some(file)
+    fn find(&self, name: &Path, beside: Option<&Path>) -> Option<PathBuf> {
+        let mut places = self.path.folders(beside).map(|folder| folder.join(name));
+        let file = resolved(&places.find(|file| file.is_file())?);
+        let is_the_judges = self.judges.iter().any(|folder| file.starts_with(folder));
+        (!is_the_judges).then_some(file)
     }
-}
-
-/// The values of a flag, whether written `-Ifolder` or `-I folder`.
-fn values(flags: &[OsString], flag: &str) -> Vec<String> {
-    let mut words = flags.iter().map(|word| word.to_string_lossy());
-    let mut values = Vec::new();
-    while let Some(word) = words.next() {
-        match word.strip_prefix(flag) {
-            Some("") => values.extend(words.next().map(|value| value.into_owned())),
-            Some(value) => values.push(value.to_owned()),
-            None => {}
-        }
-    }
-    values
 }

@@ -1,4 +1,13 @@
 //! Leaves out the headers of which the solution names nothing, as most of `<atcoder/all>` are.
+//!
+//! ```text
+//! struct dsu { … };                      left out, unless kept code has the word `dsu`
+//! template <class T> T gcd(T, T) { … }   the same, for `gcd`
+//! int operator+(A, B) { … }              kept: no word tells that it is used
+//! Timer timer;                           kept: it acts before `main`
+//! ```
+//!
+//! A header is kept or left out whole, and one with anything that is not understood is kept.
 
 use std::collections::{HashMap, HashSet};
 

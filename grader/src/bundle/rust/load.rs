@@ -1,4 +1,7 @@
 //! Reads the solution, its modules and the crates that they name into a [`Tree`].
+//!
+//! Each file is lexed, a library's is then made [`clean`], and each `include!` is put in. The
+//! tokens are cut into items, and a `mod x;` among them leads to the next file.
 
 use std::collections::HashSet;
 use std::fs;
@@ -11,7 +14,7 @@ use super::packages::{PackageId, Packages, SOLUTION};
 use super::syntax::{self, Form};
 use super::token::{Kind, Token, TokenBuffer, Tokens, lex, string_value, unraw};
 use super::tree::{Item, ItemId, Tree};
-use crate::base::text::display;
+use crate::base::text::{self, display};
 use crate::bundle::MAX_INCLUDE_DEPTH;
 use crate::bundle::output::{self, Origin};
 
@@ -92,8 +95,7 @@ impl Loader<'_> {
         ensure!(depth < MAX_INCLUDE_DEPTH, "{} includes itself", display(file));
         let number = self.tree.files.len();
         self.tree.files.push(file.to_owned());
-        let text = fs::read_to_string(file);
-        let mut text = text.with_context(|| format!("cannot read {}", display(file)))?;
+        let mut text = as_written(file)?;
         if number != 0 {
             // As rustc does, so strings keep their values.
             text = text.replace("\r\n", "\n");
@@ -331,10 +333,14 @@ fn constant(tokens: &[Token], dirs: &IncludeDirs) -> Option<String> {
 }
 
 fn literal(file: &Path, is_text: bool) -> Result<String> {
-    let cannot_read = || format!("cannot read {}", display(file));
     if is_text {
-        Ok(format!("{:?}", fs::read_to_string(file).with_context(cannot_read)?))
+        Ok(format!("{:?}", as_written(file)?))
     } else {
-        Ok(format!("b\"{}\"", fs::read(file).with_context(cannot_read)?.escape_ascii()))
+        Ok(format!("b\"{}\"", text::read(file)?.escape_ascii()))
     }
+}
+
+/// With its byte order mark and its line ends.
+fn as_written(file: &Path) -> Result<String> {
+    fs::read_to_string(file).with_context(|| format!("cannot read {}", display(file)))
 }

@@ -27,6 +27,7 @@ pub use packages::NeededCrate;
 
 use super::{Bundle, Keep, Layout};
 use crate::base::text::display;
+use crate::build::rust::Metadata;
 use names::Names;
 use packages::{NamedCrate, Packages, SOLUTION};
 use reach::Reached;
@@ -45,7 +46,7 @@ impl Bundler {
     pub fn read(
         solution: &Path,
         edition: &str,
-        metadata: Option<&str>,
+        metadata: Option<Metadata>,
         bundled: &[String],
     ) -> Result<Self> {
         let packages = Packages::new(solution, edition, metadata, bundled)?;
@@ -58,6 +59,7 @@ impl Bundler {
         packages.flat_map(|package| [package.name.as_str(), &package.crate_name]).collect()
     }
 
+    /// From now on, bundles are made for a judge that lacks these crates.
     pub fn do_without(&mut self, crates: &[String]) {
         for package in &mut self.tree.packages.all {
             package.is_absent = crates.contains(&package.name);
@@ -66,7 +68,7 @@ impl Bundler {
 
     /// A `Cargo.toml` with only the crates that a bundle needs. There is none if the solution's own
     /// gives no access to anything that is pasted: its crates are built already.
-    pub fn manifest(&self, needs: &[NeededCrate]) -> Option<String> {
+    fn manifest(&self, needs: &[NeededCrate]) -> Option<String> {
         let packages = &self.tree.packages;
         let hides_something = packages.all[1..].iter().any(|it| it.is_pasted || it.is_absent);
         let is_wanted =
@@ -75,7 +77,7 @@ impl Bundler {
     }
 
     /// The editions in which the crates to paste are written, other than the solution's.
-    pub fn other_editions(&self) -> Vec<String> {
+    fn other_editions(&self) -> Vec<String> {
         let own = self.tree.packages.solution().edition;
         let editions = self.tree.roots.keys().map(|&id| self.tree.packages.all[id].edition);
         let mut others: Vec<_> = editions.filter(|&edition| edition != own).collect();
@@ -94,6 +96,8 @@ impl Bundler {
             need.refusal = refusal_of_macros(&self.tree, used, user);
             bundle.needs.push(need);
         }
+        bundle.manifest = self.manifest(&bundle.needs);
+        bundle.other_editions = self.other_editions();
         bundle.warnings = edition_warnings(&self.tree, &reached);
         bundle.obstacle = obstacle(&self.tree, &reached);
         Ok(bundle)

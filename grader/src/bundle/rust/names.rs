@@ -1,5 +1,16 @@
 //! Name resolution: what each module binds or sees through globs, and what a path may mean there.
 //!
+//! ```text
+//! mod sets { pub struct Dsu; }
+//! pub mod prelude { pub use crate::sets::*; }
+//! use prelude::Dsu;
+//! fn main() { Dsu::new(); }
+//! ```
+//!
+//! The root *binds* `sets`, `prelude`, `Dsu` and `main`. The [`Scope`] of `prelude` has `sets` in
+//! it, through the glob. In `main`, `Dsu` has a [`Resolution`] whose item is the struct and whose
+//! route is the `use`; that import's own route is `prelude` and the glob. All of these are kept.
+//!
 //! Namespaces and local variables are not told apart, so the answer is every item that a path could
 //! be: keeping one too many does no harm.
 

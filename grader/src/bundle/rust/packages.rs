@@ -5,11 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
-use toml::{Table, Value};
+use toml::Table;
 
 use super::syntax;
 use super::token::{Token, Tokens, lex};
+use crate::build::rust::Metadata;
 use crate::bundle::{is_same_name, output};
 
 /// An index into [`Packages::all`].
@@ -57,11 +57,11 @@ impl Packages {
     pub fn new(
         solution: &Path,
         edition: &str,
-        metadata: Option<&str>,
+        metadata: Option<Metadata>,
         bundled: &[String],
     ) -> Result<Self> {
         let all = match metadata {
-            Some(json) => parse(json).context("cannot understand what `cargo metadata` printed")?,
+            Some(metadata) => listed_in(metadata)?,
             None => vec![Package::default()],
         };
         let mut packages = Self { all };
@@ -143,68 +143,15 @@ fn returns_its_item(function: &[Token]) -> bool {
     }
 }
 
-/// A package in the output of `cargo metadata`.
-#[derive(Deserialize)]
-struct About {
-    id: String,
-    name: String,
-    version: String,
-    source: Option<String>,
-    license: Option<String>,
-    authors: Vec<String>,
-    repository: Option<String>,
-    manifest_path: PathBuf,
-    targets: Vec<Target>,
-}
-
-#[derive(Clone, Deserialize)]
-struct Target {
-    name: String,
-    kind: Vec<String>,
-    src_path: PathBuf,
-    edition: String,
-}
-
-#[derive(Deserialize)]
-struct Metadata {
-    packages: Vec<About>,
-    resolve: Resolve,
-}
-
-#[derive(Deserialize)]
-struct Resolve {
-    root: String,
-    nodes: Vec<Node>,
-}
-
-#[derive(Deserialize)]
-struct Node {
-    id: String,
-    features: Vec<String>,
-    deps: Vec<Edge>,
-}
-
-#[derive(Deserialize)]
-struct Edge {
-    name: String,
-    pkg: String,
-    dep_kinds: Vec<EdgeKind>,
-}
-
-#[derive(Deserialize)]
-struct EdgeKind {
-    /// None for an ordinary dependency; else `dev` or `build`.
-    kind: Option<String>,
-}
-
 /// The packages, with the solution's first.
-fn parse(json: &str) -> Result<Vec<Package>> {
-    let Metadata { mut packages, resolve } = serde_json::from_str(json)?;
+fn listed_in(Metadata { mut packages, resolve }: Metadata) -> Result<Vec<Package>> {
+    ensure!(!packages.is_empty(), "`cargo metadata` lists no package");
     packages.sort_by_key(|about| about.id != resolve.root);
     let index_of = |id: &str| packages.iter().position(|about| about.id == id);
 
     let mut all = Vec::new();
     for about in &packages {
+        let has = |kind| about.targets.iter().any(|target| target.is(kind));
         let mut package = Package {
             name: about.name.clone(),
             version: about.version.clone(),
@@ -213,31 +160,27 @@ fn parse(json: &str) -> Result<Vec<Package>> {
             authors: about.authors.clone(),
             repository: about.repository.clone(),
             folder: about.manifest_path.with_file_name(""),
+            has_build_script: has("custom-build"),
+            is_procedural_macro: has("proc-macro"),
             ..Package::default()
         };
-        for target in &about.targets {
-            let is = |kind: &str| target.kind.iter().any(|own| own == kind);
-            package.has_build_script |= is("custom-build");
-            package.is_procedural_macro |= is("proc-macro");
-            if is("lib") || is("rlib") || is("dylib") || is("proc-macro") {
-                package.crate_name = target.name.replace('-', "_");
-                package.root = target.src_path.clone();
-                package.edition = target.edition.parse()?;
-            }
+        if let Some(library) = about.library() {
+            package.crate_name = library.crate_name();
+            package.root = library.src_path.clone();
+            package.edition = library.edition.parse()?;
         }
         if package.is_procedural_macro {
             package.read_procedural_macros();
         }
         if let Some(node) = resolve.nodes.iter().find(|node| node.id == about.id) {
             package.features = node.features.clone();
-            for edge in node.deps.iter().filter(|e| e.dep_kinds.iter().any(|k| k.kind.is_none())) {
-                let dependency = index_of(&edge.pkg).context("a dependency is not listed")?;
+            for edge in node.deps.iter().filter(|edge| edge.is_ordinary()) {
+                let dependency = index_of(&edge.pkg).context("`cargo metadata` omits a package")?;
                 package.dependencies.insert(edge.name.clone(), dependency);
             }
         }
         all.push(package);
     }
-    ensure!(!all.is_empty(), "it lists no package");
     Ok(all)
 }
 
@@ -286,11 +229,7 @@ fn place(source: &str) -> Vec<(&str, &str)> {
 }
 
 pub fn manifest(edition: u16, needs: &[NeededCrate]) -> String {
-    let entry = |need: &NeededCrate| (need.package.clone(), Value::Table(need.dependency.clone()));
-    let (edition, dependencies) = (edition.to_string(), needs.iter().map(entry).collect::<Table>());
-    let manifest = toml::toml! {
-        package = { edition = edition }
-        dependencies = dependencies
-    };
-    manifest.to_string()
+    let entries = needs.iter().map(|need| (need.package.clone(), need.dependency.clone().into()));
+    let tables = Table::from_iter([("dependencies".into(), Table::from_iter(entries).into())]);
+    format!("package.edition = '{edition}'\n{tables}")
 }

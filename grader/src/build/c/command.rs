@@ -1,28 +1,104 @@
-//! What differs from one C compiler to the next: an old GCC, MinGW, and Clang with its own library.
+//! The compiler's command line, and what differs from one compiler to the next: an old GCC, MinGW,
+//! and Clang with its own library.
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::headers::PATH_VARIABLES;
 use super::{CBuild, CFamily};
 use crate::base::disk::TempDir;
 use crate::base::{digest, system};
 use crate::build::cache::Rules;
+use crate::build::{Invocation, without_definitions};
+use crate::model::{Source, Symbols};
 
 pub const ALL_HEADERS: &str = "bits/stdc++.h";
 const OWN_ALL_HEADERS: &str = include_str!("../../../templates/stdc++.h");
 
+const USUAL: [&str; 2] = ["-O2", "-DONLINE_JUDGE"];
+/// Less those that nearly every solution would get.
+const WARNINGS: [&str; 3] = ["-Wall", "-Wno-sign-compare", "-Wno-unused-result"];
+/// Every call stays in a backtrace.
+const DEBUG: [&str; 5] = [
+    "-g",
+    "-O1",
+    "-fno-omit-frame-pointer",
+    "-fno-optimize-sibling-calls",
+    "-D_GLIBCXX_ASSERTIONS",
+];
+const SANITIZERS: [&str; 2] = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Checks {
+    None,
+    Sanitizers,
+    /// For a machine that has no sanitizers.
+    Traps,
+}
+
+impl Checks {
+    pub fn wanted_for(source: &Source) -> Self {
+        match source.debug {
+            false => Self::None,
+            // MinGW has no sanitizers.
+            true if cfg!(windows) => Self::Traps,
+            true => Self::Sanitizers,
+        }
+    }
+}
+
 impl CBuild<'_> {
-    /// The first number of its version, if the compiler is GCC.
-    pub fn gcc_version(&self) -> Option<u32> {
-        gcc_version(&self.compiler.answer)
+    /// With no file and no output.
+    pub(super) fn command(&self) -> Invocation {
+        self.command_with(Checks::wanted_for(self.source), &self.own_folders(), &[])
+    }
+
+    /// The same with no name defined, not even `ONLINE_JUDGE`.
+    pub fn command_without_definitions(&self) -> Invocation {
+        let command = self.command();
+        Invocation { argv: without_definitions(&command.argv), ..command }
+    }
+
+    /// `folders` are searched for headers first. The user's flags come last, so that they win, and
+    /// so that a library follows the files that need it.
+    pub(super) fn command_with(
+        &self,
+        checks: Checks,
+        folders: &[PathBuf],
+        files: &[&Path],
+    ) -> Invocation {
+        let mut command =
+            Invocation::of(self.program).args(self.own_flags()).args(USUAL).args(WARNINGS);
+        command = match checks {
+            Checks::None => command,
+            Checks::Sanitizers => command.args(DEBUG).args(SANITIZERS),
+            Checks::Traps => command.args(DEBUG).arg("-ftrapv"),
+        };
+        command = match self.source.symbols {
+            Symbols::None => command,
+            Symbols::Lines => command.arg("-g"),
+            Symbols::Everything => command.args(["-g", "-O0"]),
+        };
+        for folder in folders {
+            let flag = if self.builder.is_solutions(folder) { "-idirafter" } else { "-I" };
+            command = command.arg(flag).arg(self.builder.short(folder));
+        }
+        if self.text.contains("include __FILE__") {
+            // `__FILE__` is a path from the root, where the compiler runs.
+            command = command.args(["-iquote", "."]);
+        }
+        if self.source.is_alone {
+            command.env.extend(PATH_VARIABLES.map(|name| (name.into(), OsString::new())));
+        }
+        command.args(files).args(&self.flags)
     }
 
     /// The flags that make this compiler act as a judge's does.
-    pub fn own_flags(&self) -> Vec<OsString> {
-        let mut flags = vec![standard(self.language, self.gcc_version()).into()];
+    fn own_flags(&self) -> Vec<OsString> {
+        let mut flags = vec![standard(self.language, self.gcc_version).into()];
         if cfg!(windows) {
             // Or the program would need MinGW's DLLs on the PATH.
             flags.push("-static".into());
@@ -44,7 +120,7 @@ impl CBuild<'_> {
     }
 
     fn folder_for_missing_headers(&self) -> Option<PathBuf> {
-        let may_lack_it = self.language == CFamily::Cpp && self.gcc_version().is_none();
+        let may_lack_it = self.language == CFamily::Cpp && self.gcc_version.is_none();
         may_lack_it.then(|| self.builder.cache.join("include").join(digest(&OWN_ALL_HEADERS)))
     }
 
@@ -59,12 +135,12 @@ impl CBuild<'_> {
 
     /// An older GCC takes the `-` of `-MF -` for a file's name.
     pub fn lists_while_compiling(&self) -> bool {
-        self.gcc_version().is_none_or(|version| version >= 8)
+        self.gcc_version.is_none_or(|version| version >= 8)
     }
 
     /// The files in the compiler's list of what it read.
     pub fn files_in(&self, list: &[u8]) -> Vec<PathBuf> {
-        let knows_unicode = self.gcc_version().is_none_or(|version| version >= 13);
+        let knows_unicode = self.gcc_version.is_none_or(|version| version >= 13);
         let list = if knows_unicode { list.to_owned() } else { system::from_code_page(list) };
         let files = Rules::parse(&list, self.builder.root).files;
         // As the system's folders are, so that they can be compared.
@@ -73,7 +149,7 @@ impl CBuild<'_> {
 }
 
 /// `g++ (Debian 12.2.0-14) 12.2.0`, and a copyright.
-fn gcc_version(answer: &str) -> Option<u32> {
+pub fn gcc_version(answer: &str) -> Option<u32> {
     let first_line = answer.lines().next().filter(|_| answer.contains("Free Software Foundation"));
     let mut after_brackets = first_line?.split(") ").skip(1);
     after_brackets.find_map(|rest| rest.split('.').next()?.parse().ok())
