@@ -6,6 +6,21 @@ use predicates::str::contains;
 
 use crate::fixture::*;
 
+const C_MAIN: &str = "solutions/sum.c";
+const C_SUM: &str = r#"printf("%d\n", a + b);"#;
+
+/// A C program whose body has the input's two numbers as `a` and `b`. Rust would be compiled once
+/// for each edition.
+fn c_program(body: &str) -> String {
+    format!("#include <stdio.h>\nint main() {{\nint a, b;\nscanf(\"%d %d\", &a, &b);\n{body}\n}}\n")
+}
+
+fn with_c(body: &str) -> Space {
+    let space = Space::empty();
+    space.write(C_MAIN, c_program(body)).case("1", "1 2\n", "3\n");
+    space
+}
+
 #[test]
 fn a_pipe_gets_the_exact_bytes_and_nothing_else() {
     let (space, source) = (Space::with(SUM), program(SUM).replace('\n', "\r\n") + "// é");
@@ -18,15 +33,18 @@ fn a_pipe_gets_the_exact_bytes_and_nothing_else() {
 
 #[test]
 fn what_a_judge_would_fail_is_refused_unless_forced() {
-    let space = Space::with(SUM);
+    if lacks("gcc") {
+        return;
+    }
+    let space = with_c(C_SUM);
     for (source, words) in [
-        (program("println!(\"4\");"), "expected 3, got 4"),
-        (program("nonsense"), "does not compile"),
+        (c_program("puts(\"4\");"), "expected 3, got 4"),
+        (c_program("nonsense"), "does not compile"),
     ] {
-        space.write(MAIN, &source).run("copy sum").code(1).stdout("").stderr(contains(words));
+        space.write(C_MAIN, &source).run("copy sum").code(1).stdout("").stderr(contains(words));
         space.run("copy sum --force").success().stdout(source);
     }
-    space.write(MAIN, program(SUM)).remove("testdata/sum/1.in").remove("testdata/sum/1.out");
+    space.write(C_MAIN, c_program(C_SUM)).remove("testdata/sum/1.in").remove("testdata/sum/1.out");
     space.run("copy sum").code(2).stdout("").stderr(contains("no cases yet"));
 }
 
@@ -39,9 +57,12 @@ fn it_warns_of_what_the_judge_may_lack() {
 
 #[test]
 fn it_warns_of_a_file_that_passes_only_with_online_judge_defined() {
-    let space = Space::with(&format!("#[cfg(not(ONLINE_JUDGE))] eprintln!(); {SUM}"));
+    if lacks("gcc") {
+        return;
+    }
+    let space = with_c(&format!("#ifndef ONLINE_JUDGE\nfputs(\"\", stderr);\n#endif\n{C_SUM}"));
     space.run("copy sum").success().stderr(contains("warning").not());
-    space.write(MAIN, program(&format!("#[cfg(ONLINE_JUDGE)] {SUM}")));
+    space.write(C_MAIN, c_program(&format!("#ifdef ONLINE_JUDGE\n{C_SUM}\n#endif")));
     space.run("copy sum").success().stderr(contains("gets WA unless ONLINE_JUDGE is defined"));
     space.write(SETTINGS, "url = 'https://codeforces.com/contest/1/problem/A'");
     space.run("copy sum").success().stderr(contains("warning").not());
@@ -49,7 +70,10 @@ fn it_warns_of_a_file_that_passes_only_with_online_judge_defined() {
 
 #[test]
 fn it_warns_of_much_debug_output() {
-    let space = Space::with(&format!("eprint!(\"{{}}\", \"x\".repeat(a as usize)); {SUM}"));
+    if lacks("gcc") {
+        return;
+    }
+    let space = with_c(&format!("fprintf(stderr, \"%*s\", a, \"\"); {C_SUM}"));
     space.run("copy sum").success().stderr(contains("warning").not());
     space.case("large", "40960 0", "40960");
     space.run("copy sum").success().stderr(contains("40 KiB to stderr on case large"));
@@ -66,10 +90,13 @@ fn with_an_untouched_interactor_it_compiles_copies_and_exits_2() {
 
 #[test]
 fn copying_changed_files_does_not_grow_the_cache_without_bound() {
-    let space = Space::with(SUM);
+    if lacks("gcc") {
+        return;
+    }
+    let space = with_c(C_SUM);
     let files_after_four_more = |first: usize| {
         for edit in first..first + 4 {
-            space.write(MAIN, program(&format!("{SUM} // {edit}"))).run("copy sum").success();
+            space.write(C_MAIN, c_program(&format!("{C_SUM} // {edit}"))).run("copy sum").success();
         }
         walkdir::WalkDir::new(space.path("target")).into_iter().count()
     };
@@ -79,7 +106,10 @@ fn copying_changed_files_does_not_grow_the_cache_without_bound() {
 #[cfg(unix)]
 #[test]
 fn copied_is_said_only_when_a_clipboard_program_took_it() {
-    let space = Space::with(SUM);
+    if lacks("gcc") {
+        return;
+    }
+    let space = with_c(C_SUM);
     let programs = ["pbcopy", "clip.exe", "wl-copy", "xclip", "xsel"];
     for working in programs {
         programs.iter().for_each(|name| _ = space.install(name, "exit 1"));
@@ -87,16 +117,16 @@ fn copied_is_said_only_when_a_clipboard_program_took_it() {
         let mut command = space.command("copy sum --clipboard");
         let run = command.env("DISPLAY", ":9").env("WAYLAND_DISPLAY", "w").assert().success();
         run.stdout("").stderr(contains(format!("to the clipboard, with {working}")));
-        assert_eq!(space.read("../clipboard"), program(SUM));
+        assert_eq!(space.read("../clipboard"), c_program(C_SUM));
     }
 }
 
 #[cfg(unix)]
 #[test]
 fn over_ssh_it_is_sent_to_the_terminal() {
-    if !lacks("script") {
-        let space = Space::with(SUM);
-        let request = format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(program(SUM)));
+    if !lacks("script") && !lacks("gcc") {
+        let space = with_c(C_SUM);
+        let request = format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(c_program(C_SUM)));
         let run = space.install("pbcopy", "").terminal(r#"SSH_TTY=x "$G" copy sum"#, "").success();
         run.stdout(
             contains(request).and(contains("sent to the terminal")).and(contains("copied").not()),

@@ -135,6 +135,7 @@ fn listen_precompiles_the_one_header_that_grade_and_copy_use() {
     if !version.is_ok_and(|it| String::from_utf8_lossy(&it.stdout).contains("Free Software")) {
         return say_skipped("GCC");
     }
+    crate::building::shrink_stdcpp(&space, "");
     space.write("grader.toml", "[languages.cpp]\nflags = ['-DLOCAL', '-Ilibrary']");
     let headers = || {
         let files = walkdir::WalkDir::new(space.path("target/grader/headers")).into_iter();

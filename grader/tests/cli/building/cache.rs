@@ -9,6 +9,8 @@ use predicates::str::contains;
 use super::wrap_rustc;
 use crate::fixture::*;
 
+const SHELL: &str = "[languages.shell]\nextension = 'sh'\nrun = ['sh', '{source}']";
+
 fn programs_kept(space: &Space) -> usize {
     let all = walkdir::WalkDir::new(space.path("target/grader/programs")).into_iter().flatten();
     all.filter(|entry| entry.file_name() == "sum.sh").count()
@@ -17,7 +19,7 @@ fn programs_kept(space: &Space) -> usize {
 #[test]
 fn old_programs_are_pruned_but_never_one_that_is_in_use() {
     let space = Space::empty();
-    space.write("grader.toml", "[languages.shell]\nextension = 'sh'\nrun = ['sh', '{source}']");
+    space.write("grader.toml", SHELL);
     // On its first case it waits for the test, and its second needs the program again.
     let (waiting, go_on) = (space.path("../waiting"), space.path("../go-on"));
     let wait = format!(
@@ -45,7 +47,8 @@ fn old_programs_are_pruned_but_never_one_that_is_in_use() {
 
 #[test]
 fn what_has_long_been_unused_is_removed() {
-    let space = Space::with(SUM);
+    let space = Space::empty();
+    space.write("grader.toml", SHELL).write("solutions/sum.sh", "echo 3").case("1", "", "3");
     space.write("target/grader/programs/old/entry/main", "");
     super::backdate(&space, "target/grader/programs/old");
     space.expect("AC", "");

@@ -38,11 +38,16 @@ fn a_library_is_built_once_for_all_edits_and_all_problems() {
         .write("solutions/two/Cargo.toml", DEPENDS)
         .write("solutions/two/src/main.rs", program(PRINTS_N));
     space.write("testdata/two/1.in", "1 2").write("testdata/two/1.out", "3");
+    space.write("Cargo.toml", "[workspace]");
     assert_eq!(builds(), "LSS");
     space.write(MAIN, program(&format!("{PRINTS_N} // edited")));
     assert_eq!(builds(), "S");
     space.write("Cargo.lock", "version = 4\n[[package]]\nname = 'solution-new'\nversion = '0.1.0'");
     assert_eq!(builds(), "");
+
+    // The root manifest may give versions and features, so a change of it is a change since.
+    space.write("Cargo.toml", "[workspace.dependencies]");
+    space.run("list").stdout(contains("changed since"));
 }
 
 #[test]
@@ -63,23 +68,17 @@ fn a_feature_that_a_library_inherits_from_the_workspace_is_an_input() {
 }
 
 #[test]
-fn cargos_variables_and_configuration_are_inputs() {
-    let space = with_library("3 + cfg!(local) as i32");
-    space.write(MAIN, program("println!(\"{}\", mine::n() + 10 * cfg!(local) as i32);"));
+fn cargos_variables_and_configuration_are_inputs_and_no_other_variable_is_remembered() {
+    let space = with_library("cfg!(local) as i32");
+    let body = r#"let (mine, given) = (option_env!("MINE").unwrap_or_default(), env!("GIVEN"));
+        println!("{mine}{}", given.len() as i32 + mine::n() + 10 * cfg!(local) as i32);"#;
+    let config = "env.GIVEN = 'abc'\n";
+    space.write(MAIN, program(body)).write(".cargo/config.toml", config);
     space.command("grade").env("RUSTFLAGS", "--cfg local").assert().stdout(contains("got 14"));
-    space.expect("AC", "");
-    space
-        .write(".cargo/config.toml", "build.rustflags = ['--cfg', 'local']")
-        .expect("WA", "got 14");
-}
-
-#[test]
-fn a_variable_that_was_set_when_the_crates_were_built_is_not_remembered() {
-    let space = with_library("3");
-    let body = "println!(\"{}{}\", option_env!(\"MINE\").unwrap_or_default(), env!(\"GIVEN\"));";
-    space.write(MAIN, program(body)).write(".cargo/config.toml", "env.GIVEN = '3'");
     space.command("grade").env("MINE", "9").assert().stdout(contains("got 93"));
     space.expect("AC", "");
+    space.write(".cargo/config.toml", format!("{config}build.rustflags = ['--cfg', 'local']"));
+    space.expect("WA", "got 14");
 }
 
 #[test]
@@ -127,12 +126,4 @@ fn a_feature_counts_where_there_is_no_crate() {
     let space = Space::with(r#"println!("{}", a + b + i64::from(cfg!(feature = "big")));"#);
     space.write(MANIFEST, "features = { big = [] }").expect("AC", "");
     space.write(MANIFEST, "features = { default = ['big'], big = [] }").expect("WA", "got 4");
-}
-
-#[test]
-fn a_change_of_the_root_manifest_is_a_change_since() {
-    let space = with_library("3");
-    space.write("Cargo.toml", "[workspace]").expect("AC", "");
-    space.write("Cargo.toml", "[workspace.dependencies]");
-    space.run("list").stdout(contains("changed since"));
 }

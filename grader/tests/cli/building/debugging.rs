@@ -41,12 +41,13 @@ fn a_sanitizer_names_the_fault_and_its_line() {
     if lacks_sanitizers() {
         return;
     }
-    let freed = with_c("int *volatile p = malloc(4); free(p); n = *p; if (n == 77) return 0;");
-    let case = freed.expect_with("--debug", "RE", "SUMMARY: AddressSanitizer: heap-use-after-free");
+    let space = with_c(
+        "int *volatile p = malloc(4); free(p); printf(\"%d\", n == 1 ? *p : n + 2147483647);",
+    );
+    let case = space.expect_with("--debug", "RE", "SUMMARY: AddressSanitizer: heap-use-after-free");
     assert!(case["message"].as_str().unwrap().contains("solutions/sum.c:5"), "{case}");
-    freed.run("grade --debug").stdout(contains("fa fa fa").not());
-    let overflow = with_c("printf(\"%d\", n + 2147483647);");
-    overflow.expect_with(
+    space.run("grade --debug").stdout(contains("fa fa fa").not());
+    space.case("1", "2", "3").expect_with(
         "--debug",
         "RE",
         "cannot be represented in type 'int', at solutions/sum.c:5",
@@ -96,7 +97,10 @@ fn run_gives_a_backtrace_only_if_one_is_asked_for() {
 #[cfg(unix)]
 #[test]
 fn run_starts_the_program_under_a_command() {
-    let space = Space::with(SUM);
+    if lacks("gcc") {
+        return;
+    }
+    let space = with_c("");
     space.install("tracer", "echo \"$1\" >traced; shift; exec \"$@\"");
     space.run("run sum 1 --under 'tracer \"a b\"'").success().stdout("3\n");
     assert_eq!(space.read("traced"), "a b\n");

@@ -1,4 +1,4 @@
-//! After any sequence of edits, the result is that of an empty cache.
+//! After any sequence of edits, the result is that of the files as they are now.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -72,10 +72,30 @@ const RUST_KNOBS: [Knob; 7] = [
     ("$KNOB", &["", "1"]),
 ];
 
+/// What the C program prints, given the position of each knob. `None` is CE.
+fn printed_by_c(positions: &[usize]) -> Option<i32> {
+    let &[source, flags, in_b, in_a, beside, m, in_c, cpath] = positions else { panic!() };
+    // The `N` of the `n.h` in each folder, if that has one.
+    let beside = [None, Some(Ok(40))][beside];
+    let a = [None, Some(Ok(30))][in_a];
+    let b = [Some(Ok([10, [50, 60][m]][cpath])), Some(Ok(20)), None][in_b];
+    let c = [None, Some([Ok(70), Err("oops")][in_c])][cpath];
+
+    let named = if flags == 0 { a.or(b) } else { b.or(a) };
+    let n = if source == 0 { beside.or(named).or(c) } else { named.or(c).or(beside) };
+    Some(n?.ok()? + [0, 2][flags] + [0, 1][source])
+}
+
+fn printed_by_rust(positions: &[usize]) -> Option<i32> {
+    let &[source, library, n, x, f, g, knob] = positions else { panic!() };
+    let options = [0, 2][x] + [0, 4][g] + [0, 8][knob];
+    Some([1, -1][source] * ([100, 200][n] + [1, 3][library] * options + [0, 1][f]))
+}
+
 #[test]
 fn a_c_solution_is_never_stale() {
     if !lacks("gcc") {
-        compare_with_an_empty_cache(&Space::empty(), &C_KNOBS, 40);
+        check_each_edit(&Space::empty(), &C_KNOBS, printed_by_c, 40);
     }
 }
 
@@ -84,11 +104,16 @@ fn a_rust_solution_with_a_library_is_never_stale() {
     let space = Space::empty();
     space.write(MANIFEST, "dependencies.mine.workspace = true");
     space.write("library/Cargo.toml", "package.name = 'mine'\nfeatures.x = []");
-    compare_with_an_empty_cache(&space, &RUST_KNOBS, 14);
+    check_each_edit(&space, &RUST_KNOBS, printed_by_rust, 14);
 }
 
 /// Each edit turns one knob to another of its texts, and sets the file's date back.
-fn compare_with_an_empty_cache(space: &Space, knobs: &[Knob], count: usize) {
+fn check_each_edit(
+    space: &Space,
+    knobs: &[Knob],
+    printed: fn(&[usize]) -> Option<i32>,
+    count: usize,
+) {
     space.case("1", "", "0");
     let mut variables = BTreeMap::new();
     let mut positions = vec![0; knobs.len()];
@@ -96,14 +121,14 @@ fn compare_with_an_empty_cache(space: &Space, knobs: &[Knob], count: usize) {
 
     let edits = prop::collection::vec((0..knobs.len(), 0..2usize), count);
     let edits = edits.new_tree(&mut TestRunner::deterministic()).unwrap().current();
-    let mut results = BTreeSet::from([result(space, &variables, "target")]);
+    let mut results = BTreeSet::from([result(space, &variables)]);
     for (step, &(knob, skip)) in edits.iter().enumerate() {
         let (name, texts) = knobs[knob];
         positions[knob] = (positions[knob] + 1 + skip % (texts.len() - 1)) % texts.len();
         set(space, &mut variables, name, texts[positions[knob]]);
 
-        let expected = result(space, &variables, &format!("../empty-{step}"));
-        assert_eq!(result(space, &variables, "target"), expected, "after {:?}", &edits[..=step]);
+        let expected = printed(&positions);
+        assert_eq!(result(space, &variables), expected, "after {:?}", &edits[..=step]);
         results.insert(expected);
     }
     assert!(results.len() >= 6, "the edits changed too little: {results:?}");
@@ -123,12 +148,15 @@ fn set(
     }
 }
 
-/// The verdict, and what the program printed.
-fn result(space: &Space, variables: &BTreeMap<&str, &str>, cache: &str) -> String {
-    let mut grade = space.command("grade sum --json");
-    let run = grade.envs(variables).env("CARGO_TARGET_DIR", space.path(cache)).assert();
+/// What the program printed. `None` is CE.
+fn result(space: &Space, variables: &BTreeMap<&str, &str>) -> Option<i32> {
+    let run = space.command("grade sum --json").envs(variables).assert();
     let report: Value = serde_json::from_str(&stdout(&run)).unwrap();
     let problem = &report["problems"][0];
-    assert_ne!(problem["verdict"], "FAIL", "{problem}");
-    format!("{} {}", problem["verdict"], problem["cases"][0]["message"])
+    if problem["verdict"] == "CE" {
+        return None;
+    }
+    assert_eq!(problem["verdict"], "WA", "{problem}");
+    let message = problem["cases"][0]["message"].as_str().unwrap();
+    Some(message.rsplit("got ").next().unwrap().parse().expect(message))
 }

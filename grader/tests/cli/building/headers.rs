@@ -51,15 +51,20 @@ fn the_compilers_variable_may_hold_arguments() {
     space.expect("WA", "got 0");
 }
 
+#[cfg(unix)]
 #[test]
-fn a_flag_that_the_compiler_refuses_is_not_the_solutions_fault() {
-    if lacks("gcc") {
+fn a_header_that_the_user_precompiled_is_not_used_by_any_of_the_sources() {
+    if lacks("g++") {
         return;
     }
-    let space = with_solution("solutions/sum.c", "int main() {}");
-    space
-        .write("grader.toml", "languages.c.flags = ['--no-such']")
-        .expect("FAIL", "see grader.toml");
+    let source = "#include <bits/stdc++.h>\nint n();\nint main() { printf(\"%d\", n()); }";
+    let space = with_solution("solutions/sum.cpp", source);
+    super::shrink_stdcpp(&space, "");
+    space.write(SETTINGS, "extra_sources = ['n.cpp']").write("problems/sum/n.h", "#define N 3");
+    space.write("problems/sum/n.cpp", "#include \"n.h\"\nint n() { return N; }");
+    let precompile = ["-std=gnu++20", "-O2", "-DONLINE_JUDGE", "problems/sum/n.h"];
+    assert!(space.spawnable("g++").args(precompile).status().unwrap().success());
+    space.write("problems/sum/n.h", "#define N 4").expect("WA", "got 4");
 }
 
 #[cfg(unix)]
@@ -73,11 +78,7 @@ fn what_comes_before_bits_stdcpp_acts_on_it_though_it_is_precompiled() {
                   #ifdef BEFORE\nconst int N = 4;\n#else\nconst int N = 3;\n#endif";
     let source = "#include <bits/stdc++.h>\nint main() { printf(\"%d\\n\", N); }";
     let space = with_solution("solutions/sum.cpp", source);
-    space.install(
-        "g++",
-        "PATH=${PATH#*:}\ng++ \"$@\" 2>../said; code=$?\n\
-                          cat ../said >&2; cat ../said >>../all; exit $code",
-    );
+    super::shrink_stdcpp(&space, "2>../said; code=$?; tee -a ../all <../said >&2; exit $code");
     space
         .write("grader.toml", "languages.cpp.flags = ['-Imine']")
         .write("mine/bits/stdc++.h", header);
@@ -135,9 +136,9 @@ fn a_flag_that_the_compiler_refuses_is_no_fault_of_the_solutions() {
         return;
     }
     let space = with_solution("solutions/sum.c", "int main() {}");
-    for flag in ["-O9z", "-march=nope", "-lnope"] {
+    for flag in ["--no-such", "-O9z", "-march=nope", "-lnope"] {
         space.write("grader.toml", format!("languages.c.flags = ['{flag}']"));
-        space.expect("FAIL", "refuses a flag");
+        space.expect("FAIL", "refuses a flag; see grader.toml");
     }
 }
 

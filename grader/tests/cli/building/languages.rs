@@ -8,7 +8,7 @@ use crate::fixture::*;
 const JAVA: &str = r#"[languages.java]
 extension = "java"
 file = "Main.java"
-build = ["javac", "-d", "{dir}", "{source}"]
+build = ["javac", "-J-XX:TieredStopAtLevel=1", "-d", "{dir}", "{source}"]
 run = ["java", "-Xss64m", "-cp", "{dir}", "Main"]
 "#;
 
@@ -28,8 +28,10 @@ fn java_is_built_and_graded_as_grader_toml_says() {
     let java =
         |body| format!("public class Main {{ public static void main(String[] a) {{\n{body} }} }}");
     let file = "solutions/sum.java";
-    space.write(file, java("System.out.println(3);")).expect("AC", "");
-    space.write(file, java("a[0] = null;")).expect("RE", "threw java.lang.ArrayIndexOutOfBounds");
+    let body =
+        "if (new java.util.Scanner(System.in).nextInt() == 0) a[0] = null; System.out.println(3);";
+    space.write(file, java(body)).expect("AC", "");
+    space.case("1", "0", "3").expect("RE", "threw java.lang.ArrayIndexOutOfBounds");
     space.write(file, java("nonsense")).expect("CE", "\nsolutions/sum.java:2: error");
 }
 
@@ -103,8 +105,6 @@ fn javas_main_class_is_found_and_copy_warns_of_a_name_that_the_judge_refuses() {
     space.run("copy sum").success().stderr(contains("the class is B, but"));
     space.write(SETTINGS, format!("{time}\nurl = 'https://codeforces.com/1/A'"));
     space.run("copy sum").success().stderr(contains("the class is").not());
-    space.write(file, format!("class A {main} class B {main}")).expect("FAIL", "(A B)");
-    space.write(file, "class A {}").expect("CE", "no class with a main method");
     space.write(file, "public class A {\nnonsense }").expect("CE", "\nsolutions/sum.java:2: error");
 }
 

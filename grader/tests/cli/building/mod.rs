@@ -25,41 +25,46 @@ fn wrap_rustc(space: &Space, script: &str) {
     );
 }
 
+/// Gives g++ a `bits/stdc++.h` that has only `<cstdio>`. The real one takes seconds to precompile.
+/// Its folder's path has a `..`, as those of many a GCC have. `script` follows the compiler's call.
+#[cfg(unix)]
+pub fn shrink_stdcpp(space: &Space, script: &str) {
+    let folder = space.write("../small/bits/stdc++.h", "#include <cstdio>").path("../small");
+    let compiler = format!("g++ -isystem '{}' \"$@\"", folder.display());
+    space.install("g++", &format!("PATH=${{PATH#*:}}\n{compiler} {script}"));
+}
+
 fn backdate(space: &Space, path: &str) {
     File::open(space.path(path)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
 }
 
 #[cfg(unix)]
 #[test]
-fn only_a_change_of_content_or_flags_builds_again() {
-    let space = Space::with(SUM);
+fn only_a_change_of_content_or_flags_builds_again_and_debug_checks_for_overflow() {
+    let body = format!("black_box(i64::MAX + a); {SUM}");
+    let space = Space::with(&body);
     wrap_rustc(&space, "echo >>../builds");
-    let builds = |line| {
-        space.write("../builds", "").run(line).success();
+    let builds = |line, code, words| {
+        space.write("../builds", "").run(line).code(code).stdout(contains(words));
         space.read("../builds").len()
     };
-    assert!(builds("grade") > 0);
-    space.write(MAIN, program(SUM));
-    assert_eq!(builds("grade"), 0);
-    assert!(builds("grade --debug") > 0);
-    assert_eq!(builds("grade"), 0);
+    assert!(builds("grade", 0, "AC") > 0);
+    space.write(MAIN, program(&body));
+    assert_eq!(builds("grade", 0, "AC"), 0);
+    assert!(builds("grade --debug", 1, "RE") > 0);
+    space.expect_with("--debug", "RE", "overflow");
+    assert_eq!(builds("grade", 0, "AC"), 0);
 }
 
 #[test]
-fn an_edit_into_a_compile_error_is_ce_and_never_the_old_ac() {
-    let space = Space::with(SUM);
-    space.expect("AC", "");
-    backdate(space.write(MAIN, program("nonsense")), MAIN);
-    assert!(space.expect("CE", "cannot find value `nonsense`").is_null());
-}
-
-#[test]
-fn an_edit_to_a_module_builds_again() {
+fn an_edit_to_a_module_builds_again_and_a_compile_error_is_never_the_old_result() {
     let space = Space::with("#[path = \"my 模.rs\"] mod m; println!(\"{}\", m::N);");
     let module = "solutions/sum/src/my 模.rs";
     space.write(module, "pub const N: i32 = 3;").expect("AC", "");
     backdate(space.write(module, "pub const N: i32 = 4;"), module);
     space.expect("WA", "got 4");
+    backdate(space.write(MAIN, program("nonsense")), MAIN);
+    assert!(space.expect("CE", "cannot find value `nonsense`").is_null());
 }
 
 #[cfg(unix)]
@@ -92,15 +97,8 @@ fn a_compiler_has_limits() {
 }
 
 #[test]
-fn debug_turns_on_overflow_checks() {
-    let space = Space::with(&format!("black_box(i64::MAX + a); {SUM}"));
-    space.expect("AC", "");
-    space.expect_with("--debug", "RE", "overflow");
-}
-
-#[test]
-fn the_edition_is_the_manifests() {
-    let space = Space::with(&format!("let gen = 0; {SUM}"));
+fn the_edition_is_the_manifests_and_rust_is_told_that_it_is_on_a_judge() {
+    let space = Space::with(&format!("let gen = 0; #[cfg(ONLINE_JUDGE)] {SUM}"));
     space.expect("AC", "");
     space.write(MANIFEST, "package.edition = '2024'").expect("CE", "reserved keyword `gen`");
     space.write("Cargo.toml", "workspace.package.edition = '2018'");
@@ -109,9 +107,8 @@ fn the_edition_is_the_manifests() {
 }
 
 #[test]
-fn every_language_is_told_that_it_is_on_a_judge() {
-    let space = Space::with("if cfg!(ONLINE_JUDGE) { println!(\"3\") }");
-    space.expect("AC", "");
+fn the_other_languages_are_told_that_they_are_on_a_judge() {
+    let space = Space::with(SUM);
     let c = "#include <stdio.h>\n#include \"the #n.h\"\nint main() {\n#ifdef ONLINE_JUDGE\nputs(N);\n#endif\n}";
     let python = "import os\nfrom n import N\nif 'ONLINE_JUDGE' in os.environ: print(N)";
     for (tool, file, source) in

@@ -13,13 +13,15 @@ fn a_name_that_the_users_flags_define_is_not_defined_on_a_judge() {
 }
 
 #[test]
-fn a_crate_that_the_manifest_renames_is_found_under_the_judges_name() {
+fn a_renamed_crate_is_found_under_the_judges_name_and_cargos_flags_define_nothing() {
     let space = Space::with(SUM);
     add_crate(&space, "proconio", "package.version = '0.5.0'", "pub const N: u8 = 3;");
     publish(&space, &["proconio"]);
     space.write(MANIFEST, "dependencies.io = { package = 'proconio', version = '0.5' }");
-    space.write(MAIN, solution("use io::N;", "N"));
-    space.run("copy sum").success().stdout(contains("extern crate proconio as io;"));
+    space.write(SETTINGS, "url = 'https://atcoder.jp/contests/abc001/tasks/abc001_1'");
+    space.write(MAIN, solution("use io::N;", "N + u8::from(cfg!(local))"));
+    let run = space.command("copy sum").env("RUSTFLAGS", "--cfg local").assert();
+    run.success().stdout(contains("extern crate proconio as io;"));
 }
 
 #[test]
@@ -74,6 +76,19 @@ fn a_packages_own_library_is_graded_and_pasted() {
     space.write("solutions/sum/src/lib.rs", "pub const N: u8 = 3;");
     space.write(MAIN, solution("", "my_sum::N")).expect("AC", "");
     space.run("copy sum").success().stdout(contains("pub mod my_sum {"));
+}
+
+#[test]
+fn a_python_paste_finds_none_of_the_users_modules_that_it_does_not_hold() {
+    if lacks("python3") {
+        return;
+    }
+    let space = Space::empty();
+    space.case("1", "late", "3").write("library/late.py", "print(3)");
+    space.write("solutions/sum.py", "__import__(input())");
+    let run = |line| space.command(line).env("PYTHONPATH", space.path("library")).assert();
+    run("grade").success();
+    run("copy sum").code(1).stdout("").stderr(contains("late is not pasted, so a judge lacks it"));
 }
 
 #[test]
