@@ -131,8 +131,8 @@ impl CBuild<'_> {
         // An include whose name comes from a macro is known only by the file that it found.
         let mut names = self.names_of(&path, &own)?;
         names.extend(own.iter().flat_map(|file| names_in(file)));
-        let beside: BTreeSet<_> = own.iter().filter_map(|file| file.parent()).collect();
-        for folder in beside.into_iter().chain(system.iter().map(PathBuf::as_path)) {
+        let beside: BTreeSet<_> = own.iter().map(|file| file.with_file_name("")).collect();
+        for folder in beside.iter().chain(system) {
             inputs.add_each(names.iter().map(|name| folder.join(name)), InputKind::Possible);
         }
         names.extend(self.names_of(&path, &installed)?);

@@ -4,7 +4,7 @@
 //! does not matter. All stand-ins share one target folder, and with it their crates' builds.
 //! Cargo calls rustc through the grader itself: see [`serve_if_wrapper`].
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::hash::Hash;
@@ -40,10 +40,9 @@ const LIMITS: Limits =
     Limits { cpu: Duration::from_secs(900), memory: Bytes::mib(8192), ..COMPILER_LIMITS };
 
 /// The starts of the names of the variables that change what Cargo builds.
-const SETTINGS: [&str; 10] = [
+const SETTINGS: [&str; 9] = [
     "CARGO_BUILD_",
     "CARGO_ENCODED_RUSTFLAGS",
-    "CARGO_HOME",
     "CARGO_PROFILE_",
     "CARGO_REGISTRIES_",
     "CARGO_TARGET_",
@@ -234,13 +233,14 @@ fn pass_on_or_record(rustc: &str) -> Result<i32> {
 
 /// Cargo's variables, and every file of its configuration.
 fn settings(root: &Path) -> impl Hash {
-    let is_setting = |name: &OsString| {
-        SETTINGS.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
-    };
-    let mut variables: BTreeMap<_, _> =
-        std::env::vars_os().filter(|(name, _)| is_setting(name)).collect();
-    // Cargo sets this for a grader that it starts, and which home it is shows in the files.
-    let home = variables.remove(&OsString::from("CARGO_HOME")).map(PathBuf::from);
+    let mut variables = BTreeSet::new();
+    for (name, value) in std::env::vars_os() {
+        if SETTINGS.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes())) {
+            variables.insert(format!("{name:?}={value:?}"));
+        }
+    }
+    // Cargo sets this for a grader that it starts, so only which folder it is must count.
+    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
     let home = home.or_else(|| Some(std::env::home_dir()?.join(".cargo")));
 
     let mut files = Vec::new();

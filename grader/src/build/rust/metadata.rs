@@ -1,6 +1,6 @@
 //! Asks Cargo which crates a solution depends on, and which of the workspace's it names.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -123,14 +123,14 @@ pub fn shared_crates_in(builder: &Builder, file: &Path) -> Result<Vec<String>> {
 
 /// The words in lower case that begin a path, or follow `extern crate`. A module that the file
 /// brings in with `use` is named elsewhere in it too, and is left out.
-fn path_roots(source: &str) -> BTreeSet<&str> {
+fn path_roots(source: &str) -> HashSet<&str> {
     /// The first words of paths that need no crate of the user's.
     const BUILT_IN: [&str; 20] = [
         "std", "core", "alloc", "crate", "self", "super", "char", "str", "f32", "f64", "i8", "i16",
         "i32", "i64", "i128", "u8", "u32", "u64", "u128", "usize",
     ];
 
-    let (mut roots, mut imported) = (BTreeSet::new(), BTreeSet::new());
+    let (mut roots, mut imported) = (HashSet::new(), HashSet::new());
     let mut start = 0;
     for piece in source.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
         let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_');

@@ -1,6 +1,6 @@
 //! Writes the bundle: the solution as it was written, then its modules, and each crate.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::names::{Extern, Names};
 use super::packages::{PackageId, SOLUTION};
@@ -14,7 +14,7 @@ use crate::bundle::{Bundle, Layout};
 
 pub fn bundle(names: &Names, reached: &Reached, layout: Layout) -> Bundle {
     let (tree, placement) = (names.tree, &Placement::new(names, reached));
-    let rewriter = Rewriter { names, placement, root_macros: BTreeSet::new() };
+    let rewriter = Rewriter { names, placement, root_macros: Vec::new() };
     let mut printer = Printer {
         tree,
         reached,
@@ -23,7 +23,7 @@ pub fn bundle(names: &Names, reached: &Reached, layout: Layout) -> Bundle {
         out: Writer::default(),
         last: String::new(),
         has_comments: None,
-        notices: BTreeSet::new(),
+        notices: HashSet::new(),
     };
 
     for id in reached.items().filter(|&id| must_be_at_top(tree, id)) {
@@ -77,7 +77,7 @@ struct Printer<'a> {
     /// The place of the solution's token whose comments were printed above the crates.
     has_comments: Option<Position>,
     /// A notice that heads every file of a library is printed once.
-    notices: BTreeSet<&'a str>,
+    notices: HashSet<&'a str>,
 }
 
 impl Printer<'_> {

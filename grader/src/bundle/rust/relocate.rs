@@ -16,7 +16,7 @@
 //! A `macro_rules!` is in scope for all the text below it, in whatever module. So the libraries go
 //! below the solution, unless it defines a macro such as `println` whose name they use.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use super::names::{Extern, Names, Site, Start};
 use super::packages::{PackageId, SOLUTION};
@@ -113,7 +113,7 @@ pub struct Rewriter<'a> {
     pub names: &'a Names<'a>,
     pub placement: &'a Placement,
     /// The macros that the solution's root had by `#[macro_use] extern crate`, and must import.
-    pub root_macros: BTreeSet<ItemId>,
+    pub root_macros: Vec<ItemId>,
 }
 
 impl Rewriter<'_> {
@@ -288,7 +288,7 @@ impl Rewriter<'_> {
             let definition = names.macro_from_crates(item.package, name)?;
             // The solution's text stays as it is, and a `use` is added at the file's end.
             if module == SOLUTION_ROOT && !is_in_macro {
-                self.root_macros.insert(definition);
+                self.root_macros.push(definition);
                 return None;
             }
             definition
