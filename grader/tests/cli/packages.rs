@@ -11,11 +11,17 @@ use predicates::str::contains;
 use serde_json::Value;
 
 use crate::fixture::*;
+use crate::verify::{c, prints};
 
 const ADD: &str = "print(sum(map(int, input().split())))\n";
 const SUBTRACT: &str = "a, b = map(int, input().split())\nprint(a - b)\n";
 /// Right unless the first number is 10 or more.
 const ADD_SMALL: &str = "a, b = map(int, input().split())\nprint(a + b if a < 10 else 0)\n";
+
+// What a C program prints, for the tests in which the language is not the point.
+const RIGHT: &str = "a + b";
+const FAILS_BIG: &str = "a < 10 ? a + b : 0";
+const FAILS_FIRST: &str = "a > 1 ? a + b : 0";
 
 /// An empty workspace, with these files in the folder `pack` beside it.
 fn with_package(files: &[(&str, &str)]) -> Space {
@@ -50,10 +56,10 @@ fn is_refused(space: &Space, words: &str) {
     assert!(space.files() == before, "a refused import left something behind");
 }
 
-/// The JSON of grading a Python program on `sum`.
+/// The JSON of grading a program that prints this on `sum`.
 #[track_caller]
-fn graded(space: &Space, program: &str, code: i32) -> Value {
-    space.write("../mine.py", program).grade("sum --solution ../mine.py", code)
+fn graded(space: &Space, number: &str, code: i32) -> Value {
+    space.write("../mine.c", prints(number)).grade("sum --solution ../mine.c", code)
 }
 
 fn settings(space: &Space) -> toml::Table {

@@ -5,6 +5,7 @@ use predicates::str::contains;
 use serde_json::{Value, json};
 
 use crate::fixture::*;
+use crate::verify::{c, generator, prints};
 
 /// `sum` passes, `sub` fails, and `todo` has no solution.
 fn three() -> Space {
@@ -145,33 +146,39 @@ fn run_reads_a_terminal() {
 
 #[test]
 fn a_source_that_is_named_is_the_solution_unless_the_problem_uses_it() {
+    if lacks("gcc") {
+        return;
+    }
     let space = Space::with(&format!("{SUM} }} mod part; fn unused() {{"));
-    let (other, wrong) = ("solutions/sum/src/v2.rs", "problems/sum/submissions/wa/four.py");
-    space.write(other, program("println!(\"4\"); // WRONG")).write(wrong, "print(4)");
+    let (other, wrong) = ("solutions/sum/src/v2.rs", "problems/sum/submissions/wa/four.c");
+    space.write(other, program("println!(\"4\"); // WRONG")).write(wrong, prints("4"));
     space.write("solutions/sum/src/part.rs", "").write("solutions/sum/src/stray.rs", "");
-    space.write("problems/sum/reference.py", "print(4)");
+    space.write("problems/sum/reference.c", prints("4"));
     for (files, code, expected) in [
         (&*format!("{other} {wrong} sum"), 1, &*format!("{wrong}=WA {other}=WA sum=AC")),
-        (&format!("{MAIN} solutions/sum/src/part.rs problems/sum/reference.py"), 0, "sum=AC"),
+        (&format!("{MAIN} solutions/sum/src/part.rs problems/sum/reference.c"), 0, "sum=AC"),
         ("solutions/sum/src/stray.rs", 1, "solutions/sum/src/stray.rs=CE"),
     ] {
         assert_eq!(verdicts(space.command(&format!("grade {files}")), code), expected);
     }
     space.run(&format!("grade {wrong}")).stdout(contains(format!("just diff {wrong} 1\n")));
     space.run(&format!("run {wrong} 1")).stdout("4\n");
-    space.run(&format!("copy {wrong} --force")).stdout("print(4)");
+    space.run(&format!("copy {wrong} --force")).stdout(prints("4"));
     // Its result is not the problem's.
     space.run("grade --failed").code(2).stderr(contains("no problem failed"));
 }
 
 #[test]
 fn flags_name_the_helpers() {
+    if lacks("gcc") {
+        return;
+    }
     let space = Space::empty();
-    space.write("solutions/sum.py", "print(min(int(input()), 3))").case("1", "1", "9");
-    space.write("gen.py", "import sys; print(sys.argv[1])").write("brute.py", "print(input())");
-    space.write("yes.py", "").expect("WA", "");
-    space.expect_with("--checker yes.py", "AC", "");
-    let stress = space.run("stress sum --generator gen.py --reference brute.py --runs 5");
-    stress.code(1).stdout(contains("diff sum stress-4 --reference brute.py --generator gen.py"));
+    space.write("solutions/sum.c", prints("a < 3 ? a : 3")).case("1", "1", "9");
+    space.write("gen.c", generator("k, 0L")).write("brute.c", prints("a"));
+    space.write("yes.c", c("")).expect("WA", "");
+    space.expect_with("--checker yes.c", "AC", "");
+    let stress = space.run("stress sum --generator gen.c --reference brute.c --runs 5");
+    stress.code(1).stdout(contains("diff sum stress-4 --reference brute.c --generator gen.c"));
     space.run("grade --format no.format").code(2).stderr(contains("no.format: there is no such"));
 }

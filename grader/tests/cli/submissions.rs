@@ -5,23 +5,25 @@ use predicates::str::contains;
 
 use crate::fixture::*;
 
-/// Three cases in groups worth 10, 30 and 60, and no solution. A submission is told by a letter
-/// what to do on each: pass, be wrong, crash or loop.
+/// Three cases in groups worth 10, 30 and 60, and no solution. The submission is told by each
+/// input's letter what to do: pass, be wrong, crash or loop.
 fn with_submission(folder: &str, deeds: &str) -> Space {
     let space = Space::empty();
-    let mut settings = "time_limit_ms = 500\n".to_owned();
+    let mut settings = "time_limit_ms = 200\n".to_owned();
     for (number, points) in [10, 30, 60].into_iter().enumerate() {
-        space.case(&format!("g{number}/1"), number.to_string(), "p");
         settings += &format!("[[group]]\nname = 'g{number}'\npoints = {points}\n");
     }
-    let source = format!(
-        "#include <stdio.h>\nint main() {{ char deed = \"{deeds}\"[getchar() - '0'];\n\
-         for (volatile int on = deed == 'l'; on;) {{}}\nputchar(deed); return deed == 'c'; }}"
-    );
+    let source = "#include <stdio.h>\nint main() { int deed = getchar();\n\
+                  for (volatile int on = deed == 'l'; on;) {}\nputchar(deed); return deed == 'c'; }";
+    space.write(SETTINGS, settings);
+    set_deeds(space.write(&format!("problems/sum/submissions/{folder}/x.c"), source), deeds);
     space
-        .write(SETTINGS, settings)
-        .write(&format!("problems/sum/submissions/{folder}/x.c"), source);
-    space
+}
+
+fn set_deeds(space: &Space, deeds: &str) {
+    for (number, deed) in deeds.chars().enumerate() {
+        space.case(&format!("g{number}/1"), deed.to_string(), "p");
+    }
 }
 
 #[test]
@@ -42,8 +44,10 @@ fn each_kind_of_folder_takes_what_it_names_and_nothing_else() {
         ("run_time_error", "wcp", "wpp", "but gets WA on g0/1"),
         ("brute_force", "ppc", "pwc", "but gets WA on g1/1"),
     ] {
-        with_submission(folder, right).run("verify sum").success();
-        with_submission(folder, wrong).run("verify sum").code(1).stdout(contains(complaint));
+        let space = with_submission(folder, right);
+        space.run("verify sum").success();
+        set_deeds(&space, wrong);
+        space.run("verify sum").code(1).stdout(contains(complaint));
     }
 }
 

@@ -9,9 +9,9 @@ const SOLUTION: &str = "solutions/sum.c";
 const ADD: &str = r#"printf("%ld\n", a + b);"#;
 
 /// A program with this body. It has its arguments as `argv`, and a file's first number as `number`.
-fn c(body: &str) -> String {
+pub fn c(body: &str) -> String {
     format!(
-        "#include <stdio.h>\n#include <stdlib.h>\n\
+        "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n\
          long number(FILE* file) {{ long n; return fscanf(file, \"%ld\", &n) == 1 ? n : -1; }}\n\
          int main(int argc, char** argv) {{ {body} }}"
     )
@@ -22,8 +22,13 @@ fn solver(body: &str) -> String {
     c(&format!("long a = number(stdin), b = number(stdin); {body}"))
 }
 
+/// The same, for one that prints this expression.
+pub fn prints(number: &str) -> String {
+    solver(&format!(r#"printf("%ld\n", (long)({number}));"#))
+}
+
 /// Input number `k` is these two expressions.
-fn generator(numbers: &str) -> String {
+pub fn generator(numbers: &str) -> String {
     c(&format!(r#"long k = atol(argv[1]); printf("%ld %ld\n", {numbers});"#))
 }
 
@@ -34,11 +39,11 @@ fn bare() -> Space {
     space
 }
 
-/// With every helper too. The checker rejects 13, even where that is the answer.
+/// With every helper too. The checker rejects 9999, even where that is the answer.
 fn complete() -> Space {
     let space = bare();
     let checker = r#"long out = number(fopen(argv[2], "r")), answer = number(fopen(argv[3], "r"));
-        return out != answer || answer == 13;"#;
+        return out != answer || answer == 9999;"#;
     space.write(SETTINGS, "input_count = 40\ntime_limit_ms = 300\nmemory_limit_mib = 64");
     space.write("problems/sum/generator.c", generator("(k - 30) * (k - 30), k"));
     space.write("problems/sum/reference.c", solver(ADD));
@@ -91,7 +96,7 @@ fn a_wrong_verdict_is_exit_1_and_bad_data_or_helpers_exit_2() {
         ("problems/sum/submissions/wa/x.c", "oops".into(), 1, "should get WA, but gets CE"),
         ("problems/sum/submissions/wrong/x.c", c(""), 2, "names no verdict"),
         ("testdata/sum/1.in", "-1 4".into(), 2, "case 1: the validator"),
-        ("testdata/sum/1.out", "13".into(), 2, "the stored answer does not pass the checker"),
+        ("testdata/sum/1.out", "9999".into(), 2, "the stored answer does not pass the checker"),
         ("problems/sum/reference.c", c(""), 2, "reference.c does not pass case 1"),
         ("problems/sum/generator.c", "oops".into(), 2, "generator.c does not compile"),
     ] {

@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// Three cases under these names, of which `ADD_SMALL` fails the last.
+/// Three cases under these names, of which `FAILS_BIG` fails the last.
 fn data(folder: &str, names: [&str; 3], config: (&str, &str)) -> Space {
     let space = with_package(&[(&format!("{folder}{}", config.0), config.1)]);
     for (name, (input, answer)) in names.iter().zip([("1 2", "3"), ("2 2", "4"), ("20 2", "22")]) {
@@ -16,7 +16,7 @@ fn data(folder: &str, names: [&str; 3], config: (&str, &str)) -> Space {
 
 #[test]
 fn hydros_subtasks_are_listed_or_follow_from_the_names() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
     let case = |n| format!("{{input: {n}.in, output: {n}.out}}");
@@ -41,32 +41,33 @@ fn hydros_subtasks_are_listed_or_follow_from_the_names() {
             report.contains("Hydro package: 加法") && report.contains("1500 ms, 64 MiB"),
             "{report}"
         );
-        assert_eq!(graded(&space, ADD_SMALL, 1)["score"].as_f64(), Some(score), "{config}");
+        assert_eq!(graded(&space, FAILS_BIG, 1)["score"].as_f64(), Some(score), "{config}");
     }
 }
 
 #[test]
 fn a_checkers_score_is_read_as_on_hydro() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
-    let says = |words: &str, code: i32| format!("sys.stderr.write('{words} '); sys.exit({code})");
-    let writes = |code: i32| format!("open('score.txt', 'w').write('30'); sys.exit({code})");
+    let says = |words: &str, code: i32| format!(r#"fputs("{words} ", stderr); return {code};"#);
+    let writes = |code: i32| format!(r#"fputs("30", fopen("score.txt", "w")); return {code};"#);
     // The three cases are worth 33, 33 and 34.
-    for (kind, body, code, score) in [
-        ("testlib", says("points 40", 7), 1, 39.0),
-        ("testlib", says("points 0.5", 7), 1, 49.0),
-        ("testlib", says("points 100", 7), 0, 100.0),
-        ("testlib", says("partially correct (50)", 50), 1, 49.0),
-        ("kattis", writes(42), 0, 100.0),
-        ("kattis", writes(43), 2, 0.0),
-    ] {
-        let config = format!("checker_type: {kind}\nchecker: c.py");
+    let testlib = [
+        (says("points 40", 7), 1, 39.0),
+        (says("points 0.5", 7), 1, 49.0),
+        (says("points 100", 7), 0, 100.0),
+        (says("partially correct (50)", 50), 1, 49.0),
+    ];
+    let kattis = [(writes(42), 0, 100.0), (writes(43), 2, 0.0)];
+    for (kind, checkers) in [("testlib", &testlib[..]), ("kattis", &kattis)] {
+        let config = format!("checker_type: {kind}\nchecker: own.c");
         let space = data("", ["1", "2", "3"], ("config.yaml", &config));
-        add_files(&space, &[("c.py", &format!("import sys\n{body}"))]);
-        import(&space);
-        let report = graded(&space, ADD, code);
-        assert_eq!(report["score"].as_f64().unwrap_or_default(), score, "{body}");
+        import(space.write("../pack/own.c", ""));
+        for (body, code, score) in checkers {
+            let report = graded(space.write("problems/sum/checker.c", c(body)), RIGHT, *code);
+            assert_eq!(report["score"].as_f64().unwrap_or_default(), *score, "{body}");
+        }
     }
 }
 
@@ -92,7 +93,7 @@ fn luogus_checker_is_taken_with_no_config_and_half_a_case_is_none() {
 
 #[test]
 fn luogus_scores_add_up_or_are_bundled() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
     for (scores, expected) in [([10, 20, 70], 30.0), ([40, 60, 60], 40.0)] {
@@ -105,7 +106,7 @@ fn luogus_scores_add_up_or_are_bundled() {
         }
         let space = data("", ["1", "2", "3"], ("config.yml", &config));
         assert!(import(&space).contains("900 ms, 64 MiB"));
-        assert_eq!(graded(&space, ADD_SMALL, 1)["score"].as_f64(), Some(expected));
+        assert_eq!(graded(&space, FAILS_BIG, 1)["score"].as_f64(), Some(expected));
     }
 }
 

@@ -143,10 +143,10 @@ fn generators_yaml_adds_what_is_not_stored_by_any_kind_of_program() {
 
 #[test]
 fn the_default_validators_flags_hold_for_the_problem_or_for_one_folder() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
-    let loose = "print(' ', sum(map(int, input().split())) + 0.01)";
+    let loose = c(r#"printf("  %f\n", number(stdin) + number(stdin) + 0.01);"#);
     for (place, args, verdicts) in [
         ("data", "[]", ["WA", "WA"]),
         ("data", "[float_tolerance, 0.1]", ["AC", "AC"]),
@@ -156,10 +156,10 @@ fn the_default_validators_flags_hold_for_the_problem_or_for_one_folder() {
         let space = plain_package();
         let config = format!("output_validator_args: {args}");
         add_files(&space, &[(&format!("{place}/test_group.yaml"), &config)]);
-        import(&space);
-        let report = graded(&space, loose, i32::from(verdicts != ["AC", "AC"]));
+        import(space.write("../loose.c", &loose));
+        let report = space.grade("sum --solution ../loose.c", i32::from(verdicts != ["AC", "AC"]));
         assert_eq!([0, 1].map(|case| report["cases"][case]["verdict"].clone()), verdicts, "{args}");
-        graded(&space, ADD, 0);
+        graded(&space, RIGHT, 0);
     }
 }
 
@@ -197,16 +197,15 @@ fn several_passes_constants_and_included_files_work() {
 
 #[test]
 fn an_answer_file_need_not_be_a_right_output() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
     let space = plain_package();
-    let validator =
-        "import sys\nsys.exit(42 if input() == '-' + open(sys.argv[2]).read()[:-1] else 43)";
-    let solution = "print(-sum(map(int, input().split())))";
+    let validator = c(r#"return number(stdin) == -number(fopen(argv[2], "r")) ? 42 : 43;"#);
+    let solution = prints("-a - b");
     add_files(
         &space,
-        &[("output_validator/v.py", validator), ("submissions/accepted/a.py", solution)],
+        &[("output_validator/v.c", &validator), ("submissions/accepted/a.c", &solution)],
     );
     import(&space);
     space.run("verify sum").success().stdout(contains("they are only hints"));
@@ -214,7 +213,7 @@ fn an_answer_file_need_not_be_a_right_output() {
 
 #[test]
 fn submissions_yaml_is_kept_to_the_letter() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
     for (rules, code) in [
@@ -222,13 +221,16 @@ fn submissions_yaml_is_kept_to_the_letter() {
         ("{sample: {required: [WA]}}", 1),
     ] {
         let space = plain_package();
-        let rules = format!("'some/{{small,other}}.py': {rules}");
+        let rules = format!("'some/{{small,other}}.c': {rules}");
         add_files(
             &space,
-            &[("submissions/some/small.py", ADD_SMALL), ("submissions/submissions.yaml", &rules)],
+            &[
+                ("submissions/some/small.c", &prints(FAILS_BIG)),
+                ("submissions/submissions.yaml", &rules),
+            ],
         );
         import(&space);
-        space.run("verify sum").code(code).stdout(contains("some/small.py"));
+        space.run("verify sum").code(code).stdout(contains("some/small.c"));
     }
 }
 

@@ -33,111 +33,118 @@ const OLYMPIAD: [(&str, &str); 4] = [
     ),
 ];
 
-const ADD_BIG: &str = "a, b = map(int, input().split())\nprint(a + b if a != 2 else 0)\n";
+const FAILS_SMALL: &str = "a != 2 ? a + b : 0";
 
-fn score(space: &Space, program: &str) -> (f64, f64) {
-    let report = graded(space, program, 1);
+fn score(space: &Space, number: &str) -> (f64, f64) {
+    let report = graded(space, number, 1);
     (report["score"].as_f64().unwrap(), report["max_score"].as_f64().unwrap())
 }
 
 #[cfg(unix)]
 #[test]
 fn a_linked_case_is_stored_once_and_counts_in_each_group_from_any_kind_of_download() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
     for source in ["../pack", "../p.tar.gz"] {
         let space = scored_package("", &OLYMPIAD);
-        add_files(&space, &[("submissions/partially_accepted/small.py", ADD_SMALL)]);
+        add_files(&space, &[("submissions/partially_accepted/small.c", &prints(FAILS_BIG))]);
         space.shell("tar czf ../p.tar.gz -C .. pack").success();
         space.run(&format!("import sum {source}")).success();
-        assert_eq!(graded(&space, ADD, 0)["cases"].as_array().unwrap().len(), 3);
-        assert_eq!(score(&space, ADD_BIG), (0.0, 100.0));
-        space.run("verify sum").success().stdout(contains("small.py scores 30 of 100"));
+        assert_eq!(graded(&space, RIGHT, 0)["cases"].as_array().unwrap().len(), 3);
+        assert_eq!(score(&space, FAILS_SMALL), (0.0, 100.0));
+        space.run("verify sum").success().stdout(contains("small.c scores 30 of 100"));
     }
 }
 
 #[cfg(unix)]
 #[test]
 fn legacy_folders_add_up_as_their_flags_say() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
-    let fails_sample = "a, b = map(int, input().split())\nprint(a + b if a > 1 else 0)\n";
-    for (root, program, expected) in [
-        ("on_reject: continue", ADD_SMALL, (3.0, 4.0)),
-        ("on_reject: continue\ngrader_flags: ignore_sample", fails_sample, (3.0, 3.0)),
-        ("on_reject: continue\naccept_score: 2.5", ADD_BIG, (5.0, 10.0)),
-        ("on_reject: break", ADD_BIG, (1.0, 4.0)),
-        ("grader_flags: ignore_sample", fails_sample, (0.0, 3.0)),
+    for (root, number, expected) in [
+        ("on_reject: continue", FAILS_BIG, (3.0, 4.0)),
+        ("on_reject: continue\ngrader_flags: ignore_sample", FAILS_FIRST, (3.0, 3.0)),
+        ("on_reject: continue\naccept_score: 2.5", FAILS_SMALL, (5.0, 10.0)),
+        ("on_reject: break", FAILS_SMALL, (1.0, 4.0)),
+        ("grader_flags: ignore_sample", FAILS_FIRST, (0.0, 3.0)),
     ] {
         let space = scored_package("", &[("data/testdata.yaml", root)]);
         import(&space);
-        assert_eq!(score(&space, program), expected, "{root}");
+        assert_eq!(score(&space, number), expected, "{root}");
     }
 }
 
 #[cfg(unix)]
 #[test]
 fn a_validators_score_counts_up_to_the_range_and_an_accepted_solution_may_fall_short() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
     let space = scored_package("validation: custom score", &OLYMPIAD);
-    let validator = "import sys\nif sys.stdin.read() != open(sys.argv[2]).read(): sys.exit(43)\n\
-                     open(sys.argv[3] + 'score.txt', 'w').write('15')\nsys.exit(42)";
+    let validator = c(r#"if (number(stdin) != number(fopen(argv[2], "r"))) return 43;
+        char path[4096];
+        sprintf(path, "%sscore.txt", argv[3]);
+        fputs("15", fopen(path, "w"));
+        return 42;"#);
     let sample = ("data/sample/testdata.yaml", "range: 0 0");
     add_files(
         &space,
-        &[("output_validators/v.py", validator), ("submissions/accepted/a.py", ADD), sample],
+        &[
+            ("output_validators/v.c", &validator),
+            ("submissions/accepted/a.c", &prints(RIGHT)),
+            sample,
+        ],
     );
     import(&space);
-    assert_eq!(score(&space, ADD), (30.0, 100.0));
+    assert_eq!(score(&space, RIGHT), (30.0, 100.0));
     space
         .run("verify sum")
-        .stdout(contains("accepted/a.py scores 30 of 100").and(contains("should").not()));
+        .stdout(contains("accepted/a.c scores 30 of 100").and(contains("should").not()));
 }
 
 #[cfg(unix)]
 #[test]
 fn a_case_without_a_score_file_earns_the_accept_score() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
     let space = scored_package("validation: custom score", &OLYMPIAD);
     let b = ("data/secret/b/testdata.yaml", "accept_score: 7\ngrader_flags: min\nrange: 0 70");
     let sample = ("data/sample/testdata.yaml", "range: 0 0");
-    add_files(&space, &[("output_validators/v.py", "exit(42)"), b, sample]);
+    add_files(&space, &[("output_validators/v.c", &c("return 42;")), b, sample]);
     import(&space);
-    assert_eq!(score(&space, ADD), (37.0, 100.0));
+    assert_eq!(score(&space, RIGHT), (37.0, 100.0));
 }
 
 #[cfg(unix)]
 #[test]
 fn a_sample_with_a_multiplier_is_passed() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
+    let validator = c(r#"fputs("0.5", fopen("score_multiplier.txt", "w")); return 42;"#);
     let files = [
         ("data/secret/test_group.yaml", "require_pass: sample\nscore_aggregation: min"),
-        ("output_validator/v.py", "open('score_multiplier.txt', 'w').write('0.5')\nexit(42)"),
+        ("output_validator/v.c", &validator),
     ];
     let space = scored_package("problem_format_version: 2025-09", &files);
     import(&space);
-    assert_eq!(score(&space, ADD), (50.0, 100.0));
+    assert_eq!(score(&space, RIGHT), (50.0, 100.0));
 }
 
 #[cfg(unix)]
 #[test]
 fn groups_of_2025_have_a_maximum_a_rule_and_requirements() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
-    for (b, program, points) in [
-        ("max_score: 70", ADD_SMALL, 30.0),
-        ("max_score: 70\nscore_aggregation: sum", ADD_SMALL, 65.0),
-        ("max_score: 70\nscore_aggregation: sum", ADD_BIG, 35.0),
-        ("max_score: 70\nscore_aggregation: sum\nrequire_pass: secret/a", ADD_BIG, 0.0),
+    for (b, number, points) in [
+        ("max_score: 70", FAILS_BIG, 30.0),
+        ("max_score: 70\nscore_aggregation: sum", FAILS_BIG, 65.0),
+        ("max_score: 70\nscore_aggregation: sum", FAILS_SMALL, 35.0),
+        ("max_score: 70\nscore_aggregation: sum\nrequire_pass: secret/a", FAILS_SMALL, 0.0),
     ] {
         let configs = [
             ("data/secret/a/test_group.yaml", "max_score: 30"),
@@ -145,14 +152,14 @@ fn groups_of_2025_have_a_maximum_a_rule_and_requirements() {
         ];
         let space = scored_package("problem_format_version: 2025-09", &configs);
         import(&space);
-        assert_eq!(score(&space, program), (points, 100.0), "{b}");
+        assert_eq!(score(&space, number), (points, 100.0), "{b}");
     }
 }
 
 #[cfg(unix)]
 #[test]
 fn the_keys_say_which_version_scores_and_both_kinds_at_once_are_refused() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
     let maxima = [
@@ -161,7 +168,7 @@ fn the_keys_say_which_version_scores_and_both_kinds_at_once_are_refused() {
     ];
     let space = scored_package("", &maxima);
     import(&space);
-    assert_eq!(score(&space, ADD_SMALL), (30.0, 100.0));
+    assert_eq!(score(&space, FAILS_BIG), (30.0, 100.0));
 
     let space = scored_package("", &maxima);
     add_files(&space, &[("data/testdata.yaml", "on_reject: continue")]);

@@ -2,8 +2,10 @@
 
 use super::*;
 
-const CHECKER: &str = "import sys\nout, ans = (open(f).read().split() for f in sys.argv[2:4])\n\
-                       sys.exit(out != ans)";
+const CHECKER: &str = r#"char out[99] = "", answer[99] = "";
+    fgets(out, 99, fopen(argv[2], "r"));
+    fgets(answer, 99, fopen(argv[3], "r"));
+    return strcmp(out, answer) != 0;"#;
 
 /// A standard package: no answers, and only the first input. `groups` follows its three tests.
 fn standard_package(tests: [&str; 3], groups: &str, assets: &str) -> Space {
@@ -16,44 +18,53 @@ fn standard_package(tests: [&str; 3], groups: &str, assets: &str) -> Space {
 <input-path-pattern>tests/%02d</input-path-pattern><answer-path-pattern>tests/%02d.a</answer-path-pattern>
 <tests><test method="manual" {first}/><test cmd="gen 3 4" {second}/><test cmd="gen 30 4" from-file="7" {third}/></tests>
 <groups>{groups}</groups></testset></judging>
-<files><executables><executable><source path="files/gen.py" type="python.3"/></executable></executables></files>
-<assets>{assets}<checker><source path="files/check.py" type="python.3"/></checker><solutions>
-<solution tag="wrong-answer"><source path="solutions/small.py" type="python.3"/></solution>
-<solution tag="time-limit-exceeded-or-accepted"><source path="solutions/main.py" type="python.3"/></solution>
-<solution tag="do-not-run"><source path="solutions/none.py"/></solution>
-<solution tag="main"><source path="solutions/main.py" type="python.3"/></solution>
+<files><executables><executable><source path="files/gen.c" type="c.gcc"/></executable></executables></files>
+<assets>{assets}<checker><source path="files/check.c" type="c.gcc"/></checker><solutions>
+<solution tag="wrong-answer"><source path="solutions/small.c" type="c.gcc"/></solution>
+<solution tag="time-limit-exceeded-or-accepted"><source path="solutions/main.c" type="c.gcc"/></solution>
+<solution tag="do-not-run"><source path="solutions/none.c"/></solution>
+<solution tag="main"><source path="solutions/main.c" type="c.gcc"/></solution>
 </solutions></assets></problem>"#
     );
-    let generator =
-        "import sys\nprint(*sys.argv[1:], file=open('7', 'w') if sys.argv[1] == '30' else None)";
+    let generator = r#"FILE* to = atoi(argv[1]) == 30 ? fopen("7", "w") : stdout;
+        fprintf(to, "%s %s\n", argv[1], argv[2]);"#;
     with_package(&[
         ("problem.xml", &xml.replace('\n', "\r\n")),
         ("tests/01", "1 2\r\n"),
-        ("files/gen.py", generator),
-        ("files/check.py", CHECKER),
-        ("solutions/main.py", ADD),
-        ("solutions/small.py", ADD_SMALL),
+        ("files/gen.c", &c(generator)),
+        ("files/check.c", &c(CHECKER)),
+        ("solutions/main.c", &prints(RIGHT)),
+        ("solutions/small.c", &prints(FAILS_BIG)),
         ("statements/english/example.01", "9 9\n"),
         ("statements/english/example.01.a", "18\n"),
     ])
 }
 
+/// The same, with every input and answer, so that importing it runs nothing.
+fn full_package(tests: [&str; 3], groups: &str, assets: &str) -> Space {
+    let space = standard_package(tests, groups, assets);
+    let inputs = [("tests/02", "3 4\n"), ("tests/03", "30 4\n")];
+    let answers = [("tests/01.a", "3\n"), ("tests/02.a", "7\n"), ("tests/03.a", "34\n")];
+    add_files(&space, &[&inputs[..], &answers].concat());
+    space
+}
+
 #[test]
 fn a_standard_package_gets_its_inputs_and_answers_made_and_no_example_as_a_test() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
     let space = standard_package([""; 3], "", "");
     let report = import(&space);
     assert!(
-        report.contains("3; 2 inputs generated; 3 answers made by accepted/main.py"),
+        report.contains("3; 2 inputs generated; 3 answers made by accepted/main.c"),
         "{report}"
     );
     assert!(report.contains("A & B") && report.contains("1500 ms, 128 MiB"), "{report}");
     let answers = ["01", "02", "03"].map(|case| space.read(&format!("testdata/sum/{case}.out")));
     assert_eq!(answers, ["3\n", "7\n", "34\n"]);
     let verified =
-        contains("wrong_answer/small.py gets WA on 03").and(contains("tle-or-ac/main.py gets AC"));
+        contains("wrong_answer/small.c gets WA on 03").and(contains("tle-or-ac/main.c gets AC"));
     space.run("verify sum").success().stdout(verified);
 }
 
@@ -67,73 +78,76 @@ fn without_running_it_names_what_is_missing_and_judges_nothing() {
 
 #[test]
 fn a_generator_or_a_main_solution_that_fails_leaves_nothing() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
     for (file, words) in
-        [("files/gen.py", "the generator gen.py 3"), ("solutions/main.py", "makes no answer")]
+        [("files/gen.c", "the generator gen.c 3"), ("solutions/main.c", "makes no answer")]
     {
         let space = standard_package([""; 3], "", "");
-        add_files(&space, &[(file, "1 / 0")]);
+        add_files(&space, &[(file, &c("return 1;"))]);
         is_refused(&space, words);
     }
 }
 
 #[test]
 fn points_follow_each_groups_policy_and_dependencies() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
     let tests =
         [r#"group="a" points="10""#, r#"group="b" points="20""#, r#"group="b" points="70""#];
     let needs_a = r#"<dependencies><dependency group="a"/></dependencies>"#;
-    let fails_first = "a, b = map(int, input().split())\nprint(a + b if a > 1 else 0)\n";
-    for (policy, needs, program, score) in [
-        ("each-test", "", ADD_SMALL, 30.0),
-        ("complete-group", "", ADD_SMALL, 10.0),
-        ("each-test", "", fails_first, 90.0),
-        ("each-test", needs_a, fails_first, 0.0),
+    for (policy, needs, number, score) in [
+        ("each-test", "", FAILS_BIG, 30.0),
+        ("complete-group", "", FAILS_BIG, 10.0),
+        ("each-test", "", FAILS_FIRST, 90.0),
+        ("each-test", needs_a, FAILS_FIRST, 0.0),
     ] {
         let groups =
             format!(r#"<group name="a"/><group name="b" points-policy="{policy}">{needs}</group>"#);
-        let space = standard_package(tests, &groups, "");
+        let space = full_package(tests, &groups, "");
         import(&space);
-        assert_eq!(graded(&space, program, 1)["score"].as_f64(), Some(score), "{groups}");
+        assert_eq!(graded(&space, number, 1)["score"].as_f64(), Some(score), "{groups}");
     }
 }
 
 #[test]
 fn an_interactive_problems_answer_is_what_the_interactor_writes() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
     let space =
-        standard_package([""; 3], "", r#"<interactor><source path="files/talk.py"/></interactor>"#);
-    let interactor = "import sys\nprint(open(sys.argv[1]).read(), flush=True)\n\
-                      print('heard', input(), file=open(sys.argv[2], 'w'))";
-    add_files(&space, &[("files/talk.py", interactor)]);
+        standard_package([""; 3], "", r#"<interactor><source path="files/talk.c"/></interactor>"#);
+    let interactor = r#"FILE* input = fopen(argv[1], "r");
+        printf("%ld ", number(input));
+        printf("%ld\n", number(input));
+        fflush(stdout);
+        fprintf(fopen(argv[2], "w"), "heard %ld\n", number(stdin));"#;
+    add_files(&space, &[("files/talk.c", &c(interactor))]);
     import(&space);
     assert_eq!(space.read("testdata/sum/02.out"), "heard 7\n");
-    space.run("verify sum").success().stdout(contains("small.py gets WA on 03"));
+    space.run("verify sum").success().stdout(contains("small.c gets WA on 03"));
 }
 
 #[test]
 fn a_checker_that_asks_is_told_its_tests_group_and_may_give_points() {
-    if lacks("python3") {
+    if lacks("gcc") {
         return;
     }
-    let checker = "import sys\nassert sys.argv[4:7] == ['--testset', 'tests', '--group']\n\
-                   print('points', {'a': 10, 'b': 5}[sys.argv[7]], file=sys.stderr)\nsys.exit(7)";
+    let checker = r#"if (strcmp(argv[4], "--testset") || strcmp(argv[5], "tests")) return 3;
+        if (strcmp(argv[6], "--group")) return 3;
+        fprintf(stderr, "points %d\n", *argv[7] == 'a' ? 10 : 5);
+        return 7;"#;
     let tests =
         [r#"group="a" points="10""#, r#"group="b" points="20""#, r#"group="b" points="20""#];
-    let space = standard_package(tests, "", "");
-    add_files(&space, &[("files/check.py", checker)]);
+    let space = full_package(tests, "", "");
+    add_files(&space, &[("files/check.c", &c(checker))]);
     import(&space);
-    assert_eq!(graded(&space, ADD, 1)["score"], 20);
+    assert_eq!(graded(&space, RIGHT, 1)["score"], 20);
 
-    is_refused(&standard_package([""; 3], "", "<scorer/>"), "the unknown element <scorer>");
-    let older =
-        standard_package([""; 3], "", r#"<validator><source path="files/gen.py"/></validator>"#);
+    is_refused(&full_package([""; 3], "", "<scorer/>"), "the unknown element <scorer>");
+    let older = full_package([""; 3], "", r#"<validator><source path="files/gen.c"/></validator>"#);
     import(&older);
-    assert!(older.path("problems/sum/validator.py").exists());
+    assert!(older.path("problems/sum/validator.c").exists());
 }
