@@ -1,6 +1,6 @@
 //! What the formats' groups have in common: linked cases, dependencies and unequal points.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::Package;
 use crate::model::{Group, GroupRule};
@@ -156,7 +156,7 @@ fn inherit_needs(package: &mut Package) {
         return package.refuse(format!("over {MAX_DEPENDENT} groups that depend on others"));
     }
     for group in groups {
-        let mut seen: BTreeSet<String> = group.needs.iter().cloned().collect();
+        let mut seen: HashSet<String> = group.needs.iter().cloned().collect();
         let mut next = 0;
         while let Some(need) = group.needs.get(next) {
             let further = direct.get(need).into_iter().flatten();

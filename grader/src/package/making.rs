@@ -3,7 +3,7 @@
 //! What the package leaves out is made by running its programs: inputs by its generators, answers
 //! by its main solution, and the time limit by timing its solutions.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
@@ -88,7 +88,8 @@ fn check_cases(package: &mut Package, download: &Path) {
         package.refuse(format!("two cases called {}", escape(&twice.name)));
     }
     if package.cases.is_empty() && package.refusals.is_empty() {
-        package.refuse(format!("{} holds no case", display(download)));
+        let which = if unanswered.is_empty() { "" } else { " with an answer" };
+        package.refuse(format!("{} holds no case{which}", display(download)));
     }
 }
 
@@ -185,7 +186,7 @@ impl Maker<'_> {
 
     /// Returns how many were made.
     fn make_inputs(&self, problem: &Problem) -> Result<usize> {
-        let (mut wanted, mut names) = (Vec::new(), BTreeSet::new());
+        let (mut wanted, mut names) = (Vec::new(), Vec::new());
         for case in &self.package.cases {
             if let Input::Generated(command) = &case.input {
                 wanted.push((case, command));
@@ -195,9 +196,11 @@ impl Maker<'_> {
         if wanted.is_empty() {
             return Ok(0);
         }
+        names.sort();
+        names.dedup();
         let folder = self.draft.add_generators(&self.package.generators.files)?;
         let progress = self.grader.observer.progress("building generators", names.len() as u64);
-        let built = parallel::map(&Vec::from_iter(names), |&name| {
+        let built = parallel::map(names, |name| {
             let generator = self.build(&self.grader.workspace.source(&folder.join(name))?)?;
             progress.step();
             Ok((name, generator))

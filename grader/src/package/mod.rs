@@ -70,7 +70,7 @@ struct PackageRoot<'a> {
 /// The packages of a download. One inside another is a part of it.
 fn find(download: &PackageFiles) -> Vec<PackageRoot<'_>> {
     let mut found = Vec::new();
-    let mut roots = BTreeSet::new();
+    let mut roots = HashSet::new();
     let paths = download.root().paths().map(Path::new);
     // As paths sort, each folder comes before those that it holds.
     let mut folders: BTreeSet<&Path> = paths.flat_map(|path| path.ancestors().skip(1)).collect();

@@ -3,7 +3,7 @@
 //! `rock/in/1.txt` and `rock/out/1.txt` are the two halves of `rock/1`. If every case lies in
 //! `rock/`, that folder only wraps them, and the case is called `1`.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
 use super::files::{Folder, Unusable};
@@ -80,7 +80,7 @@ pub fn find<'a>(folder: &Folder<'a>) -> Pairs<'a> {
     let is_kattis = |name: &str| KATTIS.iter().any(|folder| name.starts_with(folder));
     let in_package = halves.keys().any(|name| name.strip_prefix(&wrapping).is_some_and(is_kattis));
     let mut found = Vec::new();
-    let mut seen = BTreeSet::new();
+    let mut seen = HashSet::new();
     for (name, (files, paths)) in halves {
         let name = name.strip_prefix(&wrapping).unwrap_or(&name).to_owned();
         let why = match (cases::the_one(files.inputs), cases::the_one(files.answers)) {

@@ -4,7 +4,7 @@
 mod archive;
 mod links;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -24,7 +24,7 @@ pub struct PackageFiles {
     /// By their paths inside the download.
     items: BTreeMap<String, Item>,
     /// The paths at which the download has a link.
-    links: BTreeSet<PathBuf>,
+    links: HashSet<PathBuf>,
     staging: PathBuf,
 }
 

@@ -19,7 +19,7 @@
 //! A key that a folder leaves out is inherited. What a flat list cannot say, such as the greatest
 //! of several groups' scores, is refused.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -175,7 +175,7 @@ pub fn legacy(metadata: &Metadata, configs: &Configs, package: &mut Package) -> 
         }
     }
     // Samples that count for nothing are judged all the same.
-    let needed: BTreeSet<String> = groups.iter().flat_map(|group| group.needs.clone()).collect();
+    let needed: HashSet<String> = groups.iter().flat_map(|group| group.needs.clone()).collect();
     groups.retain(|group| {
         group.points > 0.0 || !group.name.starts_with("sample") || needed.contains(&group.name)
     });

@@ -1,6 +1,6 @@
 //! A Kattis package's submissions: what each must get, and which of its runs bound the time limit.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use anyhow::{Result, bail, ensure};
 use glob::{MatchOptions, Pattern};
@@ -174,7 +174,7 @@ fn with_rules(mut by_folder: Option<Expectation>, kind: &str, rules: &[&Rule]) -
 
 /// The cases on which a submission bounds the time limit, given those on which its folder does.
 fn timed_cases(by_folder: &[String], kind: &str, rules: &[&Rule]) -> Vec<String> {
-    let mut cases: BTreeSet<_> = rules.iter().flat_map(|rule| &rule.timed).collect();
+    let mut cases: HashSet<_> = rules.iter().flat_map(|rule| &rule.timed).collect();
     let is_replaced = rules.iter().any(|it| it.key == kind && !it.of_all_cases.allowed.is_empty());
     if !is_replaced {
         cases.extend(by_folder);
