@@ -31,6 +31,20 @@ int main(int count, char **words) {
     a = v[0], b = v[1], args = words;
 "#;
 
+pub fn c(body: &str) -> String {
+    format!("{START}{body}\n}}\n")
+}
+
+/// A program that prints this expression.
+pub fn prints(number: &str) -> String {
+    c(&format!("print({number});"))
+}
+
+/// A generator whose input number `k` is these two expressions.
+pub fn generator(first: &str, second: &str) -> String {
+    c(&format!(r#"int k = atoi(args[1]); printf("%d %d\n", {first}, {second});"#))
+}
+
 impl Space {
     /// As [`Space::with`], or `None` if there is no gcc.
     pub fn in_c(body: &str) -> Option<Self> {
@@ -44,10 +58,10 @@ impl Space {
     }
 
     pub fn c_solution(&self, body: &str) -> &Self {
-        self.write(SOLUTION, format!("{START}{body}\n}}\n"))
+        self.write(SOLUTION, c(body))
     }
 
     pub fn c_helper(&self, role: &str, body: &str) -> &Self {
-        self.write(&format!("problems/sum/{role}.c"), format!("{START}{body}\n}}\n"))
+        self.write(&format!("problems/sum/{role}.c"), c(body))
     }
 }

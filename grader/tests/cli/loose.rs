@@ -4,7 +4,7 @@ use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::fixture::*;
-use crate::verify::{c, generator, prints};
+use crate::in_c::{c, generator, prints};
 
 /// A folder that is no workspace, with this file in it.
 fn with_source(name: &str, source: &str) -> Space {
@@ -71,14 +71,14 @@ fn stress_needs_no_cases_and_stores_what_it_finds_beside_the_source() {
     }
     let space = with_source("a.c", &prints("a < 3 ? a : 3"));
     space.run("stress a.c").code(2).stdout(contains("just describe a.c"));
-    space.write("gen.c", generator("k, 0L")).write("brute.c", prints("a"));
+    space.write("gen.c", generator("k", "0")).write("brute.c", prints("a"));
     space.write("a.stress-4.in", "2\n").write("a.stress-4.out", "2\n");
     let stress = space.run("stress a.c --generator gen.c --reference brute.c --runs 5");
     stress.code(1).stdout(contains("saved as a.stress-4-2.in"));
     assert_eq!(space.read("a.stress-4-2.out") + &space.read("a.stress-4.in"), "4\n2\n");
     space.run("grade a.c").code(1).stdout(contains("a.c stress-4-2: WA"));
 
-    space.write("b.c", c("return number(stdin) == 5;")).write("input.format", "n\n1 <= n <= 4");
+    space.write("b.c", c("return a == 5;")).write("input.format", "n\n1 <= n <= 4");
     space.run("stress b.c --runs 20").success();
     space.write("b.format", "n\n5 <= n <= 5");
     space.run("stress b.c --runs 20").code(1).stdout(contains("saved as b.stress-0.limits.in"));

@@ -11,7 +11,7 @@ use predicates::str::contains;
 use serde_json::Value;
 
 use crate::fixture::*;
-use crate::verify::{c, prints};
+use crate::in_c::{c, prints};
 
 const ADD: &str = "print(sum(map(int, input().split())))\n";
 const SUBTRACT: &str = "a, b = map(int, input().split())\nprint(a - b)\n";
@@ -84,6 +84,11 @@ fn a_new_id_gets_a_problem_of_loose_cases_too() {
     assert!(report.contains("by default") && report.contains("no checker): 2"), "{report}");
     assert_eq!(space.read("testdata/sum/1.out"), "3\n");
     assert!(space.path(MAIN).exists());
+}
+
+#[test]
+fn a_download_with_inputs_alone_is_refused_for_want_of_answers() {
+    is_refused(&with_package(&[("1.in", "1 2\n")]), "holds no case with an answer");
 }
 
 #[test]

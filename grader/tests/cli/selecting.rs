@@ -5,7 +5,7 @@ use predicates::str::contains;
 use serde_json::{Value, json};
 
 use crate::fixture::*;
-use crate::verify::{c, generator, prints};
+use crate::in_c::{c, generator, prints};
 
 /// `sum` passes, `sub` fails, and `todo` has no solution.
 fn three() -> Space {
@@ -175,7 +175,7 @@ fn flags_name_the_helpers() {
     }
     let space = Space::empty();
     space.write("solutions/sum.c", prints("a < 3 ? a : 3")).case("1", "1", "9");
-    space.write("gen.c", generator("k, 0L")).write("brute.c", prints("a"));
+    space.write("gen.c", generator("k", "0")).write("brute.c", prints("a"));
     space.write("yes.c", c("")).expect("WA", "");
     space.expect_with("--checker yes.c", "AC", "");
     let stress = space.run("stress sum --generator gen.c --reference brute.c --runs 5");

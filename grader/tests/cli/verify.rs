@@ -1,63 +1,24 @@
-//! `verify`. The programs are in C, which is the quickest to build and to start.
+//! `verify`.
 
 use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::fixture::*;
+use crate::in_c::{ADD, c, generator};
 
-const SOLUTION: &str = "solutions/sum.c";
-const ADD: &str = r#"printf("%ld\n", a + b);"#;
-
-/// A program with this body. It has its arguments as `argv`, and a file's first number as `number`.
-pub fn c(body: &str) -> String {
-    format!(
-        "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n\
-         long number(FILE* file) {{ long n; return fscanf(file, \"%ld\", &n) == 1 ? n : -1; }}\n\
-         int main(int argc, char** argv) {{ {body} }}"
-    )
-}
-
-/// The same, with the input's two numbers as `a` and `b`.
-fn solver(body: &str) -> String {
-    c(&format!("long a = number(stdin), b = number(stdin); {body}"))
-}
-
-/// The same, for one that prints this expression.
-pub fn prints(number: &str) -> String {
-    solver(&format!(r#"printf("%ld\n", (long)({number}));"#))
-}
-
-/// Input number `k` is these two expressions.
-pub fn generator(numbers: &str) -> String {
-    c(&format!(r#"long k = atol(argv[1]); printf("%ld %ld\n", {numbers});"#))
-}
-
-/// The problem `sum`, with one case and a right solution.
-fn bare() -> Space {
-    let space = Space::empty();
-    space.write(SOLUTION, solver(ADD)).case("1", "1 2\n", "3\n");
-    space
-}
-
-/// With every helper too. The checker rejects 9999, even where that is the answer.
-fn complete() -> Space {
-    let space = bare();
-    let checker = r#"long out = number(fopen(argv[2], "r")), answer = number(fopen(argv[3], "r"));
-        return out != answer || answer == 9999;"#;
+/// With every helper. The checker rejects 9999, even where that is the answer.
+fn complete() -> Option<Space> {
+    let space = Space::in_c(ADD)?;
     space.write(SETTINGS, "input_count = 40\ntime_limit_ms = 300\nmemory_limit_mib = 64");
-    space.write("problems/sum/generator.c", generator("(k - 30) * (k - 30), k"));
-    space.write("problems/sum/reference.c", solver(ADD));
-    space.write("problems/sum/validator.c", solver("return a < 0;"));
-    space.write("problems/sum/checker.c", c(checker));
-    space
+    space.write("problems/sum/generator.c", generator("(k - 30) * (k - 30)", "k"));
+    space.c_helper("reference", ADD).c_helper("validator", "return a < 0;");
+    space.c_helper("checker", "return strcmp(file(2), file(3)) || atoi(file(3)) == 9999;");
+    Some(space)
 }
 
 #[test]
 fn it_says_what_it_proved_and_changes_nothing() {
-    if lacks("gcc") {
-        return;
-    }
-    let space = complete();
+    let Some(space) = complete() else { return };
     let bodies = [
         ("ac", ADD),
         ("wa", ""),
@@ -66,7 +27,7 @@ fn it_says_what_it_proved_and_changes_nothing() {
         ("mle", "for (volatile char* all = malloc(99 << 20); a < 99 << 20; a += 999) all[a] = 1;"),
     ];
     for (folder, body) in bodies {
-        space.write(&format!("problems/sum/submissions/{folder}/x.c"), solver(body));
+        space.write(&format!("problems/sum/submissions/{folder}/x.c"), c(body));
     }
     let before = space.files();
     let report = stdout(&space.run("verify --exhaustive").success());
@@ -76,23 +37,18 @@ fn it_says_what_it_proved_and_changes_nothing() {
 
 #[test]
 fn it_says_what_it_had_no_means_to_check() {
-    if lacks("gcc") {
-        return;
-    }
-    let report = stdout(&bare().run("verify --exhaustive").success());
+    let Some(space) = Space::in_c(ADD) else { return };
+    let report = stdout(&space.run("verify --exhaustive").success());
     insta::assert_snapshot!("bare", report.rsplit_once(" in ").unwrap().0);
     Space::empty().run("verify").code(2);
 }
 
 #[test]
 fn a_wrong_verdict_is_exit_1_and_bad_data_or_helpers_exit_2() {
-    if lacks("gcc") {
-        return;
-    }
-    let space = complete();
+    let Some(space) = complete() else { return };
     for (file, content, code, words) in [
-        (SOLUTION, c(""), 1, "the solution does not pass 1 of 1 case"),
-        ("problems/sum/submissions/wa/x.c", solver(ADD), 1, "wa/x.c should get WA, but gets AC"),
+        ("solutions/sum.c", c(""), 1, "the solution does not pass 1 of 1 case"),
+        ("problems/sum/submissions/wa/x.c", c(ADD), 1, "wa/x.c should get WA, but gets AC"),
         ("problems/sum/submissions/wa/x.c", "oops".into(), 1, "should get WA, but gets CE"),
         ("problems/sum/submissions/wrong/x.c", c(""), 2, "names no verdict"),
         ("testdata/sum/1.in", "-1 4".into(), 2, "case 1: the validator"),
@@ -111,10 +67,7 @@ fn a_wrong_verdict_is_exit_1_and_bad_data_or_helpers_exit_2() {
 
 #[test]
 fn a_kattis_validator_accepts_with_42() {
-    if lacks("gcc") {
-        return;
-    }
-    let space = bare();
+    let Some(space) = Space::in_c(ADD) else { return };
     space.write(SETTINGS, "protocol = 'kattis'");
     for (body, code) in [("return 42;", 0), ("return 0;", 2)] {
         space.write("problems/sum/validator.c", c(body)).run("verify").code(code);
@@ -123,10 +76,7 @@ fn a_kattis_validator_accepts_with_42() {
 
 #[test]
 fn a_reference_that_times_out_is_listed_and_no_fault() {
-    if lacks("gcc") {
-        return;
-    }
-    let space = bare();
+    let Some(space) = Space::in_c(ADD) else { return };
     space.write(SETTINGS, "helper_time_limit_ms = 200");
     let run = space.write("problems/sum/reference.c", c("for (;;) {}")).run("verify");
     run.success().stdout(contains("not cross-checked, as the reference timed out: 1"));
@@ -134,30 +84,24 @@ fn a_reference_that_times_out_is_listed_and_no_fault() {
 
 #[test]
 fn exhaustive_finds_the_first_wrong_invalid_or_repeated_input() {
-    if lacks("gcc") {
-        return;
-    }
-    let space = complete();
-    space.write(SOLUTION, solver(&format!("a += b > 10 && b % 10 == 1; {ADD}")));
+    let Some(space) = complete() else { return };
+    space.c_solution("print(a + b + (b > 10 && b % 10 == 1));");
     space.run("verify").success().stdout(contains("--exhaustive tries all 40"));
     let first_wrong = contains("wrong on input 11").and(contains("361 11"));
     space.run("verify --exhaustive").code(1).stdout(first_wrong);
-    for (numbers, words) in [
-        ("k % 25, 0L", "inputs 0 and 25 are the same"),
-        ("8 - k, 0L", "input 9 of the generator: the validator"),
+    for (a, words) in [
+        ("k % 25", "inputs 0 and 25 are the same"),
+        ("8 - k", "input 9 of the generator: the validator"),
     ] {
-        space.write("problems/sum/generator.c", generator(numbers));
+        space.write("problems/sum/generator.c", generator(a, "0"));
         space.run("verify --exhaustive").code(2).stdout(contains(words));
     }
 }
 
 #[test]
 fn missing_data_hides_no_broken_helper_and_blames_no_sound_one() {
-    if lacks("gcc") {
-        return;
-    }
-    let space = bare();
-    space.write("problems/sum/reference.c", solver(ADD));
+    let Some(space) = Space::in_c(ADD) else { return };
+    space.write("problems/sum/reference.c", c(ADD));
     let report = contains("cannot be judged on 1 of 1 case").and(contains("reference").not());
     space.remove("testdata/sum/1.out").run("verify").code(2).stdout(report);
     space.remove("testdata/sum/1.in").write("problems/sum/validator.c", "oops");
@@ -166,10 +110,7 @@ fn missing_data_hides_no_broken_helper_and_blames_no_sound_one() {
 
 #[test]
 fn exhaustive_does_not_rest_on_a_checker_that_cannot_judge() {
-    if lacks("gcc") {
-        return;
-    }
-    let space = complete();
+    let Some(space) = complete() else { return };
     space.remove("problems/sum/reference.c");
     space.run("verify --exhaustive").code(2).stdout(contains("seems to need an answer"));
 

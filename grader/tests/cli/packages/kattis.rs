@@ -146,7 +146,7 @@ fn the_default_validators_flags_hold_for_the_problem_or_for_one_folder() {
     if lacks("gcc") {
         return;
     }
-    let loose = c(r#"printf("  %f\n", number(stdin) + number(stdin) + 0.01);"#);
+    let loose = c(r#"printf("  %f\n", a + b + 0.01);"#);
     for (place, args, verdicts) in [
         ("data", "[]", ["WA", "WA"]),
         ("data", "[float_tolerance, 0.1]", ["AC", "AC"]),
@@ -201,7 +201,7 @@ fn an_answer_file_need_not_be_a_right_output() {
         return;
     }
     let space = plain_package();
-    let validator = c(r#"return number(stdin) == -number(fopen(argv[2], "r")) ? 42 : 43;"#);
+    let validator = c("return a == -atoi(file(2)) ? 42 : 43;");
     let solution = prints("-a - b");
     add_files(
         &space,

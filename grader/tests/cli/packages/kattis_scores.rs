@@ -83,9 +83,9 @@ fn a_validators_score_counts_up_to_the_range_and_an_accepted_solution_may_fall_s
         return;
     }
     let space = scored_package("validation: custom score", &OLYMPIAD);
-    let validator = c(r#"if (number(stdin) != number(fopen(argv[2], "r"))) return 43;
+    let validator = c(r#"if (a != atoi(file(2))) return 43;
         char path[4096];
-        sprintf(path, "%sscore.txt", argv[3]);
+        sprintf(path, "%sscore.txt", args[3]);
         fputs("15", fopen(path, "w"));
         return 42;"#);
     let sample = ("data/sample/testdata.yaml", "range: 0 0");

@@ -2,10 +2,7 @@
 
 use super::*;
 
-const CHECKER: &str = r#"char out[99] = "", answer[99] = "";
-    fgets(out, 99, fopen(argv[2], "r"));
-    fgets(answer, 99, fopen(argv[3], "r"));
-    return strcmp(out, answer) != 0;"#;
+const CHECKER: &str = "return strcmp(file(2), file(3)) != 0;";
 
 /// A standard package: no answers, and only the first input. `groups` follows its three tests.
 fn standard_package(tests: [&str; 3], groups: &str, assets: &str) -> Space {
@@ -26,8 +23,8 @@ fn standard_package(tests: [&str; 3], groups: &str, assets: &str) -> Space {
 <solution tag="main"><source path="solutions/main.c" type="c.gcc"/></solution>
 </solutions></assets></problem>"#
     );
-    let generator = r#"FILE* to = atoi(argv[1]) == 30 ? fopen("7", "w") : stdout;
-        fprintf(to, "%s %s\n", argv[1], argv[2]);"#;
+    let generator = r#"FILE* to = atoi(args[1]) == 30 ? fopen("7", "w") : stdout;
+        fprintf(to, "%s %s\n", args[1], args[2]);"#;
     with_package(&[
         ("problem.xml", &xml.replace('\n', "\r\n")),
         ("tests/01", "1 2\r\n"),
@@ -119,12 +116,14 @@ fn an_interactive_problems_answer_is_what_the_interactor_writes() {
     }
     let space =
         standard_package([""; 3], "", r#"<interactor><source path="files/talk.c"/></interactor>"#);
-    let interactor = r#"FILE* input = fopen(argv[1], "r");
-        printf("%ld ", number(input));
-        printf("%ld\n", number(input));
-        fflush(stdout);
-        fprintf(fopen(argv[2], "w"), "heard %ld\n", number(stdin));"#;
-    add_files(&space, &[("files/talk.c", &c(interactor))]);
+    let interactor = r#"#include <stdio.h>
+        int main(int count, char** args) {
+            char line[99];
+            fputs(fgets(line, 99, fopen(args[1], "r")), stdout);
+            fclose(stdout);
+            fprintf(fopen(args[2], "wb"), "heard %s", fgets(line, 99, stdin));
+        }"#;
+    add_files(&space, &[("files/talk.c", interactor)]);
     import(&space);
     assert_eq!(space.read("testdata/sum/02.out"), "heard 7\n");
     space.run("verify sum").success().stdout(contains("small.c gets WA on 03"));
@@ -135,9 +134,9 @@ fn a_checker_that_asks_is_told_its_tests_group_and_may_give_points() {
     if lacks("gcc") {
         return;
     }
-    let checker = r#"if (strcmp(argv[4], "--testset") || strcmp(argv[5], "tests")) return 3;
-        if (strcmp(argv[6], "--group")) return 3;
-        fprintf(stderr, "points %d\n", *argv[7] == 'a' ? 10 : 5);
+    let checker = r#"if (strcmp(args[4], "--testset") || strcmp(args[5], "tests")) return 3;
+        if (strcmp(args[6], "--group")) return 3;
+        fprintf(stderr, "points %d\n", *args[7] == 'a' ? 10 : 5);
         return 7;"#;
     let tests =
         [r#"group="a" points="10""#, r#"group="b" points="20""#, r#"group="b" points="20""#];
