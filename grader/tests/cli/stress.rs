@@ -7,20 +7,6 @@ use crate::fixture::*;
 use crate::in_c::ADD;
 
 /// Input K is `a K`, where `a` has fewer digits as K nears 30.
-const GENERATOR: &str =
-    r#"let k: i64 = args[1].parse().unwrap(); println!("{} {k}", (k - 30).pow(4));"#;
-
-pub fn with_helpers(body: &str) -> Space {
-    let space = Space::with(body);
-    space.write("problems/sum/generator.rs", helper(GENERATOR));
-    space.write("problems/sum/reference.rs", program(SUM));
-    space
-}
-
-/// Wrong on inputs 11, 21, 31 and so on.
-pub const FLAWED: &str = r#"println!("{}", a + b + i64::from(b > 10 && b % 10 == 1));"#;
-
-/// The same, in C.
 pub fn with_c_helpers(body: &str) -> Option<Space> {
     let space = Space::in_c(body)?;
     let generator = r#"int k = atoi(args[1]), d = k - 30; printf("%lld %d\n", 1LL*d*d*d*d, k);"#;
