@@ -68,11 +68,8 @@ impl<'a> Validator<'a> {
 
     /// For a message, or `None` if there is neither.
     pub fn name(&self) -> Option<&'static str> {
-        match (&self.described, &self.program) {
-            (_, Some(_)) => Some("the validator"),
-            (Some(_), None) => Some("the format"),
-            (None, None) => None,
-        }
+        let program = self.program.as_ref().map(|_| "the validator");
+        program.or(self.described.as_ref().map(|_| "the format"))
     }
 
     /// Whether an input that it accepts is sure to meet the statement.
@@ -97,7 +94,7 @@ impl<'a> Validator<'a> {
 
 /// The user's generator, or else the format.
 pub struct Generator<'a> {
-    program: Option<HelperProgram<'a>>,
+    pub(super) program: Option<HelperProgram<'a>>,
     pub validator: Validator<'a>,
 }
 
@@ -130,11 +127,6 @@ impl<'a> Generator<'a> {
             bail!(missing.with(Advice::AddFormat { id }));
         }
         Ok(Self { program, validator })
-    }
-
-    /// One that passes over the user's generator.
-    pub(super) fn of_format(validator: Validator<'a>) -> Self {
-        Self { program: None, validator }
     }
 
     /// The format, if it is what makes the inputs.

@@ -57,12 +57,6 @@ pub struct Located<'a> {
     pub alone: OnItsOwn,
 }
 
-impl<'a> Located<'a> {
-    pub fn test(&self) -> &'a [u8] {
-        self.split.test(self.index)
-    }
-}
-
 /// What the test does as the only one of an input.
 #[derive(Debug, PartialEq)]
 pub enum OnItsOwn {
@@ -89,19 +83,18 @@ pub fn locate<'a>(
         Symptom::Crashed => {
             let mut found = splits.into_iter().filter_map(|split| locate_in(split, symptom, runs));
             let first = found.next().filter(|first| first.alone == OnItsOwn::FailsAlike)?;
-            found.all(|other| other.test() == first.test()).then_some(first)
+            let test = first.split.test(first.index);
+            found.all(|other| other.split.test(other.index) == test).then_some(first)
         }
     }
 }
 
 /// Whether a program prints an answer for each of these tests, and the same ones in any order.
-pub fn are_independent(
-    split: &Split,
-    mut run: impl FnMut(&[u8]) -> Option<Vec<u8>>,
-) -> Option<bool> {
-    let output = run(&split.input_of(0..split.count()))?;
-    let all_but_last = run(&split.input_of(0..split.count() - 1))?;
-    Some(is_proper_start(&all_but_last, &output) && holds_in_reverse(split, &output, run))
+pub fn are_independent(split: &Split, mut run: impl FnMut(&[u8]) -> Option<Vec<u8>>) -> bool {
+    let Some(output) = run(&split.input_of(0..split.count())) else { return false };
+    let all_but_last = run(&split.input_of(0..split.count() - 1));
+    all_but_last.is_some_and(|it| is_proper_start(&it, &output))
+        && holds_in_reverse(split, &output, run)
 }
 
 /// Whether the tests, last first, give the same tokens. That tries every cut of a split at once.
@@ -298,7 +291,7 @@ mod tests {
         let input = b"2\n1\na\n3\nb\nc\nd\n";
         let mut first_line = solution(|_, test| Some(test[0].into()));
         let located = locate(input, Symptom::Differs { output: b"a\nb\n", at: 0 }, &mut first_line);
-        assert_eq!(located.unwrap().test(), b"1\na\n");
+        assert_eq!(located.map(|it| it.split.test(it.index)).unwrap(), b"1\na\n");
     }
 
     proptest! {

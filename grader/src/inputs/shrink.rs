@@ -120,12 +120,8 @@ impl Shrinking<'_> {
     fn reference_confirms(&self, split: &Split) -> bool {
         let Tester { reference: Some(reference), judge, .. } = self.tester else { return false };
         // A reference that fails confirms nothing, so its error is dropped.
-        let answer = |input: &[u8]| {
-            let input = temporary(input).ok()?;
-            let output = reference.answer(&input).ok()?;
-            fs::read(output).ok()
-        };
-        judge.interactor.is_none() && are_independent(split, answer) == Some(true)
+        let answer = |input: &[u8]| fs::read(reference.answer(&temporary(input).ok()?).ok()?).ok();
+        judge.interactor.is_none() && are_independent(split, answer)
     }
 
     /// A failure like the one that was found. A helper's error only rules the input out, since there

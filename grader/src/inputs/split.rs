@@ -144,18 +144,15 @@ impl<'a> Lines<'a> {
         if starts.last() != Some(&size) {
             starts.push(size);
         }
-        (starts.len() <= MAX_LINES).then_some(Self::with_starts(input, starts))
-    }
-
-    fn with_starts(input: &'a [u8], starts: Vec<u32>) -> Self {
-        Self { input, starts, widths: RefCell::default() }
+        (starts.len() <= MAX_LINES).then(|| Self { input, starts, widths: RefCell::default() })
     }
 
     /// The same lines with each blank one joined to the line before it, if there are any.
     fn without_blanks(&self) -> Option<Self> {
         let is_kept = |&line: &usize| line == self.len() || self.tokens(line).next().is_some();
         let starts: Vec<_> = (0..=self.len()).filter(is_kept).map(|at| self.starts[at]).collect();
-        (starts.len() < self.starts.len()).then_some(Self::with_starts(self.input, starts))
+        let has_blanks = starts.len() < self.starts.len();
+        has_blanks.then(|| Self { input: self.input, starts, widths: RefCell::default() })
     }
 
     fn len(&self) -> usize {

@@ -139,7 +139,8 @@ pub fn try_largest(
     if problem.format.is_none() || problem.has(Role::Interactor)? && problem.has(Role::Checker)? {
         return Ok(None);
     }
-    let generator = Generator::of_format(Validator::of(problem, &grader.builder)?);
+    let generator =
+        Generator { program: None, validator: Validator::of(problem, &grader.builder)? };
     let judge = Judge::new(problem, &grader.builder)?;
     let runnable = Runnable::build(problem, solution, &grader.builder)?;
     let tester = Tester::of_limits(grader, &judge, &generator, &runnable);
@@ -176,9 +177,8 @@ struct Tally {
     pass: Pass,
     digests: HashSet<String>,
     repeats_in_a_row: usize,
-    /// The time that has gone to a format's small inputs, and to its others.
-    on_small: Duration,
-    on_large: Duration,
+    /// How many seconds more have gone to a format's larger inputs than to its small ones.
+    lead_of_large: f64,
 }
 
 impl Search {
@@ -203,7 +203,7 @@ impl Search {
             let began = elapsed();
             let is_large = is_by_format && !Size::of(k).is_small();
             let may_be_skipped = is_large && self.time.is_some() && !is_in_first_round(k);
-            if may_be_skipped && lock(&tally).has_spent_most_on_large() {
+            if may_be_skipped && lock(&tally).lead_of_large > 0.0 {
                 return Ok(None);
             }
             let input = tester.generator.input(k)?;
@@ -214,8 +214,8 @@ impl Search {
             let source = if is_by_format { "format" } else { "generator" };
             let tested = test(k, input).with_context(|| format!("input {k} of the {source}"))?;
             let mut tally = lock(&tally);
-            let spent = if is_large { &mut tally.on_large } else { &mut tally.on_small };
-            *spent += elapsed().saturating_sub(began);
+            let spent = elapsed().saturating_sub(began).as_secs_f64();
+            tally.lead_of_large += if is_large { spent } else { -spent };
             Ok(tally.add(digest, tested))
         };
         let (found, next) =
@@ -265,10 +265,6 @@ impl Tally {
             Tested::Failed(failure) => return Some(*failure),
         }
         None
-    }
-
-    fn has_spent_most_on_large(&self) -> bool {
-        self.on_large > self.on_small
     }
 
     /// Whether a format's input is to be run. One that came before is only counted.

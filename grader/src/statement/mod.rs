@@ -5,20 +5,19 @@
 //!
 //! | File | Its job |
 //! |---|---|
-//! | `markup.rs`, `copy.rs` | the plain form of Markdown or HTML, and of a browser's copy |
+//! | `plain.rs` | the plain form of Markdown or HTML, and of a browser's copy |
 //! | `page.rs` | sections, sentences and samples |
 //! | `picture.rs`, `prose.rs` | the input's lines, drawn or told, into the `Layout` of `layout.rs` |
 //! | `promises.rs` | a sentence's rules, from `formula.rs` and the tables of `phrases.rs` |
 //! | `draft.rs` | the format, with a `?` line for whatever is in doubt |
 
-mod copy;
 mod draft;
 mod formula;
 mod layout;
-mod markup;
 mod page;
 mod phrases;
 mod picture;
+mod plain;
 mod promises;
 mod prose;
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use anyhow::{Result, bail, ensure};
 use regex_lite::Captures;
 
-use super::{BLOCK_END, BLOCK_START, Sample, copy, markup, re};
+use super::{BLOCK_END, BLOCK_START, Sample, plain, re};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
@@ -54,10 +54,10 @@ pub struct Page {
 
 impl Page {
     pub fn read(text: &str) -> Result<Self> {
-        let is_markup = markup::is_markup(text);
-        let text = if is_markup { markup::plain(text) } else { text.to_owned() };
+        let is_markup = plain::is_markup(text);
+        let text = if is_markup { plain::of_markup(text) } else { text.to_owned() };
         ensure!(text.len() < 200_000, "it has over 200 kB of text, so it is no single statement");
-        let mut page = Self { is_flat: !is_markup && copy::is_flat(&text), ..Self::default() };
+        let mut page = Self { is_flat: !is_markup && plain::is_flat(&text), ..Self::default() };
         page.read_limits(&text)?;
 
         let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
@@ -66,7 +66,7 @@ impl Page {
             let mut sentences = || {
                 let text = lines.join("\n") + "\n";
                 let has_marks = text.contains('⟦');
-                page.sentences(&if has_marks { text } else { copy::plain(&text, page.is_flat) })
+                page.sentences(&if has_marks { text } else { plain::of_copy(&text, page.is_flat) })
             };
             match section {
                 Section::SampleInput => inputs.push(sample(&lines, false)),
@@ -90,7 +90,7 @@ impl Page {
         page.is_interactive |= page.story.iter().any(|sentence| says_so.is_match(sentence));
         if page.input.is_empty() && !page.is_interactive {
             let letters = text.chars().filter(|sign| sign.is_alphabetic());
-            let foreign = letters.clone().filter(|&sign| !copy::upright(sign).is_ascii()).count();
+            let foreign = letters.clone().filter(|&sign| !plain::upright(sign).is_ascii()).count();
             ensure!(foreign * 5 <= letters.count(), "it is not in English; give the English page");
             bail!("no statement was found: no line is the heading \"Input\"; copy the whole page");
         }
@@ -117,7 +117,7 @@ impl Page {
         let text = re!("⟦([^⟧]*)⟧").replace_all(&text, |it: &Captures| {
             let formula = it[1].trim();
             let formula =
-                if self.is_flat { &copy::unflatten(formula, &mut self.choices) } else { formula };
+                if self.is_flat { &plain::unflatten(formula, &mut self.choices) } else { formula };
             without_brackets(formula)
         });
         let text = with_quoted_characters(&text);
@@ -224,7 +224,7 @@ fn sample(lines: &[&str], may_be_explained: bool) -> String {
     let is_end = |line: &&str| *line == BLOCK_END || line.starts_with("Codeforces (c)");
     let end = match lines.iter().position(is_end) {
         Some(end) => end,
-        None if may_be_explained => copy::lines_of_answer(lines),
+        None if may_be_explained => plain::lines_of_answer(lines),
         None => lines.len(),
     };
     let lines: Vec<_> = lines[..end].iter().map(|line| line.trim_end()).collect();

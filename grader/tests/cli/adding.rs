@@ -5,7 +5,7 @@ use predicates::str::contains;
 
 use crate::fixture::*;
 use crate::in_c::ADD;
-use crate::stress::with_c_helpers;
+use crate::stress::with_helpers;
 
 fn initialised() -> Space {
     let space = Space::empty();
@@ -157,7 +157,7 @@ fn add_takes_a_pipe_and_says_where_the_answer_is_from() {
 
 #[test]
 fn add_takes_a_generated_input_and_warns_if_it_is_invalid() {
-    let Some(space) = with_c_helpers(ADD) else { return };
+    let Some(space) = with_helpers(ADD) else { return };
     space.run("add sum g --generate 32").success().stderr("");
     assert_eq!(
         [space.read("testdata/sum/g.in"), space.read("testdata/sum/g.out")],
@@ -177,7 +177,7 @@ fn new_adds_a_generator_without_a_reference() {
 
 #[test]
 fn add_stores_a_case_for_each_of_a_range_of_generated_inputs() {
-    let Some(space) = with_c_helpers(ADD) else { return };
+    let Some(space) = with_helpers(ADD) else { return };
     space.run("add sum g --generate 31-32").success();
     space.run("add sum small/ --generate 32-33").success();
     for name in ["g-32", "small/32"] {

@@ -7,18 +7,19 @@ use crate::fixture::*;
 use crate::in_c::ADD;
 
 /// Input K is `a K`, where `a` has fewer digits as K nears 30.
-pub fn with_c_helpers(body: &str) -> Option<Space> {
+pub fn with_helpers(body: &str) -> Option<Space> {
     let space = Space::in_c(body)?;
     let generator = r#"int k = atoi(args[1]), d = k - 30; printf("%lld %d\n", 1LL*d*d*d*d, k);"#;
     space.c_helper("generator", generator).c_helper("reference", ADD);
     Some(space)
 }
 
-const FLAWED_IN_C: &str = "print(a + b + (b > 10 && b % 10 == 1));";
+/// Wrong on inputs 11, 21, 31 and so on.
+const FLAWED: &str = "print(a + b + (b > 10 && b % 10 == 1));";
 
 #[test]
 fn a_clean_run_says_where_to_go_on() {
-    let Some(space) = with_c_helpers(ADD) else { return };
+    let Some(space) = with_helpers(ADD) else { return };
     let before = space.files();
     let report = contains("AC on 20 inputs (5 to 24)").and(contains("just stress sum --from 25"));
     space.run("stress sum --from 5 --runs 20").success().stdout(report);
@@ -34,7 +35,7 @@ fn a_clean_run_says_where_to_go_on() {
 
 #[test]
 fn the_smallest_failure_is_shown_and_saved_once() {
-    let Some(space) = with_c_helpers(FLAWED_IN_C) else { return };
+    let Some(space) = with_helpers(FLAWED) else { return };
     space.expect("AC", "");
     for jobs in [1, 5] {
         let run = space.run(&format!("stress sum --runs 100 --jobs {jobs}")).code(1);
@@ -57,7 +58,7 @@ fn the_smallest_failure_is_shown_and_saved_once() {
 #[test]
 fn a_helpers_fault_is_fail_and_names_it() {
     // The helpers are asked in the opposite order, so each fault hides those before it.
-    let Some(space) = with_c_helpers(ADD) else { return };
+    let Some(space) = with_helpers(ADD) else { return };
     let fails_with = |words| {
         let before = space.files();
         space.run("stress sum --runs 3").code(2).stdout(contains("FAIL").and(contains(words)));
@@ -77,7 +78,7 @@ fn a_helpers_fault_is_fail_and_names_it() {
 
 #[test]
 fn it_needs_a_generator_and_checks_answers_with_a_reference_or_a_checker() {
-    let Some(space) = with_c_helpers(ADD) else { return };
+    let Some(space) = with_helpers(ADD) else { return };
     let bare = Space::in_c(ADD).unwrap();
     bare.run("stress sum").code(2).stdout(contains("just new sum --stress"));
     space
@@ -94,7 +95,7 @@ fn it_needs_a_generator_and_checks_answers_with_a_reference_or_a_checker() {
 
 #[test]
 fn it_says_how_many_inputs_were_different() {
-    let Some(space) = with_c_helpers(ADD) else { return };
+    let Some(space) = with_helpers(ADD) else { return };
     space.run("stress sum --runs 9").success().stdout(contains("different").not());
     space.c_helper("generator", r#"printf("%d 2\n", (int)strlen(args[1]));"#);
     space.run("stress sum --runs 9").success().stdout(contains("all the same input"));
@@ -103,8 +104,7 @@ fn it_says_how_many_inputs_were_different() {
 
 #[test]
 fn a_smaller_input_must_fail_in_the_same_way() {
-    let Some(space) = with_c_helpers(&format!("if (b == 30 || b == 31) abort(); {FLAWED_IN_C}"))
-    else {
+    let Some(space) = with_helpers(&format!("if (b == 30 || b == 31) abort(); {FLAWED}")) else {
         return;
     };
     space.run("stress sum --runs 40").code(1).stdout(contains("sum stress-21: WA"));
@@ -112,7 +112,7 @@ fn a_smaller_input_must_fail_in_the_same_way() {
 
 #[test]
 fn nothing_is_saved_on_the_word_of_a_checker_that_needs_an_answer() {
-    let Some(space) = with_c_helpers(ADD) else { return };
+    let Some(space) = with_helpers(ADD) else { return };
     space.remove("problems/sum/reference.c");
     space.c_helper("checker", "exit(strcmp(file(2), file(3)) != 0);");
     let before = space.files();
@@ -134,7 +134,7 @@ fn nothing_is_saved_on_the_word_of_a_checker_that_needs_an_answer() {
 
 #[test]
 fn a_problem_that_lacks_a_part_is_not_stressed() {
-    let Some(space) = with_c_helpers(FLAWED_IN_C) else { return };
+    let Some(space) = with_helpers(FLAWED) else { return };
     space.write(SETTINGS, "missing = 'its checker'");
     space.run("stress sum --runs 20").code(2).stdout(contains("lacks its checker"));
 }

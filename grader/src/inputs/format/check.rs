@@ -2,8 +2,8 @@
 
 use super::ranges::Range;
 use super::{
-    ABSENT, Components, Condition, Format, Input, Kind, Mistake, Pattern, PatternKind, ROOT, Scope,
-    ScopeId, Table, VarId, Words,
+    ABSENT, Condition, Format, Input, Kind, Mistake, Pattern, PatternKind, ROOT, Scope, ScopeId,
+    Table, VarId, Words,
 };
 use crate::base::text::{clip, escape};
 
@@ -218,4 +218,30 @@ fn first_repeat<K: Ord>(rows: &[usize], key: impl Fn(usize) -> K) -> Option<usiz
     let mut keyed: Vec<_> = rows.iter().map(|&row| (key(row), row)).collect();
     keyed.sort_unstable();
     keyed.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1].1).min()
+}
+
+/// Which vertices the edges so far have joined: a union-find.
+pub struct Components(Vec<usize>);
+
+impl Components {
+    /// For the vertices 1 to `count`.
+    pub fn new(count: usize) -> Self {
+        Self((0..=count).collect())
+    }
+
+    /// The least vertex of the component.
+    pub fn leader(&mut self, mut vertex: usize) -> usize {
+        while self.0[vertex] != vertex {
+            self.0[vertex] = self.0[self.0[vertex]];
+            vertex = self.0[vertex];
+        }
+        vertex
+    }
+
+    /// Returns whether they were apart.
+    pub fn join(&mut self, a: usize, b: usize) -> bool {
+        let (a, b) = (self.leader(a), self.leader(b));
+        self.0[a.max(b)] = a.min(b);
+        a != b
+    }
 }

@@ -46,7 +46,7 @@ const SIGNS: [(&str, &str); 28] = [
 ];
 pub const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Token<'a> {
     Name(&'a str),
     /// `0.25` is 25 with 2 decimals.

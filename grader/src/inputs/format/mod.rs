@@ -431,29 +431,3 @@ impl Words {
         &self.texts[number as usize]
     }
 }
-
-/// Which vertices the edges so far have joined: a union-find.
-struct Components(Vec<usize>);
-
-impl Components {
-    /// For the vertices 1 to `count`.
-    fn new(count: usize) -> Self {
-        Self((0..=count).collect())
-    }
-
-    /// The least vertex of the component.
-    fn leader(&mut self, mut vertex: usize) -> usize {
-        while self.0[vertex] != vertex {
-            self.0[vertex] = self.0[self.0[vertex]];
-            vertex = self.0[vertex];
-        }
-        vertex
-    }
-
-    /// Returns whether they were apart.
-    fn join(&mut self, a: usize, b: usize) -> bool {
-        let (a, b) = (self.leader(a), self.leader(b));
-        self.0[a.max(b)] = a.min(b);
-        a != b
-    }
-}

@@ -8,12 +8,11 @@
 
 use std::collections::HashSet;
 
+use super::check::Components;
 use super::generate::Maker;
 use super::ranges::{Expr, Range, Ranges};
 use super::shapes::{self, Shape, Size, Spelling, Theme};
-use super::{
-    Components, Format, Kind, Pattern, PatternKind, ROOT, Relation, ScopeId, Table, Var, VarId,
-};
+use super::{Format, Kind, Pattern, PatternKind, ROOT, Relation, ScopeId, Table, Var, VarId};
 
 /// What one variable wishes for, in one table.
 pub struct Plan {

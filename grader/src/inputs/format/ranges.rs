@@ -21,7 +21,7 @@ const FIRST_STEPS: usize = 100;
 const LATER_STEPS: usize = 2;
 
 /// Both ends count.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Range {
     pub low: i128,
     pub high: i128,
@@ -332,7 +332,7 @@ impl<'a> Ranges<'a> {
         Ok(ranges.of)
     }
 
-    /// A state to go back to with [`Self::undo`].
+    /// A state to go back to with `undo`.
     #[inline]
     pub fn mark(&self) -> usize {
         self.trail.len()

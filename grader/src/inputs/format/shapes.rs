@@ -14,7 +14,7 @@ const FIRST_LARGEST: u64 = 58;
 const ANY: i128 = i128::MAX / 4;
 
 /// How large an input may be. A brute force that is too slow for one size is for all above it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct Size {
     /// A count or a length takes one of its lowest this many values.
     pub(super) count: i128,
