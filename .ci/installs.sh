@@ -4,10 +4,9 @@
 # Both reuse most dependencies of this checkout's release build, and leave the grader unoptimised.
 mkdir "$scratch/target"
 cp -a target/release "$scratch/target"
-build=(--locked --quiet --target-dir "$scratch/target")
-for setting in opt-level=1 'lto="off"' 'panic="abort"' strip=true package.grader.opt-level=0; do
-    build+=(--config "profile.release.$setting")
-done
+sed -n '/^\[profile/,$p' Cargo.toml >"$scratch/profiles.toml"
+build=(--locked --quiet --target-dir "$scratch/target" --config "$scratch/profiles.toml")
+build+=(--config profile.release.package.grader.opt-level=0)
 cargo install "${build[@]}" --root "$scratch/git" --git "file://$PWD" grader
 cargo package --locked --quiet --allow-dirty --no-verify -p grader --target-dir "$scratch"
 tar -xzf "$scratch"/package/grader-*.crate -C "$scratch"
