@@ -16,7 +16,7 @@ const ROOM_FOR_A_THREAD: u64 = 256 << 20;
 pub fn start_threads(wanted: usize) -> Result<()> {
     let free = disk::free_space(&std::env::temp_dir()).unwrap_or(u64::MAX);
     let count = (free / ROOM_FOR_A_THREAD).clamp(1, wanted as u64) as usize;
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(count);
+    let threads = rayon_core::ThreadPoolBuilder::new().num_threads(count);
     threads.build_global().context("cannot start threads")
 }
 
@@ -25,7 +25,7 @@ pub fn start_threads(wanted: usize) -> Result<()> {
 type Task<'a> = Box<dyn FnOnce() + Send + 'a>;
 
 fn run_all(tasks: Vec<Task>) {
-    rayon::scope_fifo(|scope| {
+    rayon_core::scope_fifo(|scope| {
         for task in tasks {
             scope.spawn_fifo(|_| task());
         }
@@ -69,7 +69,7 @@ pub fn for_each(
 ) -> u64 {
     let next = AtomicU64::new(numbers.start);
     let after = |k| (k < numbers.end && go_on(k)).then(|| k + 1);
-    rayon::broadcast(|_| {
+    rayon_core::broadcast(|_| {
         while let Ok(k) = next.fetch_update(Relaxed, Relaxed, after) {
             work(k);
         }
