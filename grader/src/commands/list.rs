@@ -7,10 +7,10 @@ use serde_json::Value;
 use super::options::{Several, plain_grader};
 use crate::base::files::slashed;
 use crate::base::parallel;
-use crate::base::text::clip;
+use crate::base::text::{clip, millis};
 use crate::contest;
 use crate::judge::Grader;
-use crate::model::{Exit, Problem, Role, Verdict};
+use crate::model::{Exit, Limits, Problem, Role, Verdict};
 use crate::report::terminal::{self, BOLD, DIM, DOUBTFUL, PLAIN, Page};
 use crate::report::{column_widths, json, style, suggest};
 use crate::workspace::Workspace;
@@ -77,6 +77,8 @@ struct Listed<'a> {
     message: Option<String>,
     #[serde(skip)]
     has_solution: bool,
+    #[serde(skip)]
+    limits: Option<Limits>,
 }
 
 impl<'a> Listed<'a> {
@@ -102,6 +104,7 @@ impl<'a> Listed<'a> {
             checked_by: Some(checked_by),
             message: None,
             has_solution,
+            limits: Some(problem.limits),
         })
     }
 
@@ -110,8 +113,8 @@ impl<'a> Listed<'a> {
         [
             self.id.to_owned(),
             clip(self.title.as_deref().unwrap_or_default(), 40),
-            self.time_limit_ms.map(|ms| format!("{ms} ms")).unwrap_or_default(),
-            self.memory_limit_mib.map(|mib| format!("{mib} MiB")).unwrap_or_default(),
+            self.limits.map(|limits| millis(limits.cpu)).unwrap_or_default(),
+            self.limits.map(|limits| limits.memory.to_string()).unwrap_or_default(),
             self.case_count.map(|count| count.to_string()).unwrap_or_default(),
             self.checked_by.clone().unwrap_or_default(),
             String::new(),

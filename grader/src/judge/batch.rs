@@ -1,4 +1,7 @@
 //! Judges many cases, of many problems, in one parallel pass.
+//!
+//! The results are those that one thread would get. If a group stops at its case 3 while another
+//! thread is on case 4, that result is thrown away.
 
 use std::collections::HashMap;
 use std::sync::Mutex;

@@ -1,4 +1,10 @@
 //! Judges a program on one case: runs it, through all its passes, and has its output checked.
+//!
+//! | The problem has | A run is marked by |
+//! |---|---|
+//! | no helper | `compare`, against the answer |
+//! | a checker | `check`, once in each `pass` |
+//! | an interactor | the dialogue, and then `check_result` on what the interactor wrote |
 
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, Write};
@@ -57,10 +63,7 @@ impl<'a> Judge<'a> {
                     _ => Ok(run.mark.clone()),
                 };
             }
-            let run = match self.interactor {
-                None if case.is_limits_only() => self.solve_alone(&mut runner, runnable, question),
-                _ => self.run(&mut runner, runnable, question),
-            }?;
+            let run = self.run(&mut runner, runnable, case, question)?;
             let mark = run.mark.clone();
             // The report shows the first run that fell short.
             if kept.as_ref().is_none_or(|earlier| earlier.mark.is_full()) {
@@ -114,11 +117,20 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn run(&self, runner: &mut Runner, runnable: &Runnable, question: Question) -> Result<Run> {
-        if self.checker.is_none() && self.interactor.is_none() {
+    fn run(
+        &self,
+        runner: &mut Runner,
+        runnable: &Runnable,
+        case: &Case,
+        question: Question,
+    ) -> Result<Run> {
+        if self.interactor.is_none() && (self.checker.is_none() || case.is_limits_only()) {
             let mut run = self.solve(runner, runnable, question)?;
             if let (Mark::Unchecked, Some(answer)) = (&run.mark, question.answer) {
                 (run.mark, run.basis) = self.compare(answer, &run.output.file)?;
+            } else if matches!(run.mark, Mark::Unchecked) && case.is_limits_only() {
+                let reason = "it keeps the limits, and has no answer";
+                run.mark = Mark::failed(Verdict::Unchecked, reason);
             }
             return Ok(run);
         }
@@ -155,20 +167,6 @@ impl<'a> Judge<'a> {
             "the answer itself has {expected}, and the output limit is {limit}; raise \
              output_limit_mib in problem.toml"
         );
-        Ok(run)
-    }
-
-    /// For a case that is judged on the limits alone.
-    fn solve_alone(
-        &self,
-        runner: &mut Runner,
-        runnable: &Runnable,
-        question: Question,
-    ) -> Result<Run> {
-        let mut run = self.solve(runner, runnable, question)?;
-        if let Mark::Unchecked = run.mark {
-            run.mark = Mark::failed(Verdict::Unchecked, "it keeps the limits, and has no answer");
-        }
         Ok(run)
     }
 

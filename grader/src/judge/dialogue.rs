@@ -77,7 +77,7 @@ pub(super) fn hold(
     else {
         bail!("the dialogue ended undecided, in the state {:?}", dialogue.state);
     };
-    // An interactor that hangs spends its time with the solution waiting, or gone.
+    // An interactor that runs out of time is at fault, unless the solution kept it busy to the end.
     let asks_for_ever = matches!(interactors.stopped, Some(Stop::Cpu | Stop::Idle))
         && outcome.stopped == Some(Stop::Asked)
         && lines >= MANY_LINES

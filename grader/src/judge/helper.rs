@@ -252,7 +252,8 @@ pub(super) fn arguments_by_group<'a>(
             Role::Validator => members.group.validator_args.as_deref(),
             _ => members.group.checker_args.as_deref(),
         };
-        if members.cases.contains(case) || role == Role::Validator && would_have(members, case) {
+        let is_about_to_join = role == Role::Validator && would_have(members, case);
+        if members.cases.contains(case) || is_about_to_join {
             found.push((Some(at), own.unwrap_or(usual)));
         }
     }
