@@ -170,11 +170,15 @@ pub fn go(outcome: &Outcome, file: &str) -> Option<Crash> {
         what if what.ends_with("out of memory") => return Some(Crash::AllocationRefused),
         what => clip(what, MAX_MESSAGE),
     };
-    let mut frames = report.lines().filter_map(|line| line.trim_start().split_once(".go:"));
-    let own_frame = frames.find(|(copy, _)| ["./Main", "./MainFile"].contains(copy));
-    let line = own_frame.and_then(|(_, rest)| rest.split(' ').next());
-    let place = line.map(|number| format!(" at {file}:{number}")).unwrap_or_default();
+    let place = go_line(report).map(|number| format!(" at {file}:{number}")).unwrap_or_default();
     Some(Crash::Uncaught(format!("panicked{place}: {what}")))
+}
+
+/// The innermost line of the source's copy, which has the second name among several files.
+fn go_line(calls: &str) -> Option<&str> {
+    let mut frames = calls.lines().filter_map(|line| line.trim_start().split_once(".go:"));
+    let (_, rest) = frames.find(|(copy, _)| ["./Main", "./MainFile"].contains(copy))?;
+    rest.split(' ').next()
 }
 
 /// Only Node and the JVM are known.
@@ -231,6 +235,12 @@ fn first_line_of(file: &str, text: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn gos_line_is_found_in_a_program_of_several_files() {
+        let calls = "main.f()\n\t./judge.go:3 +0x1d\nmain.main()\n\t./MainFile.go:7 +0x2a";
+        assert_eq!(go_line(calls), Some("7"));
+    }
 
     #[test]
     fn another_file_whose_name_ends_the_same_is_passed_over() {

@@ -68,7 +68,8 @@ def import_first_versions(folders: "list[str]", is_paste: bool) -> None:
     def get_code(loader: SourceFileLoader, name: str) -> object:
         if loader.path.startswith(installed):
             return usual(loader, name)
-        if is_paste and not loader.path.startswith(tuple(it + os.sep for it in folders)):
+        is_given = loader.path.startswith(tuple(it + os.sep for it in folders))
+        if is_paste and not is_given and "-packages" + os.sep not in loader.path:
             raise ModuleNotFoundError(f"{name} is not pasted, so a judge lacks it", name=name)
         return compile(first_version(loader.path), loader.path, "exec")
 
