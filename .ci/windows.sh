@@ -110,11 +110,31 @@ is_quiet() { ! spins; }
 rm grader.toml
 expect 1 'TLE' grader grade sum --solution spin.c
 eventually is_quiet
+# A new program's first run is let wait for longer than this, and so is not the one that counts.
+expect 1 'TLE' try nap.py 'import time; time.sleep(3); print(3)'
 echo 'time_scale = 20' >grader.toml
 wine "$built/grader.exe" run sum 1 --solution spin.c </dev/null &>"$scratch/background" &
 eventually spins
 kill -KILL $!
 eventually is_quiet
+
+echo "a checker and a stored case get LF, and a solution with crates is built again"
+echo 'import sys; sys.exit(open(sys.argv[2], "rb").read() != b"3\n")' >problems/sum/checker.py
+expect 0 'AC' try a.py 'print(3)'
+rm problems/sum/checker.py
+echo 'print(1, 2)' | tee problems/sum/generator.py >problems/sum/reference.py
+expect 0 '' grader add sum made --generate 1
+expect 0 '' cmp testdata/sum/made.in <(echo 1 2)
+rm testdata/sum/made.* problems/sum/*.py
+mkdir -p mine/src solutions/sum/src
+printf '[package]\nname = "mine"\n' >mine/Cargo.toml
+echo 'pub const THREE: u8 = 3;' >mine/src/lib.rs
+printf '[package]\nname = "sum"\n[dependencies]\nmine.path = "../../mine"\n' >solutions/sum/Cargo.toml
+echo 'fn main() { println!("{}", mine::THREE) }' >solutions/sum/src/main.rs
+expect 0 'AC' grader grade sum
+echo 'fn main() { panic!("{}", mine::THREE) }' >solutions/sum/src/main.rs
+expect 1 'panicked at solutions/sum/src/main.rs:1' grader grade sum
+rm -r solutions/sum
 
 echo "a dialogue"
 mkdir -p problems/guess testdata/guess

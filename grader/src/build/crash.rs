@@ -130,7 +130,7 @@ fn last_exception<'a>(stderr: &'a str, file: &str) -> Option<(&'a str, Option<&'
             .map(|&line| (line, None));
     };
     let exception = lines[last_frame..].iter().find(|line| !line.starts_with(' '))?;
-    let mention = format!("{file}\", line ");
+    let mention = format!("{}\", line ", file.replace('/', std::path::MAIN_SEPARATOR_STR));
     let own_frame = lines.iter().rev().find_map(|line| line.split_once(&mention));
     let number = own_frame.and_then(|(_, rest)| rest.split(',').next());
     Some((exception, number))

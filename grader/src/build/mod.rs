@@ -25,7 +25,7 @@ pub mod python;
 pub mod rust;
 mod tool;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -109,10 +109,14 @@ impl<'a> Builder<'a> {
     }
 
     /// A path as a compiler is given it.
-    fn short<'p>(&self, path: &'p Path) -> &'p Path {
+    fn short(&self, path: &Path) -> PathBuf {
         let short = path.strip_prefix(self.root).unwrap_or(path);
         let looks_like_a_flag = short.as_os_str().as_encoded_bytes().starts_with(b"-");
-        if looks_like_a_flag || short.as_os_str().is_empty() { path } else { short }
+        if looks_like_a_flag || short.as_os_str().is_empty() || short.is_absolute() {
+            return path.to_owned();
+        }
+        // Messages and panics repeat the name, and reports have `/` on every system.
+        short.iter().collect::<Vec<_>>().join(OsStr::new("/")).into()
     }
 
     /// A source's file as a compiler's messages name it.

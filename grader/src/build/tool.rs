@@ -39,15 +39,18 @@ const MACHINE_SIGNS: [&str; 9] = [
     "Resource temporarily unavailable",
 ];
 const FULL_DISK_SIGNS: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
-const BAD_FLAG_SIGNS: [&str; 10] = [
+const BAD_FLAG_SIGNS: [&str; 13] = [
     // These name the compiler in place of a line of the source.
     "cc1: error: ",
     "cc1plus: error: ",
+    "cc1.exe: error: ",
+    "cc1plus.exe: error: ",
     "cannot find -l",
     "' given more than once",
     "error: incorrect value `",
     "error: unrecognized argument",
     "error: unrecognized command-line option",
+    "error: unrecognized command line option",
     "error: unknown argument",
     "error: Unrecognized option",
     "error: unknown codegen option",

@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::helper::{CaseFiles, HelperProgram, Question, arguments_by_group};
 use super::protocol::NEXT_PASS;
-use super::runnable::{Run, Runnable};
+use super::runnable::{PRINTS_CRLF, Run, Runnable, without_crlf};
 use super::scores::Mark;
 use super::{Basis, Evidence, InGroup, Judged, dialogue};
 use crate::base::{disk, parallel, text};
@@ -63,7 +63,10 @@ impl<'a> Judge<'a> {
                     _ => Ok(run.mark.clone()),
                 };
             }
-            let run = self.run(&mut runner, runnable, case, question)?;
+            let mut run = self.run(&mut runner, runnable, case, question)?;
+            if run.outcome.was_waited_for {
+                run = self.run(&mut runner, runnable, case, question)?;
+            }
             let mark = run.mark.clone();
             // The report shows the first run that fell short.
             if kept.as_ref().is_none_or(|earlier| earlier.mark.is_full()) {
@@ -141,9 +144,10 @@ impl<'a> Judge<'a> {
             let Mark::NextPass = run.mark else { break };
             let input = runner.scratch_file()?.into_temp_path();
             disk::rename(feedback.join(NEXT_PASS), &input).context(NEXT_PASS)?;
-            let earlier = run.outcome.usage;
+            let earlier = run.outcome;
             run = self.pass(runner, runnable, Question { input: &input, ..question }, &feedback)?;
-            run.outcome.usage = run.outcome.usage.max(earlier);
+            run.outcome.usage = run.outcome.usage.max(earlier.usage);
+            run.outcome.was_waited_for |= earlier.was_waited_for;
             if let Mark::Judged(Judgement { reason: Some(reason), .. }) = &mut run.mark {
                 *reason += &format!(" (in pass {number})");
             }
@@ -195,6 +199,9 @@ impl<'a> Judge<'a> {
         }
         let mut run = self.solve(runner, runnable, question)?;
         if let Mark::Unchecked = run.mark {
+            if PRINTS_CRLF {
+                run.output = without_crlf(&run.output.file)?.into();
+            }
             run.mark = self.check(runner, question, feedback, &run.output.file)?;
             run.basis = Basis::Checker;
         }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempPath;
 
 use super::helper::{HelperProgram, Question, input_as_given};
-use super::runnable::{Run, Runnable};
+use super::runnable::{PRINTS_CRLF, Run, Runnable, without_crlf};
 use super::{Judge, dialogue};
 use crate::base::disk;
 use crate::base::text::{self, escape};
@@ -148,6 +148,9 @@ fn whole(output: TempPath) -> Result<TempPath> {
     // The runner has seen to a full disk, but not to a quota. That cuts a file at a block's end.
     if output.metadata()?.len().is_multiple_of(512) {
         disk::ensure_room(&std::env::temp_dir())?;
+    }
+    if PRINTS_CRLF {
+        return Ok(without_crlf(&text::open(&output)?)?.into_temp_path());
     }
     Ok(output)
 }

@@ -5,13 +5,15 @@
 //! output, then a crash. Where the machine gave less than the limits promise, the verdict is FAIL.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufReader, BufWriter, IntoInnerError, Read, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
 
 use super::Basis;
 use super::scores::Mark;
+use crate::base::disk;
 use crate::base::text::{self, millis};
 use crate::build::{Builder, Crash, Program};
 use crate::model::{Bytes, Fault, Judgement, Limits, Problem, Settings, Source, Verdict};
@@ -97,6 +99,24 @@ impl Runnable {
         let mark = self.failure(&outcome).or(missing).map_or(Mark::Unchecked, Mark::Judged);
         Ok(Run { outcome, output, mark, basis: Basis::Run })
     }
+}
+
+/// Whether C and Python end each line with CRLF here. On a judge they do not.
+pub(super) const PRINTS_CRLF: bool = cfg!(windows);
+
+/// A copy of an output, with LF in place of each CRLF.
+pub(super) fn without_crlf(mut output: &File) -> Result<NamedTempFile> {
+    output.rewind()?;
+    let mut copy = disk::scratch_file()?;
+    let mut writer = BufWriter::new(copy.as_file_mut());
+    let mut bytes = BufReader::new(output).bytes().peekable();
+    while let Some(byte) = bytes.next().transpose()? {
+        if byte != b'\r' || !matches!(bytes.peek(), Some(Ok(b'\n'))) {
+            writer.write_all(&[byte])?;
+        }
+    }
+    writer.into_inner().map_err(IntoInnerError::into_error)?;
+    Ok(copy)
 }
 
 /// Writes the input file to a program's working folder, if the problem names one.
@@ -249,5 +269,18 @@ fn filled_its_stack(outcome: &Outcome, allowed: Bytes) -> bool {
                 && outcome.stack_seen.is_none_or(|stack| stack >= Bytes::mib(1))
         }
         _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_cr_before_an_lf_is_taken_out() {
+        let mut output = tempfile::tempfile().unwrap();
+        output.write_all(b"1\r\n\r\r\n2\r3\n\r").unwrap();
+        let copy = without_crlf(&output).unwrap();
+        assert_eq!(std::fs::read(copy.path()).unwrap(), b"1\n\r\n2\r3\n\r");
     }
 }

@@ -79,6 +79,9 @@ pub struct Outcome {
     pub stack_limit: Bytes,
     /// The most memory that the system would give it.
     pub memory_cap: Bytes,
+    /// It was new, and was let wait for longer than its limits allow, since an antivirus may have
+    /// held it. So this run does not show that it keeps them.
+    pub was_waited_for: bool,
     pub stderr: Captured,
 }
 

@@ -41,7 +41,7 @@ fn only_the_protocols_exit_codes_are_verdicts() {
 #[test]
 fn a_checker_that_breaks_is_fail() {
     let space = Space::acting("add");
-    space.write(CHECKER, "abort").expect("FAIL", "SIGABRT");
+    space.write(CHECKER, "abort").expect("FAIL", ABORT);
     space.remove(CHECKER);
     for (body, words) in [
         ("panic!(\"oh\");", "the checker problems/sum/checker.rs panicked at"),

@@ -127,7 +127,8 @@ fn a_bad_setting_is_named_with_its_line_and_what_is_allowed() {
 fn text_from_outside_never_steers_the_terminal() {
     let space =
         Space::with(r#"stdout().write_all(b"\xff\x1b[2J").unwrap(); eprintln!("\x1b[2J\u{9b}");"#);
-    space.write(SETTINGS, r#"title = "\u001b[2J""#).case("0\x1b[2J\u{9b}", "1 2", "\x1b[2J");
+    let name = if cfg!(windows) { "0\u{9b}" } else { "0\x1b[2J\u{9b}" };
+    space.write(SETTINGS, r#"title = "\u001b[2J""#).case(name, "1 2", "\x1b[2J");
     for line in
         ["grade --verbose", "grade --json", "diff sum", "list", "verify", "diff sum \x1b[2J"]
     {

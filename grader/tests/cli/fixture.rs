@@ -19,6 +19,10 @@ pub const MAIN: &str = "solutions/sum/src/main.rs";
 pub const SETTINGS: &str = "problems/sum/problem.toml";
 pub const SUM: &str = r#"println!("{}", a + b);"#;
 
+/// What a report calls these crashes.
+pub const ABORT: &str = if cfg!(windows) { "an abort" } else { "SIGABRT" };
+pub const BAD_ACCESS: &str = if cfg!(windows) { "an access to memory" } else { "SIGSEGV" };
+
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(180);
 
@@ -71,6 +75,11 @@ pub fn wait_until(what: &str, done: impl Fn() -> bool) {
         assert!(started.elapsed() < PATIENCE, "waited in vain until {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
+}
+
+/// A path as this system's own programs print it.
+pub fn native(path: &str) -> String {
+    path.replace('/', std::path::MAIN_SEPARATOR_STR)
 }
 
 pub fn stdout(run: &Assert) -> String {

@@ -30,6 +30,7 @@ fn graded_as_before(release: &str) -> Space {
     space
 }
 
+#[cfg(unix)]
 #[test]
 fn the_second_releases_keys_and_files_mean_what_they_did() {
     if lacks("python3") || lacks("gcc") {

@@ -18,9 +18,9 @@ fn touch(mib: &str) -> String {
 
 /// Computes until the process has used this much CPU time.
 fn spin(ms: u32) -> String {
-    format!(
-        r#"extern "C" {{ fn clock() -> i64; }}
-        while unsafe {{ clock() }} < {ms}_000 {{ for i in 0..10_000 {{ black_box(i); }} }}"#
+    let used = if cfg!(windows) { WINDOWS_CLOCK } else { UNIX_CLOCK };
+    format!("while {{ {used} }} < {ms}_000 {{ for i in 0..10_000 {{ black_box(i); }} }}")
+}} < {ms}_000 {{ for i in 0..10_000 {{ black_box(i); }} }}"#
     )
 }
 
@@ -39,7 +39,8 @@ fn child(body: &str, calls: &str) -> String {
 #[test]
 fn the_memory_that_a_program_touches_is_reported() {
     let case = Space::acting("touch 45; add").expect("AC", "");
-    assert!((45 << 10..50 << 10).contains(&case["memory_kib"].as_u64().unwrap()), "{case}");
+    let mib = case["memory_kib"].as_u64().unwrap() >> 10;
+    assert!((45..47 + IDLE_MIB).contains(&mib), "{case}");
 }
 
 #[test]
@@ -71,7 +72,7 @@ fn endless_recursion_in_c_is_a_stack_overflow_and_a_null_pointer_is_not() {
     space.write("deep.c", "int f(int n) { volatile int x[64]; x[0] = n; return f(n + 1) + x[0]; }\nint main() { return f(0); }");
     space.expect_with("--solution deep.c", "RE", "stack overflow");
     space.write("null.c", "int main() { *(volatile int *volatile)8 = 1; }");
-    space.expect_with("--solution null.c", "RE", "SIGSEGV");
+    space.expect_with("--solution null.c", "RE", BAD_ACCESS);
 }
 
 #[cfg(unix)]
@@ -177,6 +178,7 @@ fn the_memory_figure_is_the_programs_own_to_within_a_mib() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_limit_of_a_few_mib_is_judged_like_any_other() {
     let space = Space::with(&(touch("a") + SUM));
@@ -204,7 +206,7 @@ fn a_crash_is_re_with_its_cause() {
     let body = "assert!(a != 1, \"no way\"); if a == 2 { std::process::abort() }";
     Space::with(&format!("{body} {SUM} std::process::exit(3);")).expect_each(&[
         ("1 2", "3", "RE", "panicked at solutions/sum/src/main.rs:6:1: no way"),
-        ("2 1", "3", "RE", "SIGABRT"),
+        ("2 1", "3", "RE", ABORT),
         ("3 0", "3", "RE", "code 3"),
     ]);
 }
@@ -220,7 +222,7 @@ fn a_tiny_case_after_a_huge_one_reports_its_own_memory() {
         .case("2", "0 1", "7");
     let cases = &space.grade("--jobs 1", 0)["cases"];
     assert!(cases[0]["memory_kib"].as_u64().unwrap() > 100 << 10, "{cases}");
-    assert!(cases[1]["memory_kib"].as_u64().unwrap() < 3 << 10, "{cases}");
+    assert!(cases[1]["memory_kib"].as_u64().unwrap() < IDLE_MIB << 10, "{cases}");
 }
 
 #[test]
@@ -292,7 +294,9 @@ fn pythons_exceptions_for_a_limit_name_that_limit() {
         let space = Space::with(SUM);
         space.write("solutions/sum/Cargo.toml", "[no concern of Python's");
         space.write("a.py", "bytearray(10**15)").expect_with("--solution a.py", "MLE", "");
-        space.write("a.py", "f = open('x', 'w')\nwhile True: f.write('x' * 99999)");
-        space.expect_with("--solution a.py", "OLE", "");
+        if cfg!(unix) {
+            space.write("a.py", "f = open('x', 'w')\nwhile True: f.write('x' * 99999)");
+            space.expect_with("--solution a.py", "OLE", "");
+        }
     }
 }

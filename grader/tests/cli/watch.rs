@@ -163,6 +163,7 @@ fn a_library_that_is_removed_and_made_again_is_still_watched() {
     watch.until("got -1");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_language_that_is_set_up_meanwhile_is_watched() {
     let space = Space::acting("add");

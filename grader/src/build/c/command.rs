@@ -3,7 +3,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -68,7 +68,7 @@ impl CBuild<'_> {
         &self,
         checks: Checks,
         folders: &[PathBuf],
-        files: &[&Path],
+        files: &[PathBuf],
     ) -> Invocation {
         let mut command =
             Invocation::of(self.program).args(self.own_flags()).args(USUAL).args(WARNINGS);

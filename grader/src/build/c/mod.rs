@@ -208,7 +208,7 @@ impl<'a> CBuild<'a> {
             // A header that the user precompiled may be out of date, and hides those behind it.
             // A compiler takes one only for the first include, and this comes before that.
             fs::write(&nothing, "").map_err(anyhow::Error::from)?;
-            files.extend([Path::new("-include"), builder.short(&nothing)]);
+            files.extend(["-include".into(), builder.short(&nothing)]);
         }
         let compiled = source.files().filter(|file| !headers::is_header(file));
         files.extend(compiled.map(|file| builder.short(file)));

@@ -157,8 +157,9 @@ fn flags_for_solution(arguments: &[String], folder: &Path) -> Vec<String> {
 /// configuration. The user's are not kept, as they may be secret, and may be different next time.
 fn is_set_by_cargo(name: &OsStr, value: &OsStr) -> bool {
     let is_inherited = std::env::var_os(name).as_deref() == Some(value);
-    let name = name.to_string_lossy();
-    let is_of_that_run = ["CARGO_MAKEFLAGS", "TMPDIR", "PATH"].contains(&&*name)
+    // Windows has a `Path`.
+    let name = name.to_string_lossy().to_uppercase();
+    let is_of_that_run = ["CARGO_MAKEFLAGS", "TMPDIR", "TMP", "TEMP", "PATH"].contains(&&*name)
         || name.starts_with("GRADER_")
         || name.ends_with("LIBRARY_PATH");
     !is_inherited && !is_of_that_run

@@ -96,6 +96,7 @@ impl Server {
         let status = tree.end_all()?;
         while self.drain(&errors, &mut stderr) {}
         Ok(Outcome {
+            was_waited_for: false,
             status,
             stopped: stopped?,
             usage: Usage { memory: tree.usage.memory.max(monitor.peak), ..tree.usage },

@@ -15,7 +15,7 @@ use windows_sys::Win32::Foundation::*;
 use super::job::{self, JobObject};
 use crate::base::cleanup::lock;
 use crate::model::Bytes;
-use crate::run::monitor::{Monitor, Sample};
+use crate::run::monitor::{Monitor, Sample, timeout};
 use crate::run::{Activity, Captured, Cause, Job, Outcome, Status, Stop, Usage};
 
 /// CPU time is all that shows whether a program runs. It waits if that has not moved for so long.
@@ -32,6 +32,7 @@ pub struct Program {
     /// Its stdout, if that file's size is limited.
     output: Option<File>,
     started: Instant,
+    is_new: bool,
 }
 
 /// What other threads than its watcher need of a program.
@@ -70,10 +71,11 @@ impl Program {
     ) -> io::Result<Self> {
         object.start(&child).inspect_err(|_| _ = child.kill())?;
         let started = Instant::now();
-        let patience = if lock(&KNOWN).contains(&job.argv[0]) { QUIET } else { FIRST_START };
+        let is_new = !lock(&KNOWN).contains(&job.argv[0]);
+        let patience = if is_new { FIRST_START } else { QUIET };
         let progress = Mutex::new((Duration::ZERO, started + patience));
         let shared = Arc::new(Shared { job: object, is_asked_to_stop: false.into(), progress });
-        Ok(Self { shared, child, output, started })
+        Ok(Self { shared, child, output, started, is_new })
     }
 
     pub fn watch(mut self, job: &Job) -> Result<Outcome> {
@@ -96,6 +98,7 @@ impl Program {
             // The system sets none: a program has the stack that it was linked with.
             stack_limit: job.limits.stack,
             memory_cap: job::machine_memory(),
+            was_waited_for: self.is_new && stopped.is_none() && wall > timeout(job.limits),
             stderr,
         })
     }

@@ -16,6 +16,7 @@ fn programs_kept(space: &Space) -> usize {
     all.filter(|entry| entry.file_name() == "sum.sh").count()
 }
 
+#[cfg(unix)]
 #[test]
 fn old_programs_are_pruned_but_never_one_that_is_in_use() {
     let space = Space::empty();
@@ -45,6 +46,7 @@ fn old_programs_are_pruned_but_never_one_that_is_in_use() {
     assert_eq!(programs_kept(&space), 3);
 }
 
+#[cfg(unix)]
 #[test]
 fn what_has_long_been_unused_is_removed() {
     let space = Space::empty();

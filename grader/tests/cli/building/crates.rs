@@ -84,7 +84,7 @@ fn cargos_variables_and_configuration_are_inputs_and_no_other_variable_is_rememb
 #[test]
 fn a_library_counts_as_changed_even_if_the_first_build_failed() {
     let space = with_library("nonsense");
-    space.expect("CE", "library/src/lib.rs:2");
+    space.expect("CE", &native("library/src/lib.rs:2"));
     space.write(LIBRARY, "").run("list").stdout(contains("changed since"));
 }
 

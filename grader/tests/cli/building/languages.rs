@@ -35,6 +35,7 @@ fn java_is_built_and_graded_as_grader_toml_says() {
     space.write(file, java("nonsense")).expect("CE", "\nsolutions/sum.java:2: error");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_table_with_run_replaces_the_built_in_language_of_its_name_or_extension() {
     let space = with_one_case();
@@ -138,6 +139,7 @@ fn go_gets_mle_only_for_what_it_holds_and_its_crash_is_named() {
     space.write("solutions/sum.go", "package main\nx").expect("CE", "\nsolutions/sum.go:2:1: ");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_language_with_no_build_runs_a_copy_and_so_cannot_harm_the_source() {
     let space = with_one_case();
@@ -147,6 +149,7 @@ fn a_language_with_no_build_runs_a_copy_and_so_cannot_harm_the_source() {
     space.write("solutions/sum.sh", "echo 4").expect("WA", "got 4");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_build_script_in_the_workspace_is_an_input_and_a_missing_compiler_is_fail() {
     let space = with_one_case();

@@ -35,7 +35,9 @@ pub fn shrink_stdcpp(space: &Space, script: &str) {
 }
 
 fn backdate(space: &Space, path: &str) {
-    File::open(space.path(path)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    // Windows lets only a writer do it.
+    let file = File::options().read(true).write(cfg!(windows)).open(space.path(path)).unwrap();
+    file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
 }
 
 #[cfg(unix)]
