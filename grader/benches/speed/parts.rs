@@ -102,6 +102,13 @@ pub fn large_answer() {
         ratio(&format!("50 MB, {case} / the solution piped into cmp"), time, base);
         report(&format!("50 MB, {case}, peak memory"), grade(), "MiB");
     }
+
+    // No long stretch can be skipped here, so this shows the comparison's own speed.
+    write(root, "testdata/count/spaced.in", "1\n");
+    run(root, 0, &["sh", "-c", "cd testdata/count; sed 's/$/ /' right.out >spaced.out"]);
+    let grade = |case| _ = run(root, 0, &[GRADER, "grade", "--case", case]);
+    let [spaced, same] = race(5, [&|| grade("spaced"), &|| grade("right")]);
+    ratio("50 MB with a space at each line's end / without", spaced, same);
 }
 
 /// Adds and builds problems of ten cases each.
@@ -139,7 +146,6 @@ pub fn fresh_clone() {
     println!("  it builds {} crates besides the grader", crates.len());
     let [again] = race(9, [&|| just(&["grade"])]);
     report("`just grade` again", again, "s");
-    report("`just verify --exhaustive`", seconds(|| just(&["verify", "--exhaustive"])), "s");
 
     let [before] = race(31, [&|| just(&["grade", "poj1753"])]);
     add_problems(root, 200);

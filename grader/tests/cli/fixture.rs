@@ -82,6 +82,11 @@ pub fn native(path: &str) -> String {
     path.replace('/', std::path::MAIN_SEPARATOR_STR)
 }
 
+/// A line as C prints it on this system.
+pub fn printed(line: &str) -> String {
+    format!("{line}{}", if cfg!(windows) { "\r\n" } else { "\n" })
+}
+
 pub fn stdout(run: &Assert) -> String {
     String::from_utf8(run.get_output().stdout.clone()).unwrap()
 }

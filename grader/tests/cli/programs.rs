@@ -12,6 +12,19 @@ const LOOP: &str = "loop { black_box(a); }";
 const RECURSE: &str = "fn down(n: i64) -> i64 { let frame = black_box([n; 128]); \
                        if n == 0 { 0 } else { down(n - 1) + black_box(&frame)[0] - n } }";
 
+/// The process's CPU time in microseconds. On Windows `clock` counts waiting too.
+const UNIX_CLOCK: &str = r#"extern "C" { fn clock() -> i64; } unsafe { clock() }"#;
+const WINDOWS_CLOCK: &str = r#"
+    extern "system" {
+        fn GetProcessTimes(own: isize, a: &mut u64, b: &mut u64, c: &mut u64, d: &mut u64);
+    }
+    let (mut kernel, mut user) = (0, 0);
+    unsafe { GetProcessTimes(-1, &mut 0, &mut 0, &mut kernel, &mut user) };
+    (kernel + user) / 10"#;
+
+/// The most that a program takes which does nothing. On Windows that includes the system's DLLs.
+const IDLE_MIB: u64 = if cfg!(windows) { 10 } else { 3 };
+
 fn touch(mib: &str) -> String {
     format!("let kept = black_box(vec![1u8; ({mib} as usize) << 20]);")
 }
@@ -20,8 +33,6 @@ fn touch(mib: &str) -> String {
 fn spin(ms: u32) -> String {
     let used = if cfg!(windows) { WINDOWS_CLOCK } else { UNIX_CLOCK };
     format!("while {{ {used} }} < {ms}_000 {{ for i in 0..10_000 {{ black_box(i); }} }}")
-}} < {ms}_000 {{ for i in 0..10_000 {{ black_box(i); }} }}"#
-    )
 }
 
 /// Starts the program again as a child, with this body and with these calls on its `Command`.
@@ -60,7 +71,9 @@ fn the_stack_may_use_the_memory_limit() {
 #[test]
 fn endless_recursion_is_a_stack_overflow_even_beside_a_heap() {
     let space = Space::with(&format!("{} {RECURSE} black_box(down(-1));", touch("a")));
-    space.expect_each(&[("0 0", "", "RE", "stack overflow"), ("40 0", "", "RE", "stack overflow")]);
+    // Windows does not tell the stack's share of the memory.
+    let (verdict, words) = if cfg!(windows) { ("MLE", "") } else { ("RE", "stack overflow") };
+    space.expect_each(&[("0 0", "", "RE", "stack overflow"), ("40 0", "", verdict, words)]);
 }
 
 #[test]

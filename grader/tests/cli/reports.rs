@@ -9,7 +9,10 @@ use crate::outputs::echo;
 
 /// The report without its measurements, which end the lines that hold them.
 pub fn steady(space: &Space, line: &str) -> String {
-    let report = stdout(&space.run(line));
+    let mut report = stdout(&space.run(line));
+    if cfg!(windows) {
+        report = report.replace("\"a 1\"", "'a 1'");
+    }
     let lines = report.lines().map(|line| match (line.find(" ms "), line.rsplit_once(" in ")) {
         (Some(at), _) if line.ends_with("MiB") => {
             line[..at].trim_end_matches(char::is_numeric).trim_end()
@@ -71,9 +74,9 @@ fn json_has_the_documented_fields() {
     let space = Space::acting("stdout 4");
     space.run("grade --json").stdout(contains(r#"{"format":1,"problems":[{"id":"sum","verdict":"WA","message":null,"cases":[{"name":"1","verdict":"WA","cpu_ms":"#));
     let case = space.expect("WA", "line 1: expected 3, got 4");
-    assert!(
-        ["cpu_ms", "wall_ms", "memory_kib"].iter().all(|key| case[key].as_f64().unwrap() > 0.0)
-    );
+    assert!(["wall_ms", "memory_kib"].iter().all(|key| case[key].as_f64().unwrap() > 0.0));
+    // Windows counts CPU time in steps that are longer than this run.
+    assert!(case["cpu_ms"].as_f64().unwrap() > 0.0 || cfg!(windows));
 }
 
 #[test]

@@ -30,9 +30,8 @@ fn lacks_sanitizers() -> bool {
 fn debug_checks_a_library_and_names_the_line_that_called_it() {
     let space = with_library("std::hint::black_box(i32::MAX) + 1 - i32::MIN + 3");
     space.expect("AC", "");
-    let case =
-        let panic = native("library/src/lib.rs:2:1: attempt to add with overflow");
-        space.expect_with("--debug", "RE", &panic);
+    let panic = native("library/src/lib.rs:2:1: attempt to add with overflow");
+    let case = space.expect_with("--debug", "RE", &panic);
     assert!(case["message"].as_str().unwrap().starts_with(&format!("at {MAIN}:6 ")), "{case}");
 }
 
