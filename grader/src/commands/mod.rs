@@ -11,7 +11,6 @@ mod list;
 mod listen;
 mod new;
 mod options;
-mod place;
 mod run;
 mod stress;
 mod verify;
@@ -115,7 +114,7 @@ impl Cli {
         terminal::start_log()?;
         let (words, running) = self.command.solutions();
         let (words, running) = (words.to_vec(), running.cloned());
-        let workspace = || place::open(self.root.as_deref(), &words, running.as_ref());
+        let workspace = || options::open_workspace(self.root.as_deref(), &words, running.as_ref());
         match self.command {
             Command::Grade(args) => args.run(&workspace()?),
             Command::Diff(args) => args.run(&workspace()?),

@@ -1,11 +1,9 @@
 //! Plain data: what a problem is, and what judging it gives. Nothing here touches a file.
 
-mod expectation;
 mod problem;
 mod settings;
 mod verdict;
 
-pub use expectation::*;
 pub use problem::*;
 pub use settings::*;
 pub use verdict::*;
