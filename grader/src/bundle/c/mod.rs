@@ -140,11 +140,11 @@ mod tests {
     fn pasted(folder: &Folder, source: &str) -> String {
         let pasted = read(folder, source).unwrap();
         let text = |layout| String::from_utf8(bundle(&pasted, Keep::Named, layout).text).unwrap();
-        assert_prints_three(&text(Layout::Readable), "main.cpp", &["g++", "-std=c++20"]);
+        assert_prints_three(&text(Layout::Readable), "main.cpp", &["g++", "-std=c++17"]);
         assert_prints_three(
             &text(Layout::Minified),
             "main.cpp",
-            &["g++", "-std=c++20", "-DONLINE_JUDGE"],
+            &["g++", "-std=c++17", "-DONLINE_JUDGE"],
         );
         text(Layout::Readable)
     }

@@ -65,7 +65,7 @@ fn what_only_the_authors_machine_defines_or_has_is_not_counted_on() {
                 #if __has_include(<debug.hpp>)\n#include <debug.hpp>\n#endif";
     let run = space.write("mine/main.cpp", printing(head, "n")).run(COPY).success();
     let text = stdout(&run.stderr(contains("warning").not()));
-    prints_three(&text, "main.cpp", &["g++", "-std=c++20"]);
+    prints_three(&text, "main.cpp", &["g++", "-std=c++17"]);
     assert!(text.contains("__has_include(<debug.hpp>)"), "{text}");
     assert_lean(&text);
 
