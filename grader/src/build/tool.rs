@@ -39,7 +39,7 @@ const MACHINE_SIGNS: [&str; 9] = [
     "Resource temporarily unavailable",
 ];
 const FULL_DISK_SIGNS: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
-const BAD_FLAG_SIGNS: [&str; 13] = [
+const BAD_FLAG_SIGNS: [&str; 14] = [
     // These name the compiler in place of a line of the source.
     "cc1: error: ",
     "cc1plus: error: ",
@@ -47,6 +47,7 @@ const BAD_FLAG_SIGNS: [&str; 13] = [
     "cc1plus.exe: error: ",
     "cannot find -l",
     "' given more than once",
+    "error: bad value (",
     "error: incorrect value `",
     "error: unrecognized argument",
     "error: unrecognized command-line option",
