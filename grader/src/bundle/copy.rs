@@ -9,7 +9,7 @@ use memchr::memmem;
 use super::rust::NeededCrate;
 use super::{Bundle, Bundler, Keep, Layout, SourceMap};
 use crate::base::text::{self, display};
-use crate::base::{disk, parallel};
+use crate::base::{disk, files, parallel};
 use crate::build::{MAIN_CLASS, rust};
 use crate::inputs::{self, Stressed};
 use crate::judge::{Entry, Graded, Grader, Judged, grade, solution_of};
@@ -290,7 +290,7 @@ impl<'a> PasteDir<'a> {
         let from_root = self.file.strip_prefix(&self.grader.workspace.root).unwrap_or(&self.file);
         let message = map.restore_modules(message, &from_root.to_string_lossy());
         let message = map.restore(&message, &self.file.to_string_lossy());
-        map.restore(&message, &from_root.to_string_lossy())
+        map.restore(&message, &files::slashed(from_root))
     }
 }
 

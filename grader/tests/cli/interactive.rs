@@ -127,8 +127,11 @@ fn in_python_no_variable_flushes_for_the_solution_and_to_poll_nothing_is_to_slee
 fn waiting_for_a_busy_interactor_is_free_but_napping_alone_is_not() {
     let space = dialogue(&format!("think 600; {ASK}"), "parrot");
     space.write(SETTINGS, "time_limit_ms = 100").expect("AC", "");
-    space.write(INTERACTOR, ASK).write(SOLUTION, "nap 2; ".repeat(1000) + "parrot");
-    space.expect("TLE", "still waiting");
+    // Elsewhere a nap looks like waiting for the other side.
+    if cfg!(target_os = "linux") {
+        space.write(INTERACTOR, ASK).write(SOLUTION, "nap 2; ".repeat(1000) + "parrot");
+        space.expect("TLE", "still waiting");
+    }
 }
 
 #[test]

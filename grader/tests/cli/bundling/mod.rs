@@ -51,7 +51,7 @@ fn prints_three(text: &str, file: &str, compiler: &[&str]) {
     let compiled = command.output().unwrap();
     assert!(compiled.status.success(), "{}\n{text}", String::from_utf8_lossy(&compiled.stderr));
     let run = Command::new(folder.path().join("main")).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&run.stdout), "3\n", "{text}");
+    assert_eq!(String::from_utf8_lossy(&run.stdout).replace("\r\n", "\n"), "3\n", "{text}");
 }
 
 /// Each text marks what must be left out by the word `unwanted`. A fallback would paste it, so
