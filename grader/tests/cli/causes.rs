@@ -146,7 +146,8 @@ fn the_stderr_of_a_passing_case_is_shown_on_request() {
 fn diff_says_how_to_see_the_rest_of_a_long_stderr() {
     let body = r#"for (int i = 1; i <= 999; i++) fprintf(stderr, "step %d\n", i); print(a + b);"#;
     let Some(space) = Space::in_c(body) else { return };
-    let bytes: usize = (1..=999).map(|i| printed(&format!("step {i}")).len()).sum();
+    // On Windows each line has a CR too.
+    let bytes = if cfg!(windows) { 8883 + 999 } else { 8883 };
     let report =
         contains("step 999").and(contains(format!("see all {bytes} bytes: just run sum 1")));
     space.run("diff sum").success().stdout(report);

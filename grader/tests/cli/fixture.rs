@@ -82,11 +82,6 @@ pub fn native(path: &str) -> String {
     path.replace('/', std::path::MAIN_SEPARATOR_STR)
 }
 
-/// A line as C prints it on this system.
-pub fn printed(line: &str) -> String {
-    format!("{line}{}", if cfg!(windows) { "\r\n" } else { "\n" })
-}
-
 pub fn stdout(run: &Assert) -> String {
     String::from_utf8(run.get_output().stdout.clone()).unwrap()
 }
@@ -224,7 +219,8 @@ impl Space {
     pub fn grade(&self, flags: &str, code: i32) -> Value {
         let before = self.files();
         let run = self.run(&format!("grade --json {flags}")).code(code);
-        assert!(self.files() == before, "grading changed a file");
+        let after = self.files();
+        assert!(after == before, "grading changed a file; there are now {:?}", after.keys());
         // On Windows one that still ran would have kept its folder from being removed.
         #[cfg(unix)]
         assert_eq!(self.running(), 0, "a program is still running");

@@ -31,7 +31,7 @@ fn it_is_graded_on_the_cases_beside_it_and_nothing_is_written_there() {
     let failure = contains("cases from .\n").and(contains("just diff b.c 1 --data .\n"));
     space.run("grade b.c --data .").code(1).stdout(failure);
     space.run("diff b.c 1 --data .").code(1).stdout(contains("expected 3, got 4"));
-    space.run("run b.c 1 --data .").stdout(printed("4"));
+    space.run("run b.c 1 --data .").stdout("4\n");
     assert!(!space.path("target").exists());
 }
 

@@ -162,7 +162,7 @@ fn a_source_that_is_named_is_the_solution_unless_the_problem_uses_it() {
         assert_eq!(verdicts(space.command(&format!("grade {files}")), code), expected);
     }
     space.run(&format!("grade {wrong}")).stdout(contains(format!("just diff {wrong} 1\n")));
-    space.run(&format!("run {wrong} 1")).stdout(printed("4"));
+    space.run(&format!("run {wrong} 1")).stdout("4\n");
     space.run(&format!("copy {wrong} --force")).stdout(prints("4"));
     // Its result is not the problem's.
     space.run("grade --failed").code(2).stderr(contains("no problem failed"));
