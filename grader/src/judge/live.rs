@@ -35,8 +35,9 @@ pub fn run(
     let folder = job.dir.clone();
     let has_input = input.is_some();
     let stdin = input.map_or_else(own_stdin, Ok)?;
-    let mut stdin =
-        if stdin.metadata()?.is_file() { runner.private_stream(&stdin)? } else { stdin };
+    // Windows has no metadata for a console, and calls a pipe a file.
+    let is_file = (has_input || cfg!(unix)) && stdin.metadata()?.is_file();
+    let mut stdin = if is_file { runner.private_stream(&stdin)? } else { stdin };
     write_input_file(&problem.settings, folder.as_ref(), &stdin)?;
 
     let mut for_debugger = None;
