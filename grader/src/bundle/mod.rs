@@ -1,10 +1,11 @@
 //! Makes the one file that a judge takes, of a solution and the user's library.
 //!
 //! What a solution reaches is found by reading, not by compiling. That is quick but can err, so
-//! a bundle can be had at several levels of [`Keep`] and the caller takes the first that compiles.
+//! a bundle can be had at several levels of [`Keep`] and `draft` takes the first that compiles.
 
 mod c;
 mod copy;
+mod draft;
 mod output;
 mod python;
 mod rust;
@@ -15,7 +16,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-pub use copy::{Check, Paste, Request, USUAL_SIZE_LIMIT, Warning, paste};
+pub use copy::{Check, Paste, Warning, paste};
+pub use draft::{Request, USUAL_SIZE_LIMIT};
 
 use crate::base::parallel;
 use crate::base::text::{self, display, escape, nearest};
