@@ -311,7 +311,7 @@ impl<'a> Draft<'a> {
     /// Gives a bound to each item that lacks one, from `spare` or else from the samples.
     fn close_bounds(&mut self, spare: &[&String]) -> Result<(), Lost> {
         while let Err(mistake) = Format::parse(&self.text()) {
-            if self.add_bound(&mistake.message, spare).is_none() {
+            if self.add_bound(spare).is_none() {
                 let cause = format!("the draft is no format yet: {mistake}");
                 return Err(Lost { cause, draft: self.text() });
             }
@@ -319,16 +319,17 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// `None` unless the message is about a missing bound, and one is found.
-    fn add_bound(&mut self, message: &str, spare: &[&String]) -> Option<()> {
-        let lacking = re!(r"^((?:len\()?(\w+)\)?) has no (lower )?").captures(message)?;
-        let (term, is_lower) = (&lacking[1], lacking.get(3).is_some());
+    /// `None` unless a bound is missing, and one is found.
+    fn add_bound(&mut self, spare: &[&String]) -> Option<()> {
+        let unbounded = Format::first_unbounded(&self.text())?;
+        let term = unbounded.term.as_str();
         let mut about = spare.iter().filter(|rule| rule.split([' ', ',']).any(|word| word == term));
         if let Some(&rule) = about.find(|rule| self.is_new_and_holds(rule)) {
             self.rules.push(rule.clone());
             return Some(());
         }
-        let at = self.layout.names.iter().position(|name| name.name == lacking[2])?;
+        let is_meant = |name: &Name| term == name.name || term == format!("len({})", name.name);
+        let at = self.layout.names.iter().position(is_meant)?;
         let name = &self.layout.names[at];
         if let Some(rule) = self.length_of(name) {
             self.rules.push(rule);
@@ -342,9 +343,10 @@ impl<'a> Draft<'a> {
             }
         };
         let sizes = self.values[at].iter().filter_map(size);
-        let rule = match is_lower {
-            true => format!("{} <= {term}", sizes.min()?.min(1)),
-            false => format!("{term} <= {}", sizes.max()?),
+        let rule = if unbounded.lacks_high {
+            format!("{term} <= {}", sizes.max()?)
+        } else {
+            format!("{} <= {term}", sizes.min()?.min(1))
         };
         self.is_new_and_holds(&rule).then(|| self.guess(rule))
     }

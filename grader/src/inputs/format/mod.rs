@@ -44,6 +44,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 
+pub use prepare::Unbounded;
 pub use shapes::Size;
 
 use crate::base::text::{clip, display, escape, read_to_string};
@@ -256,10 +257,18 @@ impl Format {
     /// Fails too if no input can be made, or if one could be too large to make.
     pub fn parse(source: &str) -> Result<Self, Mistake> {
         let mut format = Self::without_bounds(source)?;
-        prepare::prepare(&mut format)?;
+        if let Some(unbounded) = prepare::prepare(&mut format)? {
+            return Err(unbounded.into());
+        }
         format.ensure_size()?;
         format.generate(0)?;
         Ok(format)
+    }
+
+    /// The number without a bound for which [`Self::parse`] fails, if that is why it does.
+    pub fn first_unbounded(source: &str) -> Option<Unbounded> {
+        let mut format = Self::without_bounds(source).ok()?;
+        prepare::prepare(&mut format).ok()?
     }
 
     /// A format that may still lack rules. It can check inputs, but not make them.

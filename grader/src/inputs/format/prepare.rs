@@ -9,7 +9,30 @@ use super::Relation::{AtMost, Equal, Less, Unequal};
 use super::ranges::{Expr, LARGEST, Range, Ranges, Stuck};
 use super::{Condition, Format, Kind, Mistake, Pattern, PatternKind, Scope, Var, VarId};
 
-pub fn prepare(format: &mut Format) -> Result<(), Mistake> {
+/// A number that the rules do not hold on one side, or on either.
+pub struct Unbounded {
+    /// Such as `n` or `len(s)`.
+    pub term: String,
+    pub lacks_high: bool,
+    lacks_low: bool,
+    line: usize,
+    is_length: bool,
+}
+
+impl From<Unbounded> for Mistake {
+    fn from(Unbounded { term, lacks_low, lacks_high, line, is_length }: Unbounded) -> Self {
+        let lacks = match (lacks_low, lacks_high) {
+            _ if is_length => format!("upper bound; add {term} <= 100"),
+            (true, true) => format!("bound; add 1 <= {term} <= 100, or {term} in \"a-z\""),
+            (true, false) => format!("lower bound; add a rule such as 1 <= {term}"),
+            (false, _) => format!("upper bound; add a rule such as {term} <= 100"),
+        };
+        Self { line, message: format!("{term} has no {lacks}") }
+    }
+}
+
+/// Returns the first number that is left without a bound. Inputs can be made only if there is none.
+pub fn prepare(format: &mut Format) -> Result<Option<Unbounded>, Mistake> {
     give_words_a_letter(format);
     add_implied_bounds(format);
     ensure_vertices_from_one(format)?;
@@ -24,7 +47,7 @@ pub fn prepare(format: &mut Format) -> Result<(), Mistake> {
     for (var, range) in format.vars.iter_mut().zip(ranges) {
         var.range = range;
     }
-    (0..format.vars.len()).try_for_each(|id| ensure_bounds(format, id))
+    Ok((0..format.vars.len()).find_map(|id| unbounded(format, id)))
 }
 
 impl Condition {
@@ -77,22 +100,23 @@ fn joins_vertices(pattern: &Pattern) -> bool {
     matches!(pattern.kind, PatternKind::Connected { .. })
 }
 
-fn ensure_bounds(format: &Format, id: VarId) -> Result<(), Mistake> {
+fn unbounded(format: &Format, id: VarId) -> Option<Unbounded> {
     let var = &format.vars[id];
-    let (name, lacks_high) = (&var.name, var.range.high > LARGEST);
-    let lacks = match var.kind {
-        Kind::Length if lacks_high => format!("upper bound; add {name} <= 100"),
+    let lacks_low = match var.kind {
+        Kind::Length => false,
         Kind::Integer | Kind::Real { .. } => {
-            match (var.range.low < -LARGEST || is_zero_unasked(format, id), lacks_high) {
-                (true, true) => format!("bound; add 1 <= {name} <= 100, or {name} in \"a-z\""),
-                (true, false) => format!("lower bound; add a rule such as 1 <= {name}"),
-                (false, true) => format!("upper bound; add a rule such as {name} <= 100"),
-                (false, false) => return Ok(()),
-            }
+            var.range.low < -LARGEST || is_zero_unasked(format, id)
         }
-        _ => return Ok(()),
+        _ => return None,
     };
-    Err(Mistake { line: var.line, message: format!("{name} has no {lacks}") })
+    let lacks_high = var.range.high > LARGEST;
+    (lacks_low || lacks_high).then(|| Unbounded {
+        term: var.name.clone(),
+        lacks_low,
+        lacks_high,
+        line: var.line,
+        is_length: var.kind == Kind::Length,
+    })
 }
 
 /// Whether a count may be 0 only because no rule says otherwise, as with `a[n]` and `n <= 5`. Few
