@@ -88,7 +88,9 @@ expect 0 'AC' try a.rs 'fn deep(n: u32) -> u32 { if n == 0 { 3 } else { *std::hi
 expect 1 'panicked at a.rs:1' try a.rs 'fn main() { panic!("no") }'
 expect 1 'raised ValueError: 题 at a.py:1' try a.py 'raise ValueError("题")'
 expect 0 'AC' try a.py 'print(3)'
-expect 0 '3' grader run sum --solution a.py
+echo 'fn main() { println!("{} lines", std::io::stdin().lines().count()) }' >a.rs
+expect 0 '0 lines' grader run sum --solution a.rs
+expect 0 '1 lines' grader run sum 1 --solution a.rs
 PYTHON=none expect 2 'FAIL' grader grade sum --solution a.py
 mv testdata/sum/1.out 1.out
 expect 2 'UNCHECKED' grader grade sum --solution a.py
