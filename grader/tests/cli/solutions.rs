@@ -78,6 +78,7 @@ fn every_template_echoes_a_number_through_streams_files_or_a_dialogue() {
         space.expect_with("files", "AC", "");
 
         space.run(&format!("new talk --interactor --language {language}")).success();
-        space.command("run talk").write_stdin("7\n").assert().stdout("7\n");
+        let said = stdout(&space.command("run talk").write_stdin("7\n").assert());
+        assert_eq!(said.replace("\r\n", "\n"), "7\n");
     }
 }
