@@ -130,7 +130,8 @@ mod tests {
         let path = HeaderPath::of_flags(&["-Ilibrary".into()], &root);
         let search = Search::new(path, &[], &root, &folder.path("problem"));
         Pasted::read(&file, &search, &|| {
-            let rules = folder.run(Command::new("g++").args(["-Ilibrary", "-MM"]).arg(&file));
+            let flags = ["-std=c++17", "-Ilibrary", "-MM"];
+            let rules = folder.run(Command::new("g++").args(flags).arg(&file));
             Ok(Rules::parse(rules.as_bytes(), &root).files)
         })
     }
