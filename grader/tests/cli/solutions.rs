@@ -78,7 +78,7 @@ fn every_template_echoes_a_number_through_streams_files_or_a_dialogue() {
         space.expect_with("files", "AC", "");
 
         space.run(&format!("new talk --interactor --language {language}")).success();
-        let said = stdout(&space.command("run talk").write_stdin("7\n").assert());
-        assert_eq!(said.replace("\r\n", "\n"), "7\n");
+        let line = if cfg!(windows) { "7\r\n" } else { "7\n" };
+        space.command("run talk").write_stdin("7\n").assert().stdout(line);
     }
 }
