@@ -20,7 +20,7 @@ mod tester;
 
 pub use cause::{Finding, debug_rerun, debug_run};
 pub use failing_test::{FailingTest, FailingTests, failing_test, quick_failing_tests};
-pub use format::Format;
+pub use format::{Format, Unbounded};
 pub use generator::{Generator, Validator, written_helper};
 pub use stress::{Failure, Pass, Saved, Search, Stressed, keep_aside, stress, try_largest};
 pub use tester::{Tested, Tester};

@@ -17,7 +17,7 @@ use super::promises::{self, Promises};
 use super::prose::Reading;
 use super::{Lost, compiled, displayed, picture, prose, re};
 use crate::base::text::clip;
-use crate::inputs::Format;
+use crate::inputs::{Format, Unbounded};
 
 /// How many of the first lists are also tried as words.
 const JOINED_LISTS: u32 = 3;
@@ -310,18 +310,20 @@ impl<'a> Draft<'a> {
 
     /// Gives a bound to each item that lacks one, from `spare` or else from the samples.
     fn close_bounds(&mut self, spare: &[&String]) -> Result<(), Lost> {
-        while let Err(mistake) = Format::parse(&self.text()) {
-            if self.add_bound(spare).is_none() {
-                let cause = format!("the draft is no format yet: {mistake}");
-                return Err(Lost { cause, draft: self.text() });
+        while let Some(unbounded) = Format::first_unbounded(&self.text()) {
+            if self.add_bound(&unbounded, spare).is_none() {
+                break;
             }
+        }
+        if let Err(mistake) = Format::parse(&self.text()) {
+            let cause = format!("the draft is no format yet: {mistake}");
+            return Err(Lost { cause, draft: self.text() });
         }
         Ok(())
     }
 
-    /// `None` unless a bound is missing, and one is found.
-    fn add_bound(&mut self, spare: &[&String]) -> Option<()> {
-        let unbounded = Format::first_unbounded(&self.text())?;
+    /// `None` if no bound is found.
+    fn add_bound(&mut self, unbounded: &Unbounded, spare: &[&String]) -> Option<()> {
         let term = unbounded.term.as_str();
         let mut about = spare.iter().filter(|rule| rule.split([' ', ',']).any(|word| word == term));
         if let Some(&rule) = about.find(|rule| self.is_new_and_holds(rule)) {
