@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{BufRead, Read, Result};
 
-use super::streaming::{distance, first_difference, is_close};
+use super::streaming::{Offsets, distance, first_difference, is_close};
 use super::{Difference, Position, back_to, bytes_at, is_space, read_from, token_end};
 use crate::base::text::{clip, escape};
 use crate::model::{Compare, Rule, Tolerance};
@@ -26,8 +26,8 @@ pub fn compare_files(
 ) -> Result<Option<(Difference, String)>> {
     let compare = |rule, starts| compare_from(rule, [answer, output], starts);
     let Some(found) = compare(rule, [0, 0])? else { return Ok(None) };
-    let mut expected = Quote::read(answer, found.expected)?;
-    let mut actual = Quote::read(output, found.actual)?;
+    let mut expected = Quote::read(answer, found[0])?;
+    let mut actual = Quote::read(output, found[1])?;
 
     // All before the differing tokens has passed, so the looser rules need not read it again.
     let starts = [expected.token_start, actual.token_start];
@@ -58,7 +58,7 @@ pub fn compare_files(
     Ok(Some((Difference { expected: expected.at, actual: actual.at }, message)))
 }
 
-fn compare_from(rule: Rule, files: [&File; 2], starts: [u64; 2]) -> Result<Option<Difference>> {
+fn compare_from(rule: Rule, files: [&File; 2], starts: Offsets) -> Result<Option<Offsets>> {
     first_difference(rule, read_from(files[0], starts[0])?, read_from(files[1], starts[1])?)
 }
 
@@ -75,7 +75,8 @@ struct Quote<'a> {
 }
 
 impl<'a> Quote<'a> {
-    fn read(file: &'a File, at: Position) -> Result<Self> {
+    fn read(file: &'a File, offset: u64) -> Result<Self> {
+        let at = Position::of(read_from(file, 0)?, offset)?;
         let last_space = |bytes: &[u8]| bytes.iter().rposition(|&byte| is_space(byte));
         let token_start = back_to(file, at.offset, last_space)?;
         let ahead = bytes_at(file, at.offset, 16 * QUOTED)?;

@@ -41,7 +41,7 @@ impl Item<'_> {
             let own = reader(self.file, &self.bytes)?;
             first_difference(rule, own, reader(other.file, &other.bytes)?)?
         };
-        Ok(found.map(|found| found.expected.offset))
+        Ok(found.map(|[own, _]| own))
     }
 }
 
@@ -101,10 +101,10 @@ impl<'a> Items<'a> {
         }
         let own = reader(self.file, &self.rest)?;
         let found = first_difference(self.rule, own, reader(other.file, &other.rest)?)?;
-        let (own_bytes, other_bytes) = match found {
-            Some(found) => (found.expected.offset, found.actual.offset),
+        let [own_bytes, other_bytes] = match found {
+            Some(offsets) => offsets,
             // The comparison forgives a last line end, but here that starts one more item.
-            None if self.rule.compare == Compare::Exact => (u64::MAX, u64::MAX),
+            None if self.rule.compare == Compare::Exact => [u64::MAX; 2],
             None => return Ok(None),
         };
         let own_items = self.clone().pass(u64::MAX, own_bytes)?;

@@ -34,6 +34,24 @@ pub struct Position {
     pub line_start: u64,
 }
 
+impl Position {
+    /// Reads a text from its start, to count the lines before an offset.
+    fn of(text: impl BufRead, offset: u64) -> Result<Self> {
+        let mut before = text.take(offset);
+        let mut position = Self { offset: 0, line: 1, line_start: 0 };
+        while let chunk @ [_, ..] = before.fill_buf()? {
+            if let Some(last) = memchr::memrchr(b'\n', chunk) {
+                position.line += memchr::memchr_iter(b'\n', chunk).count() as u64;
+                position.line_start = position.offset + last as u64 + 1;
+            }
+            let length = chunk.len();
+            position.offset += length as u64;
+            before.consume(length);
+        }
+        Ok(position)
+    }
+}
+
 impl Rule {
     pub fn ignores_line_breaks(self) -> bool {
         self.compare == Compare::Tokens

@@ -1,122 +1,136 @@
 //! The three comparisons, with or without a tolerance. They stream, so no line or token has to fit
 //! in memory.
 //!
-//! Each skips what the two sides share, a buffer at a time, and looks closely only where they
-//! differ. Tested against a naive model, on arbitrary bytes and buffer sizes.
+//! Each skips what the two sides share, a chunk at a time, and looks closely only where they
+//! differ. Tested against a naive model, on arbitrary bytes and chunk sizes.
+//!
+//! The loops over bytes count by index: `Cargo.toml` says why iterators are slow there.
 
-use std::io::{BufRead, Result};
+use std::io::{BufRead, Error, Result};
 
-use super::{Difference, Position, is_space};
+use super::is_space;
 use crate::model::{Compare, Rule, Tolerance};
 
 /// A token longer than this is compared in pieces, and never as a number.
 const PIECE: usize = 4096;
 
+/// Where two texts first differ: an offset in the expected one, and one in the actual one.
+pub type Offsets = [u64; 2];
+
 pub fn first_difference(
     rule: Rule,
-    expected: impl BufRead,
-    actual: impl BufRead,
-) -> Result<Option<Difference>> {
-    let mut comparison =
-        Comparison { rule, expected: Cursor::new(expected), actual: Cursor::new(actual) };
-    match rule.compare {
+    mut expected: impl BufRead,
+    mut actual: impl BufRead,
+) -> Result<Option<Offsets>> {
+    let (expected, actual) = (Cursor::new(&mut expected), Cursor::new(&mut actual));
+    let mut comparison = Comparison { rule, expected, actual };
+    let found = match rule.compare {
         Compare::Exact => comparison.exact(),
         Compare::Lines => comparison.lines(),
         Compare::Tokens => comparison.tokens(),
+    };
+    match comparison.expected.error.or(comparison.actual.error) {
+        Some(error) => Err(error),
+        None => Ok(found),
     }
 }
 
-struct Comparison<A, B> {
+struct Comparison<'a> {
     rule: Rule,
-    expected: Cursor<A>,
-    actual: Cursor<B>,
+    expected: Cursor<'a>,
+    actual: Cursor<'a>,
 }
 
-impl<A: BufRead, B: BufRead> Comparison<A, B> {
-    fn here(&self) -> Difference {
-        Difference { expected: self.expected.position, actual: self.actual.position }
+impl Comparison<'_> {
+    fn here(&self) -> Offsets {
+        [self.expected.offset(), self.actual.offset()]
     }
 
-    /// Skips what both buffers start with, or as much of it as `keep` says, and returns the last
-    /// byte skipped.
-    fn skip_buffered(&mut self, keep: impl Fn(&[u8]) -> usize) -> Result<Option<u8>> {
-        let (a, b) = (self.expected.reader.fill_buf()?, self.actual.reader.fill_buf()?);
-        let shared = &a[..keep(&a[..shared_length(self.rule, a, b)])];
-        let (bytes, last) = (shared.len(), shared.last().copied());
-        let lines = memchr::memrchr(b'\n', shared).map_or(0, |last| last + 1);
-        let newlines = memchr::memchr_iter(b'\n', &shared[..lines]).count();
-        let tail = bytes - lines;
-        self.expected.advance(bytes, newlines, tail);
-        self.actual.advance(bytes, newlines, tail);
-        Ok(last)
+    fn advance(&mut self, bytes: usize) {
+        self.expected.at += bytes;
+        self.actual.at += bytes;
     }
 
-    fn skip_shared(&mut self) -> Result<Option<u8>> {
+    /// Skips what both sides go on with, and returns the last byte of that.
+    fn skip_shared(&mut self) -> Option<u8> {
         let mut last = None;
-        while let Some(byte) = self.skip_buffered(<[u8]>::len)? {
-            last = Some(byte);
+        loop {
+            let (a, b) = (self.expected.ahead(), self.actual.ahead());
+            let length = shared_length(self.rule, a, b);
+            if length == 0 {
+                return last;
+            }
+            last = Some(a[length - 1]);
+            self.advance(length);
         }
-        Ok(last)
     }
 
-    fn exact(&mut self) -> Result<Option<Difference>> {
+    /// Skips the whole tokens that both chunks go on with.
+    fn skip_shared_tokens(&mut self) {
+        let (a, b) = (self.expected.ahead(), self.actual.ahead());
+        let mut length = shared_length(self.rule, a, b);
+        let ends_at = |bytes: &[u8], at: usize| at < bytes.len() && is_space(bytes[at]);
+        while length > 0 && !(ends_at(a, length) && ends_at(b, length)) {
+            length -= 1;
+        }
+        self.advance(length);
+    }
+
+    fn exact(&mut self) -> Option<Offsets> {
         let mut after_newline = false;
         loop {
-            let last = self.skip_shared()?;
-            after_newline = last.map_or(after_newline, |byte| byte == b'\n');
+            let mut after_cr = false;
+            if let Some(last) = self.skip_shared() {
+                (after_cr, after_newline) = (last == b'\r', last == b'\n');
+            }
             let difference = self.here();
-            let (a_cr, b_cr) = (self.expected.eat(b'\r')?, self.actual.eat(b'\r')?);
-            let (a_lf, b_lf) = (self.expected.eat(b'\n')?, self.actual.eat(b'\n')?);
+            let (a_cr, b_cr) = (self.expected.eat(b'\r'), self.actual.eat(b'\r'));
+            let (a_lf, b_lf) = (self.expected.eat(b'\n'), self.actual.eat(b'\n'));
             // A CR that is no part of a CRLF is data, and so is a shared one before a bare LF.
             let stray = a_cr && !a_lf || b_cr && !b_lf;
-            if stray || last == Some(b'\r') && (a_lf && !a_cr || b_lf && !b_cr) {
-                return Ok(Some(difference));
+            if stray || after_cr && (a_lf && !a_cr || b_lf && !b_cr) {
+                return Some(difference);
             }
             if !(a_lf && b_lf) {
-                let ended = self.expected.peek()?.is_none() && self.actual.peek()?.is_none();
+                let ended = self.expected.peek().is_none() && self.actual.peek().is_none();
                 let extra_line = after_newline && a_lf != b_lf;
-                return Ok((!ended || extra_line).then_some(difference));
+                return (!ended || extra_line).then_some(difference);
             }
             after_newline = true;
         }
     }
 
-    fn lines(&mut self) -> Result<Option<Difference>> {
+    fn lines(&mut self) -> Option<Offsets> {
         let is_blank = |byte| byte != b'\n' && is_space(byte);
         loop {
-            self.skip_shared()?;
+            self.skip_shared();
             let difference = self.here();
-            match (self.expected.skip(is_blank)?, self.actual.skip(is_blank)?) {
+            match (self.expected.skip(is_blank), self.actual.skip(is_blank)) {
                 (Some(b'\n'), Some(b'\n')) => {}
                 (None, Some(b'\n') | None) | (Some(b'\n'), None) => {
-                    let rest = self.expected.skip(is_space)?.or(self.actual.skip(is_space)?);
-                    return Ok(rest.map(|_| self.here()));
+                    return self.has_more_text().then(|| self.here());
                 }
-                _ => return Ok(Some(difference)),
+                _ => return Some(difference),
             }
         }
     }
 
-    fn tokens(&mut self) -> Result<Option<Difference>> {
-        let (mut a, mut b) = (Vec::new(), Vec::new());
-        loop {
-            self.skip_buffered(|shared| {
-                shared.iter().rposition(|&byte| is_space(byte)).map_or(0, |space| space + 1)
-            })?;
-            if self.expected.skip(is_space)?.or(self.actual.skip(is_space)?).is_none() {
-                return Ok(None);
+    fn tokens(&mut self) -> Option<Offsets> {
+        let mut rooms = ([0; PIECE], [0; PIECE]);
+        while self.has_more_text() {
+            let before = self.expected.at;
+            self.skip_shared_tokens();
+            if self.expected.at > before {
+                continue;
             }
             let mut tolerance = self.rule.tolerance;
             loop {
-                let mut difference = self.here();
-                self.expected.piece(&mut a)?;
-                self.actual.piece(&mut b)?;
-                let (shared, longer) = (shared_length(self.rule, &a, &b), a.len().max(b.len()));
-                let allows = |tolerance| longer < PIECE && is_close(&a, &b, tolerance);
+                let start = self.here();
+                let (a, b) = (self.expected.piece(&mut rooms.0), self.actual.piece(&mut rooms.1));
+                let (shared, longer) = (shared_length(self.rule, a, b), a.len().max(b.len()));
+                let allows = |tolerance| longer < PIECE && is_close(a, b, tolerance);
                 if shared < longer && !tolerance.is_some_and(allows) {
-                    difference.expected.offset += shared as u64;
-                    difference.actual.offset += shared as u64;
-                    return Ok(Some(difference));
+                    return Some(start.map(|offset| offset + shared as u64));
                 }
                 if longer < PIECE {
                     break;
@@ -124,76 +138,104 @@ impl<A: BufRead, B: BufRead> Comparison<A, B> {
                 tolerance = None;
             }
         }
+        None
+    }
+
+    /// Skips the whitespace on both sides, and says whether either goes on after that.
+    fn has_more_text(&mut self) -> bool {
+        !matches!((self.expected.skip(is_space), self.actual.skip(is_space)), (None, None))
     }
 }
 
 /// One side, and how far it has been read.
-struct Cursor<R> {
-    reader: R,
-    position: Position,
+struct Cursor<'a> {
+    reader: &'a mut dyn BufRead,
+    /// The bytes last read, their offset, and how many of them have been passed.
+    chunk: Box<[u8]>,
+    chunk_offset: u64,
+    at: usize,
+    /// A side that cannot be read seems to end, so whatever was found then counts for nothing.
+    error: Option<Error>,
 }
 
-impl<R: BufRead> Cursor<R> {
-    fn new(reader: R) -> Self {
-        Self { reader, position: Position { offset: 0, line: 1, line_start: 0 } }
+impl<'a> Cursor<'a> {
+    fn new(reader: &'a mut dyn BufRead) -> Self {
+        Self { reader, chunk: Box::default(), chunk_offset: 0, at: 0, error: None }
     }
 
-    fn peek(&mut self) -> Result<Option<u8>> {
-        Ok(self.reader.fill_buf()?.first().copied())
+    fn offset(&self) -> u64 {
+        self.chunk_offset + self.at as u64
     }
 
-    /// Of the bytes, `newlines` end a line, and the last such comes `tail` bytes before their end.
-    fn advance(&mut self, bytes: usize, newlines: usize, tail: usize) {
-        self.reader.consume(bytes);
-        self.position.offset += bytes as u64;
-        if newlines > 0 {
-            self.position.line += newlines as u64;
-            self.position.line_start = self.position.offset - tail as u64;
+    #[cold]
+    fn read_chunk(&mut self) {
+        (self.chunk_offset, self.at) = (self.offset(), 0);
+        self.chunk = Box::default();
+        match self.reader.fill_buf() {
+            Ok(bytes) => self.chunk = bytes.into(),
+            Err(error) => self.error = Some(error),
         }
+        self.reader.consume(self.chunk.len());
     }
 
-    fn eat(&mut self, byte: u8) -> Result<bool> {
-        let found = self.peek()? == Some(byte);
-        if found {
-            self.advance(1, usize::from(byte == b'\n'), 0);
+    fn peek(&mut self) -> Option<u8> {
+        if self.at == self.chunk.len() {
+            self.read_chunk();
         }
-        Ok(found)
+        if self.at < self.chunk.len() { Some(self.chunk[self.at]) } else { None }
+    }
+
+    /// Some of the next bytes. There are none only at the end.
+    fn ahead(&mut self) -> &[u8] {
+        self.peek();
+        &self.chunk[self.at..]
+    }
+
+    fn eat(&mut self, byte: u8) -> bool {
+        let found = matches!(self.peek(), Some(next) if next == byte);
+        self.at += usize::from(found);
+        found
     }
 
     /// Returns the first byte that was not skipped.
-    fn skip(&mut self, skipped: impl Fn(u8) -> bool) -> Result<Option<u8>> {
+    fn skip(&mut self, skipped: impl Fn(u8) -> bool) -> Option<u8> {
         loop {
-            match self.peek()? {
-                Some(byte) if skipped(byte) => self.advance(1, usize::from(byte == b'\n'), 0),
-                next => return Ok(next),
+            match self.peek() {
+                Some(byte) if skipped(byte) => self.at += 1,
+                next => return next,
             }
         }
     }
 
     /// Reads the next piece of a token. It is shorter than [`PIECE`] if the token ended.
-    fn piece(&mut self, piece: &mut Vec<u8>) -> Result<()> {
-        piece.clear();
-        loop {
-            let buffer = self.reader.fill_buf()?;
-            let room = buffer.iter().take(PIECE - piece.len());
-            let length = room.take_while(|&&byte| !is_space(byte)).count();
-            if length == 0 {
-                return Ok(());
-            }
-            piece.extend_from_slice(&buffer[..length]);
-            self.advance(length, 0, 0);
+    fn piece<'r>(&mut self, room: &'r mut [u8; PIECE]) -> &'r [u8] {
+        let mut length = 0;
+        while length < PIECE
+            && let Some(byte) = self.peek()
+            && !is_space(byte)
+        {
+            room[length] = byte;
+            length += 1;
+            self.at += 1;
         }
+        &room[..length]
     }
 }
 
+/// How many bytes both start with.
 fn shared_length(rule: Rule, a: &[u8], b: &[u8]) -> usize {
-    const BLOCK: usize = 256;
-    let same = |a: &[u8], b: &[u8]| a == b || rule.ignore_case && a.eq_ignore_ascii_case(b);
-    let blocks = a.chunks_exact(BLOCK).zip(b.chunks_exact(BLOCK));
-    let start = blocks.take_while(|(a, b)| same(a, b)).count() * BLOCK;
-    let bytes = a[start..].iter().zip(&b[start..]);
-    let rest = bytes.take_while(|(a, b)| a == b || rule.ignore_case && a.eq_ignore_ascii_case(b));
-    start + rest.count()
+    const BLOCK: usize = 1024;
+    let same = |a: u8, b: u8| a == b || rule.ignore_case && a.eq_ignore_ascii_case(&b);
+    let has = |length: usize| length <= a.len() && length <= b.len();
+    let mut at = 0;
+    while has(at + 1) && same(a[at], b[at]) {
+        at += 1;
+        // Where many bytes have agreed, whole blocks are likely to.
+        while at % BLOCK == 0 && has(at + BLOCK) && a[at..at + BLOCK] == b[at..at + BLOCK] {
+            at += BLOCK;
+        }
+    }
+    at
 }
 
 /// Whether a token is a number within the tolerance of another.
@@ -241,13 +283,14 @@ fn decimal(text: &str) -> Option<(i128, i32)> {
 
 #[cfg(test)]
 mod tests {
-    use std::io::BufReader;
+    use std::io::{BufReader, Read};
 
     use proptest::collection::vec;
     use proptest::prelude::*;
     use proptest::sample::{Index, select};
 
     use super::*;
+    use crate::compare::Position;
 
     /// No difference of two generated numbers is this close to it that rounding would matter.
     const TOLERANCE: f64 = 1.234_567_891;
@@ -318,7 +361,8 @@ mod tests {
                     (BufReader::with_capacity(buffers.0, a), BufReader::with_capacity(buffers.1, b));
                 let found = first_difference(rule, readers.0, readers.1).unwrap();
                 prop_assert_eq!(found.is_none(), model(rule, a, b));
-                for (text, position) in found.iter().flat_map(|d| [(a, d.expected), (b, d.actual)]) {
+                for (text, offset) in found.iter().flat_map(|at| [(a, at[0]), (b, at[1])]) {
+                    let position = Position::of(BufReader::with_capacity(buffers.0, text), offset).unwrap();
                     let lines = text[..position.offset as usize].split(|&byte| byte == b'\n').count();
                     let start = memchr::memrchr(b'\n', &text[..position.offset as usize]).map_or(0, |at| at + 1);
                     prop_assert_eq!((position.line, position.line_start), (lines as u64, start as u64));
@@ -334,14 +378,31 @@ mod tests {
         let kinds = [(Compare::Exact, None), (Compare::Lines, None), (Compare::Tokens, tolerance)];
         for (compare, tolerance) in kinds {
             let rule = Rule { compare, tolerance, ignore_case: false };
-            for at in [0, 255, 256, 4095, 4096, 8192, 8999] {
+            for at in [0, 255, 256, 1023, 1024, 2047, 2048, 4095, 4096, 8192, 8999] {
                 let mut changed = text.clone();
                 changed[at] = b'8';
                 for actual in [&changed[..], &text[..at]] {
                     let found = first_difference(rule, &text[..], actual).unwrap();
-                    assert_eq!(found.map(|d| d.actual.offset), Some(at as u64), "{compare:?}");
+                    assert_eq!(found.map(|[_, actual]| actual), Some(at as u64), "{compare:?}");
                 }
             }
+        }
+    }
+
+    #[test]
+    fn a_side_that_cannot_be_read_is_an_error_and_not_its_end() {
+        struct Broken;
+        impl Read for Broken {
+            fn read(&mut self, _: &mut [u8]) -> Result<usize> {
+                Err(Error::other("broken"))
+            }
+        }
+        let text = &b"1 2\n"[..];
+        let broken = || BufReader::new(text.chain(Broken));
+        for compare in [Compare::Exact, Compare::Lines, Compare::Tokens] {
+            let rule = Rule { compare, ..Rule::default() };
+            assert!(first_difference(rule, text, broken()).is_err());
+            assert!(first_difference(rule, broken(), text).is_err());
         }
     }
 
