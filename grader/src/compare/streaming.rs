@@ -154,13 +154,21 @@ struct Cursor<'a> {
     chunk: Box<[u8]>,
     chunk_offset: u64,
     at: usize,
+    has_ended: bool,
     /// A side that cannot be read seems to end, so whatever was found then counts for nothing.
     error: Option<Error>,
 }
 
 impl<'a> Cursor<'a> {
     fn new(reader: &'a mut dyn BufRead) -> Self {
-        Self { reader, chunk: Box::default(), chunk_offset: 0, at: 0, error: None }
+        Self {
+            reader,
+            chunk: Box::default(),
+            chunk_offset: 0,
+            at: 0,
+            has_ended: false,
+            error: None,
+        }
     }
 
     fn offset(&self) -> u64 {
@@ -176,10 +184,11 @@ impl<'a> Cursor<'a> {
             Err(error) => self.error = Some(error),
         }
         self.reader.consume(self.chunk.len());
+        self.has_ended = self.chunk.is_empty();
     }
 
     fn peek(&mut self) -> Option<u8> {
-        if self.at == self.chunk.len() {
+        if self.at == self.chunk.len() && !self.has_ended {
             self.read_chunk();
         }
         if self.at < self.chunk.len() { Some(self.chunk[self.at]) } else { None }
