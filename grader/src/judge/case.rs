@@ -51,30 +51,8 @@ impl<'a> Judge<'a> {
     fn try_case(&self, runnable: &Runnable, case: &Case) -> Result<Judged> {
         let mut runner = Runner::take()?;
         let files = CaseFiles::of(self.problem, case, &runner)?;
-
-        // The solution runs once, unless the checker's arguments can change how its run goes.
-        let runs_once = self.interactor.is_none() && self.passes() == 1;
-        let mut kept: Option<Run> = None;
-        let by_group = self.in_each_group(case, |arguments| {
-            let question = files.question(arguments);
-            if runs_once && let Some(run) = &kept {
-                return match run.basis {
-                    Basis::Checker => self.check_afresh(&mut runner, question, &run.output.file),
-                    _ => Ok(run.mark.clone()),
-                };
-            }
-            let mut run = self.run(&mut runner, runnable, case, question)?;
-            if run.outcome.was_waited_for {
-                run = self.run(&mut runner, runnable, case, question)?;
-            }
-            let mark = run.mark.clone();
-            // The report shows the first run that fell short.
-            if kept.as_ref().is_none_or(|earlier| earlier.mark.is_full()) {
-                kept = Some(run);
-            }
-            Ok(mark)
-        })?;
-        let Run { outcome, output, basis, .. } = kept.context("the case was not run")?;
+        let (by_group, run) = self.run_for_groups(&mut runner, runnable, case, &files)?;
+        let Run { outcome, output, basis, .. } = run;
 
         let judgement = worst(&by_group);
         let cleaned = files.input.changes.clone();
@@ -102,6 +80,40 @@ impl<'a> Judge<'a> {
             near_miss,
             evidence,
         })
+    }
+
+    /// The case's judgement in each of its groups, and the run to report: the first that fell short.
+    ///
+    /// Most cases take one run. Only where groups give the checker different arguments is the
+    /// output checked again, and only where those can change how a run goes is there another run.
+    fn run_for_groups(
+        &self,
+        runner: &mut Runner,
+        runnable: &Runnable,
+        case: &Case,
+        files: &CaseFiles,
+    ) -> Result<(Vec<InGroup>, Run)> {
+        let runs_once = self.interactor.is_none() && self.passes() == 1;
+        let mut reported: Option<Run> = None;
+        let by_group = self.in_each_group(case, |arguments| {
+            let question = files.question(arguments);
+            if runs_once && let Some(run) = &reported {
+                return match run.basis {
+                    Basis::Checker => self.check_afresh(runner, question, &run.output.file),
+                    _ => Ok(run.mark.clone()),
+                };
+            }
+            let mut run = self.run(runner, runnable, case, question)?;
+            if run.outcome.was_waited_for {
+                run = self.run(runner, runnable, case, question)?;
+            }
+            let mark = run.mark.clone();
+            if reported.as_ref().is_none_or(|earlier| earlier.mark.is_full()) {
+                reported = Some(run);
+            }
+            Ok(mark)
+        })?;
+        Ok((by_group, reported.context("the case was not run")?))
     }
 
     pub(super) fn not_run(&self, case: &Case, judgement: Judgement) -> Judged {

@@ -16,7 +16,7 @@ use super::referee::{Action, End, Event, State};
 use super::runnable::{Run, Runnable};
 use super::scores::Mark;
 use crate::base::text::millis;
-use crate::model::{Bytes, Verdict};
+use crate::model::{Bytes, Judgement, Verdict};
 use crate::run::{Activity, Mode, Outcome, Relay, Runner, Side, Step, Stop, Stream, TICK, timeout};
 
 /// An interactor that has taken this many lines within its time is not slow.
@@ -56,16 +56,9 @@ pub(super) fn hold(
     let mut dialogue = Dialogue::new(relay, solution.limits.output, timeout);
 
     let mut transcript = Transcript::default();
-    let (started, mut last_asked, mut lines) = (Instant::now(), Duration::ZERO, 0);
-    let mut on_words = |speaker, words: &[u8]| {
-        if speaker == Side::Solution {
-            last_asked = started.elapsed();
-            lines += memchr::memchr_iter(b'\n', words).count();
-        }
-        match &mut audience {
-            Some(audience) => (audience.on_words)(speaker, words),
-            None => transcript.record(speaker, words),
-        }
+    let mut on_words = |speaker, words: &[u8]| match &mut audience {
+        Some(audience) => (audience.on_words)(speaker, words),
+        None => transcript.record(speaker, words),
     };
     dialogue.follow(&mut on_words, |side, outcome| match side {
         Side::Solution => solution.failure(outcome).is_none(),
@@ -80,30 +73,53 @@ pub(super) fn hold(
     // An interactor that runs out of time is at fault, unless the solution kept it busy to the end.
     let asks_for_ever = matches!(interactors.stopped, Some(Stop::Cpu | Stop::Idle))
         && outcome.stopped == Some(Stop::Asked)
-        && lines >= MANY_LINES
-        && last_asked > started.elapsed().mul_f64(0.75);
+        && dialogue.asked.went_on_to_the_end();
     let mark = match (decides, solution.failure(&outcome)) {
-        (Side::Interactor, _) if asks_for_ever => {
-            let limit = millis(interactor.runnable.limits.cpu);
-            let reason = format!(
-                "was still asking after {lines} lines, when the interactor had used its {limit} \
-                 (helper_time_limit_ms)"
-            );
-            Mark::failed(Verdict::Tle, reason)
-        }
-        (Side::Solution, Some(failure)) if dialogue.was_deadlocked => {
-            let hint = "if both sides wait, flush the output after each line";
-            let reason = match solution.limits.cpu {
-                Duration::MAX => format!("was still waiting; {hint}"),
-                _ => format!("{}; {hint}", failure.reason()),
-            };
-            Mark::failed(failure.verdict, reason)
-        }
+        (Side::Interactor, _) if asks_for_ever => still_asking(dialogue.asked.lines, interactor),
+        (Side::Solution, Some(failure)) if dialogue.was_deadlocked => deadlocked(solution, failure),
         (Side::Solution, Some(failure)) => Mark::Judged(failure),
         _ => interactor.mark(&interactors, "", feedback),
     };
     let basis = Basis::Dialogue(transcript.0.into());
     Ok(Run { outcome, output: result.into(), mark, basis })
+}
+
+fn still_asking(lines: usize, interactor: &HelperProgram) -> Mark {
+    let limit = millis(interactor.runnable.limits.cpu);
+    let reason = format!(
+        "was still asking after {lines} lines, when the interactor had used its {limit} \
+         (helper_time_limit_ms)"
+    );
+    Mark::failed(Verdict::Tle, reason)
+}
+
+fn deadlocked(solution: &Runnable, failure: Judgement) -> Mark {
+    let hint = "if both sides wait, flush the output after each line";
+    let reason = match solution.limits.cpu {
+        Duration::MAX => format!("was still waiting; {hint}"),
+        _ => format!("{}; {hint}", failure.reason()),
+    };
+    Mark::failed(failure.verdict, reason)
+}
+
+/// How much the solution has said, and when it last spoke.
+struct Asked {
+    bytes: Bytes,
+    lines: usize,
+    started: Instant,
+    last: Duration,
+}
+
+impl Asked {
+    fn add(&mut self, words: &[u8]) {
+        self.bytes.0 += words.len() as u64;
+        self.lines += memchr::memchr_iter(b'\n', words).count();
+        self.last = self.started.elapsed();
+    }
+
+    fn went_on_to_the_end(&self) -> bool {
+        self.lines >= MANY_LINES && self.last > self.started.elapsed().mul_f64(0.75)
+    }
 }
 
 /// A dialogue in progress. Each array is in the order of [`Side::BOTH`].
@@ -113,6 +129,7 @@ struct Dialogue<'a> {
     outcomes: [Option<Outcome>; 2],
     /// The limit for which each side is being stopped from here.
     stopped_for: [Option<Stop>; 2],
+    asked: Asked,
     output_limit: Bytes,
     /// For how long nothing has moved, and for how long that may be.
     standstill: Duration,
@@ -127,6 +144,12 @@ impl<'a> Dialogue<'a> {
             state: State::Talking,
             outcomes: [None, None],
             stopped_for: [None, None],
+            asked: Asked {
+                bytes: Bytes(0),
+                lines: 0,
+                started: Instant::now(),
+                last: Duration::ZERO,
+            },
             output_limit,
             standstill: Duration::ZERO,
             timeout,
@@ -140,15 +163,14 @@ impl<'a> Dialogue<'a> {
         on_words: &mut dyn FnMut(Side, &[u8]),
         ended_well: impl Fn(Side, &Outcome) -> bool,
     ) -> Result<()> {
-        let mut said = Bytes(0);
         while self.living().next().is_some() {
             let step = self.relay.step(&mut |speaker, words| {
                 if speaker == Side::Solution {
-                    said.0 += words.len() as u64;
+                    self.asked.add(words);
                 }
                 on_words(speaker, words);
             })?;
-            if said > self.output_limit {
+            if self.asked.bytes > self.output_limit {
                 self.stop_for(Side::Solution, Stop::Output);
             }
             match step {

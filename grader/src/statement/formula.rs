@@ -69,6 +69,7 @@ impl<'a> Reader<'a> {
         re!("^[a-z]$").is_match(word) && self.layout.find(word, self.sentence).is_none()
     }
 
+    /// Adds its rules. `None` if it is of no form that is known.
     fn relation(self, relation: &str, said: &mut Said) -> Option<()> {
         if let Some(rule) = self.special(relation) {
             said.rules.push(rule);
@@ -84,29 +85,43 @@ impl<'a> Reader<'a> {
         for (order, base) in orders {
             said.rules.push(format!("{order}({})", self.layout.find(&base, self.sentence)?.name));
         }
-        let signs: Vec<_> = relation.matches(COMPARISONS).collect();
-        let terms: Vec<_> = relation.split(COMPARISONS).collect();
-        if mixes_indices(&relation) || signs.is_empty() && said.rules.is_empty() {
+        if mixes_indices(&relation) || !compares(&relation) && said.rules.is_empty() {
             return None;
         }
-        // A term that cannot be read cuts the chain, and leaves the other links.
-        let mut chain = String::new();
-        for (at, term) in terms.iter().enumerate() {
-            // Rounding down changes nothing only in an upper bound.
-            let may_round = at > 0 && at == signs.len() && signs[at - 1] == "≤";
-            let is_exact = may_round || !re!("⌊[^⌋]*⌋|⌈[^⌉]*⌉").replace_all(term, "").contains('/');
-            let items = split(term, ',').into_iter().map(|item| self.term(item, &relation));
-            match items.collect::<Option<Vec<_>>>().filter(|_| is_exact) {
-                Some(items) if chain.is_empty() => chain = items.join(", "),
-                Some(items) => chain += &format!(" {} {}", sign(signs[at - 1]), items.join(", ")),
+        self.chain(&relation, said);
+        Some(())
+    }
+
+    /// Reads `a≤b<c` term by term. One that cannot be read cuts the chain, and leaves the other
+    /// links: `1≤N≤f(M)≤9` gives `1 <= N`.
+    fn chain(self, relation: &str, said: &mut Said) {
+        let signs: Vec<_> = relation.matches(COMPARISONS).collect();
+        let mut pieces = Vec::new();
+        let mut piece = String::new();
+        for (at, term) in relation.split(COMPARISONS).enumerate() {
+            let is_upper_bound = at > 0 && at == signs.len() && signs[at - 1] == "≤";
+            match self.items(term, relation, is_upper_bound) {
+                Some(items) if piece.is_empty() => piece = items,
+                Some(items) => piece += &format!(" {} {items}", sign(signs[at - 1])),
                 None => {
                     said.is_partial = true;
-                    said.rules.extend(Some(std::mem::take(&mut chain)).filter(|it| compares(it)));
+                    pieces.push(std::mem::take(&mut piece));
                 }
             }
         }
-        said.rules.extend(Some(chain).filter(|it| compares(it)));
-        Some(())
+        pieces.push(piece);
+        said.rules.extend(pieces.into_iter().filter(|piece| compares(piece)));
+    }
+
+    /// What stands between two signs of a chain, such as `u,v`.
+    fn items(self, term: &str, relation: &str, is_upper_bound: bool) -> Option<String> {
+        // A format's `/` rounds down, which changes nothing only in an upper bound.
+        let divides = re!("⌊[^⌋]*⌋|⌈[^⌉]*⌉").replace_all(term, "").contains('/');
+        if divides && !is_upper_bound {
+            return None;
+        }
+        let items = split(term, ',').into_iter().map(|item| self.term(item, relation));
+        Some(items.collect::<Option<Vec<_>>>()?.join(", "))
     }
 
     /// A relation that is no chain: one of the [`SHAPES`], `(x, y) ≠ (0, 0)`, or `x ∈ {1, 2}`.

@@ -8,7 +8,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
+use regex_lite::{Captures, Match, Regex};
 
 use super::formula::{Reader, compares, listed};
 use super::layout::Name;
@@ -32,6 +32,8 @@ struct Sentence<'a> {
     rest: String,
     /// The items that it brings in.
     own: Vec<&'a Name>,
+    /// Whether it is there to promise something, and not to explain the input.
+    is_claim: bool,
     found: Promises,
 }
 
@@ -40,30 +42,21 @@ pub fn read(reader: Reader, text: &str, may_explain: bool) -> Promises {
     let names = reader.layout.names.iter();
     let own = names.filter(|it| may_explain && it.sentence == reader.sentence).collect();
     let found = Promises { is_understood: true, ..Promises::default() };
-    let rest = re!(HARMLESS).replace_all(text, "").into_owned();
-    let rest = if may_explain { rest } else { text.to_owned() };
-    let mut sentence = Sentence { reader, rest, own, found };
-    let is_claim =
-        !may_explain || re!("(?i)guarantee|constraint|it is given").is_match(&sentence.rest);
+    let rest =
+        if may_explain { re!(HARMLESS).replace_all(text, "").into() } else { text.to_owned() };
+    let is_claim = !may_explain || re!("(?i)guarantee|constraint|it is given").is_match(&rest);
+    let mut sentence = Sentence { reader, rest, own, is_claim, found };
 
     sentence.sums();
-    sentence.formulas(is_claim);
-    sentence.phrases(is_claim);
+    sentence.formulas();
+    sentence.phrases();
     sentence.alphabets();
     // A bound for one kind of query is taken for all kinds, unless a sample shows otherwise.
     if !may_explain && re!("type|kind|format").is_match(text) {
         sentence.found.phrased.append(&mut sentence.found.stated);
     }
-
-    let Sentence { rest, own, mut found, .. } = sentence;
-    // Fillers alone can still promise, as in "There is a query of the second type".
-    let has_rules = !(found.stated.is_empty() && found.phrased.is_empty());
-    let is_spent = has_only_fillers(reader, &rest)
-        && (has_rules || !is_claim || !re!(r"(?i)\b(there|positive|empty|only)\b").is_match(&rest));
-    let explains =
-        !own.is_empty() || re!(EXPLAINING).is_match(text) || rest.trim().len() < text.len() / 3;
-    found.is_understood &= is_spent || !is_claim && explains && !re!(WARNINGS).is_match(&rest);
-    found
+    sentence.found.is_understood &= sentence.is_spent() || sentence.only_explains(text);
+    sentence.found
 }
 
 fn has_only_fillers(reader: Reader, text: &str) -> bool {
@@ -77,6 +70,22 @@ fn has_only_fillers(reader: Reader, text: &str) -> bool {
 }
 
 impl<'a> Sentence<'a> {
+    /// Whether what is left of it says nothing.
+    fn is_spent(&self) -> bool {
+        // Fillers alone can still promise, as in "There is a query of the second type".
+        let has_no_rule = self.found.stated.is_empty() && self.found.phrased.is_empty();
+        let promises = re!(r"(?i)\b(there|positive|empty|only)\b").is_match(&self.rest);
+        has_only_fillers(self.reader, &self.rest) && !(self.is_claim && has_no_rule && promises)
+    }
+
+    /// Whether what is left of its text only says what the items mean.
+    fn only_explains(&self, text: &str) -> bool {
+        let is_mostly_read = self.rest.trim().len() < text.len() / 3;
+        let explains = !self.own.is_empty() || re!(EXPLAINING).is_match(text) || is_mostly_read;
+        !self.is_claim && explains && !re!(WARNINGS).is_match(&self.rest)
+    }
+
+    /// "The sum of ⟦n⟧ over all test cases does not exceed ⟦10^(5)⟧."
     fn sums(&mut self) {
         let mut rest = self.rest.clone();
         for found in re!(SUM).captures_iter(&self.rest) {
@@ -116,7 +125,8 @@ impl<'a> Sentence<'a> {
         Some(terms.iter().map(|term| format!("{function}({term}) <= {bound}")).collect())
     }
 
-    fn formulas(&mut self, is_claim: bool) {
+    /// Each formula that compares, such as ⟦1≤n≤100⟧.
+    fn formulas(&mut self) {
         let text = super::replaced(&self.rest, compiled!(FOR_ALL));
         let rest = re!("⟦([^⟧]*)⟧").replace_all(&text, |it: &Captures| {
             let whole = it.get(0).expect("a match has a whole");
@@ -128,12 +138,12 @@ impl<'a> Sentence<'a> {
             let is_bracketed = before.matches('(').count() > before.matches(')').count();
             let is_equation = !it[1].contains(['≤', '<', '≥', '>', '≠', '∈']);
             // In the sentence that brings an item in, its brackets stand for themselves.
-            let is_own = is_bracketed && !is_claim && !self.own.is_empty();
+            let is_own = is_bracketed && !self.is_claim && !self.own.is_empty();
             let before = if is_own { before.rsplit('(').next().unwrap_or(before) } else { before };
             let is_conditional =
                 re!(CONDITION_BEFORE).is_match(before) || re!(CONDITION_AFTER).is_match(after);
             // "where a_i = 0 means…" promises nothing.
-            if is_equation && !is_claim && (is_conditional || !is_bracketed) {
+            if is_equation && !self.is_claim && (is_conditional || !is_bracketed) {
                 return String::new();
             }
             let said = self.reader.rules(&it[1]);
@@ -147,7 +157,8 @@ impl<'a> Sentence<'a> {
         self.rest = rest.into_owned();
     }
 
-    fn phrases(&mut self, is_claim: bool) {
+    /// Those of [`RULES`], such as "are distinct" and "is a tree".
+    fn phrases(&mut self) {
         static PATTERNS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
             let pattern = |phrase: &str| {
                 let expand = |phrase: String, (short, long)| phrase.replace(short, long);
@@ -166,8 +177,7 @@ impl<'a> Sentence<'a> {
                 continue;
             }
             let subject = found.name("subject").map(|it| it.as_str());
-            let Some(rules) = self.phrase(template, &found, subject.unwrap_or(before), is_claim)
-            else {
+            let Some(rules) = self.phrase(template, &found, subject.unwrap_or(before)) else {
                 continue;
             };
             self.found.phrased.extend(rules);
@@ -176,13 +186,8 @@ impl<'a> Sentence<'a> {
         }
     }
 
-    fn phrase(
-        &mut self,
-        template: &str,
-        found: &Captures,
-        before: &str,
-        is_claim: bool,
-    ) -> Option<Vec<String>> {
+    /// Fills in a phrase's rule for each item that it is said of. `None` if that is unclear.
+    fn phrase(&self, template: &str, found: &Captures, before: &str) -> Option<Vec<String>> {
         if template.is_empty() {
             return Some(Vec::new());
         }
@@ -200,7 +205,7 @@ impl<'a> Sentence<'a> {
         if is_of_words {
             names.retain(|it| it.is_word);
         } else if template.starts_with("permutation") {
-            names.retain(|it| it.is_list || is_claim);
+            names.retain(|it| it.is_list || self.is_claim);
         }
         if names.is_empty() {
             return None;
@@ -266,6 +271,7 @@ impl<'a> Sentence<'a> {
     /// `consists of digits and ?`, `is L or R`, `is 0 or 1`.
     fn alphabets(&mut self) {
         let mut rest = self.rest.clone();
+        // The letters that it names in words, and where it begins to say what is allowed.
         let (mut ranges, mut start) = (String::new(), rest.len());
         for (pattern, range) in compiled!(ALPHABETS) {
             if let Some(found) = pattern.find(&rest) {
@@ -276,14 +282,8 @@ impl<'a> Sentence<'a> {
         let rest = re!(r"\(? ?(from )?‹[aA]› ?(-|to|through) ?‹[zZ]› ?\)?")
             .replace(&rest, "")
             .into_owned();
-        let listing = re!(CHOICES).captures_iter(&rest).find(|it| {
-            let has_several = it[1].matches(['‹', '⟦', ',']).count() > 1;
-            let mut letters = re!("[⟦ ,]([A-Z])[⟧,]").captures_iter(&it[1]);
-            let is_named = letters.any(|letter| self.reader.names(&letter[1]).is_some());
-            (has_several || !ranges.is_empty()) && !is_named
-        });
         let (mut choices, mut left) = (Vec::new(), rest.clone());
-        if let Some(listing) = listing.and_then(|it| it.get(1)) {
+        if let Some(listing) = self.listing(&rest, !ranges.is_empty()) {
             choices = choices_in(listing.as_str());
             start = start.min(listing.start());
             left.replace_range(listing.range(), " ");
@@ -320,6 +320,18 @@ impl<'a> Sentence<'a> {
         if has_word || are_numbers {
             self.rest = left;
         }
+    }
+
+    /// The first list of values, such as "‹L› or ‹R›", that is no list of the input's items. After
+    /// an alphabet, one value is enough.
+    fn listing<'t>(&self, text: &'t str, has_alphabet: bool) -> Option<Match<'t>> {
+        let mut listings = re!(CHOICES).captures_iter(text).filter_map(|found| found.get(1));
+        listings.find(|listing| {
+            let has_several = listing.as_str().matches(['‹', '⟦', ',']).count() > 1;
+            let mut letters = re!("[⟦ ,]([A-Z])[⟧,]").captures_iter(listing.as_str());
+            let names_an_item = letters.any(|letter| self.reader.names(&letter[1]).is_some());
+            (has_several || has_alphabet) && !names_an_item
+        })
     }
 }
 

@@ -144,9 +144,11 @@ fn an_interactor_may_close_its_output_before_it_decides() {
 #[test]
 fn a_suspended_grader_costs_the_solution_no_time() {
     // The interactor suspends the grader, which is its worker's parent, for longer than a program
-    // may wait. Only then does it speak, so both sides wait for the grader all that time.
+    // may wait. It speaks only when every thread has stopped, so both sides wait all that time.
     let suspend = r#"let worker = std::os::unix::process::parent_id();
-        let line = format!("g=$(cut -d' ' -f4 /proc/{worker}/stat); kill -STOP $g; (sleep 1; kill -CONT $g) &");
+        let line = format!("g=$(cut -d' ' -f4 /proc/{worker}/stat); kill -STOP $g
+            while grep -qv ') T ' /proc/$g/task/*/stat; do sleep 0.01; done
+            (sleep 1; kill -CONT $g) &");
         assert!(std::process::Command::new("sh").args(["-c", &line]).status().unwrap().success());
         println!("1");
         assert_eq!(stdin().lines().next().unwrap().unwrap(), "1");"#;

@@ -23,19 +23,33 @@ pub fn without_unused_headers(pasted: &Pasted) -> Vec<Line> {
     let mut unused: Vec<_> =
         by_file.iter().zip(guards).map(|(it, guard)| declared(it, guard, &macros)).collect();
     unused[0] = None;
+    let mentioned = follow_uses(&by_file, &mut unused);
+    without_guards(kept_lines(pasted, &unused, mentioned), pasted, &unused)
+}
 
+/// Counts a file as used once a used one has a word that it declares. Returns the used files' words.
+fn follow_uses<'a>(by_file: &[Vec<&'a Line>], unused: &mut [Option<Declared>]) -> HashSet<&'a str> {
     let mut mentioned = HashSet::new();
     let mut newly_used: Vec<_> = (0..unused.len()).filter(|&file| unused[file].is_none()).collect();
     while let Some(file) = newly_used.pop() {
         mentioned.extend(by_file[file].iter().flat_map(|line| line.words()));
+        let is_named = |it: &Declared| it.names.iter().any(|name| mentioned.contains(name));
         for (other, declared) in unused.iter_mut().enumerate() {
-            if declared.take_if(|it| it.names.iter().any(|name| mentioned.contains(name))).is_some()
-            {
+            if declared.as_ref().is_some_and(is_named) {
+                *declared = None;
                 newly_used.push(other);
             }
         }
     }
+    mentioned
+}
 
+/// All of each used file, and of the others what the rest may count on.
+fn kept_lines(
+    pasted: &Pasted,
+    unused: &[Option<Declared>],
+    mut mentioned: HashSet<&str>,
+) -> Vec<Line> {
     let mut kept: Vec<Line> = Vec::new();
     for line in &pasted.lines {
         let Some(declared) = &unused[line.origin.file] else {
@@ -57,7 +71,7 @@ pub fn without_unused_headers(pasted: &Pasted) -> Vec<Line> {
             }
         }
     }
-    without_guards(kept, pasted, &unused)
+    kept
 }
 
 /// The words of all the definitions of each macro. A macro can hide that a declaration acts, as

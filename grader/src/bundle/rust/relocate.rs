@@ -37,33 +37,7 @@ pub struct Placement {
 
 impl Placement {
     pub fn new(names: &Names, reached: &Reached) -> Self {
-        let tree = names.tree;
-        let dependencies = &tree.packages.solution().dependencies;
-        let known_as = |id| dependencies.iter().find(|&(_, &it)| it == id).map(|(name, _)| name);
-        let mut pasted: Vec<_> = tree.roots.keys().copied().collect();
-        pasted.retain(|id| *id != SOLUTION && reached.kept[tree.roots[id]]);
-        pasted.sort_by_key(|&id| known_as(id).is_none());
-
-        // A new name in the root would hide whatever the solution means by that word.
-        let words = &tree.solution_words;
-        let mut modules = BTreeMap::new();
-        for id in pasted {
-            let wanted = known_as(id).unwrap_or(&tree.packages.all[id].crate_name);
-            let is_free = |name: &String| {
-                let is_own_name = Some(name) == known_as(id);
-                let is_unused = match is_own_name {
-                    true => !is_bound_otherwise(names, name, tree.roots[&id]),
-                    false => !words.contains(name),
-                };
-                is_unused && !modules.values().any(|other| other == name)
-            };
-            let mut name = wanted.clone();
-            while !is_free(&name) {
-                name.push_str("_crate");
-            }
-            modules.insert(id, name);
-        }
-
+        let (tree, modules) = (names.tree, module_names(names, reached));
         let children = &tree.items[SOLUTION_ROOT].children;
         let moved = children.iter().copied().filter(|&child| can_move(names, child)).collect();
         let (own, crates): (Vec<_>, Vec<_>) =
@@ -78,6 +52,32 @@ impl Placement {
         let module = self.modules.get(&item.package).filter(|_| item.is_exported_macro())?;
         Some(format!("__{module}__{}", item.name))
     }
+}
+
+/// A name for each pasted crate: its own if that is free, else one such as `lib_crate`. Those that
+/// the solution names choose first.
+fn module_names(names: &Names, reached: &Reached) -> BTreeMap<PackageId, String> {
+    let tree = names.tree;
+    let dependencies = &tree.packages.solution().dependencies;
+    let known_as = |id| dependencies.iter().find(|&(_, &it)| it == id).map(|(name, _)| name);
+    let mut pasted: Vec<_> = tree.roots.keys().copied().collect();
+    pasted.retain(|id| *id != SOLUTION && reached.kept[tree.roots[id]]);
+    pasted.sort_by_key(|&id| known_as(id).is_none());
+
+    let mut modules = BTreeMap::new();
+    for id in pasted {
+        // A new name in the root would hide whatever the solution means by that word.
+        let would_hide = |name: &String| match Some(name) == known_as(id) {
+            true => is_bound_otherwise(names, name, tree.roots[&id]),
+            false => tree.solution_words.contains(name),
+        };
+        let mut name = known_as(id).unwrap_or(&tree.packages.all[id].crate_name).clone();
+        while would_hide(&name) || modules.values().any(|other| *other == name) {
+            name.push_str("_crate");
+        }
+        modules.insert(id, name);
+    }
+    modules
 }
 
 /// Whether the solution's root has a module or type of this name, other than the crate itself.
@@ -154,36 +154,12 @@ impl Rewriter<'_> {
     }
 
     pub fn item(&mut self, id: ItemId) -> Vec<Token> {
-        let (tree, site) = (self.names.tree, Site::of(self.names.tree, id));
-        let item = &tree.items[id];
-        let tokens = &item.tokens[..];
-        let mut rewritten = Vec::new();
-        let mut local_names = Vec::new();
+        let tokens = &self.names.tree.items[id].tokens[..];
+        let site = Site::of(self.names.tree, id);
+        let (mut rewritten, mut local_names) = (Vec::new(), Vec::new());
         let mut index = 0;
         while let Some(token) = tokens.get(index) {
-            let mut end = index + 1;
-            let mut text = None;
-            if let Some((imports, semicolon)) = local_imports(tokens, index) {
-                let site = Site { is_import: true, ..site };
-                let new: Vec<_> = imports.iter().map(|it| self.import(it, site, id)).collect();
-                let renamed = imports.iter().filter(|it| it.path.first() != it.name());
-                local_names.extend(renamed.map(|import| import.name().to_owned()));
-                (end, text) = (semicolon, (new != imports).then(|| syntax::declaration(&new)));
-            } else if token.text == "macro_rules" && tokens.text(index + 1) == "!" {
-                let is_item = item.form == Form::Macro && index == item.keyword;
-                let name = self.placement.macro_name(tree, id).filter(|_| is_item);
-                local_names.extend((!is_item).then(|| tokens.text(index + 2).to_owned()));
-                (end, text) = (index + 3, name.map(|name| format!("macro_rules! {name}")));
-            } else if let Some((path, path_end)) = path_at(tokens, index) {
-                let is_visibility = tokens.text(path_end) == ")" && is_after_pub(tokens, index);
-                let is_local = !path.is_global && local_names.iter().any(|it| it == path.first());
-                let new = match tokens.is_macro_call(index) {
-                    _ if is_visibility || is_local => None,
-                    true => self.macro_call(unraw(&token.text), id),
-                    false => self.path(&path, site, id),
-                };
-                (end, text) = (path_end, new.map(|path| path.to_string()));
-            }
+            let (end, text) = self.rewrite_at(id, site, index, &mut local_names);
             match text {
                 Some(text) => rewritten.push(token.replaced(Kind::Word, &text)),
                 None => rewritten.extend_from_slice(&tokens[index..end.min(tokens.len())]),
@@ -192,6 +168,45 @@ impl Rewriter<'_> {
         }
         self.narrow_visibility(id, &mut rewritten);
         rewritten
+    }
+
+    /// Where the `use`, the head of a macro or the path at a token ends, and its new text if it has
+    /// to change. `local_names` gains what the item defines for itself, which needs no change.
+    fn rewrite_at(
+        &mut self,
+        id: ItemId,
+        site: Site,
+        index: usize,
+        local_names: &mut Vec<String>,
+    ) -> (usize, Option<String>) {
+        let tree = self.names.tree;
+        let (item, tokens) = (&tree.items[id], &tree.items[id].tokens[..]);
+        if let Some((imports, semicolon)) = local_imports(tokens, index) {
+            let site = Site { is_import: true, ..site };
+            let new: Vec<_> = imports.iter().map(|it| self.import(it, site, id)).collect();
+            let renamed = imports.iter().filter(|it| it.path.first() != it.name());
+            local_names.extend(renamed.map(|import| import.name().to_owned()));
+            return (semicolon, (new != imports).then(|| syntax::declaration(&new)));
+        }
+        if tokens.text(index) == "macro_rules" && tokens.text(index + 1) == "!" {
+            if item.form != Form::Macro || index != item.keyword {
+                local_names.push(tokens.text(index + 2).to_owned());
+                return (index + 3, None);
+            }
+            let name = self.placement.macro_name(tree, id);
+            return (index + 3, name.map(|name| format!("macro_rules! {name}")));
+        }
+        let Some((path, end)) = path_at(tokens, index) else { return (index + 1, None) };
+        let is_visibility = tokens.text(end) == ")" && is_after_pub(tokens, index);
+        let is_local = !path.is_global && local_names.iter().any(|it| it == path.first());
+        if is_visibility || is_local {
+            return (end, None);
+        }
+        let new = match tokens.is_macro_call(index) {
+            true => self.macro_call(unraw(tokens.text(index)), id),
+            false => self.path(&path, site, id),
+        };
+        (end, new.map(|path| path.to_string()))
     }
 
     /// A library's `pub(crate)` must still hide it from the solution, or a hidden method could

@@ -270,22 +270,9 @@ impl<'a> Expansion<'a> {
         let is_known = !macros.named(&item.name).is_empty() || item.name == "thread_local";
         let is_opaque = item.form == Form::MacroCall && !is_known;
         let mut expansion = Self { is_opaque, ..Self::default() };
-        expansion.pieces.push((&item.tokens, item.package));
-
-        let mut called = Vec::new();
-        let mut next = 0;
-        while let Some(&(tokens, package)) = expansion.pieces.get(next) {
-            let calls = (0..tokens.len()).filter(|&index| tokens.is_macro_call(index));
-            for &definition in calls.flat_map(|index| macros.named(unraw(tokens.text(index)))) {
-                if !called.contains(&definition) {
-                    called.push(definition);
-                    let definition = &tree.items[definition];
-                    let body = definition.tokens.inside(definition.keyword + 3);
-                    expansion.pieces.push((body, definition.package));
-                }
-            }
+        for (tokens, package) in with_called_macros(tree, macros, (&item.tokens, item.package)) {
+            expansion.pieces.push((tokens, package));
             expansion.read(tokens, package);
-            next += 1;
         }
 
         // `struct $name` may be called anything that is passed to one of the macros.
@@ -338,6 +325,24 @@ impl<'a> Expansion<'a> {
         self.impls.extend(heads.into_iter().map(|head| (head, package)));
         self.defines_type |= !types.is_empty();
     }
+}
+
+/// A piece, and then the body of each macro that it calls, or that those call, once.
+fn with_called_macros<'a>(tree: &'a Tree, macros: &Macros, first: Piece<'a>) -> Vec<Piece<'a>> {
+    let (mut pieces, mut called) = (vec![first], Vec::new());
+    let mut next = 0;
+    while let Some(&(tokens, _)) = pieces.get(next) {
+        let calls = (0..tokens.len()).filter(|&index| tokens.is_macro_call(index));
+        for &definition in calls.flat_map(|index| macros.named(unraw(tokens.text(index)))) {
+            if !called.contains(&definition) {
+                called.push(definition);
+                let definition = &tree.items[definition];
+                pieces.push((definition.tokens.inside(definition.keyword + 3), definition.package));
+            }
+        }
+        next += 1;
+    }
+    pieces
 }
 
 /// The tokens that are passed to the macro calls among `tokens`.

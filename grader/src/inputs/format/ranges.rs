@@ -420,21 +420,28 @@ impl<'a> Ranges<'a> {
             && (is_in_either(&var) || !condition.vars.iter().any(is_in_either))
     }
 
-    /// Whether a condition will have to hold, whatever is chosen from now on.
+    /// Whether a condition will have to hold, whatever is chosen from now on. With `a[n]`, `a <= k`
+    /// need not while n may be 0; nor need a rule on a line of an `either` that may not be chosen.
     fn is_certain(&self, condition: &Condition) -> bool {
         let format = self.format;
         let is_chosen = |&var: &VarId| {
             format.vars[var].branches.as_ref().is_none_or(|it| self.of[it.choice].is_one())
         };
-        let has_rows = |scope: ScopeId| {
-            let own = &format.scopes[scope];
-            // A hint holds even if its own scope has no rows.
-            let is_about_the_count = condition.is_hint && scope == condition.scope;
-            self.is_entered[scope]
-                || own.branches.is_none()
-                    && (is_about_the_count || own.rows.range(&self.of).low > 0)
-        };
-        condition.vars.iter().all(is_chosen)
-            && (self.is_entered[condition.scope] || format.outwards(condition.scope).all(has_rows))
+        if !condition.vars.iter().all(is_chosen) {
+            return false;
+        }
+        self.is_entered[condition.scope]
+            || format.outwards(condition.scope).all(|scope| self.is_sure_to_come(scope, condition))
+    }
+
+    /// Whether a scope on the way to a condition cannot be left out, or left empty.
+    fn is_sure_to_come(&self, scope: ScopeId, condition: &Condition) -> bool {
+        if self.is_entered[scope] {
+            return true;
+        }
+        let own = &self.format.scopes[scope];
+        // A hint holds even if its own scope has no rows.
+        let needs_no_rows = condition.is_hint && scope == condition.scope;
+        own.branches.is_none() && (needs_no_rows || own.rows.range(&self.of).low > 0)
     }
 }

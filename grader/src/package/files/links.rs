@@ -56,54 +56,63 @@ fn link_on_disk(root: &Path, link: &DirEntry) -> Listed {
 
 /// A link to a file becomes that file, and a link to a folder becomes all that it holds.
 pub fn follow(listing: &Listing, download: &Path) -> Result<BTreeMap<String, Item>> {
-    let mut items = BTreeMap::new();
-    // Each is a name, the link that stands there, and the folders that were entered on the way.
-    let mut pending = Vec::new();
-    for (name, listed) in listing {
-        match listed {
-            Listed::Item(item) => _ = items.insert(name.clone(), item.clone()),
-            Listed::Link(_) => pending.push((name.clone(), name.clone(), Vec::new())),
-        }
-    }
-    let mut added = 0;
-    while let Some((name, link, mut entered)) = pending.pop() {
-        let loops = |target: &String| {
-            let leads_above_itself = Path::new(&link).starts_with(target);
-            leads_above_itself || entered.contains(target) || entered.len() >= MAX_HOPS
-        };
-        let target = match resolve(listing, &link) {
-            Ok(target) if !loops(&target) => target,
-            other => {
-                items.insert(name, other.and(Err(LinkLoops)));
-                continue;
-            }
-        };
-        if let Some(Listed::Item(item)) = listing.get(&target) {
-            items.insert(name, item.clone());
-            continue;
-        }
-        entered.push(target.clone());
-        let before = added;
-        for (rest, listed) in below(listing, &format!("{target}/")) {
-            added += 1;
-            let name = format!("{name}/{rest}");
-            match listed {
-                Listed::Item(item) => _ = items.insert(name, item.clone()),
-                Listed::Link(_) => {
-                    pending.push((name, format!("{target}/{rest}"), entered.clone()))
-                }
-            }
-        }
-        if added == before {
-            items.insert(name, Err(LinkDangles));
-        }
+    let mut walk = Walk { listing, items: BTreeMap::new(), behind_links: 0 };
+    // An archive may list a name below a link too. Then the link, which comes last here, decides.
+    for (name, listed) in listing.iter().rev() {
+        walk.add(name.clone(), name, listed, &[]);
         ensure!(
-            added <= MAX_ENTRIES,
+            walk.behind_links <= MAX_ENTRIES,
             "{} has too many entries behind its links; the limit is {MAX_ENTRIES}",
             display(download)
         );
     }
-    Ok(items)
+    Ok(walk.items)
+}
+
+struct Walk<'a> {
+    listing: &'a Listing,
+    items: BTreeMap<String, Item>,
+    /// How many entries were met in folders that links lead to.
+    behind_links: usize,
+}
+
+impl Walk<'_> {
+    /// Adds what is listed at `path` under `name`. Behind `b -> a`, the path `a/1.in` has the name
+    /// `b/1.in`, and the folder `a` has been `entered`.
+    fn add(&mut self, name: String, path: &str, listed: &Listed, entered: &[&str]) {
+        let item = match listed {
+            Listed::Item(item) => item.clone(),
+            Listed::Link(_) => match target_of(self.listing, path, entered) {
+                Ok(target) => match self.listing.get(&target) {
+                    Some(Listed::Item(item)) => item.clone(),
+                    _ => return self.add_folder(name, &target, entered),
+                },
+                Err(why) => Err(why),
+            },
+        };
+        self.items.insert(name, item);
+    }
+
+    fn add_folder(&mut self, name: String, folder: &str, entered: &[&str]) {
+        let (before, entered) = (self.behind_links, [entered, &[folder]].concat());
+        for (rest, listed) in below(self.listing, &format!("{folder}/")) {
+            self.behind_links += 1;
+            if self.behind_links > MAX_ENTRIES {
+                return;
+            }
+            self.add(format!("{name}/{rest}"), &format!("{folder}/{rest}"), listed, &entered);
+        }
+        if self.behind_links == before {
+            self.items.insert(name, Err(LinkDangles));
+        }
+    }
+}
+
+/// Where a link leads, unless that is a folder that it lies in or was reached through.
+fn target_of(listing: &Listing, link: &str, entered: &[&str]) -> Result<String, Unusable> {
+    let target = resolve(listing, link)?;
+    let loops = Path::new(link).starts_with(&target) || entered.contains(&target.as_str());
+    if loops || entered.len() >= MAX_HOPS { Err(LinkLoops) } else { Ok(target) }
 }
 
 /// The path with no link left in it.

@@ -261,19 +261,7 @@ fn assign_arguments(by_case: &BTreeMap<String, ValidatorArgs>, package: &mut Pac
     let is_shared = package.cases.iter().any(|case| case.is_linked)
         && by_case.values().any(|args| args.checker != common.checker);
     if is_shared || loose.iter().any(|(_, args)| *args != common) {
-        let mut buckets = BTreeMap::<_, Vec<String>>::new();
-        for (name, args) in loose {
-            buckets.entry((parent(name), args)).or_default().push(name.clone());
-        }
-        let mut names: HashSet<String> = groups.iter().map(|group| group.name.clone()).collect();
-        let mut per_folder = HashMap::<_, usize>::new();
-        buckets.keys().for_each(|(folder, _)| *per_folder.entry(*folder).or_default() += 1);
-        for ((folder, _), cases) in buckets {
-            let name = if per_folder[folder] == 1 { folder } else { &cases[0] };
-            let name = unused(name, |name| names.contains(name));
-            groups.push(groups::group(&name, 0.0, GroupRule::Min, cases));
-            names.insert(name);
-        }
+        add_groups_for(&loose, &mut groups);
     }
     for group in &mut groups {
         assign_to_group(group, by_case, common, package);
@@ -281,6 +269,26 @@ fn assign_arguments(by_case: &BTreeMap<String, ValidatorArgs>, package: &mut Pac
     package.settings.groups = groups;
     package.settings.checker_args = common.checker.clone();
     package.settings.validator_args = common.validator.clone();
+}
+
+/// Adds a group worth nothing for the cases of each folder that have the same arguments. It is named
+/// after the folder, or after its first case if the folder has several such groups.
+fn add_groups_for(cases: &[(&String, &ValidatorArgs)], groups: &mut Vec<Group>) {
+    let mut alike = BTreeMap::<_, Vec<String>>::new();
+    for &(name, args) in cases {
+        alike.entry((parent(name), args)).or_default().push(name.clone());
+    }
+    let mut groups_in_folder = HashMap::<_, usize>::new();
+    for &(folder, _) in alike.keys() {
+        *groups_in_folder.entry(folder).or_default() += 1;
+    }
+    let mut names: HashSet<String> = groups.iter().map(|group| group.name.clone()).collect();
+    for ((folder, _), cases) in alike {
+        let name = if groups_in_folder[folder] == 1 { folder } else { &cases[0] };
+        let name = unused(name, |name| names.contains(name));
+        groups.push(groups::group(&name, 0.0, GroupRule::Min, cases));
+        names.insert(name);
+    }
 }
 
 fn assign_to_group(

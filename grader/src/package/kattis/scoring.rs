@@ -140,6 +140,24 @@ struct Flags {
     stops_at_failure: bool,
 }
 
+impl Flags {
+    fn counts(&self, child: &str) -> bool {
+        !(self.ignores_sample && child == "sample")
+    }
+}
+
+/// What a folder becomes in a flat list of groups.
+enum Flattened {
+    /// One group, which scores as its worst case does.
+    Least,
+    /// One group, in which each case has the folder's `accept_score`.
+    Sum,
+    /// One group, whose cases share that score.
+    Mean,
+    /// The groups of its children.
+    Children,
+}
+
 pub fn legacy(metadata: &Metadata, configs: &Configs, package: &mut Package) -> Result<()> {
     let mut children = BTreeMap::<_, BTreeSet<_>>::new();
     for case in &package.cases {
@@ -187,38 +205,43 @@ pub fn legacy(metadata: &Metadata, configs: &Configs, package: &mut Package) -> 
 impl Tree<'_> {
     /// The groups whose points add up to the folder's score.
     fn groups(&self, folder: &str) -> Result<Vec<Group>> {
-        let (flags, children) = (self.flags(folder)?, &self.children[folder]);
-        let is_flat = children.iter().all(|child| !self.children.contains_key(child));
-        let counted =
-            children.iter().filter(|&&child| !(flags.ignores_sample && child == "sample"));
-        let is_single = counted.count() == 1;
-        let rule = match flags.combine {
-            _ if is_single && is_flat => GroupRule::Min,
-            _ if is_single => return self.added_up(folder, &flags),
-            Combine::Min => GroupRule::Min,
-            Combine::Sum if is_flat && !flags.stops_at_failure => GroupRule::Sum,
-            Combine::Sum => return self.added_up(folder, &flags),
-            Combine::Mean if is_flat && !flags.stops_at_failure && !self.validator_gives_score => {
-                let cases = children.iter().map(|&case| case.to_owned()).collect();
-                let points = self.accept_score(folder)?;
-                return Ok(vec![groups::group(folder, points, GroupRule::Sum, cases)]);
-            }
+        let flags = self.flags(folder)?;
+        let (rule, scores) = match self.flattened(folder, &flags)? {
+            Flattened::Least => (GroupRule::Min, 1),
+            Flattened::Sum => (GroupRule::Sum, self.children[folder].len()),
+            Flattened::Mean => (GroupRule::Sum, 1),
+            Flattened::Children => return self.added_up(folder, &flags),
+        };
+        let (cases, score) = (self.cases_under_min(folder)?, self.accept_score(folder)?);
+        let mut group = groups::group(folder, score * scores as f64, rule, cases);
+        if self.validator_gives_score {
+            (group.points, group.accept_points) = (self.max_score(folder)?, Some(score));
+        }
+        Ok(vec![group])
+    }
+
+    fn flattened(&self, folder: &str, flags: &Flags) -> Result<Flattened> {
+        let children = &self.children[folder];
+        let has_only_cases = !children.iter().any(|child| self.is_folder(child));
+        // With one child, all ways to combine are the same.
+        if children.iter().filter(|child| flags.counts(child)).count() == 1 {
+            return Ok(if has_only_cases { Flattened::Least } else { Flattened::Children });
+        }
+        let scores_each_case = has_only_cases && !flags.stops_at_failure;
+        match flags.combine {
+            Combine::Min => Ok(Flattened::Least),
+            Combine::Sum if scores_each_case => Ok(Flattened::Sum),
+            Combine::Sum => Ok(Flattened::Children),
+            Combine::Mean if scores_each_case && !self.validator_gives_score => Ok(Flattened::Mean),
             Combine::Mean => {
                 bail!("data/{folder}: avg, over groups, scores or a list that is cut short")
             }
             Combine::Max => bail!("data/{folder}: a score that is the most of its parts"),
-        };
-        let cases = self.cases_under_min(folder)?;
-        let points = match rule {
-            _ if self.validator_gives_score => self.max_score(folder)?,
-            GroupRule::Min => self.accept_score(folder)?,
-            GroupRule::Sum => self.accept_score(folder)? * cases.len() as f64,
-        };
-        let mut group = groups::group(folder, points, rule, cases);
-        if self.validator_gives_score {
-            group.accept_points = Some(self.accept_score(folder)?);
         }
-        Ok(vec![group])
+    }
+
+    fn is_folder(&self, name: &str) -> bool {
+        self.children.contains_key(name)
     }
 
     fn first_sum_that_a_failure_rejects(&self) -> Result<Option<&str>> {
@@ -239,15 +262,8 @@ impl Tree<'_> {
         let mut previous: Vec<String> = Vec::new();
         let mut is_after_lenient = false;
         for &child in &self.children[folder] {
-            let is_folder = self.children.contains_key(child);
-            let mut own = if is_folder {
-                self.groups(child)?
-            } else {
-                ensure!(!self.validator_gives_score, "data/{child}: a score with no maximum");
-                let points = self.accept_score(folder)?;
-                vec![groups::group(child, points, GroupRule::Min, vec![child.into()])]
-            };
-            if flags.ignores_sample && child == "sample" {
+            let mut own = self.groups_of_child(folder, child)?;
+            if !flags.counts(child) {
                 let cases = own.iter().flat_map(groups::cases_of).cloned().collect();
                 own = vec![groups::group(child, 0.0, GroupRule::Min, cases)];
             }
@@ -261,19 +277,30 @@ impl Tree<'_> {
                     group.needs.extend_from_slice(&previous);
                 }
             }
+            let has_points = own.iter().any(|group| group.points > 0.0);
             is_after_lenient |=
-                is_folder && own.iter().any(|g| g.points > 0.0) && self.flags(child)?.is_lenient;
+                has_points && self.is_folder(child) && self.flags(child)?.is_lenient;
             previous = own.iter().map(|group| group.name.clone()).collect();
             all.extend(own);
         }
         Ok(all)
     }
 
+    /// A case is a group by itself.
+    fn groups_of_child(&self, folder: &str, child: &str) -> Result<Vec<Group>> {
+        if self.is_folder(child) {
+            return self.groups(child);
+        }
+        ensure!(!self.validator_gives_score, "data/{child}: a score with no maximum");
+        let points = self.accept_score(folder)?;
+        Ok(vec![groups::group(child, points, GroupRule::Min, vec![child.into()])])
+    }
+
     /// All the cases below a folder, if the least of their scores is the least of its children's.
     fn cases_under_min(&self, folder: &str) -> Result<Vec<String>> {
         let mut cases = Vec::new();
         for &child in &self.children[folder] {
-            if !self.children.contains_key(child) {
+            if !self.is_folder(child) {
                 cases.push(child.to_owned());
                 continue;
             }
