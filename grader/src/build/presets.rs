@@ -109,6 +109,8 @@ impl Language for Preset {
                 // Garbage would otherwise grow to the size of all that the program holds.
                 let limit = source.memory.0 / 10 * 9;
                 built.env.push(("GOMEMLIMIT".into(), limit.to_string().into()));
+                // A collector on a thread of its own falls behind when the other cores are busy.
+                built.env.push(("GOMAXPROCS".into(), "1".into()));
                 return Ok(built);
             }
             Product::Jar => vec!["-jar".into(), folder.join("main.jar").into()],

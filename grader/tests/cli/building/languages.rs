@@ -125,15 +125,15 @@ fn go_gets_mle_only_for_what_it_holds_and_its_crash_is_named() {
     }
     let space = from_template("go");
     let source = "package main
-        import (\"bytes\"; \"fmt\")
+        import (\"bytes\"; \"fmt\"; \"runtime\")
         func main() {
             var n int
             fmt.Scan(&n)
             held := make([][]byte, n*1024)
             for i := 0; i < 300_000; i++ { held[i%len(held)] = bytes.Repeat([]byte{1}, 1000) }
-            fmt.Println(7)
+            fmt.Println(runtime.GOMAXPROCS(0), \"core\")
         }";
-    space.write("solutions/sum.go", source).case("1", "40", "7").expect("AC", "");
+    space.write("solutions/sum.go", source).case("1", "40", "1 core").expect("AC", "");
     space.case("1", "100", "7").expect("MLE", "more than 64 MiB");
     space.case("1", "0", "7").expect("RE", "at solutions/sum.go:7: runtime error: integer divide");
     space.write("solutions/sum.go", "package main\nx").expect("CE", "\nsolutions/sum.go:2:1: ");
