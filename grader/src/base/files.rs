@@ -7,6 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
+use super::order;
 pub use super::system::Stamp;
 use super::text::{display, natural_order};
 
@@ -86,7 +87,7 @@ pub fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
             found.push((name, entry.path()));
         }
     }
-    found.sort_by(|a, b| natural_order(&a.0, &b.0));
+    order::sort_by(&mut found, |a, b| natural_order(&a.0, &b.0));
     Ok(found)
 }
 

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use super::cleanup::lock;
 use super::disk;
+use super::order;
 
 const ROOM_FOR_A_THREAD: u64 = 256 << 20;
 
@@ -90,7 +91,7 @@ pub fn in_order<T: Send>(
         }
     });
     let mut found = std::mem::take(&mut *lock(&found));
-    found.sort_by_key(|&(k, _)| k);
+    order::sort_by_key(&mut found, |&(k, _)| k);
     (found, next)
 }
 

@@ -9,6 +9,7 @@ use memchr::memmem;
 
 use super::{Builder, Built, Crash, Language, Overhead, Streams, crash, tool};
 use crate::base::files::walk;
+use crate::base::order;
 use crate::base::text::{self, display, some_of};
 use crate::model::{Bytes, CustomLanguage, Fault, Source, Verdict};
 use crate::run::Outcome;
@@ -218,7 +219,7 @@ fn main_class(folder: &Path, source: &Source, public: &str) -> Result<String, Fa
             classes.push(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "."));
         }
     }
-    classes.sort();
+    order::sort(&mut classes);
     let called = |name| classes.iter().find(|class| class.rsplit('.').next() == Some(name));
     // A judge's own source may hold the `main` that is meant.
     let usual = called(MAIN_CLASS).or(called(public)).filter(|_| source.more_files.is_empty());

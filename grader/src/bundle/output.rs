@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Bundle;
+use crate::base::order;
 use crate::base::text::display;
 
 /// A place in a text. Both numbers start at 1.
@@ -197,7 +198,7 @@ pub fn licence_files(folder: &Path, solution: &Path) -> Vec<PathBuf> {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
         files.retain(|file| is_licence(file));
-        files.sort();
+        order::sort(&mut files);
         let is_top = folder.join(".git").exists() || folder.join(".cargo-ok").exists();
         if !files.is_empty() || is_top {
             return files;

@@ -1,11 +1,11 @@
 //! `import`, and what it says of all that it took, made and left.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::options::plain_grader;
+use crate::base::order;
 use crate::base::text::{count, display, millis, some_of};
 use crate::model::{Exit, Folders, Problem, Role};
 use crate::package::{self, Imported, Made, Skipped, Taken};
@@ -169,11 +169,7 @@ fn taken_page(id: &str, folders: &Folders, taken: &Taken, path: &Path) -> Page {
 }
 
 fn list_skipped(page: &mut Page, indent: usize, skipped: &[Skipped]) {
-    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
-    for Skipped { what, why } in skipped {
-        by_reason.entry(why).or_default().push(what.as_str());
-    }
-    for (why, names) in by_reason {
+    for (why, names) in order::grouped(skipped.iter().map(|it| (&*it.why, &*it.what))) {
         page.pad(indent).line(format!("left {} ({why}): {}", names.len(), some_of(names)));
     }
 }

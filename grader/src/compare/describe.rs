@@ -5,6 +5,7 @@ use std::io::{BufRead, Read, Result};
 
 use super::streaming::{Offsets, distance, first_difference, is_close};
 use super::{Difference, Position, back_to, bytes_at, is_space, read_from, token_end};
+use crate::base::order;
 use crate::base::text::{clip, escape};
 use crate::model::{Compare, Rule, Tolerance};
 
@@ -221,7 +222,7 @@ pub fn likeness(
 fn may_be_another_answer(expected: &str, actual: &str) -> bool {
     fn sorted(text: &str) -> Vec<&str> {
         let mut tokens: Vec<_> = text.split_whitespace().collect();
-        tokens.sort_unstable();
+        order::sort(&mut tokens);
         tokens
     }
     // Hacker Cup's `Case #1:` is no part of the answer.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::disk::TempDir;
 use crate::base::files::{Stamp, is_clutter, resolved, walk};
-use crate::base::{digest, parallel};
+use crate::base::{digest, order, parallel};
 use crate::judge::{Entry, Graded, Grader, grade};
 use crate::model::{Config, Folders, Problem, Verdict};
 use crate::workspace::Workspace;
@@ -116,8 +116,7 @@ fn library_of(grader: &Grader, graded: &Graded) -> Vec<PathBuf> {
     // A build that failed may not say all that it read, and the fault may well be in the library.
     if graded.fault.is_some() {
         library.extend(last_result(grader, id).map(|last| last.library).unwrap_or_default());
-        library.sort();
-        library.dedup();
+        library = order::distinct(library);
     }
     library
 }
@@ -148,7 +147,7 @@ fn problem_stamp(workspace: &Workspace, problem: &Problem) -> String {
         // What cannot be read is left out, so the stamp changes once it can be.
         files.extend(walk(folder, bears_on_grading).flatten().map(|entry| entry.into_path()));
     }
-    files.sort();
+    order::sort(&mut files);
     files_stamp(&files)
 }
 

@@ -6,11 +6,11 @@
 //! Items go in ever smaller runs, as in delta debugging, and numbers fall by bisection. The steps
 //! depend only on what the trial says. Tested on simulated problems with known least failures.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::split::Split;
-use crate::base::digest;
+use crate::base::{digest, order};
 
 /// As tokens, an input takes some forty times its size in memory.
 const MAX_BYTES: usize = 2 << 20;
@@ -107,13 +107,8 @@ impl<'a> Smallest<'a> {
 
     /// Equal numbers fall together first, since the fault may lie in their being equal.
     fn lower_numbers(&mut self, text: &mut Text) -> Result<(), OutOfWork> {
-        let mut by_number: BTreeMap<i128, Vec<TokenAt>> = BTreeMap::new();
-        for place in text.places() {
-            if let Some(number) = text.number(place) {
-                by_number.entry(number).or_default().push(place);
-            }
-        }
-        for places in by_number.values() {
+        let numbers = text.places().filter_map(|place| Some((text.number(place)?, place)));
+        for (_, places) in &order::grouped(numbers) {
             self.lower(text, places)?;
             if places.len() > 1 {
                 // The first of them may be a count, which cannot fall with the others.
@@ -292,8 +287,8 @@ fn rows_after(text: &Text, line: usize, length: usize) -> Vec<usize> {
 }
 
 /// Where a block of this many lines may start: near a line, or where it ends the input.
-fn blocks_after(text: &Text, line: usize, length: usize) -> BTreeSet<usize> {
-    let Some(last_start) = text.lines.len().checked_sub(length) else { return BTreeSet::new() };
+fn blocks_after(text: &Text, line: usize, length: usize) -> Vec<usize> {
+    let Some(last_start) = text.lines.len().checked_sub(length) else { return Vec::new() };
     let is_block = |&first: &usize| {
         let is_even = || {
             let width = text.lines[first].len();
@@ -302,7 +297,7 @@ fn blocks_after(text: &Text, line: usize, length: usize) -> BTreeSet<usize> {
         // Queries of several kinds have several widths.
         first > line && (first == last_start || first < last_start && is_even())
     };
-    (line + 1..line + NEAR).chain([last_start]).filter(is_block).collect()
+    order::distinct((line + 1..line + NEAR).chain([last_start]).filter(is_block))
 }
 
 impl List {

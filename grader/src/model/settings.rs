@@ -1,7 +1,7 @@
 //! What the user can set: a problem's limits, comparison, protocol and groups, and a workspace's
 //! languages.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -260,7 +260,7 @@ pub struct Config {
     /// Crates from a registry or from git that are pasted into a solution.
     pub bundle: Vec<String>,
     /// By the name of a built-in language.
-    pub flags: BTreeMap<String, Flags>,
+    pub flags: HashMap<String, Flags>,
     pub custom_languages: Vec<CustomLanguage>,
 }
 

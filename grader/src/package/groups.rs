@@ -1,8 +1,9 @@
 //! What the formats' groups have in common: linked cases, dependencies and unequal points.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::Package;
+use crate::base::order;
 use crate::model::{Group, GroupRule};
 
 /// Dependencies are written out in full, which takes the square of this.
@@ -20,10 +21,7 @@ pub fn cases_of(group: &Group) -> &[String] {
 /// Cases that each earn their own points. A group shares its points equally, so there is one for
 /// each different number.
 pub fn summed(name: &str, cases: impl IntoIterator<Item = (String, f64)>) -> Vec<Group> {
-    let mut by_points = BTreeMap::<u64, Vec<String>>::new();
-    for (case, points) in cases {
-        by_points.entry(points.to_bits()).or_default().push(case);
-    }
+    let by_points = order::grouped(cases.into_iter().map(|(case, it)| (it.to_bits(), case)));
     let is_split = by_points.len() > 1;
     let mut groups = Vec::new();
     for (bits, cases) in by_points {
@@ -83,8 +81,8 @@ pub fn finish(package: &mut Package) {
             *sizes.entry(&case.name[..=slash]).or_default() += 1;
         }
     }
-    let stored = |names: &[String]| -> BTreeSet<String> {
-        names.iter().map(|name| stored_as.get(name).unwrap_or(name).clone()).collect()
+    let stored = |names: &[String]| {
+        order::distinct(names.iter().map(|name| stored_as.get(name).unwrap_or(name).clone()))
     };
     let mut counted_twice = Vec::new();
     for group in &mut package.settings.groups {
@@ -104,7 +102,7 @@ pub fn finish(package: &mut Package) {
         }
     }
     for timed in package.timing.iter_mut().flat_map(|timing| &mut timing.solutions) {
-        timed.cases = stored(&timed.cases).into_iter().collect();
+        timed.cases = stored(&timed.cases);
     }
     for name in counted_twice {
         package.refuse(format!("group {name} adds up the points of one case twice"));
@@ -129,12 +127,11 @@ fn drop_linked_cases(package: &mut Package) -> HashMap<String, String> {
 }
 
 /// The names, with `folder/*` for a folder that holds no other case.
-fn patterns(names: &BTreeSet<String>, sizes: &HashMap<&str, usize>) -> Vec<String> {
-    let mut by_folder = BTreeMap::<&str, Vec<&str>>::new();
-    for name in names {
+fn patterns(names: &[String], sizes: &HashMap<&str, usize>) -> Vec<String> {
+    let by_folder = order::grouped(names.iter().map(|name| {
         let folder = &name[..name.rfind('/').map_or(0, |slash| slash + 1)];
-        by_folder.entry(folder).or_default().push(name);
-    }
+        (folder, name.as_str())
+    }));
     let mut patterns = Vec::new();
     for (folder, names) in by_folder {
         if sizes.get(folder) == Some(&names.len()) {

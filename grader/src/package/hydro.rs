@@ -207,10 +207,11 @@ fn listed_subtasks(config: &Node, package: &mut Package) -> Result<BTreeMap<u64,
         entry.items_in("cases").into_iter().map(|case| (String::new(), case)).collect()
     };
     let cases = cases_in(config);
-    if !cases.is_empty() {
-        return Ok([(1, Subtask { entry: Node::default(), rule: "sum".into(), cases })].into());
-    }
     let mut subtasks = BTreeMap::new();
+    if !cases.is_empty() {
+        subtasks.insert(1, Subtask { entry: Node::default(), rule: "sum".into(), cases });
+        return Ok(subtasks);
+    }
     for (place, entry) in (1..).zip(config.items_in("subtasks")) {
         package.refuse_other_keys(&entry, &SUBTASK_KEYS)?;
         let id = entry.number_in("id")?.map_or(place, |id| id as u64);

@@ -20,6 +20,7 @@ use super::sources::{file_name, stem};
 use super::{Folder, Input, Package, PackageFiles, PackageRoot, Skipped};
 use super::{NO_ANSWER, find, local_cases, pairs, tools};
 use crate::base::disk::TempDir;
+use crate::base::order;
 use crate::base::text::{count, display, escape, natural_order, slug, unused};
 use crate::judge::Grader;
 use crate::model::{Problem, Role, Settings};
@@ -162,7 +163,7 @@ fn archives_among<'a>(found: &[PackageRoot], download: &'a PackageFiles) -> Vec<
     if download.path.is_dir() && !found.is_empty() {
         archives.retain(|path| !path.contains('/'));
     }
-    archives.sort_by(|a, b| natural_order(a, b));
+    order::sort_by(&mut archives, |a, b| natural_order(a, b));
     archives
 }
 

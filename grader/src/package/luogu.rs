@@ -1,11 +1,12 @@
 //! Luogu's test data: one flat folder, with a `checker.cpp`, or a `config.yml` whose keys are
 //! file names.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use anyhow::Result;
 
 use super::{Folder, Input, Node, Package, PackageFormat, document, groups};
+use crate::base::order;
 use crate::model::{CheckerScore, GroupRule, Role};
 
 pub const FORMAT: PackageFormat = PackageFormat { name: "Luogu", is_root, read };
@@ -16,7 +17,7 @@ const LIBRARY: &str = "interactive_lib.cpp";
 const CASE_KEYS: [&str; 5] = ["timeLimit", "memoryLimit", "score", "subtaskId", "isPretest"];
 
 /// The score of each case that states one, by subtask.
-type Subtasks = BTreeMap<u64, Vec<(String, Option<f64>)>>;
+type Subtasks = Vec<(u64, Vec<(String, Option<f64>)>)>;
 
 fn is_root(root: &Folder) -> bool {
     if !root.has(FILE) {
@@ -35,7 +36,7 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
         entries.insert(root.file(&entry.key)?, entry);
     }
     let (mut times, mut memories) = (Vec::new(), Vec::new());
-    let mut subtasks = Subtasks::new();
+    let mut scores = Vec::new();
     for case in package.cases.clone() {
         let Input::Stored(input) = &case.input else { continue };
         let entry = entries.get(input).or_else(|| entries.get(case.answer.as_ref()?));
@@ -44,7 +45,7 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
         times.extend(entry.number_in("timeLimit")?.map(|ms| ms as u64));
         memories.extend(entry.number_in("memoryLimit")?.map(|kib| (kib as u64).div_ceil(1024)));
         let subtask = entry.number_in("subtaskId")?.unwrap_or_default() as u64;
-        subtasks.entry(subtask).or_default().push((case.name, entry.number_in("score")?));
+        scores.push((subtask, (case.name, entry.number_in("score")?)));
     }
     if times.len().min(memories.len()) < package.cases.len() {
         package.note("the data leaves a limit to the site: check both in problem.toml");
@@ -52,7 +53,7 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
     package.settings.time_limit_ms = Some(package.common_limit(&times, "time").unwrap_or(1000));
     package.settings.memory_limit_mib =
         Some(package.common_limit(&memories, "memory").unwrap_or(128));
-    score(subtasks, package);
+    score(order::grouped(scores), package);
 
     if root.has(CHECKER) {
         package.take_testlib_helper(root, CHECKER, Role::Checker)?;
@@ -67,11 +68,13 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
 /// How a subtask adds up is set on the site, and is not in the data. Where all or nothing is
 /// meant, each case carries the whole subtask's score, and only then do the subtasks make 100.
 fn score(subtasks: Subtasks, package: &mut Package) {
-    let all = || subtasks.values().flatten().map(|&(_, score)| score);
+    let all = || subtasks.iter().flat_map(|(_, cases)| cases).map(|&(_, score)| score);
     let mut shares = groups::shares(100.0, &all().collect::<Vec<_>>()).into_iter();
     let bundled: Option<Vec<f64>> = subtasks
-        .values()
-        .map(|cases| cases[0].1.filter(|&first| cases.iter().all(|case| case.1 == Some(first))))
+        .iter()
+        .map(|(_, cases)| {
+            cases[0].1.filter(|&first| cases.iter().all(|case| case.1 == Some(first)))
+        })
         .collect();
     let is_bundled = all().flatten().sum::<f64>() > 100.0
         && bundled.is_some_and(|scores| scores.iter().sum::<f64>() == 100.0);

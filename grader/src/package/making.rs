@@ -3,7 +3,7 @@
 //! What the package leaves out is made by running its programs: inputs by its generators, answers
 //! by its main solution, and the time limit by timing its solutions.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
@@ -13,8 +13,8 @@ use sha2::{Digest, Sha256};
 
 use super::files::check_copies;
 use super::{Imported, Input, NO_ANSWER, Package, Skipped, Timing};
-use crate::base::parallel;
 use crate::base::text::{self, count, display, escape, some_of};
+use crate::base::{order, parallel};
 use crate::judge::{Grader, HelperProgram, Judge, Runnable, Trial, making};
 use crate::model::{Bytes, Fault, Limits, Problem, Role, Source, Submission, Verdict};
 use crate::workspace::Draft;
@@ -196,8 +196,7 @@ impl Maker<'_> {
         if wanted.is_empty() {
             return Ok(0);
         }
-        names.sort();
-        names.dedup();
+        let names = order::distinct(names);
         let folder = self.draft.add_generators(&self.package.generators.files)?;
         let progress = self.grader.observer.progress("building generators", names.len() as u64);
         let built = parallel::map(names, |name| {
@@ -302,18 +301,17 @@ impl Maker<'_> {
         let mut problem = self.read_draft()?;
         problem.limits.cpu = TIMING_TIMEOUT;
         let runnables = self.build_timed(&problem, timing);
-        let mut unbuilt = BTreeMap::<_, Vec<_>>::new();
-        let mut built = Vec::new();
+        let (mut built, mut unbuilt) = (Vec::new(), Vec::new());
         for (timed, runnable) in timing.solutions.iter().zip(runnables) {
             let names: HashSet<_> = timed.cases.iter().collect();
             let mut cases = problem.cases()?.to_vec();
             cases.retain(|case| names.contains(&case.name));
             match runnable {
                 Ok(runnable) => built.push((timed, runnable, cases)),
-                Err(why) => unbuilt.entry(why).or_default().push(timed.name.as_str()),
+                Err(why) => unbuilt.push((why, timed.name.as_str())),
             }
         }
-        for (why, names) in unbuilt {
+        for (why, names) in order::grouped(unbuilt) {
             self.note_untimed(&names.join(" "), why);
         }
         if built.is_empty() {

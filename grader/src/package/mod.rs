@@ -21,7 +21,7 @@ mod sources;
 mod tests;
 mod tools;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -32,6 +32,7 @@ pub use import::{Imported, Taken, import};
 pub use making::Made;
 
 use crate::base::files::is_clutter;
+use crate::base::order;
 use crate::base::text::{escape, natural_order};
 use crate::model::{self, Role, Settings, Submission};
 use crate::workspace::helpers::seems_to_decide_verdicts;
@@ -73,9 +74,9 @@ fn find(download: &PackageFiles) -> Vec<PackageRoot<'_>> {
     let mut roots = HashSet::new();
     let paths = download.root().paths().map(Path::new);
     // As paths sort, each folder comes before those that it holds.
-    let mut folders: BTreeSet<&Path> = paths.flat_map(|path| path.ancestors().skip(1)).collect();
-    folders.insert(Path::new(""));
-    for folder in folders {
+    let mut folders = HashSet::from([Path::new("")]);
+    folders.extend(paths.flat_map(|path| path.ancestors().skip(1)));
+    for folder in order::distinct(folders) {
         if folder.ancestors().any(|above| roots.contains(above)) {
             continue;
         }
@@ -95,7 +96,7 @@ impl PackageRoot<'_> {
         if let Err(error) = (self.format.read)(&self.root, &mut package) {
             package.refuse(format!("{error:#}"));
         }
-        package.cases.sort_by(|a, b| natural_order(&a.name, &b.name));
+        order::sort_by(&mut package.cases, |a, b| natural_order(&a.name, &b.name));
         package.refuse_helpers_names();
         groups::finish(&mut package);
         package

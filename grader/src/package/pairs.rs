@@ -8,6 +8,7 @@ use std::fmt;
 
 use super::files::{Folder, Unusable};
 use crate::base::files::is_clutter;
+use crate::base::order;
 use crate::base::text::natural_order;
 use crate::model::Case;
 use crate::workspace::cases::{self, Files, Half};
@@ -97,7 +98,7 @@ pub fn find<'a>(folder: &Folder<'a>) -> Pairs<'a> {
         };
         unpaired.extend(paths.into_iter().map(|path| (path, why.clone())));
     }
-    found.sort_by(|a, b| natural_order(&a.name, &b.name));
+    order::sort_by(&mut found, |a, b| natural_order(&a.name, &b.name));
     Pairs { cases: found, unpaired }
 }
 

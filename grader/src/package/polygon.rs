@@ -1,7 +1,7 @@
 //! A package from Polygon. A full one holds every input and answer. A standard one holds only the
 //! inputs that were typed, and the commands that make the others.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -9,6 +9,7 @@ use super::document::{self, Element};
 use super::groups::{self, SplitGroup};
 use super::sources::{is_header, stem};
 use super::{Folder, Generated, Input, Package, PackageCase, PackageFormat, ProgramFiles};
+use crate::base::order;
 use crate::base::text::escape;
 use crate::model::{CheckerScore, GroupRule, Role, Submission};
 
@@ -374,11 +375,8 @@ fn arguments(testset: Element, tests: &[Element], package: &mut Package) {
 fn add_groups_without_points(group_of: &HashMap<String, &str>, package: &mut Package) {
     let all = &mut package.settings.groups;
     let grouped: HashSet<String> = all.iter().flat_map(groups::cases_of).cloned().collect();
-    let mut loose = BTreeMap::<&str, Vec<String>>::new();
-    for (case, group) in group_of.iter().filter(|(case, _)| !grouped.contains(*case)) {
-        loose.entry(group).or_default().push(case.clone());
-    }
-    for (name, cases) in loose {
+    let loose = group_of.iter().filter(|(case, _)| !grouped.contains(*case));
+    for (name, cases) in order::grouped(loose.map(|(case, &group)| (group, case.clone()))) {
         all.push(groups::group(name, 0.0, GroupRule::Min, cases));
     }
 }

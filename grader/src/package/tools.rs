@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use super::{Folder, Node, Package, PackageFormat, document};
+use crate::base::order;
 use crate::base::text::{self, display, escape, unused};
 use crate::contest::Task;
 use crate::model::{Case, Compare, Settings, TIME_LIMITS_MS};
@@ -53,7 +54,7 @@ pub fn source_name(path: &Path) -> Option<String> {
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut files: Vec<_> = paths.filter(|path| source_name(path).is_some()).collect();
-    files.sort();
+    order::sort(&mut files);
     files
 }
 

@@ -5,7 +5,7 @@
 //!    they do not, or that is not understood, becomes a `?` line.
 //! 3. What a format still needs, an alphabet or a bound, is guessed from the samples, with a `?` line.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use regex_lite::Regex;
 
@@ -16,6 +16,7 @@ use super::phrases::{FOLLOWING, HARMLESS, HINTS, PROMISING, WEAK_HINTS};
 use super::promises::{self, Promises};
 use super::prose::Reading;
 use super::{Lost, compiled, displayed, picture, prose, re};
+use crate::base::order;
 use crate::base::text::clip;
 use crate::inputs::{Format, Unbounded};
 
@@ -163,7 +164,7 @@ impl<'a> Draft<'a> {
 
     /// A name is a word if a sample shows that, or a sentence says it.
     fn find_words(&mut self) {
-        let (mut bounded, mut strings) = (BTreeSet::new(), BTreeSet::new());
+        let (mut bounded, mut strings) = (HashSet::new(), HashSet::new());
         for (at, (text, found)) in self.sentences().into_iter().enumerate() {
             for rule in
                 found.stated.iter().chain(&found.phrased).filter(|it| it.contains(['<', '>']))
@@ -369,14 +370,15 @@ impl<'a> Draft<'a> {
 
     fn text(&self) -> String {
         // A word's characters stand just before its first other rule.
-        let mut rules = self.rules.clone();
         let place = |rule: &String| {
             let words: Vec<_> =
                 re!(r#""[^"]*"|\w+"#).find_iter(rule).map(|it| it.as_str()).collect();
             let last = self.layout.names.iter().rposition(|it| words.contains(&&*it.name));
             (rule.starts_with("total("), last, kind_of(rule).is_none())
         };
-        rules.sort_by_cached_key(place);
+        let mut placed: Vec<_> = self.rules.iter().map(|rule| (place(rule), rule)).collect();
+        order::sort_by_key(&mut placed, |&(place, _)| place);
+        let mut rules: Vec<_> = placed.iter().map(|&(_, rule)| rule.clone()).collect();
         rules.retain(|it| {
             !(it.starts_with("distinct")
                 && self.rules.contains(&it.replace("distinct", "permutation")))
@@ -394,10 +396,10 @@ fn kind_of(rule: &str) -> Option<&str> {
 
 /// A few letters are taken to be all that there are, and more to stand for their whole range.
 fn alphabet(words: &[String]) -> String {
-    let mut signs: BTreeSet<_> = words.iter().flat_map(|it| it.chars()).collect();
+    let mut signs = order::distinct(words.concat().chars());
     let mut ranges = String::new();
     for (first, last) in [('a', 'z'), ('A', 'Z'), ('0', '9')] {
-        if signs.range(first..=last).count() > 5 {
+        if signs.iter().filter(|&sign| (first..=last).contains(sign)).count() > 5 {
             signs.retain(|sign| !(first..=last).contains(sign));
             ranges += &format!("{first}-{last}");
         }

@@ -26,6 +26,7 @@ mod tests;
 use anyhow::{Result, ensure};
 use regex_lite::{Captures, Regex};
 
+use crate::base::order;
 use crate::base::text::escape;
 use crate::model::{SIZE_LIMITS_MIB, Settings, TIME_LIMITS_MS};
 use crate::workspace::Sample;
@@ -80,9 +81,7 @@ pub fn read(text: &str) -> Result<Statement> {
 fn choices(page: &Page, format: &str) -> Option<String> {
     let is_used = |read: &str| format.contains(read) || format.contains(&read.replace("10^", "e"));
     let used = page.choices.iter().filter(|(_, read)| is_used(read));
-    let mut all: Vec<_> = used.map(|(flat, read)| format!("{flat} means {read}")).collect();
-    all.sort();
-    all.dedup();
+    let all = order::distinct(used.map(|(flat, read)| format!("{flat} means {read}")));
     (!all.is_empty()).then(|| format!("{}: the copy does not show powers", all.join(", ")))
 }
 

@@ -14,6 +14,7 @@ use super::formula::{Reader, compares, listed};
 use super::layout::Name;
 use super::phrases::*;
 use super::{compiled, group, re, regex};
+use crate::base::order;
 
 #[derive(Default)]
 pub struct Promises {
@@ -344,9 +345,7 @@ fn choices_in(listing: &str) -> Vec<&str> {
             None => choices.extend(group(&found, 2).split(',').map(str::trim)),
         }
     }
-    choices.sort();
-    choices.dedup();
-    choices
+    order::distinct(choices)
 }
 
 /// All at once, since a value may hold the name of another place.

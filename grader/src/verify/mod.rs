@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::base::cleanup::lock;
 use crate::base::text::{count, some_of};
-use crate::base::{digest, parallel};
+use crate::base::{digest, order, parallel};
 use crate::inputs::{Generator, Tested, Tester, Validator};
 use crate::judge::{
     self, Entry, Grader, HelperProgram, Judge, Judged, Runnable, Trial, no_cases, solution_of,
@@ -354,7 +354,7 @@ fn checker_failure(tester: &Tester, total: u64) -> Result<Option<Finding>> {
 
 /// The first input that repeats an earlier one, after that earlier one.
 fn first_twins(digests: &mut [(String, u64)]) -> Option<(u64, u64)> {
-    digests.sort();
+    order::sort(digests);
     let twins = digests.windows(2).filter(|two| two[0].0 == two[1].0);
     twins.map(|two| (two[0].1, two[1].1)).min_by_key(|&(_, later)| later)
 }

@@ -12,6 +12,7 @@ use tempfile::NamedTempFile;
 use super::Additions;
 use crate::base::disk::scratch_file;
 use crate::base::files::{entries, is_clutter, is_file_name, is_taken, resolved, walk};
+use crate::base::order;
 use crate::base::text::{self, display, escape, natural_order, nearest};
 use crate::model::{Case, Group, GroupCases, Problem};
 
@@ -88,7 +89,7 @@ pub fn find(folder: &Path) -> Result<Vec<Case>> {
             }
         }
     }
-    cases.sort_by(|a, b| natural_order(&a.name, &b.name));
+    order::sort_by(&mut cases, |a, b| natural_order(&a.name, &b.name));
     Ok(cases)
 }
 
@@ -105,7 +106,7 @@ pub fn other_files(folder: &Path) -> Vec<PathBuf> {
 
 /// One of several files that must all hold the same text.
 pub fn the_one(mut paths: Vec<PathBuf>) -> Result<Option<PathBuf>> {
-    paths.sort();
+    order::sort(&mut paths);
     for pair in paths.windows(2) {
         let (a, b) = (display(&pair[0]), display(&pair[1]));
         ensure!(text::same_text(&pair[0], &pair[1])?, "{a} and {b} differ; keep the right one");

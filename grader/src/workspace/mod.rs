@@ -24,6 +24,7 @@ pub use select::Choice;
 pub use writing::{Additions, Draft};
 
 use crate::base::files::{entries, is_taken};
+use crate::base::order;
 use crate::base::text::{display, escape, natural_order};
 use crate::build::{Builder, Languages};
 use crate::model::{Case, Config, Fault, Folders, Loose, Options, Problem, Role, Rule, Settings};
@@ -128,7 +129,7 @@ impl Workspace {
                 ids.push(id.to_owned());
             }
         }
-        ids.sort_by(|a, b| natural_order(a, b));
+        order::sort_by(&mut ids, |a, b| natural_order(a, b));
         ids.dedup();
         Ok(ids)
     }

@@ -10,6 +10,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::{Place, Workspace};
 use crate::base::files::{entries, is_clutter, is_taken, walk};
+use crate::base::order;
 use crate::base::text::{self, display, escape};
 use crate::build::{Language, Languages, Scripts, Streams, TITLE, rust};
 use crate::model::{Folders, Manifest, Options, Settings, Source};
@@ -119,7 +120,7 @@ fn with_scripts(folder: &Path, script: PathBuf) -> Result<Source> {
         more_files.push(file?.into_path());
     }
     more_files.retain(|file| *file != script);
-    more_files.sort();
+    order::sort(&mut more_files);
     Ok(Source { more_files, ..Source::new(Scripts::NAME, &script) })
 }
 
@@ -147,7 +148,7 @@ pub fn solution(
         let is_own = workspace.config.custom_languages.iter().any(|own| own.name == name);
         Languages::can_be_replaced(name) && !is_own
     };
-    written.sort_by_key(gives_way);
+    order::sort_by_key(&mut written, gives_way);
 
     // Of untouched ones, the user means the one that was made last.
     let modified = |file: &&PathBuf| file.metadata().and_then(|data| data.modified()).ok();

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Place, Workspace, programs};
 use crate::base::files::{is_clutter, walk};
+use crate::base::order;
 use crate::base::text::{natural_order, nearest, some_of};
 use crate::model::{Advice, Fault, Options};
 
@@ -54,7 +55,9 @@ impl Workspace {
                 }
             }
         }
-        chosen.sort_by(|a, b| natural_order(&a.id, &b.id).then(b.by_name.cmp(&a.by_name)));
+        order::sort_by(&mut chosen, |a, b| {
+            natural_order(&a.id, &b.id).then(b.by_name.cmp(&a.by_name))
+        });
         chosen.dedup_by(|a, b| a.id == b.id);
         Ok(chosen)
     }
@@ -112,7 +115,7 @@ impl Workspace {
     pub fn saved_last<'a>(&self, ids: &'a [String]) -> Option<&'a String> {
         let with_time = |id: &'a String| Some((self.time_of_save(id)?, id));
         let mut saves: Vec<_> = ids.iter().filter_map(with_time).collect();
-        saves.sort();
+        order::sort(&mut saves);
         saves.into_iter().rev().map(|(_, id)| id).find(|id| !self.is_not_started(id))
     }
 

@@ -11,8 +11,8 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result};
 
 use super::{CBuild, CFamily, text_of};
-use crate::base::files;
 use crate::base::system::NULL_DEVICE;
+use crate::base::{files, order};
 use crate::build::Invocation;
 use crate::build::cache::{InputKind, Inputs};
 
@@ -131,7 +131,7 @@ impl CBuild<'_> {
         // An include whose name comes from a macro is known only by the file that it found.
         let mut names = self.names_of(&path, &own)?;
         names.extend(own.iter().flat_map(|file| names_in(file)));
-        let beside: BTreeSet<_> = own.iter().map(|file| file.with_file_name("")).collect();
+        let beside = order::distinct(own.iter().map(|file| file.with_file_name("")));
         for folder in beside.iter().chain(system) {
             inputs.add_each(names.iter().map(|name| folder.join(name)), InputKind::Possible);
         }

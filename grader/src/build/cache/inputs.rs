@@ -128,10 +128,10 @@ pub struct InputStates {
 
 impl InputStates {
     pub fn inputs(&self) -> Inputs {
-        Inputs {
-            files: self.files.iter().map(|(name, kind, _)| (name.into(), *kind)).collect(),
-            variables: self.variables.iter().map(|(name, _)| name.clone()).collect(),
-        }
+        let mut inputs = Inputs::default();
+        inputs.files.extend(self.files.iter().map(|(name, kind, _)| (name.into(), *kind)));
+        inputs.variables.extend(self.variables.iter().map(|(name, _)| name.clone()));
+        inputs
     }
 
     /// The name of an input that differs in a later state of the same inputs.

@@ -32,7 +32,7 @@ pub use leases::Leases;
 use super::{Builder, Built};
 use crate::base::disk::{self, TempDir};
 use crate::base::text::display;
-use crate::base::{digest, files, system};
+use crate::base::{digest, files, order, system};
 use crate::model::{Fault, Source};
 use inputs::InputStates;
 
@@ -278,7 +278,7 @@ fn all_but_latest(parent: &Path, count: usize) -> Vec<PathBuf> {
         let used = folder.metadata().and_then(|data| data.modified());
         folders.push((used.unwrap_or(SystemTime::UNIX_EPOCH), folder));
     }
-    folders.sort_by_key(|&(used, _)| Reverse(used));
+    order::sort_by_key(&mut folders, |&(used, _)| Reverse(used));
     let is_recent = |used: &SystemTime| used.elapsed().unwrap_or_default() < MAX_UNUSED;
     let recent = folders.iter().take_while(|(used, _)| is_recent(used)).count();
     folders.into_iter().skip(recent.min(count)).map(|(_, folder)| folder).collect()

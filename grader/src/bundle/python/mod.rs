@@ -21,6 +21,7 @@ use serde::Deserialize;
 
 use super::output::{self, Origin, Position, Writer};
 use super::{Bundle, Layout};
+use crate::base::order;
 use crate::base::text::{self, display, escape};
 
 const FIND: &str = include_str!("find.py");
@@ -163,7 +164,7 @@ impl Bundler {
         let mut warnings = Vec::new();
         let mut named: Vec<_> = self.found.modules.iter().map(|module| &module.name).collect();
         let mut left: Vec<_> = self.found.left.iter().collect();
-        left.sort_by_key(|import| import.why == Why::Tried);
+        order::sort_by_key(&mut left, |import| import.why == Why::Tried);
         for import in left {
             if named.contains(&&import.name) {
                 continue;

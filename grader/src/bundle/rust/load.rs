@@ -57,16 +57,16 @@ fn words(solution: &[Item]) -> HashSet<String> {
 
 /// A crate whose name appears nowhere in the one just read is not read at all.
 fn named_dependencies(tree: &Tree, root: ItemId) -> Vec<PackageId> {
-    let mut unnamed = tree.package_of(root).dependencies.clone();
-    unnamed.retain(|_, &mut id| {
+    let mut pasted = Vec::from_iter(&tree.package_of(root).dependencies);
+    pasted.retain(|&(_, &id)| {
         tree.packages.all[id].is_pasted && !tree.packages.all[id].is_procedural_macro
     });
-    if unnamed.is_empty() {
+    if pasted.is_empty() {
         return Vec::new();
     }
     let tokens = tree.items[root..].iter().flat_map(|item| &item.tokens);
     let words: HashSet<_> = tokens.map(|token| unraw(&token.text)).collect();
-    unnamed.iter().filter(|(name, _)| words.contains(name.as_str())).map(|(_, &id)| id).collect()
+    pasted.iter().filter(|(name, _)| words.contains(name.as_str())).map(|(_, id)| **id).collect()
 }
 
 struct Loader<'a> {

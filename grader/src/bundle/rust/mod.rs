@@ -26,6 +26,7 @@ use anyhow::{Result, bail};
 pub use packages::NeededCrate;
 
 use super::{Bundle, Keep, Layout};
+use crate::base::order;
 use crate::base::text::display;
 use crate::build::rust::Metadata;
 use names::Names;
@@ -80,9 +81,7 @@ impl Bundler {
     fn other_editions(&self) -> Vec<String> {
         let own = self.tree.packages.solution().edition;
         let editions = self.tree.roots.keys().map(|&id| self.tree.packages.all[id].edition);
-        let mut others: Vec<_> = editions.filter(|&edition| edition != own).collect();
-        others.sort();
-        others.dedup();
+        let others = order::distinct(editions.filter(|&edition| edition != own));
         others.iter().rev().map(u16::to_string).collect()
     }
 

@@ -9,6 +9,7 @@ use toml::Table;
 
 use super::syntax;
 use super::token::{Token, Tokens, lex};
+use crate::base::order;
 use crate::build::rust::Metadata;
 use crate::bundle::{is_same_name, output};
 
@@ -146,7 +147,7 @@ fn returns_its_item(function: &[Token]) -> bool {
 /// The packages, with the solution's first.
 fn listed_in(Metadata { mut packages, resolve }: Metadata) -> Result<Vec<Package>> {
     ensure!(!packages.is_empty(), "`cargo metadata` lists no package");
-    packages.sort_by_key(|about| about.id != resolve.root);
+    order::sort_by_key(&mut packages, |about| about.id != resolve.root);
     let index_of = |id: &str| packages.iter().position(|about| about.id == id);
 
     let mut all = Vec::new();

@@ -1,6 +1,6 @@
 //! Writes the bundle: the solution as it was written, then its modules, and each crate.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use super::names::{Extern, Names};
 use super::packages::{PackageId, SOLUTION};
@@ -9,6 +9,7 @@ use super::relocate::{Placement, Rewriter};
 use super::syntax::{self, Form};
 use super::token::{Kind, Token, Tokens};
 use super::tree::{Item, ItemId, SOLUTION_ROOT, Tree};
+use crate::base::order;
 use crate::bundle::output::{self, LONG_LINE, Position, Writer};
 use crate::bundle::{Bundle, Layout};
 
@@ -228,20 +229,20 @@ impl Printer<'_> {
     fn root_declarations(&mut self) {
         let reached = self.reached;
         let macros = self.rewriter.root_macros.iter().filter_map(|&it| self.macro_import(it));
-        let mut lines: BTreeSet<_> = macros.collect();
+        let mut lines: Vec<_> = macros.collect();
         let on_judge = |package: &PackageId| &self.tree.packages.all[*package].crate_name;
         for (name, package) in reached.needs.keys().filter(|(name, id)| name != on_judge(id)) {
-            lines.insert(format!("extern crate {} as {name};", on_judge(package)));
+            lines.push(format!("extern crate {} as {name};", on_judge(package)));
         }
         for (user, used) in &self.rewriter.names.macro_crates {
             if let Extern::Outside(name, Some(package)) = used
                 && reached.needs.contains_key(&(name.clone(), *package))
                 && self.rewriter.placement.modules.contains_key(user)
             {
-                lines.insert(format!("#[macro_use] extern crate {} as _;", on_judge(package)));
+                lines.push(format!("#[macro_use] extern crate {} as _;", on_judge(package)));
             }
         }
-        lines.iter().for_each(|line| self.line(line));
+        order::distinct(lines).iter().for_each(|line| self.line(line));
     }
 }
 

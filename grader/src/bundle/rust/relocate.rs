@@ -24,6 +24,7 @@ use super::reach::Reached;
 use super::syntax::{self, Form, Import, Path, is_standard_macro, local_imports, path_at};
 use super::token::{Kind, Token, Tokens, unraw};
 use super::tree::{ItemId, SOLUTION_ROOT, Tree};
+use crate::base::order;
 
 /// Where things go in the pasted file, and what they are called there.
 pub struct Placement {
@@ -62,7 +63,7 @@ fn module_names(names: &Names, reached: &Reached) -> BTreeMap<PackageId, String>
     let known_as = |id| dependencies.iter().find(|&(_, &it)| it == id).map(|(name, _)| name);
     let mut pasted: Vec<_> = tree.roots.keys().copied().collect();
     pasted.retain(|id| *id != SOLUTION && reached.kept[tree.roots[id]]);
-    pasted.sort_by_key(|&id| known_as(id).is_none());
+    order::sort_by_key(&mut pasted, |&id| known_as(id).is_none());
 
     let mut modules = BTreeMap::new();
     for id in pasted {

@@ -8,6 +8,7 @@ use super::clean;
 use super::packages::{Package, PackageId, Packages};
 use super::syntax::{self, Form, Import, Path, is_standard_macro, local_imports, path_at};
 use super::token::{Kind, Token, Tokens, unraw};
+use crate::base::order;
 use crate::base::text::display;
 
 /// An index into [`Tree::items`]. Within a crate, ids follow the order of the text.
@@ -25,7 +26,7 @@ pub struct Tree {
     /// What follows the last token of the solution's file.
     pub tail: String,
     /// The comments on copyright with which files start, by the file's module.
-    pub notices: BTreeMap<ItemId, String>,
+    pub notices: HashMap<ItemId, String>,
     /// Every word of the solution's crate, but for the names of its own macros.
     pub solution_words: HashSet<String>,
 }
@@ -282,8 +283,7 @@ impl<'a> Expansion<'a> {
             let words = words.map(|token| unraw(&token.text));
             expansion.names.extend(words.filter(|word| !is_always_in_scope(word)));
         }
-        expansion.names.sort_unstable();
-        expansion.names.dedup();
+        expansion.names = order::distinct(expansion.names);
         expansion
     }
 

@@ -5,6 +5,7 @@ use super::{
     ABSENT, Condition, Format, Input, Kind, Mistake, Pattern, PatternKind, ROOT, Scope, ScopeId,
     Table, VarId, Words,
 };
+use crate::base::order;
 use crate::base::text::{clip, escape};
 
 /// Of an input that could not be read to its end, only the single values are checked.
@@ -14,7 +15,7 @@ pub fn check(format: &Format, input: &mut Input, is_whole: bool) -> Result<(), M
         by_scope[condition.scope].push(condition);
     }
     for conditions in &mut by_scope {
-        conditions.sort_by_key(|condition| !condition.is_constant_bound());
+        order::sort_by_key(conditions, |condition| !condition.is_constant_bound());
     }
     let mut checker = Checker {
         format,

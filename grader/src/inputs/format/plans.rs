@@ -13,6 +13,7 @@ use super::generate::Maker;
 use super::ranges::{Expr, Range, Ranges};
 use super::shapes::{self, Shape, Size, Spelling, Theme};
 use super::{Format, Kind, Pattern, PatternKind, ROOT, Relation, ScopeId, Table, Var, VarId};
+use crate::base::order;
 
 /// What one variable wishes for, in one table.
 pub struct Plan {
@@ -31,7 +32,7 @@ impl Maker<'_> {
         vars.retain(|&var| !matches!(format.vars[var].kind, Kind::Sum(_)));
         // Under `h*w <= 1e6` the size that comes first takes it all, so one theme turns them round.
         let turn = if self.theme == Theme::Rising { -1 } else { 1 };
-        vars.sort_by_key(|&var| match format.vars[var].kind {
+        order::sort_by_key(&mut vars, |&var| match format.vars[var].kind {
             Kind::Choice => (0, 0),
             Kind::Term(_) => (3, 0),
             Kind::Word { .. } => (4, 0),

@@ -8,6 +8,7 @@
 use super::Relation::{AtMost, Equal, Less, Unequal};
 use super::ranges::{Expr, LARGEST, Range, Ranges, Stuck};
 use super::{Condition, Format, Kind, Mistake, Pattern, PatternKind, Scope, Var, VarId};
+use crate::base::order;
 
 /// A number that the rules do not hold on one side, or on either.
 pub struct Unbounded {
@@ -145,9 +146,9 @@ fn link_conditions(format: &mut Format) {
         causes.extend(counts.flatten());
         let branches = condition.vars.iter().filter_map(|&var| format.vars[var].branches.as_ref());
         causes.extend(branches.map(|branches| branches.choice));
-        causes.sort();
-        causes.dedup();
-        causes.into_iter().for_each(|var| format.vars[var].conditions.push(at));
+        for var in order::distinct(causes) {
+            format.vars[var].conditions.push(at);
+        }
     }
 }
 

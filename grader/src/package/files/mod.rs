@@ -4,7 +4,7 @@
 mod archive;
 mod links;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::base::files::is_clutter;
+use crate::base::order;
 use crate::base::text::{display, escape};
 use crate::model::Bytes;
 
@@ -84,8 +85,9 @@ impl PackageFiles {
 
     /// Only these files of a folder on disk.
     pub fn of_files(folder: &Path, paths: &[String]) -> Self {
-        let items = paths.iter().map(|path| (path.clone(), Ok(folder.join(path)))).collect();
-        Self { path: folder.to_owned(), items, ..Self::default() }
+        let mut download = Self { path: folder.to_owned(), ..Self::default() };
+        download.items.extend(paths.iter().map(|path| (path.clone(), Ok(folder.join(path)))));
+        download
     }
 
     pub fn root(&self) -> Folder<'_> {
@@ -206,8 +208,8 @@ impl<'a> Folder<'a> {
     }
 
     /// The names of the files and folders directly in it.
-    pub fn children(&self) -> BTreeSet<&'a str> {
-        self.paths().filter_map(|path| path.split('/').next()).collect()
+    pub fn children(&self) -> Vec<&'a str> {
+        order::distinct(self.paths().filter_map(|path| path.split('/').next()))
     }
 
     /// Everything below it, with the clutter and with what is no file.

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::{Metadata, is_allowed_path};
 use crate::base::files::is_clutter;
+use crate::base::order;
 use crate::base::text::{escape, unused};
 use crate::model::{Compare, Group, GroupRule, Role, Settings};
 use crate::package::sources::{file_name, is_part_of, stem};
@@ -274,12 +275,10 @@ fn assign_arguments(by_case: &BTreeMap<String, ValidatorArgs>, package: &mut Pac
 /// Adds a group worth nothing for the cases of each folder that have the same arguments. It is named
 /// after the folder, or after its first case if the folder has several such groups.
 fn add_groups_for(cases: &[(&String, &ValidatorArgs)], groups: &mut Vec<Group>) {
-    let mut alike = BTreeMap::<_, Vec<String>>::new();
-    for &(name, args) in cases {
-        alike.entry((parent(name), args)).or_default().push(name.clone());
-    }
+    let alike =
+        order::grouped(cases.iter().map(|&(name, args)| ((parent(name), args), name.clone())));
     let mut groups_in_folder = HashMap::<_, usize>::new();
-    for &(folder, _) in alike.keys() {
+    for &((folder, _), _) in &alike {
         *groups_in_folder.entry(folder).or_default() += 1;
     }
     let mut names: HashSet<String> = groups.iter().map(|group| group.name.clone()).collect();

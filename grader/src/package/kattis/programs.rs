@@ -39,7 +39,7 @@ pub fn take(from: &Folder, name: &str, to: &str, sources: &mut ProgramFiles) -> 
 
 /// A folder that holds nothing but another folder stands for that one.
 fn innermost(folder: Folder) -> Folder {
-    match Vec::from_iter(folder.children())[..] {
+    match folder.children()[..] {
         [only] if !folder.has(only) => folder.join(only),
         _ => folder,
     }

@@ -25,6 +25,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Metadata;
 use super::data::{Configs, is_under, parent};
+use crate::base::order;
 use crate::base::text::escape;
 use crate::model::{CheckerScore, Group, GroupRule};
 use crate::package::groups::{self, MAX_DEPENDENT, SplitGroup};
@@ -34,29 +35,27 @@ const SECRET: &str = "secret";
 
 /// Version 2025-09.
 pub fn current(configs: &Configs, has_checker: bool, package: &mut Package) -> Result<()> {
-    let mut samples = Vec::new();
-    let mut members = BTreeMap::<String, Vec<String>>::new();
+    let (mut samples, mut members) = (Vec::new(), Vec::new());
     for name in package.cases.iter().map(|case| case.name.clone()) {
         let group = name.match_indices('/').nth(1).map(|(slash, _)| &name[..slash]);
         let group = group.filter(|&group| configs.0.contains_key(group)).unwrap_or(SECRET);
         match is_under(&name, SECRET) {
-            true => members.entry(group.to_owned()).or_default().push(name),
+            true => members.push((group.to_owned(), name)),
             false => samples.push(name),
         }
     }
-    let has_groups = members.keys().any(|name| name != SECRET);
+    let has_groups = members.iter().any(|(group, _)| group != SECRET);
+    let has_cases = members.iter().any(|(group, _)| group == SECRET);
     match aggregation(configs, SECRET)?.unwrap_or("sum") {
         _ if !has_groups => {}
-        _ if members.contains_key(SECRET) => bail!("data/secret holds both cases and groups"),
+        _ if has_cases => bail!("data/secret holds both cases and groups"),
         "sum" => {}
-        "pass-fail" => {
-            members = [(SECRET.into(), members.into_values().flatten().collect())].into()
-        }
+        "pass-fail" => members.iter_mut().for_each(|(group, _)| *group = SECRET.into()),
         _ => bail!("a score that is the least of its groups' scores"),
     }
 
     let mut all = Vec::new();
-    for (name, cases) in members {
+    for (name, cases) in order::grouped(members) {
         all.push(current_group(configs, name, cases)?);
     }
     // In a group of no points, a sample is accepted whatever score the validator gives it.
