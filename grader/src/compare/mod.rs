@@ -59,6 +59,7 @@ impl Rule {
 }
 
 /// Whitespace as C's `isspace` has it.
+#[inline(always)]
 pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }

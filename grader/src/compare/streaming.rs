@@ -187,6 +187,7 @@ impl<'a> Cursor<'a> {
         self.has_ended = self.chunk.is_empty();
     }
 
+    #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
         if self.at == self.chunk.len() && !self.has_ended {
             self.read_chunk();

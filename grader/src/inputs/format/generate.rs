@@ -340,7 +340,7 @@ impl<'a> Maker<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_left_out(&self, branches: &Option<Branches>) -> bool {
         branches.as_ref().is_some_and(|it| it.are_left_out(&self.ranges.of))
     }
@@ -409,7 +409,7 @@ impl<'a> Maker<'a> {
     }
 
     /// First the wish, then its neighbours, and then at random ever farther from it.
-    #[inline]
+    #[inline(always)]
     fn near(&mut self, id: VarId, wish: i128, attempt: i128) -> i128 {
         let (var, range) = (&self.format.vars[id], self.ranges.of[id]);
         if let Some(among) = &var.among {
@@ -434,7 +434,7 @@ impl<'a> Maker<'a> {
     }
 
     /// Under `x % step == rest`, the nearest such value below, or else above.
-    #[inline]
+    #[inline(always)]
     fn on_its_grid(&self, id: VarId, value: i128) -> i128 {
         let of = &self.ranges.of;
         for &at in &self.format.vars[id].conditions {

@@ -361,7 +361,7 @@ impl Format {
     }
 
     /// The place of a variable's cell in a table of its scope.
-    #[inline]
+    #[inline(always)]
     fn cell(&self, var: VarId, row: usize) -> usize {
         let var = &self.vars[var];
         row * self.scopes[var.scope].vars.len() + var.column
@@ -410,7 +410,7 @@ impl Scope {
 
 impl Branches {
     /// Whether another line of the `either` has been chosen.
-    #[inline]
+    #[inline(always)]
     fn are_left_out(&self, values: &[Range]) -> bool {
         let choice = values[self.choice];
         choice.is_one() && !self.lines.contains(&choice.low)

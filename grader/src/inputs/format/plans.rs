@@ -119,7 +119,7 @@ impl Maker<'_> {
     }
 
     /// The values that a variable may wish for; of a set, their places in it.
-    #[inline]
+    #[inline(always)]
     pub fn window(&self, id: VarId, size: Size) -> Range {
         let var = &self.format.vars[id];
         match &var.among {
@@ -129,7 +129,7 @@ impl Maker<'_> {
     }
 
     /// `place` is the row and the number of rows.
-    #[inline]
+    #[inline(always)]
     pub fn wish(&mut self, id: VarId, shape: &Shape, window: Range, place: (usize, usize)) -> i128 {
         let var = &self.format.vars[id];
         let echoed = if var.ideas.is_empty() || place.0 % 2 == 1 { &self.seen } else { &var.ideas };

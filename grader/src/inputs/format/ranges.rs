@@ -30,7 +30,7 @@ pub struct Range {
 impl Range {
     pub const ALL: Self = Self { low: -i128::MAX, high: i128::MAX };
 
-    #[inline]
+    #[inline(always)]
     pub const fn only(value: i128) -> Self {
         Self { low: value, high: value }
     }
@@ -43,12 +43,12 @@ impl Range {
         Self { high, ..Self::ALL }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_one(self) -> bool {
         self.low == self.high
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_empty(self) -> bool {
         self.low > self.high
     }
@@ -57,20 +57,29 @@ impl Range {
         self.high.saturating_sub(self.low).saturating_add(1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn nearest_to(self, value: i128) -> i128 {
-        value.min(self.high).max(self.low)
+        greater(lesser(value, self.high), self.low)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn intersect(self, other: Self) -> Self {
-        Self { low: self.low.max(other.low), high: self.high.min(other.high) }
+        Self { low: greater(self.low, other.low), high: lesser(self.high, other.high) }
     }
 
     pub fn around(values: &[i128]) -> Self {
         let (low, high) = (values.iter().min(), values.iter().max());
         Self { low: *low.unwrap_or(&0), high: *high.unwrap_or(&0) }
     }
+}
+
+/// As `min` and `max`, which the release build would call for every value that is made.
+fn lesser(a: i128, b: i128) -> i128 {
+    if a < b { a } else { b }
+}
+
+fn greater(a: i128, b: i128) -> i128 {
+    if a > b { a } else { b }
 }
 
 #[derive(Clone, PartialEq)]
@@ -102,7 +111,7 @@ pub enum Op {
 impl Expr {
     /// `of` has the range of each variable. Most expressions are one name or number, and that part
     /// is inlined.
-    #[inline]
+    #[inline(always)]
     pub fn range(&self, of: &[Range]) -> Range {
         match self {
             Self::Number(number) => Range::only(*number),
@@ -204,7 +213,7 @@ impl Condition {
     }
 
     /// Where each variable has one value.
-    #[inline]
+    #[inline(always)]
     pub fn holds(&self, of: &[Range]) -> bool {
         let (left, right) = (self.left.range(of), self.right.range(of));
         left.is_one() && right.is_one() && self.relation.may_hold(left, right)
@@ -278,7 +287,7 @@ impl Condition {
 }
 
 impl Relation {
-    #[inline]
+    #[inline(always)]
     fn may_hold(self, left: Range, right: Range) -> bool {
         match self {
             Self::Less => left.low < right.high,
@@ -333,7 +342,7 @@ impl<'a> Ranges<'a> {
     }
 
     /// A state to go back to with `undo`.
-    #[inline]
+    #[inline(always)]
     pub fn mark(&self) -> usize {
         self.trail.len()
     }

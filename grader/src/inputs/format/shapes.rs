@@ -111,7 +111,7 @@ impl Theme {
 pub struct Random(pub u64);
 
 impl Random {
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
         let bits = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -119,7 +119,7 @@ impl Random {
         bits ^ bits >> 31
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn within(&mut self, range: Range) -> i128 {
         let (length, bits) = (range.len() as u128, u128::from(self.next()));
         let offset = match length >> 64 {

@@ -202,7 +202,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, id: VarId, value: i128, table: &mut Table, row: usize) {
         let cell = self.format.cell(id, row);
         (table.cells[cell], table.lines[cell]) = (value, self.line as u32);
@@ -210,7 +210,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The next one on this line. It is empty if there is none.
-    #[inline]
+    #[inline(always)]
     fn token(&mut self) -> &'a [u8] {
         let (text, mut at) = (self.text, self.at);
         while at < text.len() && matches!(text[at], b' ' | b'\t' | b'\r') {
@@ -253,7 +253,7 @@ fn quoted(token: &[u8]) -> String {
 }
 
 /// With no plus sign, no zero in front, and no `-0`.
-#[inline]
+#[inline(always)]
 fn integer(token: &[u8]) -> Option<i128> {
     let (sign, digits) = match token {
         [b'0'] => return Some(0),
