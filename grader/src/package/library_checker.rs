@@ -1,6 +1,5 @@
 //! A problem of the Library Checker's repository.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -9,6 +8,7 @@ use serde::Deserialize;
 use super::sources::{file_name, stem};
 use super::{Folder, Generated, Input, Package, PackageCase, PackageFiles, PackageFormat};
 use super::{MAX_CASES, document, millis};
+use crate::base::order;
 use crate::base::text::{escape, syntax_error};
 use crate::model::Verdict::{self, Ac, Mle, Re, Tle, Wa};
 use crate::model::{Expectation, Submission};
@@ -34,7 +34,7 @@ struct Info {
     #[serde(default)]
     solutions: Vec<Solution>,
     #[serde(default)]
-    params: BTreeMap<String, toml::Value>,
+    params: toml::Table,
 }
 
 #[derive(Deserialize)]
@@ -109,8 +109,8 @@ fn read(root: &Folder, package: &mut Package) -> Result<()> {
 
 /// Returns the path and the name of each generator that is needed. After the repository's own
 /// script has run, none is.
-fn cases(root: &Folder, all: &[Tests], package: &mut Package) -> Result<BTreeMap<String, String>> {
-    let mut generators = BTreeMap::new();
+fn cases(root: &Folder, all: &[Tests], package: &mut Package) -> Result<Vec<(String, String)>> {
+    let mut generators = Vec::new();
     for tests in all {
         let room = MAX_CASES - package.cases.len();
         ensure!(tests.number <= room, "{INFO} has too many cases; the limit is {MAX_CASES}");
@@ -122,7 +122,7 @@ fn cases(root: &Folder, all: &[Tests], package: &mut Package) -> Result<BTreeMap
                 Input::Stored(made)
             } else {
                 let generator = file_name(&tests.name).to_owned();
-                generators.insert(format!("gen/{}", tests.name), generator.clone());
+                generators.push((format!("gen/{}", tests.name), generator.clone()));
                 let args = vec![index.to_string()];
                 Input::Generated(Generated { generator, args, file: None, solution: None })
             };
@@ -130,7 +130,7 @@ fn cases(root: &Folder, all: &[Tests], package: &mut Package) -> Result<BTreeMap
             package.cases.push(PackageCase { name, input, answer, is_linked: false });
         }
     }
-    Ok(generators)
+    Ok(order::distinct(generators))
 }
 
 fn common_in_download<'a>(root: &Folder<'a>) -> Option<Folder<'a>> {
@@ -149,7 +149,7 @@ fn common_on_disk(root: &Folder) -> Result<Option<PackageFiles>> {
     common.map(|common| PackageFiles::read(&common, Path::new(""))).transpose()
 }
 
-fn params_h(params: &BTreeMap<String, toml::Value>) -> Result<String> {
+fn params_h(params: &toml::Table) -> Result<String> {
     let mut header = String::new();
     for (name, value) in params {
         header += &match value {

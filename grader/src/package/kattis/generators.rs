@@ -11,7 +11,7 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
-use sha2::{Digest, Sha512};
+use hmac_sha512::Hash as Sha512;
 
 use super::data::{Configs, has_secret, is_under};
 use super::{Constants, programs};
@@ -313,6 +313,6 @@ fn words_of(command: &str, count: i64, salt: &str) -> Vec<String> {
 /// The last 31 bits of a hash of the command.
 fn seed(command: &str, count: i64, salt: &str) -> u32 {
     let repeat = if count == 1 { String::new() } else { format!(":{}", count.saturating_sub(1)) };
-    let hash = Sha512::digest(format!("{salt}{repeat}{}", command.trim()));
+    let hash = Sha512::hash(format!("{salt}{repeat}{}", command.trim()));
     u32::from_be_bytes([hash[60], hash[61], hash[62], hash[63]]) & 0x7fff_ffff
 }
